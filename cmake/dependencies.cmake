@@ -1,0 +1,26 @@
+# Finds everything that the build needs. tools/setup installs what is missing.
+find_package(Threads REQUIRED)
+find_package(nlohmann_json 3.10 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(yaml-cpp REQUIRED)
+find_package(CLI11 REQUIRED)
+find_path(BOOST_INCLUDE_DIR boost/uuid/name_generator_sha1.hpp REQUIRED)
+if(NOT TARGET yaml-cpp::yaml-cpp)
+  add_library(yaml-cpp::yaml-cpp ALIAS yaml-cpp)
+endif()
+
+# A toolkit, or NVIDIA's wheels, which have no nvcc and so are no toolkit to CMake's own search.
+find_program(NVCC nvcc)
+file(REAL_PATH "${NVCC}/../.." nvcc_root)
+set(cuda_roots $ENV{CUDA_HOME} $ENV{CUDA_PATH} ${PROJECT_SOURCE_DIR}/build/wheels/nvidia/cu13 /usr/local/cuda ${nvcc_root})
+find_path(CUDA_INCLUDE_DIR nvrtc.h HINTS ${cuda_roots} PATH_SUFFIXES include REQUIRED)
+find_library(NVRTC_LIBRARY NAMES nvrtc libnvrtc.so.13 HINTS ${CUDA_INCLUDE_DIR}/.. PATH_SUFFIXES lib64 lib REQUIRED)
+find_library(CUBLASLT_LIBRARY NAMES cublasLt libcublasLt.so.13 HINTS ${CUDA_INCLUDE_DIR}/.. PATH_SUFFIXES lib64 lib)
+
+function(require_jinja result python)
+  execute_process(COMMAND ${python} -c "import jinja2" RESULT_VARIABLE failed OUTPUT_QUIET ERROR_QUIET)
+  if(failed)
+    set(${result} FALSE PARENT_SCOPE)
+  endif()
+endfunction()
+find_program(TILESMITH_PYTHON NAMES python3 python VALIDATOR require_jinja REQUIRED DOC "A Python that has Jinja2")

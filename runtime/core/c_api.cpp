@@ -1,0 +1,119 @@
+// tilesmith.h: turns exceptions into statuses, and nothing more.
+#include <tilesmith/tilesmith.h>
+
+#include "runtime/core/gemm.hpp"
+#include "runtime/core/sparse24.hpp"
+
+namespace {
+
+using tilesmith::GemmCall;
+using tilesmith::Sparse24Matrix;
+
+// A fixed buffer, because reporting a failure must not itself fail.
+thread_local std::array<char, 4096> last_error{};
+
+tsm_status fail(tsm_status status, const char* message) {
+  std::strncpy(last_error.data(), message, last_error.size() - 1);
+  return status;
+}
+
+template <class Action>
+tsm_status guarded(const Action& action) noexcept {
+  try {
+    action();
+    return TSM_SUCCESS;
+  } catch (const tilesmith::Error& error) {
+    return fail(error.status(), error.what());
+  } catch (const std::bad_alloc&) {
+    return fail(TSM_OUT_OF_MEMORY, "out of host memory");
+  } catch (const std::exception& error) {
+    return fail(TSM_INTERNAL_ERROR, error.what());
+  }
+}
+
+template <class T>
+T& required(T* pointer, const char* name) {
+  if (pointer == nullptr) tilesmith::refuse_argument(std::string(name) + " is null");
+  return *pointer;
+}
+
+tilesmith::Library& opened(tsm_library* library) { return required(library, "library"); }
+
+}  // namespace
+
+const char* tsm_last_error() { return last_error.data(); }
+
+tsm_status tsm_open(const char* dir, const char* device, tsm_library** library) {
+  return guarded([&] {
+    required(library, "library") = nullptr;
+    if (required(dir, "dir") == '\0') tilesmith::refuse_argument("dir is empty");
+    *library = new tsm_library(dir, tilesmith::open_device(device != nullptr ? device : "auto"));
+  });
+}
+
+tsm_status tsm_preload(tsm_library* library) {
+  return guarded([&] {
+    for (int kernel = 0; kernel < std::ssize(opened(library).table().kernels); ++kernel)
+      library->loaded(kernel);
+  });
+}
+
+tsm_status tsm_close(tsm_library* library) {
+  return guarded([&] { delete library; });
+}
+
+tsm_status tsm_gemm(tsm_library* library, const tsm_gemm_args* args, void* stream) {
+  return guarded([&] { gemm(opened(library), GemmCall(args), stream); });
+}
+
+tsm_status tsm_gemm_workspace_size(tsm_library* library, const tsm_gemm_args* args, size_t* bytes) {
+  return guarded([&] { required(bytes, "bytes") = gemm_workspace_size(opened(library), GemmCall(args)); });
+}
+
+tsm_status tsm_gemm_kernel_name(tsm_library* library, const tsm_gemm_args* args, const char** name) {
+  return guarded([&] { required(name, "name") = gemm_kernel_name(opened(library), GemmCall(args)).c_str(); });
+}
+
+tsm_status tsm_sparse24_size(const tsm_sparse24_matrix* matrix, size_t* bytes) {
+  return guarded([&] { required(bytes, "bytes") = Sparse24Matrix(matrix).compressed_bytes(); });
+}
+
+tsm_status tsm_compress24(tsm_library* library, const tsm_sparse24_matrix* matrix, const void* dense,
+                          void* compressed, size_t bytes, void* stream) {
+  return guarded([&] { Sparse24Matrix(matrix).compress(opened(library), dense, compressed, bytes, stream); });
+}
+
+tsm_status tsm_decompress24(tsm_library* library, const tsm_sparse24_matrix* matrix, const void* compressed,
+                            size_t bytes, void* dense, void* stream) {
+  return guarded(
+      [&] { Sparse24Matrix(matrix).decompress(opened(library), compressed, bytes, dense, stream); });
+}
+
+tsm_status tsm_import24(tsm_library* library, const tsm_sparse24_matrix* matrix, const void* values,
+                        const void* metadata, int32_t metadata_layout, void* compressed, size_t bytes,
+                        void* stream) {
+  return guarded([&] {
+    Sparse24Matrix(matrix).import_tensile(opened(library), values, metadata, metadata_layout, compressed,
+                                          bytes, stream);
+  });
+}
+
+tsm_status tsm_malloc(tsm_library* library, size_t bytes, void** memory) {
+  return guarded([&] {
+    required(memory, "memory") = nullptr;
+    *memory = opened(library).device().allocate(bytes);
+  });
+}
+
+tsm_status tsm_free(tsm_library* library, void* memory) {
+  return guarded([&] { opened(library).device().release(memory); });
+}
+
+tsm_status tsm_copy(tsm_library* library, void* to, const void* from, size_t bytes, void* stream) {
+  return guarded([&] {
+    if (bytes == 0) return;
+    if (to == nullptr || from == nullptr)
+      tilesmith::refuse_argument(to == nullptr ? "to is null" : "from is null");
+    opened(library).device().copy(to, from, bytes, stream);
+  });
+}

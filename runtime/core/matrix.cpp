@@ -1,0 +1,51 @@
+#include "runtime/core/matrix.hpp"
+
+namespace tilesmith {
+
+void refuse_argument(const std::string& cause) { throw Error(TSM_INVALID_ARGUMENT, cause); }
+
+void require_range(const char* name, i64 value, i64 least, i64 most) {
+  if (value >= least && value <= most) return;
+  refuse_argument(std::string(name) + " is " + std::to_string(value) + ", but must be at " +
+                  (value < least ? "least " + std::to_string(least) : "most " + std::to_string(most)));
+}
+
+void Matrix::validate(const ArgumentNames& names) const {
+  require_range(names.ld, ld, std::max<i64>(1, inner), largest_size);
+  require_range(names.stride, stride, 0, largest_size);
+  const auto real = [](i64 value) { return static_cast<double>(value); };
+  if (!is_empty() && real(stride) * real(batch - 1) + real(ld) * real(outer) > real(largest_size)) {
+    refuse_argument(std::string(names.data) + " would span more than 2^46 elements");
+  }
+  if (address % bytes_of(type) != 0) {
+    refuse_argument(std::string(names.data) + " is not aligned to its element type");
+  }
+}
+
+bool Matrix::batches_overlap() const {
+  if (is_empty() || batch == 1) return false;
+  const bool follow_each_other = stride >= ld * (outer - 1) + inner;
+  const bool interleave = stride >= inner && ld >= stride * (batch - 1) + inner;
+  return !follow_each_other && !interleave;
+}
+
+bool Matrix::suits_tma() const {
+  // Coordinates are 32-bit, and a tile may hang over the edge.
+  constexpr i64 largest_extent = (i64{1} << 31) - 4096;
+  const auto suits = [&](i64 step) {
+    return step * bytes_of(type) % 16 == 0 && step * bytes_of(type) < i64{1} << 40;
+  };
+  return address % 16 == 0 && (outer == 1 || suits(ld)) && (is_shared_by_batches() || suits(stride)) &&
+         std::max({inner, outer, batch}) <= largest_extent;
+}
+
+TensorDescription Matrix::as_tensor(Box box) const {
+  // The stride of an extent of 1 is never used, but must still be legal.
+  const u64 ld_bytes = outer == 1 ? round_up<i64>(inner * bytes_of(type), 16) : ld * bytes_of(type);
+  const u64 stride_bytes = is_shared_by_batches() ? ld_bytes : stride * bytes_of(type);
+  const u64 batches = is_shared_by_batches() ? 1 : batch;
+  return {
+      address, {static_cast<u64>(inner), static_cast<u64>(outer), batches}, {ld_bytes, stride_bytes}, box};
+}
+
+}  // namespace tilesmith

@@ -1,0 +1,72 @@
+// A caller's batch of column-major matrices, and the checks on arguments that every entry point shares.
+#pragma once
+
+#include <algorithm>
+#include <cstring>
+
+#include "runtime/core/error.hpp"
+#include "runtime/devices/device.hpp"
+
+namespace tilesmith {
+
+// No size, stride or span of memory may pass this. Products of such numbers are checked in floating point.
+constexpr i64 largest_size = i64{1} << 46;
+
+[[noreturn]] void refuse_argument(const std::string& cause);
+void require_range(const char* name, i64 value, i64 least, i64 most);
+
+// A copy of a size-versioned struct. Fields that the caller was compiled without would be zero; fields that
+// this runtime was compiled without must be.
+template <class Struct>
+Struct copy_versioned(const Struct* given, const char* name) {
+  if (given == nullptr) refuse_argument(std::string(name) + " is null");
+  if (given->size < sizeof(Struct) || given->size > 4096) {
+    refuse_argument(std::string(name) + "->size is " + std::to_string(given->size) + ": use its INIT macro");
+  }
+  const auto* bytes = reinterpret_cast<const char*>(given);
+  if (std::any_of(bytes + sizeof(Struct), bytes + given->size, [](char byte) { return byte != 0; })) {
+    throw Error(TSM_NOT_SUPPORTED, std::string(name) + " sets fields that need a newer tilesmith");
+  }
+  return *given;
+}
+
+struct Matrix {
+  struct ArgumentNames {
+    const char* data;
+    const char* ld;
+    const char* stride;
+  };
+
+  u64 address = 0;
+  DataType type = DataType::f16;
+  i64 inner = 0;  // the contiguous extent
+  i64 outer = 0;
+  i64 batch = 0;
+  i64 ld = 0;
+  i64 stride = 0;
+
+  // An operand of `rows` by `k` whose K is contiguous, or strided.
+  static Matrix operand(const void* data, DataType type, bool k_major, i64 rows, i64 k, i64 batch, i64 ld,
+                        i64 stride) {
+    return {address_of(data), type, k_major ? k : rows, k_major ? rows : k, batch, ld, stride};
+  }
+
+  void validate(const ArgumentNames& names) const;
+  bool is_empty() const { return inner == 0 || outer == 0 || batch == 0; }
+  bool batches_overlap() const;
+  i64 span() const { return is_empty() ? 0 : stride * (batch - 1) + ld * (outer - 1) + inner; }
+  Region region(const char* name, bool writable) const {
+    return {name, address, static_cast<u64>(span()) * bytes_of(type), writable};
+  }
+
+  tsm::DenseOperand as_operand(bool k_major) const {
+    return {{address}, {k_major ? ld : 1}, {k_major ? 1 : ld}, {stride}};
+  }
+  tsm::OutputMatrix as_output() const { return {{address}, {ld}, {stride}}; }
+
+  bool is_shared_by_batches() const { return batch == 1 || stride == 0; }
+  bool suits_tma() const;
+  TensorDescription as_tensor(Box box) const;
+};
+
+}  // namespace tilesmith

@@ -1,0 +1,178 @@
+#include "runtime/core/table.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <fstream>
+#include <nlohmann/json.hpp>
+
+#include "runtime/core/error.hpp"
+
+namespace tilesmith {
+namespace {
+
+using Json = nlohmann::json;
+constexpr std::string_view format_name = "tilesmith-table";
+
+void require(bool condition, const std::string& problem) {
+  if (!condition) throw std::invalid_argument(problem);
+}
+
+template <class Enum>
+Enum named(const Json& json) {
+  const std::optional<Enum> value = from_name<Enum>(json.get<std::string>());
+  require(value.has_value(), "unknown name " + json.dump());
+  return *value;
+}
+
+int bounded(const Json& json, i64 least, i64 most) {
+  require(json.is_number_integer() && json.get<i64>() >= least && json.get<i64>() <= most,
+          "expected a number from " + std::to_string(least) + " to " + std::to_string(most));
+  return json.get<int>();
+}
+
+template <class Pair>
+Pair pair_from(const Json& json, int least) {
+  return {bounded(json.at(0), least, 1024), bounded(json.at(1), least, 1024)};
+}
+
+// Replacing a library deletes the files that its table names, so they must lie inside it.
+std::string inner_path(const Json& json) {
+  const std::filesystem::path path = json.get<std::string>();
+  require(path.is_relative() && std::find(path.begin(), path.end(), "..") == path.end(),
+          json.dump() + " lies outside the library");
+  return path;
+}
+
+Json encode(const ProblemType& type) {
+  return {{"input", name_of(type.input)},
+          {"output", name_of(type.output)},
+          {"trans_a", type.trans_a},
+          {"trans_b", type.trans_b},
+          {"sparse", name_of(type.sparse)}};
+}
+
+ProblemType decode_type(const Json& json) {
+  return {named<DataType>(json.at("input")), named<DataType>(json.at("output")), json.at("trans_a"),
+          json.at("trans_b"), named<Sparsity>(json.at("sparse"))};
+}
+
+Json encode(const Kernel& kernel) {
+  Json json = {
+      {"name", kernel.name},          {"threads", kernel.threads}, {"shared_bytes", kernel.shared_bytes},
+      {"source", kernel.source_file}, {"code", kernel.code_file},  {"code_bytes", kernel.code_bytes}};
+  if (const auto& tiling = kernel.tiling) {
+    json.update({{"family", name_of(tiling->family)},
+                 {"type", encode(tiling->type)},
+                 {"tile", {tiling->tile.m, tiling->tile.n}},
+                 {"depth", tiling->depth},
+                 {"cluster", {tiling->cluster.m, tiling->cluster.n}},
+                 {"swapped", tiling->swapped},
+                 {"a_box", {tiling->a_box.inner, tiling->a_box.outer}},
+                 {"b_box", {tiling->b_box.inner, tiling->b_box.outer}},
+                 {"d_box", {tiling->d_box.inner, tiling->d_box.outer}}});
+  }
+  return json;
+}
+
+Kernel decode_kernel(const Json& json) {
+  Kernel kernel{json.at("name"),
+                bounded(json.at("threads"), 1, 1024),
+                bounded(json.at("shared_bytes"), 0, 1 << 20),
+                std::nullopt,
+                inner_path(json.at("source")),
+                inner_path(json.at("code")),
+                json.at("code_bytes")};
+  if (json.contains("family")) {
+    kernel.tiling = Tiling{named<Family>(json.at("family")),         decode_type(json.at("type")),
+                           pair_from<Extent>(json.at("tile"), 1),    bounded(json.at("depth"), 1, 1024),
+                           pair_from<Extent>(json.at("cluster"), 1), json.at("swapped"),
+                           pair_from<Box>(json.at("a_box"), 0),      pair_from<Box>(json.at("b_box"), 0),
+                           pair_from<Box>(json.at("d_box"), 0)};
+  }
+  return kernel;
+}
+
+Json encode(const Solution& solution) {
+  return {{"kernel", solution.kernel}, {"splits", solution.splits}, {"band", solution.band}};
+}
+
+Solution decode_solution(const Json& json, const std::vector<Kernel>& kernels) {
+  const Solution solution{bounded(json.at("kernel"), 0, std::ssize(kernels) - 1),
+                          bounded(json.at("splits"), 0, 1 << 20), bounded(json.at("band"), 1, 1 << 20)};
+  require(kernels[solution.kernel].tiling.has_value(), "a solution names a helper kernel");
+  return solution;
+}
+
+Table decode(const Json& json) {
+  require(json.is_object() && json.value("format", "") == format_name, "it is not a tilesmith table");
+  const int version = bounded(json.at("version"), 1, 1 << 30);
+  require(version <= table_format_version, "its format version " + std::to_string(version) +
+                                               " needs a newer tilesmith; this one reads up to " +
+                                               std::to_string(table_format_version));
+  Table table;
+  table.target = json.at("target");
+  table.include_folder = inner_path(json.at("include"));
+  for (const Json& header : json.at("headers")) table.headers.push_back(inner_path(header));
+  for (const Json& kernel : json.at("kernels")) table.kernels.push_back(decode_kernel(kernel));
+  for (const Json& solution : json.at("solutions")) {
+    table.solutions.push_back(decode_solution(solution, table.kernels));
+  }
+  for (const Json& entry : json.at("tuned")) {
+    const Json& size = entry.at("size");
+    const Solution solution = decode_solution(entry, table.kernels);
+    const ProblemType type = decode_type(entry.at("type"));
+    require(table.kernels[solution.kernel].tiling->serves(type),
+            "a tuned shape names a kernel of another type");
+    table.tuned.push_back({type, {size.at(0), size.at(1), size.at(2), size.at(3)}, solution});
+  }
+  return table;
+}
+
+// One item a line, so that tables read and diff well.
+std::string lines(const Json& items) {
+  std::string text = "[";
+  for (const Json& item : items) text += (text.size() > 1 ? ",\n  " : "\n  ") + item.dump();
+  return text + "]";
+}
+
+}  // namespace
+
+std::optional<int> Table::find_kernel(std::string_view name) const {
+  const auto found = std::ranges::find(kernels, name, &Kernel::name);
+  if (found == kernels.end()) return std::nullopt;
+  return static_cast<int>(found - kernels.begin());
+}
+
+std::string serialise(const Table& table) {
+  Json kernels = Json::array();
+  Json solutions = Json::array();
+  Json tuned = Json::array();
+  for (const Kernel& kernel : table.kernels) kernels.push_back(encode(kernel));
+  for (const Solution& solution : table.solutions) solutions.push_back(encode(solution));
+  for (const auto& [type, shape, solution] : table.tuned) {
+    tuned.push_back(encode(solution));
+    tuned.back().update({{"type", encode(type)}, {"size", {shape.m, shape.n, shape.k, shape.batch}}});
+  }
+  return "{\"format\": " + Json(format_name).dump() +
+         ", \"version\": " + std::to_string(table_format_version) +
+         ", \"target\": " + Json(table.target).dump() +
+         ",\n \"include\": " + Json(table.include_folder).dump() +
+         ",\n \"headers\": " + Json(table.headers).dump() + ",\n \"kernels\": " + lines(kernels) +
+         ",\n \"solutions\": " + lines(solutions) + ",\n \"tuned\": " + lines(tuned) + "}\n";
+}
+
+Table read_table(const std::filesystem::path& library_folder) {
+  const std::filesystem::path path = library_folder / table_file_name;
+  try {
+    std::ifstream file(path);
+    if (!file) throw std::invalid_argument(std::strerror(errno));
+    return decode(Json::parse(file, [](int depth, Json::parse_event_t /*event*/, Json& /*value*/) {
+      if (depth > 16) throw std::invalid_argument("it nests too deeply");
+      return true;
+    }));
+  } catch (const std::exception& error) {
+    throw Error(TSM_BAD_LIBRARY, path.string() + ": " + error.what());
+  }
+}
+
+}  // namespace tilesmith

@@ -1,0 +1,212 @@
+#include "runtime/devices/cuda/cuda_device.hpp"
+
+#include <bit>
+#include <fstream>
+#include <sstream>
+
+#include "runtime/core/error.hpp"
+#include "runtime/devices/cuda/driver.hpp"
+
+namespace tilesmith {
+namespace {
+
+// Code loads on first use, which may fall inside a graph capture; loading is no part of the graph.
+class OutsideCapture {
+ public:
+  OutsideCapture() { cuda().cuThreadExchangeStreamCaptureMode(&mode_); }
+  ~OutsideCapture() { cuda().cuThreadExchangeStreamCaptureMode(&mode_); }
+  OutsideCapture(const OutsideCapture&) = delete;
+  OutsideCapture& operator=(const OutsideCapture&) = delete;
+
+ private:
+  CUstreamCaptureMode mode_ = CU_STREAM_CAPTURE_MODE_RELAXED;
+};
+
+class CudaKernel final : public LoadedKernel {
+ public:
+  CudaKernel(const CudaDevice& device, const Kernel& kernel, const std::string& code)
+      : device_(device),
+        threads_(kernel.threads),
+        shared_bytes_(kernel.shared_bytes),
+        cluster_size_(kernel.cluster_size()) {
+    const CudaDevice::Scope scope(device_);
+    const OutsideCapture outside_capture;
+    CUmodule module = nullptr;
+    check_cuda(cuda().cuModuleLoadData(&module, code.data()), ("load " + kernel.name).c_str());
+    module_.reset(module);
+    check_cuda(cuda().cuModuleGetFunction(&function_, module, kernel.name.c_str()),
+               ("find " + kernel.name).c_str());
+    check_cuda(
+        cuda().cuFuncSetAttribute(function_, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, shared_bytes_),
+        "reserve shared memory");
+    resident_clusters_ = std::max(1, query_resident_clusters());
+  }
+
+  ~CudaKernel() override {
+    const CudaDevice::Scope scope(device_);
+    module_.reset();
+  }
+  CudaKernel(const CudaKernel&) = delete;
+  CudaKernel& operator=(const CudaKernel&) = delete;
+
+  int resident_clusters() const override { return resident_clusters_; }
+
+  void launch(const Launch& launch, Stream stream) const override {
+    const CudaDevice::Scope scope(device_);
+    std::array<CUlaunchAttribute, 2> attributes{};
+    const CUlaunchConfig config = configure(launch.blocks, stream, attributes);
+    check_cuda(
+        cuda().cuLaunchKernelEx(&config, function_, const_cast<void**>(launch.arguments.data()), nullptr),
+        "launch a kernel");
+  }
+
+ private:
+  struct Unload {
+    void operator()(CUmodule module) const { cuda().cuModuleUnload(module); }
+  };
+
+  // Every kernel calls wait_for_previous_kernel(), so every launch may overlap the one before it.
+  CUlaunchConfig configure(unsigned blocks, Stream stream,
+                           std::array<CUlaunchAttribute, 2>& attributes) const {
+    attributes[0].id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION;
+    attributes[0].value.programmaticStreamSerializationAllowed = 1;
+    attributes[1].id = CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION;
+    attributes[1].value.clusterDim = {static_cast<unsigned>(cluster_size_), 1, 1};
+    CUlaunchConfig config{};
+    config.gridDimX = blocks;
+    config.blockDimX = threads_;
+    config.gridDimY = config.gridDimZ = config.blockDimY = config.blockDimZ = 1;
+    config.sharedMemBytes = shared_bytes_;
+    config.hStream = static_cast<CUstream>(stream);
+    config.attrs = attributes.data();
+    config.numAttrs = cluster_size_ > 1 ? 2 : 1;
+    return config;
+  }
+
+  int query_resident_clusters() const {
+    int count = 0;
+    if (cluster_size_ == 1) {
+      check_cuda(
+          cuda().cuOccupancyMaxActiveBlocksPerMultiprocessor(&count, function_, threads_, shared_bytes_),
+          "query occupancy");
+      return count * device_.info().multiprocessors;
+    }
+    std::array<CUlaunchAttribute, 2> attributes{};
+    const CUlaunchConfig config = configure(cluster_size_, nullptr, attributes);
+    check_cuda(cuda().cuOccupancyMaxActiveClusters(&count, function_, &config), "query occupancy");
+    return count;
+  }
+
+  const CudaDevice& device_;
+  int threads_;
+  int shared_bytes_;
+  int cluster_size_;
+  int resident_clusters_ = 1;
+  std::unique_ptr<CUmod_st, Unload> module_;
+  CUfunction function_ = nullptr;
+};
+
+CUtensorMapSwizzle swizzle_for(int line_bytes) {
+  switch (line_bytes) {
+    case 128: return CU_TENSOR_MAP_SWIZZLE_128B;
+    case 64: return CU_TENSOR_MAP_SWIZZLE_64B;
+    case 32: return CU_TENSOR_MAP_SWIZZLE_32B;
+    default: return CU_TENSOR_MAP_SWIZZLE_NONE;
+  }
+}
+
+}  // namespace
+
+CudaDevice::Scope::Scope(const CudaDevice& device) {
+  CUcontext current = nullptr;
+  cuda().cuCtxGetCurrent(&current);
+  pushed_ = current != device.context_ && cuda().cuCtxPushCurrent(device.context_) == CUDA_SUCCESS;
+}
+
+CudaDevice::Scope::~Scope() {
+  CUcontext popped = nullptr;
+  if (pushed_) cuda().cuCtxPopCurrent(&popped);
+}
+
+CudaDevice::CudaDevice(std::optional<int> ordinal) {
+  const bool has_current = !ordinal && cuda().cuCtxGetDevice(&device_) == CUDA_SUCCESS;
+  if (!has_current && cuda().cuDeviceGet(&device_, ordinal.value_or(0)) != CUDA_SUCCESS) {
+    throw Error(TSM_NO_DEVICE, "there is no GPU cuda:" + std::to_string(ordinal.value_or(0)));
+  }
+  const auto attribute = [&](CUdevice_attribute which) {
+    int value = 0;
+    check_cuda(cuda().cuDeviceGetAttribute(&value, which, device_), "query the GPU");
+    return value;
+  };
+  std::array<char, 256> name{};
+  check_cuda(cuda().cuDeviceGetName(name.data(), name.size(), device_), "query the GPU");
+  const int architecture = 10 * attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
+                           attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
+  info_ = {"cuda:" + std::to_string(device_), name.data(),
+           "sm_" + std::to_string(architecture) + (architecture == 90 ? "a" : ""),
+           attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)};
+  cuda().cuDriverGetVersion(&info_.driver_version);
+  check_cuda(cuda().cuDevicePrimaryCtxRetain(&context_, device_), "open the GPU");
+}
+
+CudaDevice::~CudaDevice() { cuda().cuDevicePrimaryCtxRelease(device_); }
+
+void* CudaDevice::allocate(std::size_t bytes) {
+  const Scope scope(*this);
+  CUdeviceptr memory = 0;
+  check_cuda(cuda().cuMemAlloc(&memory, std::max<std::size_t>(bytes, 1)),
+             ("allocate " + std::to_string(bytes) + " bytes").c_str());
+  return pointer_to(memory);
+}
+
+void CudaDevice::release(void* memory) {
+  const Scope scope(*this);
+  cuda().cuMemFree(address_of(memory));
+}
+
+void CudaDevice::fill(void* memory, unsigned char value, std::size_t bytes) {
+  const Scope scope(*this);
+  check_cuda(cuda().cuMemsetD8(address_of(memory), value, bytes), "fill memory");
+}
+
+void CudaDevice::copy(void* to, const void* from, std::size_t bytes, Stream stream) {
+  const Scope scope(*this);
+  auto* const queue = static_cast<CUstream>(stream);
+  check_cuda(cuda().cuMemcpyAsync(address_of(to), address_of(from), bytes, queue), "copy memory");
+  check_cuda(cuda().cuStreamSynchronize(queue), "finish the GPU's work");
+}
+
+std::unique_ptr<LoadedKernel> CudaDevice::load(const Kernel& kernel,
+                                               const std::filesystem::path& library_folder,
+                                               const Table& /*table*/) {
+  const std::filesystem::path path = library_folder / kernel.code_file;
+  std::ostringstream contents;
+  contents << std::ifstream(path, std::ios::binary).rdbuf();
+  const std::string code = std::move(contents).str();
+  // The driver takes no length, and would read past the end of a truncated file.
+  if (code.empty() || code.size() != kernel.code_bytes) {
+    throw Error(TSM_BAD_LIBRARY, path.string() + ": the code object is missing or damaged");
+  }
+  return load_code(kernel, code);
+}
+
+std::unique_ptr<LoadedKernel> CudaDevice::load_code(const Kernel& kernel, const std::string& code) const {
+  return std::make_unique<CudaKernel>(*this, kernel, code);
+}
+
+tsm::TensorMap CudaDevice::encode(const TensorDescription& tensor) {
+  const Scope scope(*this);
+  const std::array<cuuint32_t, 3> box{static_cast<cuuint32_t>(tensor.box.inner),
+                                      static_cast<cuuint32_t>(tensor.box.outer), 1};
+  const std::array<cuuint32_t, 3> steps{1, 1, 1};
+  CUtensorMap map;
+  check_cuda(cuda().cuTensorMapEncodeTiled(
+                 &map, CU_TENSOR_MAP_DATA_TYPE_UINT16, 3, pointer_to(tensor.address), tensor.extents.data(),
+                 tensor.stride_bytes.data(), box.data(), steps.data(), CU_TENSOR_MAP_INTERLEAVE_NONE,
+                 swizzle_for(2 * tensor.box.inner), CU_TENSOR_MAP_L2_PROMOTION_L2_128B,
+                 CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE),
+             "describe a matrix to TMA");
+  return std::bit_cast<tsm::TensorMap>(map);
+}
+
+}  // namespace tilesmith

@@ -1,0 +1,49 @@
+#include "runtime/devices/cuda/driver.hpp"
+
+#include <dlfcn.h>
+
+#include "runtime/core/error.hpp"
+
+namespace tilesmith {
+namespace {
+
+std::string describe(const CudaDriver& driver, CUresult result) {
+  const char* text = nullptr;
+  driver.cuGetErrorString(result, &text);
+  return text != nullptr ? text : "CUDA error " + std::to_string(result);
+}
+
+template <class Function>
+void bind(void* library, const char* name, Function& function) {
+  function = reinterpret_cast<Function>(dlsym(library, name));
+  if (function == nullptr) {
+    throw Error(TSM_NO_DEVICE, std::string("the CUDA driver is too old: it lacks ") + name);
+  }
+}
+
+CudaDriver open_driver() {
+  void* library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
+  if (library == nullptr) throw Error(TSM_NO_DEVICE, std::string("no CUDA driver: ") + dlerror());
+  CudaDriver driver;
+#define TSM_TEXT(name) #name
+#define TSM_BIND(function) bind(library, TSM_TEXT(function), driver.function);
+  TSM_CUDA_FUNCTIONS(TSM_BIND)
+  const CUresult result = driver.cuInit(0);
+  if (result != CUDA_SUCCESS) throw Error(TSM_NO_DEVICE, "no usable GPU: " + describe(driver, result));
+  return driver;
+}
+
+}  // namespace
+
+const CudaDriver& cuda() {
+  static const CudaDriver driver = open_driver();
+  return driver;
+}
+
+void check_cuda(CUresult result, const char* action) {
+  if (result == CUDA_SUCCESS) return;
+  throw Error(result == CUDA_ERROR_OUT_OF_MEMORY ? TSM_OUT_OF_MEMORY : TSM_DEVICE_ERROR,
+              std::string("cannot ") + action + ": " + describe(cuda(), result));
+}
+
+}  // namespace tilesmith

@@ -1,0 +1,80 @@
+// What the runtime needs from a GPU, or from the emulator that stands in for one.
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <span>
+
+#include "runtime/core/table.hpp"
+
+namespace tilesmith {
+
+using Stream = void*;
+
+struct DeviceInfo {
+  std::string id;  // as tsm_open takes it
+  std::string name;
+  std::string target;  // empty for the emulator, which runs any
+  int multiprocessors = 0;
+  int driver_version = 0;
+
+  bool is_emulator() const { return target.empty(); }
+};
+
+// A batch of 2-D tensors of 16-bit elements, and the box in which TMA moves them.
+struct TensorDescription {
+  u64 address;
+  std::array<u64, 3> extents;  // contiguous, strided, batch
+  std::array<u64, 2> stride_bytes;
+  Box box;
+};
+
+// Memory that a launch is entitled to. It follows from the caller's arguments, and the emulator holds
+// kernels to it.
+struct Region {
+  const char* name;
+  u64 address;
+  u64 bytes;
+  bool writable;
+};
+
+struct Launch {
+  int blocks;
+  std::span<const void* const> arguments;
+  std::span<const Region> regions;
+};
+
+class LoadedKernel {
+ public:
+  virtual ~LoadedKernel() = default;
+  // How many clusters run at once. A kernel without clusters counts its blocks.
+  virtual int resident_clusters() const = 0;
+  virtual void launch(const Launch& launch, Stream stream) const = 0;
+};
+
+class Device {
+ public:
+  virtual ~Device() = default;
+  virtual const DeviceInfo& info() const = 0;
+
+  virtual void* allocate(std::size_t bytes) = 0;
+  virtual void release(void* memory) = 0;
+  virtual void fill(void* memory, unsigned char value, std::size_t bytes) = 0;  // in the default stream
+  // Between host and device in any direction, after the work in `stream`; returns when it is done.
+  virtual void copy(void* to, const void* from, std::size_t bytes, Stream stream) = 0;
+
+  virtual std::unique_ptr<LoadedKernel> load(const Kernel& kernel,
+                                             const std::filesystem::path& library_folder,
+                                             const Table& table) = 0;
+  virtual tsm::TensorMap encode(const TensorDescription& tensor) = 0;
+};
+
+// `id` is "auto", "cuda", "cuda:N" or "emulator". Throws TSM_NO_DEVICE with the reason.
+std::shared_ptr<Device> open_device(std::string_view id);
+
+inline u64 address_of(const void* pointer) { return reinterpret_cast<u64>(pointer); }
+inline void* pointer_to(u64 address) {
+  return reinterpret_cast<void*>(address);  // NOLINT(performance-no-int-to-ptr): kernels hold addresses
+}
+
+}  // namespace tilesmith

@@ -1,0 +1,115 @@
+// The emulator as a device: it compiles a library's own sources for the host, and runs them.
+#include <dlfcn.h>
+#include <fmt/format.h>
+
+#include <cstring>
+
+#include "runtime/core/error.hpp"
+#include "runtime/devices/emulator/cluster.hpp"
+#include "runtime/devices/emulator/tensor_map.hpp"
+#include "support/cache.hpp"
+#include "support/process.hpp"
+
+namespace tilesmith::emulator {
+namespace {
+
+// Kernels are chosen as for an H100. Few blocks run, so that each takes several tiles even in a small case.
+constexpr int multiprocessors = 132;
+constexpr int running_clusters = 3;
+constexpr int most_shared_bytes = 232448;
+constexpr int most_cluster_blocks = 8;
+
+fs::path compile_for_host(const Kernel& kernel, const fs::path& folder, const Table& table) {
+  const char* level = std::getenv("TILESMITH_HOST_OPTIMISATION");
+  Command command{host_compiler(),     "-std=c++17", std::string("-O") + (level != nullptr ? level : "1"),
+                  "-shared",           "-fPIC",      "-fvisibility=hidden",
+                  "-ffp-contract=off", "-w"};
+  static const std::string compiler = run_command({command.front(), "--version"}).output;
+
+  std::string key = compiler + shell_line(command) + read_file(folder / kernel.source_file);
+  for (const std::string& header : table.headers) key += read_file(folder / table.include_folder / header);
+  return cached(key, ".so", [&] {
+    const TemporaryFolder scratch;
+    command.insert(command.end(), {"-I", folder / table.include_folder, "-x", "c++",
+                                   folder / kernel.source_file, "-o", scratch / "kernel.so"});
+    const Finished run = run_command(command);
+    if (run.status != 0) throw std::runtime_error(run.output);
+    return read_file(scratch / "kernel.so");
+  });
+}
+
+class EmulatedKernel final : public LoadedKernel {
+ public:
+  EmulatedKernel(Kernel kernel, const fs::path& shared_object)
+      : kernel_(std::move(kernel)), handle_(dlopen(shared_object.c_str(), RTLD_NOW | RTLD_LOCAL), dlclose) {
+    code_ = static_cast<const tsm::host::HostKernel*>(handle_ ? dlsym(handle_.get(), "tsm_host_kernel")
+                                                              : nullptr);
+    if (code_ == nullptr) throw std::runtime_error(dlerror());
+    if (code_->version > tsm::host::machine_version) throw std::runtime_error("it needs a newer emulator");
+  }
+
+  int resident_clusters() const override { return running_clusters; }
+
+  // Runs to the end, whatever the stream.
+  void launch(const Launch& launch, Stream /*stream*/) const override {
+    require(kernel_.threads <= code_->max_threads, kernel_.threads, "threads", code_->max_threads);
+    require(kernel_.shared_bytes <= most_shared_bytes, kernel_.shared_bytes, "bytes of shared memory",
+            most_shared_bytes);
+    const int cluster = kernel_.cluster_size();
+    require(cluster == code_->cluster && cluster <= most_cluster_blocks && launch.blocks % cluster == 0,
+            cluster, "blocks a cluster", std::min(code_->cluster, most_cluster_blocks));
+    for (int first = 0; first < launch.blocks; first += cluster)
+      Cluster(kernel_, *code_, launch, first).run();
+  }
+
+ private:
+  void require(bool is_within, int launched, const char* what, int bound) const {
+    if (is_within) return;
+    throw Error(
+        TSM_DEVICE_ERROR,
+        fmt::format("the launch exceeds the kernel's declared bounds: {} {}, for a bound of {} (kernel {})",
+                    launched, what, bound, kernel_.name));
+  }
+
+  Kernel kernel_;
+  std::unique_ptr<void, int (*)(void*)> handle_;
+  const tsm::host::HostKernel* code_;
+};
+
+class Emulator final : public Device {
+ public:
+  const DeviceInfo& info() const override { return info_; }
+
+  void* allocate(std::size_t bytes) override {
+    void* memory = nullptr;
+    if (posix_memalign(&memory, 256, std::max<std::size_t>(bytes, 1)) == 0) return memory;
+    throw Error(TSM_OUT_OF_MEMORY, fmt::format("cannot allocate {} bytes", bytes));
+  }
+  void release(void* memory) override { std::free(memory); }
+  void fill(void* memory, unsigned char value, std::size_t bytes) override {
+    std::memset(memory, value, bytes);
+  }
+  void copy(void* to, const void* from, std::size_t bytes, Stream /*stream*/) override {
+    std::memmove(to, from, bytes);
+  }
+
+  std::unique_ptr<LoadedKernel> load(const Kernel& kernel, const fs::path& folder,
+                                     const Table& table) override {
+    try {
+      return std::make_unique<EmulatedKernel>(kernel, compile_for_host(kernel, folder, table));
+    } catch (const std::runtime_error& error) {
+      throw Error(TSM_BAD_LIBRARY,
+                  fmt::format("cannot build {} for the emulator: {}", kernel.name, error.what()));
+    }
+  }
+
+  tsm::TensorMap encode(const TensorDescription& tensor) override { return encode_tensor(tensor); }
+
+ private:
+  DeviceInfo info_{"emulator", "the emulator", "", multiprocessors};
+};
+
+}  // namespace
+}  // namespace tilesmith::emulator
+
+extern "C" TSM_API tilesmith::Device* tsm_create_emulator() { return new tilesmith::emulator::Emulator; }

@@ -1,0 +1,61 @@
+// Happens-before, by vector clocks. Threads take turns here, so results alone would hide most races; an
+// access is judged by whether synchronisation orders it, whichever order it happened to run in.
+#pragma once
+
+#include <algorithm>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "tsm/base.h"
+
+namespace tilesmith::emulator {
+
+using tsm::i64;
+using tsm::u16;
+using tsm::u32;
+using tsm::u64;
+
+// What a kernel did wrong. The cluster adds the kernel and the thread.
+class Fault : public std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+// Whatever can touch shared memory. Asynchronous work has agents of its own, whose progress a thread learns
+// only by waiting.
+struct Agent {
+  enum class Kind { thread, copy, product, store };
+  Kind kind;
+  int block;
+  int thread;      // for a product, the first of its warpgroup
+  u32 fenced = 0;  // a thread's time at its last fence_async_proxy
+};
+
+struct Epoch {
+  u32 agent = 0;
+  u32 time = 0;  // 0: never
+
+  bool operator==(const Epoch&) const = default;
+};
+
+class Clock {
+ public:
+  explicit Clock(std::size_t agents = 0) : times_(agents) {}
+
+  bool knows(Epoch epoch) const { return epoch.time <= times_[epoch.agent]; }
+  Epoch of(u32 agent) const { return {agent, times_[agent]}; }
+  void learn(Epoch epoch) { times_[epoch.agent] = std::max(times_[epoch.agent], epoch.time); }
+  void tick(u32 agent) { ++times_[agent]; }
+
+  void learn(const Clock& other) {
+    std::ranges::transform(times_, other.times_, times_.begin(), [](u32 a, u32 b) { return std::max(a, b); });
+  }
+  void keep_common(const Clock& other) {
+    std::ranges::transform(times_, other.times_, times_.begin(), [](u32 a, u32 b) { return std::min(a, b); });
+  }
+
+ private:
+  std::vector<u32> times_;
+};
+
+}  // namespace tilesmith::emulator

@@ -1,0 +1,118 @@
+#include "runtime/devices/emulator/shared_memory.hpp"
+
+#include <fmt/core.h>
+
+#include <bit>
+
+namespace tilesmith::emulator {
+namespace {
+
+u32 byte_mask(u32 address, u32 bytes) { return ((1U << bytes) - 1) << address % 16; }
+
+std::string describe(const Agent& agent) {
+  switch (agent.kind) {
+    case Agent::Kind::thread: return fmt::format("thread {}", agent.thread);
+    case Agent::Kind::copy: return "an asynchronous copy";
+    case Agent::Kind::product: return fmt::format("a product of the warpgroup at thread {}", agent.thread);
+    case Agent::Kind::store: return fmt::format("an asynchronous store of thread {}", agent.thread);
+  }
+  return {};
+}
+
+}  // namespace
+
+SharedMemory::SharedMemory(int bytes, const std::vector<Agent>& agents)
+    : agents_(agents), data_(bytes), granules_(tsm::ceil_div(bytes, 16)) {}
+
+void SharedMemory::check_place(u32 address, u32 bytes, const char* verb) const {
+  if (u64{address} + bytes > data_.size()) {
+    throw Fault(
+        fmt::format("out-of-bounds {} of shared memory: {} bytes at offset {}, in a block that has {}", verb,
+                    bytes, address, data_.size()));
+  }
+  if ((address & (std::min(bytes, 16U) - 1)) != 0) {
+    throw Fault(fmt::format("misaligned {} of shared memory: {} bytes at offset {}", verb, bytes, address));
+  }
+}
+
+void SharedMemory::report_race(u32 address, bool is_write, Epoch when, Epoch earlier,
+                               bool earlier_is_write) const {
+  const Agent& now = agents_[when.agent];
+  const Agent& before = agents_[earlier.agent];
+  const char* symptom = "missing barrier";
+  if (!is_write && before.kind == Agent::Kind::copy) {
+    symptom = "use of an asynchronous copy before its wait";
+  } else if (is_write && (now.kind != Agent::Kind::thread || before.kind != Agent::Kind::thread)) {
+    symptom = "reuse of a stage too early";
+  }
+  throw Fault(fmt::format("{}: {} {} shared memory at offset {}, and nothing orders that after the {} by {}",
+                          symptom, describe(now), is_write ? "writes" : "reads", address,
+                          earlier_is_write ? "write" : "read", describe(before)));
+}
+
+void SharedMemory::read_granule(u32 address, u32 bytes, Epoch when, const Clock& known) {
+  Granule& granule = granules_[address / 16];
+  const bool is_asynchronous = agents_[when.agent].kind != Agent::Kind::thread;
+  const u32 last = (address % 16 + bytes - 1) >> granule.part_shift;
+  for (u32 part = address % 16 >> granule.part_shift; part <= last; ++part) {
+    const Epoch written = granule.writes[part];
+    if (written.time == 0) {
+      throw Fault(fmt::format(
+          "read of shared memory never written, at offset {}: no write, or a missing barrier after it",
+          address));
+    }
+    if (!known.knows(written)) report_race(address, false, when, written, true);
+    const Agent& writer = agents_[written.agent];
+    if (is_asynchronous && writer.kind == Agent::Kind::thread && writer.fenced < written.time) {
+      throw Fault(fmt::format("missing fence_async_proxy: {} reads shared memory at offset {}, written by {}",
+                              describe(agents_[when.agent]), address, describe(writer)));
+    }
+  }
+  const u32 mask = byte_mask(address, bytes);
+  if (!granule.reads.empty() && granule.reads.back().when.agent == when.agent &&
+      granule.reads.back().mask == mask) {
+    granule.reads.back().when = when;
+  } else {
+    granule.reads.push_back({when, mask});
+  }
+}
+
+void SharedMemory::write_granule(u32 address, u32 bytes, Epoch when, const Clock& known) {
+  Granule& granule = granules_[address / 16];
+  const u32 mask = byte_mask(address, bytes);
+  for (Read& read : granule.reads) {
+    if ((read.mask & mask) != 0 && !known.knows(read.when))
+      report_race(address, true, when, read.when, false);
+    read.mask &= ~mask;
+  }
+  std::erase_if(granule.reads, [](const Read& read) { return read.mask == 0; });
+
+  const u32 shift = std::countr_zero(bytes);
+  if (shift < granule.part_shift) {
+    for (u32 part = 16 >> shift; part-- > 0;)
+      granule.writes[part] = granule.writes[part >> (granule.part_shift - shift)];
+    granule.part_shift = shift;
+  }
+  const u32 last = (address % 16 + bytes - 1) >> granule.part_shift;
+  for (u32 part = address % 16 >> granule.part_shift; part <= last; ++part) {
+    if (!known.knows(granule.writes[part])) report_race(address, true, when, granule.writes[part], true);
+    granule.writes[part] = when;
+  }
+  if (bytes == 16) granule.part_shift = 4;
+}
+
+const void* SharedMemory::read(u32 address, u32 bytes, Epoch when, const Clock& known) {
+  check_place(address, bytes, "read");
+  for (u32 done = 0; done < bytes; done += 16)
+    read_granule(address + done, std::min(bytes, 16U), when, known);
+  return &data_[address];
+}
+
+void* SharedMemory::write(u32 address, u32 bytes, Epoch when, const Clock& known) {
+  check_place(address, bytes, "write");
+  for (u32 done = 0; done < bytes; done += 16)
+    write_granule(address + done, std::min(bytes, 16U), when, known);
+  return &data_[address];
+}
+
+}  // namespace tilesmith::emulator

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <array>
+
+#include "runtime/devices/emulator/ordering.hpp"
+
+namespace tilesmith::emulator {
+
+// One block's shared memory, with the history that tells a race from an ordered access.
+class SharedMemory {
+ public:
+  SharedMemory(int bytes, const std::vector<Agent>& agents);
+
+  // `when` is the access itself, and `known` what happened before it. Each throws a Fault or returns the
+  // bytes. An access of up to 16 bytes is aligned to its size; a longer one is made of aligned 16s.
+  const void* read(u32 address, u32 bytes, Epoch when, const Clock& known);
+  void* write(u32 address, u32 bytes, Epoch when, const Clock& known);
+
+ private:
+  struct Read {
+    Epoch when;
+    u32 mask;  // of the granule's bytes
+  };
+  // The history of 16 bytes. Writes are tracked in parts as small as the smallest since the last whole one.
+  struct Granule {
+    u32 part_shift = 4;
+    std::vector<Read> reads;  // since the last write
+    std::array<Epoch, 16> writes;
+  };
+
+  void check_place(u32 address, u32 bytes, const char* verb) const;
+  void read_granule(u32 address, u32 bytes, Epoch when, const Clock& known);
+  void write_granule(u32 address, u32 bytes, Epoch when, const Clock& known);
+  [[noreturn]] void report_race(u32 address, bool is_write, Epoch when, Epoch earlier,
+                                bool earlier_is_write) const;
+
+  const std::vector<Agent>& agents_;
+  std::vector<unsigned char> data_;
+  std::vector<Granule> granules_;
+};
+
+}  // namespace tilesmith::emulator

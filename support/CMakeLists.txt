@@ -1,0 +1,5 @@
+sources_in(sources .)
+add_library(tilesmith_support STATIC ${sources})
+target_include_directories(tilesmith_support SYSTEM PUBLIC ${BOOST_INCLUDE_DIR})
+target_link_libraries(tilesmith_support PUBLIC fmt::fmt Threads::Threads)
+target_compile_options(tilesmith_support PRIVATE $<$<CONFIG:Release>:-O2>)

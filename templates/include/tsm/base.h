@@ -1,0 +1,59 @@
+// What every kernel header needs. NVRTC has no standard library, so none is included.
+#pragma once
+
+#ifdef __CUDACC__
+#define TSM_FUNCTION __device__ __forceinline__
+#define TSM_UNROLL _Pragma("unroll")
+#define TSM_NO_UNROLL _Pragma("unroll 1")
+#else
+#define TSM_FUNCTION inline
+#define TSM_UNROLL
+#define TSM_NO_UNROLL
+#endif
+
+namespace tsm {
+
+using u8 = unsigned char;
+using u16 = unsigned short;
+using u32 = unsigned int;
+using i64 = long;
+using u64 = unsigned long;
+static_assert(sizeof(i64) == 8, "kernel arguments assume an LP64 host");
+
+struct f16 {
+  u16 bits;
+};
+struct bf16 {
+  u16 bits;
+};
+using f32 = float;
+
+// Values moved by one aligned memory access.
+template <class T, int Count>
+struct alignas(sizeof(T) * Count) Pack {
+  T items[Count];
+  TSM_FUNCTION T& operator[](int index) { return items[index]; }
+  TSM_FUNCTION const T& operator[](int index) const { return items[index]; }
+};
+
+template <class T>
+TSM_FUNCTION constexpr T lesser(T a, T b) {
+  return b < a ? b : a;
+}
+
+template <class T>
+TSM_FUNCTION constexpr T ceil_div(T value, T divisor) {
+  return (value + divisor - 1) / divisor;
+}
+
+template <class T>
+TSM_FUNCTION constexpr T round_up(T value, T multiple) {
+  return ceil_div(value, multiple) * multiple;
+}
+
+// Where a byte offset lands under TMA's and wgmma's swizzle of `width` bytes (16 means none).
+TSM_FUNCTION constexpr u32 swizzled(u32 offset, u32 width) {
+  return offset ^ (((offset >> 7) & (width / 16 - 1)) << 4);
+}
+
+}  // namespace tsm

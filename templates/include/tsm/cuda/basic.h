@@ -1,0 +1,87 @@
+// Threads, memory and conversions on any NVIDIA GPU.
+#pragma once
+
+#include "tsm/units.h"
+
+// Declares a kernel. The launch gives the cluster size; the emulator holds it to the one named here.
+#define TSM_KERNEL(name, threads, cluster, ...) \
+  extern "C" __global__ void __launch_bounds__(threads, 1) name(__VA_ARGS__)
+
+// A parameter whose address is taken, which must therefore not be copied.
+#define TSM_IN_PLACE const __grid_constant__
+
+extern __shared__ __align__(1024) unsigned char tsm_dynamic_shared[];
+
+namespace tsm {
+
+TSM_FUNCTION int thread_index() { return static_cast<int>(threadIdx.x); }
+TSM_FUNCTION int block_index() { return static_cast<int>(blockIdx.x); }
+TSM_FUNCTION int block_count() { return static_cast<int>(gridDim.x); }
+
+// Tells the compiler that the whole warp has this value, so that it may live in a uniform register.
+TSM_FUNCTION int warp_uniform(int value) { return __shfl_sync(0xFFFFFFFFU, value, 0); }
+
+TSM_FUNCTION void sync_warp() { __syncwarp(); }
+TSM_FUNCTION void sync_block() { __syncthreads(); }
+
+// Barrier `id`, from 1 to 15, among `Threads` threads.
+template <int Threads>
+TSM_FUNCTION void sync_threads(int id) {
+  asm volatile("bar.sync %0, %1;" ::"r"(id), "n"(Threads) : "memory");
+}
+
+TSM_FUNCTION Shared<Untyped> shared_memory() {
+  return {static_cast<u32>(__cvta_generic_to_shared(tsm_dynamic_shared))};
+}
+
+template <class T>
+TSM_FUNCTION T load(Global<T> from) {
+  return *static_cast<const T*>(__cvta_global_to_generic(from.address));
+}
+template <class T>
+TSM_FUNCTION void store(Global<T> to, T value) {
+  *static_cast<T*>(__cvta_global_to_generic(to.address)) = value;
+}
+template <class T>
+TSM_FUNCTION T load(Shared<T> from) {
+  return *static_cast<const T*>(__cvta_shared_to_generic(from.address));
+}
+template <class T>
+TSM_FUNCTION void store(Shared<T> to, T value) {
+  *static_cast<T*>(__cvta_shared_to_generic(to.address)) = value;
+}
+
+TSM_FUNCTION void atomic_min(Global<u64> at, u64 value) {
+  asm volatile("red.global.min.u64 [%0], %1;" ::"l"(at.address), "l"(value) : "memory");
+}
+
+TSM_FUNCTION float widen(f32 value) { return value; }
+TSM_FUNCTION float widen(bf16 value) { return __uint_as_float(static_cast<u32>(value.bits) << 16); }
+TSM_FUNCTION float widen(f16 value) {
+  float wide;
+  asm("cvt.f32.f16 %0, %1;" : "=f"(wide) : "h"(value.bits));
+  return wide;
+}
+
+// Two values rounded to a 16-bit type, the first in the low half.
+template <class T>
+TSM_FUNCTION u32 narrow_pair(float first, float second);
+template <>
+TSM_FUNCTION u32 narrow_pair<f16>(float first, float second) {
+  u32 pair;
+  asm("cvt.rn.f16x2.f32 %0, %1, %2;" : "=r"(pair) : "f"(second), "f"(first));
+  return pair;
+}
+template <>
+TSM_FUNCTION u32 narrow_pair<bf16>(float first, float second) {
+  u32 pair;
+  asm("cvt.rn.bf16x2.f32 %0, %1, %2;" : "=r"(pair) : "f"(second), "f"(first));
+  return pair;
+}
+
+TSM_FUNCTION float absolute(float value) { return fabsf(value); }
+TSM_FUNCTION float exponential(float value) { return expf(value); }
+TSM_FUNCTION float hyperbolic_tangent(float value) { return tanhf(value); }
+TSM_FUNCTION float quotient(float dividend, float divisor) { return __fdividef(dividend, divisor); }
+
+}  // namespace tsm

@@ -1,0 +1,170 @@
+// Hopper's clusters, mbarriers, bulk copies and the ordering of wgmma. The product instruction itself
+// names every accumulator register, so parts/wgmma_instruction.j2 writes it for each kernel.
+#pragma once
+
+#include "tsm/arguments.h"
+#include "tsm/cuda/basic.h"
+#include "tsm/wgmma_descriptor.h"
+
+namespace tsm {
+
+// A kernel may start while the one before it in the stream still runs. It must not touch global memory
+// until this returns.
+TSM_FUNCTION void wait_for_previous_kernel() { asm volatile("griddepcontrol.wait;" ::: "memory"); }
+TSM_FUNCTION void let_next_kernel_start() { asm volatile("griddepcontrol.launch_dependents;"); }
+
+TSM_FUNCTION void sync_cluster() {
+  asm volatile("barrier.cluster.arrive.relaxed.aligned;\nbarrier.cluster.wait.aligned;" ::: "memory");
+}
+
+// True in one lane of a converged warp.
+TSM_FUNCTION bool elect_lane() {
+  u32 elected;
+  asm volatile("{.reg .pred p;\nelect.sync _|p, 0xFFFFFFFF;\nselp.u32 %0, 1, 0, p;}" : "=r"(elected));
+  return elected != 0;
+}
+
+// The whole warpgroup gives up registers, or claims those that another gave up.
+template <int Count>
+TSM_FUNCTION void shrink_registers() {
+  asm volatile("setmaxnreg.dec.sync.aligned.u32 %0;" ::"n"(Count));
+}
+template <int Count>
+TSM_FUNCTION void grow_registers() {
+  asm volatile("setmaxnreg.inc.sync.aligned.u32 %0;" ::"n"(Count));
+}
+
+struct Mbarrier {
+  u64 state;
+};
+
+TSM_FUNCTION void mbarrier_init(Shared<Mbarrier> barrier, int arrivals) {
+  asm volatile("mbarrier.init.shared::cta.b64 [%0], %1;" ::"r"(barrier.address), "r"(arrivals) : "memory");
+}
+TSM_FUNCTION void publish_mbarriers() { asm volatile("fence.mbarrier_init.release.cluster;" ::: "memory"); }
+
+TSM_FUNCTION void mbarrier_arrive(Shared<Mbarrier> barrier) {
+  asm volatile("mbarrier.arrive.shared::cta.b64 _, [%0];" ::"r"(barrier.address) : "memory");
+}
+
+// Arrives on the barrier at the same offset in block `rank` of the cluster.
+TSM_FUNCTION void mbarrier_arrive_at(Shared<Mbarrier> barrier, int rank) {
+  asm volatile(
+      "{.reg .b32 remote;\nmapa.shared::cluster.u32 remote, %0, %1;\n"
+      "mbarrier.arrive.shared::cluster.b64 _, [remote];}" ::"r"(barrier.address),
+      "r"(rank)
+      : "memory");
+}
+
+// Arrives, and keeps the phase open until copies have delivered `bytes`.
+TSM_FUNCTION void mbarrier_expect(Shared<Mbarrier> barrier, Bytes bytes) {
+  asm volatile("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(barrier.address),
+               "r"(static_cast<u32>(bytes.value))
+               : "memory");
+}
+
+TSM_FUNCTION void mbarrier_wait(Shared<Mbarrier> barrier, int parity) {
+  asm volatile(
+      "{.reg .pred done;\nretry:\nmbarrier.try_wait.parity.shared::cta.b64 done, [%0], %1;\n"
+      "@!done bra retry;}" ::"r"(barrier.address),
+      "r"(parity)
+      : "memory");
+}
+
+TSM_FUNCTION void prefetch_map(const TensorMap& map) {
+  asm volatile("prefetch.tensormap [%0];" ::"l"(&map) : "memory");
+}
+
+// Copies one box of a tensor to shared memory; what lies outside the tensor reads as zero.
+TSM_FUNCTION void tensor_load(Shared<Untyped> to, const TensorMap& map, int inner, int outer, int batch,
+                              Shared<Mbarrier> barrier) {
+  asm volatile(
+      "cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes"
+      " [%0], [%1, {%2, %3, %4}], [%5];" ::"r"(to.address),
+      "l"(&map), "r"(inner), "r"(outer), "r"(batch), "r"(barrier.address)
+      : "memory");
+}
+
+// The same, to every block of the cluster whose bit is set in `blocks`.
+TSM_FUNCTION void tensor_load(Shared<Untyped> to, const TensorMap& map, int inner, int outer, int batch,
+                              Shared<Mbarrier> barrier, u16 blocks) {
+  asm volatile(
+      "cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster"
+      " [%0], [%1, {%2, %3, %4}], [%5], %6;" ::"r"(to.address),
+      "l"(&map), "r"(inner), "r"(outer), "r"(batch), "r"(barrier.address), "h"(blocks)
+      : "memory");
+}
+
+TSM_FUNCTION void bulk_load(Shared<Untyped> to, Global<Untyped> from, Bytes bytes, Shared<Mbarrier> barrier) {
+  asm volatile(
+      "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];" ::"r"(
+          to.address),
+      "l"(from.address), "r"(static_cast<u32>(bytes.value)), "r"(barrier.address)
+      : "memory");
+}
+
+TSM_FUNCTION void bulk_load(Shared<Untyped> to, Global<Untyped> from, Bytes bytes, Shared<Mbarrier> barrier,
+                            u16 blocks) {
+  asm volatile(
+      "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster"
+      " [%0], [%1], %2, [%3], %4;" ::"r"(to.address),
+      "l"(from.address), "r"(static_cast<u32>(bytes.value)), "r"(barrier.address), "h"(blocks)
+      : "memory");
+}
+
+// Starts storing one box. It is clipped to the tensor, but only to whole 16 bytes of the inner dimension.
+TSM_FUNCTION void tensor_store(const TensorMap& map, int inner, int outer, int batch, Shared<Untyped> from) {
+  asm volatile(
+      "cp.async.bulk.tensor.3d.global.shared::cta.bulk_group [%0, {%1, %2, %3}], [%4];\n"
+      "cp.async.bulk.commit_group;" ::"l"(&map),
+      "r"(inner), "r"(outer), "r"(batch), "r"(from.address)
+      : "memory");
+}
+
+// Returns when all but this thread's last `Pending` stores have read their shared memory.
+template <int Pending>
+TSM_FUNCTION void tensor_store_wait() {
+  asm volatile("cp.async.bulk.wait_group.read %0;" ::"n"(Pending) : "memory");
+}
+
+// Makes this thread's writes to shared memory visible to bulk copies and wgmma.
+TSM_FUNCTION void fence_async_proxy() { asm volatile("fence.proxy.async.shared::cta;" ::: "memory"); }
+
+// The warp stores four 8x8 matrices of 16-bit values; lane 8q + r gives the address of line r of matrix q.
+template <bool Transposed>
+TSM_FUNCTION void store_matrices(Shared<Untyped> line, u32 first, u32 second, u32 third, u32 fourth) {
+  if constexpr (Transposed) {
+    asm volatile("stmatrix.sync.aligned.m8n8.x4.trans.shared.b16 [%0], {%1, %2, %3, %4};" ::"r"(line.address),
+                 "r"(first), "r"(second), "r"(third), "r"(fourth)
+                 : "memory");
+  } else {
+    asm volatile("stmatrix.sync.aligned.m8n8.x4.shared.b16 [%0], {%1, %2, %3, %4};" ::"r"(line.address),
+                 "r"(first), "r"(second), "r"(third), "r"(fourth)
+                 : "memory");
+  }
+}
+
+// One thread's share of a warpgroup's 64 x Columns sums. With w its warp, g = lane / 4 and t = lane % 4,
+// element i is at row 16w + g + 8 (i / 2 % 2), column 8 (i / 4) + 2t + i % 2.
+template <int Columns>
+struct Accumulator {
+  float sums[Columns / 2];
+  TSM_FUNCTION float operator[](int index) const { return sums[index]; }
+};
+
+TSM_FUNCTION void wgmma_fence() { asm volatile("wgmma.fence.sync.aligned;" ::: "memory"); }
+TSM_FUNCTION void wgmma_commit() { asm volatile("wgmma.commit_group.sync.aligned;" ::: "memory"); }
+
+template <int Pending>
+TSM_FUNCTION void wgmma_wait() {
+  asm volatile("wgmma.wait_group.sync.aligned %0;" ::"n"(Pending) : "memory");
+}
+
+// Keeps the compiler from reading sums before the wgmma_wait that precedes this call.
+template <int Columns>
+TSM_FUNCTION void pin(Accumulator<Columns>& accumulator) {
+  TSM_UNROLL
+  for (int i = 0; i < Columns / 2; ++i) asm volatile("" : "+f"(accumulator.sums[i])::"memory");
+}
+
+}  // namespace tsm

@@ -1,0 +1,107 @@
+// Host twins of tsm/cuda/basic.h.
+#pragma once
+
+#include <utility>
+
+#include "tsm/float_bits.h"
+#include "tsm/host/machine.h"
+
+#ifndef TSM_WAVE_SIZE
+#define TSM_WAVE_SIZE 32
+#endif
+
+#define TSM_KERNEL(name, threads, cluster, ...)                                                  \
+  static void name(__VA_ARGS__);                                                                 \
+  extern "C" __attribute__((visibility("default"))) const tsm::host::HostKernel tsm_host_kernel{ \
+      tsm::host::machine_version, threads, cluster, TSM_WAVE_SIZE, tsm::host::run_thread<name>}; \
+  static void name(__VA_ARGS__)
+
+#define TSM_IN_PLACE const
+
+namespace tsm {
+namespace host {
+
+static thread_local Machine* machine;
+
+template <class... Parameters, decltype(sizeof 0)... Index>
+void call(void (*kernel)(Parameters...), [[maybe_unused]] const void* const* arguments,
+          std::index_sequence<Index...> /*indices*/) {
+  kernel(*static_cast<const Parameters*>(arguments[Index])...);
+}
+
+template <class... Parameters>
+void call(void (*kernel)(Parameters...), const void* const* arguments) {
+  call(kernel, arguments, std::index_sequence_for<Parameters...>{});
+}
+
+template <auto Kernel>
+void run_thread(Machine& running, const void* const* arguments) {
+  machine = &running;
+  call(Kernel, arguments);
+}
+
+template <class T>
+T copy_of(const void* memory) {
+  T value;
+  __builtin_memcpy(&value, memory, sizeof(T));
+  return value;
+}
+
+}  // namespace host
+
+inline int thread_index() { return host::machine->place().thread; }
+inline int block_index() { return host::machine->place().block; }
+inline int block_count() { return host::machine->place().blocks; }
+
+inline int warp_uniform(int value) { return host::machine->first_lane_value(value); }
+
+inline void sync_warp() { host::machine->sync_warp(); }
+inline void sync_block() { host::machine->sync_threads(0, 0); }
+
+template <int Threads>
+void sync_threads(int id) {
+  host::machine->sync_threads(id, Threads);
+}
+
+inline Shared<Untyped> shared_memory() { return {0}; }
+
+template <class T>
+T load(Global<T> from) {
+  return host::copy_of<T>(host::machine->global(from.address, sizeof(T), host::Access::read));
+}
+template <class T>
+void store(Global<T> to, T value) {
+  __builtin_memcpy(host::machine->global(to.address, sizeof(T), host::Access::write), &value, sizeof(T));
+}
+template <class T>
+T load(Shared<T> from) {
+  return host::copy_of<T>(host::machine->shared(from.address, sizeof(T), host::Access::read));
+}
+template <class T>
+void store(Shared<T> to, T value) {
+  __builtin_memcpy(host::machine->shared(to.address, sizeof(T), host::Access::write), &value, sizeof(T));
+}
+
+// Threads take turns, so a read and a write with nothing between them are atomic.
+inline void atomic_min(Global<u64> at, u64 value) { store(at, lesser(load(at), value)); }
+
+inline float widen(f32 value) { return value; }
+using soft::widen;
+
+template <class T>
+u32 narrow_pair(float first, float second);
+template <>
+inline u32 narrow_pair<f16>(float first, float second) {
+  return soft::narrow_f16(first).bits | static_cast<u32>(soft::narrow_f16(second).bits) << 16;
+}
+template <>
+inline u32 narrow_pair<bf16>(float first, float second) {
+  return soft::narrow_bf16(first).bits | static_cast<u32>(soft::narrow_bf16(second).bits) << 16;
+}
+
+inline float absolute(float value) { return __builtin_fabsf(value); }
+inline float exponential(float value) { return __builtin_expf(value); }
+inline float hyperbolic_tangent(float value) { return __builtin_tanhf(value); }
+inline float quotient(float dividend, float divisor) { return dividend / divisor; }
+
+}  // namespace tsm
