@@ -1,0 +1,11 @@
+sources_in(sources config families emit table)
+add_library(tilesmith_generator STATIC ${sources})
+target_link_libraries(tilesmith_generator
+                      PUBLIC tilesmith_core tilesmith_support nlohmann_json::nlohmann_json
+                      PRIVATE yaml-cpp::yaml-cpp ${NVRTC_LIBRARY})
+target_compile_options(tilesmith_generator PRIVATE ${brief_optimisation})
+set_source_files_properties(emit/templates.cpp PROPERTIES COMPILE_DEFINITIONS TILESMITH_PYTHON="${TILESMITH_PYTHON}")
+
+# The program looks for its templates at ../share/tilesmith/templates.
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/tilesmith)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/templates ${PROJECT_BINARY_DIR}/share/tilesmith/templates SYMBOLIC)

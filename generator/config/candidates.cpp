@@ -1,0 +1,190 @@
+#include "generator/config/candidates.hpp"
+
+namespace tilesmith {
+namespace {
+
+// Tensile's keys that steer its own code writers, or narrow the sizes that its kernels take. None changes
+// a result here, where every kernel takes every size.
+const std::vector<std::string>& hints() {
+  static const std::vector<std::string> names = split(
+      "1LDSBuffer ActivationAlt ActivationFuncCall ActivationFused AggressivePerfMode AssertAlphaValue "
+      "AssertBetaValue AssertCEqualsD AssertFree0ElementMultiple AssertFree1ElementMultiple "
+      "AssertMinApproxSize "
+      "AssertSizeEqual AssertSizeGreaterThan AssertSizeLessThan AssertSizeMultiple AssertStrideAEqual "
+      "AssertStrideBEqual AssertStrideCEqual AssertStrideDEqual AssertSummationElementMultiple AtomicAddC "
+      "BufferLoad BufferStore CheckDimOverflow ClusterBarrier ClusterLocalRead ConvertAfterDS "
+      "DelayRemainingArguments DepthULdsDivisor DirectToLds DirectToLdsA DirectToLdsB DirectToVgprA "
+      "DirectToVgprB "
+      "DirectToVgprSparseMetadata EdgeType ExpandPointerSwap ForceDisableShadowInit FractionalLoad "
+      "GlobalReadCoalesceGroupA GlobalReadCoalesceGroupB GlobalReadPerMfma GlobalReadVectorWidth "
+      "GlobalReadVectorWidthA GlobalReadVectorWidthB GlobalSplitUAlgorithm GlobalSplitUAtomicAdd "
+      "GlobalSplitUCoalesced GlobalSplitUSummationAssignmentRoundRobin "
+      "GlobalSplitUWorkGroupMappingRoundRobin "
+      "GroupLoadStore InnerUnroll KernelLanguage LDSTrInst LdcEqualsLdd LdsBlockSizePerPad "
+      "LdsBlockSizePerPadA "
+      "LdsBlockSizePerPadB LdsBlockSizePerPadMetadata LdsPadA LdsPadB LdsPadMetadata LocalDotLayout "
+      "LocalReadVectorWidth LocalReadVectorWidthA LocalReadVectorWidthB LocalWritePerMfma LoopTail "
+      "MACInstruction "
+      "MIArchVgpr MacroTileShapeMax MacroTileShapeMin MagicDivAlg MaxOccupancy MinKForGSU Multicast "
+      "NonTemporalA "
+      "NonTemporalB NonTemporalC NonTemporalD NumElementsPerBatchStore NumLoadsCoalescedA NumLoadsCoalescedB "
+      "OptNoLoadLoop OptPreLoopVmcnt PackBatchDims PackGranularity PackSummationDims PersistentKernel "
+      "PersistentKernelAlongBatch PrefetchAcrossPersistent PrefetchAcrossPersistentMode PrefetchGL2 "
+      "PrefetchGlobalRead PrefetchLocalRead PreloadKernArgs PreloadKernelArguments ScheduleGlobalRead "
+      "ScheduleIterAlg ScheduleLocalWrite SourceSwap StaggerU StaggerUMapping StaggerUStride StoreCInUnroll "
+      "StorePriorityOpt StoreRemapVectorWidth StoreSyncOpt StoreVectorWidth StreamKAtomic SuppressNoLoadLoop "
+      "TDMInst TDMIterateMode TDMSplit ThreadSeparateGlobalReadA ThreadSeparateGlobalReadB TransposeLDS "
+      "UnrollIncIsDepthU UnrollLoopSwapGlobalReadOrder UnrollMajorLDSA UnrollMajorLDSB UseSgprForGRO "
+      "VectorAtomicWidth VectorStore VectorWidth VectorWidthA VectorWidthB VgprForLocalReadPacking "
+      "WaveSeparateGlobalReadA WaveSeparateGlobalReadB WorkGroupMappingXCC WorkGroupMappingXCCGroup",
+      " ");
+  return names;
+}
+
+}  // namespace
+
+std::optional<Extent> CandidateGrid::Draft::tensile_tile() const {
+  if (instruction.empty() && work_group.empty() && thread_tile.empty()) return std::nullopt;
+  const auto tile = [](double m, double n) {
+    return Extent{static_cast<int>(std::min(m, 1e6)), static_cast<int>(std::min(n, 1e6))};
+  };
+  const auto at = [&](int i) { return static_cast<double>(instruction[i]); };
+  if (instruction.size() == 9) {
+    return tile(at(0) * at(4) * at(5) * at(7), at(1) * std::max(1.0, at(3) / at(4)) * at(6) * at(8));
+  }
+  const std::vector<int> group = work_group.empty() ? std::vector{16, 16} : work_group;
+  const std::vector<int> each = thread_tile.empty() ? std::vector{4, 4} : thread_tile;
+  if (instruction.empty()) return tile(group[0] * each[0], group[1] * each[1]);
+
+  const int along_m = std::max(group[0], instruction[0]) / instruction[0];
+  const int waves = std::max(group[0] * group[1] / wavefront, 1);
+  const int blocks_m = std::min(along_m, instruction[3]);
+  const int waves_m = std::min(along_m / blocks_m, waves);
+  const int blocks_n = instruction[3] / blocks_m;
+  const int waves_n = waves / waves_m;
+  return tile(at(0) * blocks_m * each[0] * waves_m, 1.0 * blocks_n * each[1] * waves_n);
+}
+
+CandidateGrid::CandidateGrid(const std::vector<Node>& entries, Form form, Notes& notes)
+    : form_(form), notes_(notes) {
+  if (form == Form::tensile) grid_.fix([](Draft& draft) { draft.parameters.splits = 1; });
+  std::vector<Node> groups;
+  for (auto entry = entries.begin(); entry != entries.end(); ++entry) {
+    const auto repeats = [&](const Node& later) { return later.key_is(entry->key()); };
+    if (std::any_of(entry + 1, entries.end(), repeats)) continue;
+    if (entry->key_is("Groups")) {
+      groups = entry->items();
+    } else {
+      grid_.add(read_axis(*entry));
+    }
+  }
+  for (const Node& group : groups) grid_.add(read_group(group));
+
+  std::erase_if(dropped_, [&](const std::string& hint) { return !notes_.is_first("hint " + hint); });
+  if (!dropped_.empty()) {
+    notes_.add(entries.front().place(), fmt::format("hints for Tensile's own kernel writers are dropped: {}",
+                                                    fmt::join(dropped_, ", ")));
+  }
+}
+
+CandidateGrid::Axis CandidateGrid::read_axis(const Node& entry) {
+  if (const auto* key = find_key<Parameters>(entry.key())) return read_parameter(entry, *key);
+  if (entry.key_is("MatrixInstruction")) return read_numbers(entry, &Draft::instruction, {0, 4, 9});
+  if (entry.key_is("WorkGroup")) return read_numbers(entry, &Draft::work_group, {3});
+  if (entry.key_is("ThreadTile")) return read_numbers(entry, &Draft::thread_tile, {2});
+  if (entry.key_is("StreamK")) return read_stream_k(entry);
+  if (entry.key_is("WavefrontSize")) {
+    Axis axis;
+    for (const Node& choice : entry.choices()) {
+      axis.emplace_back([size = choice.as(integers(32, 64))](Draft& draft) { draft.wavefront = size; });
+    }
+    return axis;
+  }
+  drop(entry);
+  return {[](Draft& /*draft*/) {}};
+}
+
+CandidateGrid::Axis CandidateGrid::read_parameter(const Node& entry, const Key<Parameters>& key) const {
+  Axis axis;
+  for (const Node& choice : key.field.is_pair ? std::vector{entry} : entry.choices()) {
+    // Tensile says "you choose" with a number that is not positive.
+    const bool is_open = form_ == Form::tensile && !key.field.is_pair &&
+                         parse_integer(choice.text()).value_or(1) <= 0 &&
+                         (key.name == "GlobalSplitU" || key.name == "WorkGroupMapping" ||
+                          (key.name == "DepthU" && choice.text() != "0"));
+    for (const Setter<Parameters>& set : is_open ? std::vector{key.field.parse("auto")} : choice.axis(key)) {
+      axis.emplace_back([set](Draft& draft) { set(draft.parameters); });
+    }
+  }
+  return axis;
+}
+
+CandidateGrid::Axis CandidateGrid::read_numbers(const Node& entry, std::vector<int> Draft::*member,
+                                                const std::set<int>& lengths) {
+  Axis axis;
+  for (const Node& choice : entry.items().empty() ? std::vector{entry} : entry.pair_choices()) {
+    std::vector<int> numbers;
+    for (const Node& number : choice.items()) numbers.push_back(number.as(integers(1, 1024)));
+    if (!lengths.contains(static_cast<int>(numbers.size()))) {
+      choice.fail(fmt::format("expected {} numbers, found {}", fmt::join(lengths, " or "), numbers.size()));
+    }
+    axis.emplace_back([=](Draft& draft) { draft.*member = numbers; });
+  }
+  return axis;
+}
+
+CandidateGrid::Axis CandidateGrid::read_stream_k(const Node& entry) {
+  Axis axis;
+  for (const Node& choice : entry.choices()) {
+    const bool is_on = choice.as(integers(0, 4)) != 0;
+    if (is_on) notes_.add(choice.place(), "StreamK runs as an ordered split of K, sized by the cost model");
+    axis.emplace_back([=](Draft& draft) { draft.stream_k = is_on; });
+  }
+  return axis;
+}
+
+CandidateGrid::Axis CandidateGrid::read_group(const Node& group) {
+  Axis axis;
+  for (const Node& choice : group.choices()) {
+    Axis together;
+    for (const Node& entry : choice.entries()) {
+      const Axis values = read_axis(entry);
+      if (values.size() != 1) entry.fail("a key inside Groups takes one value");
+      together.push_back(values[0]);
+    }
+    axis.emplace_back([together](Draft& draft) {
+      for (const Setter<Draft>& set : together) set(draft);
+    });
+  }
+  return axis;
+}
+
+void CandidateGrid::drop(const Node& entry) {
+  if (entry.key_is("CustomKernelName")) throw NotYetSupported(entry.place(), "CustomKernelName");
+  const auto hint =
+      std::ranges::find_if(hints(), [&](const std::string& name) { return entry.key_is(name); });
+  if (hint == hints().end()) {
+    std::vector<std::string> known = key_names<Parameters>(
+        {"MatrixInstruction", "WorkGroup", "ThreadTile", "StreamK", "WavefrontSize", "Groups"});
+    known.insert(known.end(), hints().begin(), hints().end());
+    entry.fail_unknown_key(known);
+  }
+  if (*hint == "GlobalSplitUAlgorithm") {
+    notes_.add(entry.place(), "every GlobalSplitUAlgorithm gets f32 partial sums, added in the order of K");
+  } else {
+    dropped_.insert(*hint);
+  }
+}
+
+std::vector<Parameters> CandidateGrid::expand() const {
+  std::vector<Parameters> candidates;
+  std::set<Parameters> seen;
+  for (Draft& draft : grid_.expand()) {
+    if (!draft.parameters.tile) draft.parameters.tile = draft.tensile_tile();
+    if (draft.stream_k) draft.parameters.splits.reset();
+    if (seen.insert(draft.parameters).second) candidates.push_back(draft.parameters);
+  }
+  return candidates;
+}
+
+}  // namespace tilesmith

@@ -1,0 +1,45 @@
+// The one model that both config forms are read into.
+#pragma once
+
+#include <filesystem>
+
+#include "generator/config/keys.hpp"
+
+namespace tilesmith {
+
+constexpr double most_cases = 1'000'000;
+constexpr std::size_t most_config_bytes = 8 << 20;
+
+// Every problem is to be tried with every candidate.
+struct Block {
+  Place place;
+  std::vector<Problem> problems;
+  Place candidates_place;
+  std::vector<Parameters> candidates;
+};
+
+struct UnsupportedBlock {
+  Place place;
+  std::string feature;
+};
+
+struct Config {
+  std::vector<Block> blocks;
+  std::vector<UnsupportedBlock> unsupported;
+  std::vector<std::filesystem::path> result_files;
+  Notes notes;
+
+  // Called before a grid is expanded. Throws once the run would pass most_cases.
+  void reserve_cases(const Place& place, double count);
+
+ private:
+  double cases_ = 0;
+};
+
+// A folder stands for the YAML files in and below it. Throws InputError.
+Config load_configs(const std::vector<std::filesystem::path>& paths);
+
+// The short form's text for these cases.
+std::string write_config(const std::vector<std::pair<Problem, Parameters>>& cases, std::string_view comment);
+
+}  // namespace tilesmith

@@ -1,0 +1,113 @@
+#include "generator/config/node.hpp"
+
+#include <yaml-cpp/depthguard.h>
+#include <yaml-cpp/yaml.h>
+
+#include <boost/algorithm/string/case_conv.hpp>
+
+#include "support/files.hpp"
+
+namespace tilesmith {
+
+Node::Node(const YAML::Node& node, Place place, std::string key)
+    : node_(std::make_shared<YAML::Node>(node)), place_(std::move(place)), key_(std::move(key)) {}
+
+Node Node::child(const YAML::Node& node, const YAML::Node& marked, std::string key) const {
+  const bool has_own_line = !marked.Mark().is_null() && !marked.IsNull();
+  return {node, {place_.file, has_own_line ? marked.Mark().line + 1 : place_.line}, std::move(key)};
+}
+
+std::vector<Node> Node::load(const fs::path& file, std::size_t max_bytes) {
+  std::vector<Node> documents;
+  try {
+    for (const YAML::Node& root : YAML::LoadAll(read_file(file, max_bytes))) {
+      if (!root.IsNull()) documents.push_back({root, {file, root.Mark().line + 1}, ""});
+    }
+  } catch (const YAML::DeepRecursion& error) {
+    throw InputError({file, error.mark.line + 1}, "the YAML nests too deeply");
+  } catch (const YAML::Exception& error) {
+    throw InputError({file, error.mark.line + 1}, "malformed YAML: " + error.msg);
+  }
+  if (documents.empty()) throw InputError({file, 1}, "the file is empty");
+  return documents;
+}
+
+bool Node::is_null() const { return node_->IsNull(); }
+bool Node::is_map() const { return node_->IsMap(); }
+bool Node::is_list() const { return node_->IsSequence(); }
+
+std::string Node::text() const {
+  if (!node_->IsScalar()) fail(is_null() ? "the value is missing" : "expected a single value");
+  return trimmed(node_->Scalar());
+}
+
+std::vector<Node> Node::items() const {
+  if (is_null()) return {};
+  if (!is_list()) return {*this};
+  std::vector<Node> items;
+  for (const YAML::Node& item : *node_) items.push_back(child(item, item, key_));
+  return items;
+}
+
+std::vector<Node> Node::choices() const {
+  std::vector<Node> all = items();
+  if (all.empty()) fail(is_null() ? "the value is missing" : "the list is empty");
+  return all;
+}
+
+std::vector<Node> Node::pair_choices() const {
+  std::vector<Node> all = choices();
+  const bool is_flat = is_list() && !all[0].is_list() && parse_integer(all[0].text());
+  return is_flat ? std::vector{*this} : all;
+}
+
+std::string Node::pair_text() const {
+  std::vector<std::string> parts;
+  for (const Node& part : choices()) parts.push_back(part.text());
+  return fmt::format("{}", fmt::join(parts, "x"));
+}
+
+std::vector<Node> Node::entries() const {
+  if (is_null()) return {};
+  if (!is_map()) fail("expected a mapping of keys to values");
+  std::vector<Node> own;
+  std::vector<Node> merged;
+  std::set<std::string> seen;
+  const auto add = [&](const auto& entry, bool is_own) {
+    const Node value = child(entry.second, entry.first, child(entry.first, entry.first, key_).text());
+    if (value.key_ == "<<" && !is_own) value.fail("a merged mapping may not merge another");
+    if (seen.insert(boost::to_lower_copy(value.key_)).second) {
+      (value.key_ == "<<" ? merged : own).push_back(value);
+    } else if (is_own) {
+      value.fail("the key is given twice");
+    }
+  };
+  for (const auto& entry : *node_) add(entry, true);
+  for (const Node& source : merged.empty() ? merged : merged[0].choices()) {
+    if (!source.is_map()) source.fail("only mappings can be merged");
+    for (const auto& entry : *source.node_) add(entry, false);
+  }
+  return own;
+}
+
+std::optional<Node> Node::find(std::string_view name) const {
+  for (const Node& entry : entries()) {
+    if (entry.key_is(name)) return entry;
+  }
+  return std::nullopt;
+}
+
+void Node::fail(const std::string& cause) const {
+  throw InputError(place_, key_.empty() ? cause : quote(key_) + ": " + cause);
+}
+
+void Node::fail_unknown_key(const std::vector<std::string>& known) const {
+  const std::optional<std::string> nearest = nearest_word(key_, known);
+  throw InputError(place_,
+                   fmt::format("unknown key {}{}", quote(key_),
+                               nearest            ? "; did you mean " + quote(*nearest) + "?"
+                               : known.size() < 9 ? fmt::format("; expected {}", fmt::join(known, ", "))
+                                                  : "; `tilesmith keys` lists the keys"));
+}
+
+}  // namespace tilesmith

@@ -1,0 +1,84 @@
+// A YAML node that knows its place, and fails with it.
+#pragma once
+
+#include <filesystem>
+#include <memory>
+
+#include "generator/config/codecs.hpp"
+
+namespace YAML {
+class Node;
+}
+
+namespace tilesmith {
+
+class Node {
+ public:
+  // The file's documents, of which there is at least one.
+  static std::vector<Node> load(const std::filesystem::path& file, std::size_t max_bytes);
+
+  const Place& place() const { return place_; }
+  const std::string& key() const { return key_; }  // the nearest one above this node
+  bool key_is(std::string_view name) const { return same_word(key_, name); }
+
+  bool is_null() const;
+  bool is_map() const;
+  bool is_list() const;
+
+  std::string text() const;
+  std::vector<Node> items() const;    // of a list; anything else is a list of one, and null of none
+  std::vector<Node> choices() const;  // the same, but at least one
+  std::vector<Node> entries() const;  // the values of a mapping, which must not repeat a key
+  std::optional<Node> find(std::string_view name) const;
+
+  [[noreturn]] void fail(const std::string& cause) const;
+  [[noreturn]] void fail_unknown_key(const std::vector<std::string>& known) const;
+
+  // Gives `action`'s BadValue or UnsupportedValue this node's place and key.
+  template <class Action>
+  auto blame(const Action& action) const {
+    try {
+      return action();
+    } catch (const BadValue& error) {
+      fail(error.what());
+    } catch (const UnsupportedValue& error) {
+      throw NotYetSupported(place_, key_ + " " + error.what());
+    }
+  }
+
+  template <class Value>
+  Value as(const Codec<Value>& codec) const {
+    return blame([&] { return parse_with(codec, text()); });
+  }
+
+  // One setter for each value that this node gives the key.
+  template <class Owner>
+  std::vector<Setter<Owner>> axis(const Key<Owner>& key) const {
+    std::vector<Setter<Owner>> setters;
+    for (const Node& choice : key.field.is_pair ? pair_choices() : choices()) {
+      setters.push_back(choice.blame(
+          [&] { return key.field.parse(key.field.is_pair ? choice.pair_text() : choice.text()); }));
+    }
+    return setters;
+  }
+
+  // Choices that are lists themselves: a flat list of numbers is one choice.
+  std::vector<Node> pair_choices() const;
+
+ private:
+  Node(const YAML::Node& node, Place place, std::string key);
+  Node child(const YAML::Node& node, const YAML::Node& marked, std::string key) const;
+  std::string pair_text() const;
+
+  std::shared_ptr<const YAML::Node> node_;
+  Place place_;
+  std::string key_;
+};
+
+template <class Owner>
+std::vector<std::string> key_names(std::vector<std::string> others = {}) {
+  for (const Key<Owner>& key : keys_of<Owner>()) others.push_back(key.name);
+  return others;
+}
+
+}  // namespace tilesmith

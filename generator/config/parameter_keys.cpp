@@ -1,0 +1,107 @@
+#include "generator/config/codecs.hpp"
+
+namespace tilesmith {
+namespace {
+
+template <class Value>
+Field<Parameters> parameter(const Codec<Value>& codec, std::optional<Value> Parameters::*member) {
+  return field(or_else("auto", codec), member);
+}
+
+// Tiles differ in kind by how many warpgroups and bands share their rows.
+std::string tile_feature(const Problem& /*problem*/, const Parameters& chosen) {
+  if (chosen.family == Family::simt) return fmt::format("tile {}x{}", chosen.tile->m, chosen.tile->n);
+  return fmt::format("tile of {} rows", chosen.swapped.value() ? chosen.tile->n : chosen.tile->m);
+}
+
+std::string depth_feature(const Problem& /*problem*/, const Parameters& chosen) {
+  return fmt::format("DepthU {}", chosen.depth.value());
+}
+
+std::string stages_feature(const Problem& /*problem*/, const Parameters& chosen) {
+  return !chosen.stages ? "" : chosen.stages == 2 ? "2 stages" : "over 2 stages";
+}
+
+std::string cluster_feature(const Problem& /*problem*/, const Parameters& chosen) {
+  if (!chosen.cluster) return "";
+  const auto [m, n] = *chosen.cluster;
+  return m * n == 1 ? "no cluster" : n == 1 ? "cluster along M" : m == 1 ? "cluster along N" : "2-D cluster";
+}
+
+std::string swap_feature(const Problem& problem, const Parameters& chosen) {
+  if (!chosen.swapped || problem.sparse != Sparsity::none) return "";
+  return *chosen.swapped ? "swapped operands" : "unswapped operands";
+}
+
+// Counts only splits that really happen.
+std::string split_feature(const Problem& problem, const Parameters& chosen) {
+  if (!chosen.splits) return "";
+  return *chosen.splits > 1 && problem.shape.k > chosen.depth.value() ? "GSU > 1" : "GSU 1";
+}
+
+std::string band_feature(const Problem& /*problem*/, const Parameters& chosen) {
+  return chosen.band == 1 ? "plain tile order" : "banded tile order";
+}
+
+}  // namespace
+
+const std::vector<Key<Parameters>>& parameter_keys() {
+  static const std::vector<Key<Parameters>> keys = {
+      {"Family",
+       "The kind of kernel. `auto` is `wgmma` wherever types and alignment allow it",
+       parameter(words<Family>({{Family::wgmma, {"wgmma"}}, {Family::simt, {"simt"}}}), &Parameters::family),
+       {"wgmma", "simt"},
+       nullptr},
+      {"MacroTile",
+       "The part of D that one block computes",
+       parameter(extents(8, 512), &Parameters::tile),
+       {"64x64", "64x40", "128x32", "128x128", "32x128", "192x48", "48x192", "256x16", "16x256", "64x128",
+        "128x64"},
+       tile_feature,
+       "MT",
+       {"128x256", "256x128", "256x192", "192x256", "128x128", "128x64", "64x128", "64x64", "128x32",
+        "32x128", "128x16", "16x128", "64x16", "16x64"}},
+      {"DepthU",
+       "The logical K of one pipeline stage",
+       parameter(integers(1, 1024), &Parameters::depth),
+       {"8", "16", "32", "64", "128", "256"},
+       depth_feature,
+       "DU",
+       {"64", "128"}},
+      {"Stages",
+       "Pipeline stages. `auto` is as many as fit, up to 8",
+       parameter(integers(2, 16), &Parameters::stages),
+       {"2", "auto"},
+       stages_feature,
+       "S"},
+      {"ClusterDim",
+       "Blocks along M and N that share their loads by multicast",
+       parameter(extents(1, 16), &Parameters::cluster),
+       {"1x1", "2x1", "1x2", "2x2", "4x1", "1x4"},
+       cluster_feature,
+       "CD",
+       {"1x1", "2x1", "1x2"}},
+      {"SwapOperands",
+       "Makes B the instruction's left operand, whose rows come in 64s. A 2:4 operand is always the left one",
+       parameter(booleans(), &Parameters::swapped),
+       {"false", "true"},
+       swap_feature,
+       "SWAP"},
+      {"GlobalSplitU",
+       "Blocks that share one tile's K; never more than K has slices. `auto` asks the cost model at each "
+       "call",
+       parameter(integers(1, 4096), &Parameters::splits),
+       {"1", "3"},
+       split_feature,
+       "",
+       {"1", "2", "4", "8", "auto"}},
+      {"WorkGroupMapping",
+       "Tiles are visited in bands this many clusters wide along N, for reuse in L2. `auto` is 8",
+       parameter(integers(1, 1024), &Parameters::band),
+       {"1", "2"},
+       band_feature},
+  };
+  return keys;
+}
+
+}  // namespace tilesmith

@@ -1,0 +1,31 @@
+// A problem or its parameters as a JSON object with the config's own keys.
+#pragma once
+
+#include <nlohmann/json.hpp>
+
+#include "generator/config/keys.hpp"
+#include "support/text.hpp"
+
+namespace tilesmith {
+
+template <class Owner>
+nlohmann::ordered_json settings_json(const Owner& owner) {
+  auto object = nlohmann::ordered_json::object();
+  for (const auto& [name, value] : settings_of(owner)) {
+    const std::optional<i64> number = parse_integer(value);
+    object[name] = number ? nlohmann::ordered_json(*number) : nlohmann::ordered_json(value);
+  }
+  return object;
+}
+
+template <class Owner>
+Owner from_settings_json(const nlohmann::ordered_json& object) {
+  Settings settings;
+  for (const auto& entry : object.items()) {
+    const nlohmann::ordered_json& value = entry.value();
+    settings.emplace_back(entry.key(), value.is_number() ? value.dump() : value.get<std::string>());
+  }
+  return from_settings<Owner>(settings);
+}
+
+}  // namespace tilesmith

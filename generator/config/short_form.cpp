@@ -1,0 +1,76 @@
+#include "generator/config/short_form.hpp"
+
+#include "generator/config/block_builder.hpp"
+
+namespace tilesmith {
+namespace {
+
+Grid<Problem>::Axis problem_axis(const Node& entry) {
+  if (const auto* key = find_key<Problem>(entry.key())) return entry.axis(*key);
+  if (find_key<Parameters>(entry.key()) != nullptr) entry.fail("this key belongs under Parameters");
+  if (!entry.key_is("TransposeA") && !entry.key_is("TransposeB")) {
+    entry.fail_unknown_key(key_names<Problem>({"Sizes", "Parameters", "TransposeA", "TransposeB"}));
+  }
+  bool Problem::*const member = entry.key_is("TransposeA") ? &Problem::trans_a : &Problem::trans_b;
+  Grid<Problem>::Axis axis;
+  for (const Node& choice : entry.choices()) {
+    axis.emplace_back([member, value = choice.as(booleans())](Problem& problem) { problem.*member = value; });
+  }
+  return axis;
+}
+
+// An entry of Sizes may hold any problem key, and then overrides the block's.
+SizeEntry read_size_entry(const Node& block, const Node& size) {
+  SizeEntry entry{size.place(), {}};
+  for (const Node& shared : block.entries()) {
+    if (shared.key_is("Sizes") || shared.key_is("Parameters")) continue;
+    Grid<Problem>::Axis axis = problem_axis(shared);
+    if (!size.find(shared.key())) entry.grid.add(std::move(axis));
+  }
+  for (const Node& own : size.entries()) {
+    if (!own.key_is("Parameters")) entry.grid.add(problem_axis(own));
+  }
+  const auto has = [&](const char* key) { return size.find(key) || block.find(key); };
+  for (const char* key : {"DataType", "M", "N", "K"}) {
+    if (!has(key)) throw InputError(size.place(), fmt::format("{} is missing", key));
+  }
+  if (has("Transpose") && (has("TransposeA") || has("TransposeB"))) {
+    throw InputError(size.place(), "give either Transpose, or TransposeA and TransposeB");
+  }
+  return entry;
+}
+
+void read_block(const Node& block, Config& config) {
+  const std::optional<Node> parameters = block.find("Parameters");
+  const CandidateGrid candidates(parameters ? parameters->entries() : std::vector<Node>{}, Form::short_form,
+                                 config.notes);
+  const std::optional<Node> sizes = block.find("Sizes");
+  std::vector<SizeEntry> entries;
+  for (const Node& size : sizes ? sizes->choices() : std::vector{block}) {
+    if (!size.is_map()) size.fail("expected a mapping such as {M: 128, N: 96, K: 512}");
+    if (sizes && size.find("Parameters")) size.fail("Parameters belongs beside Sizes, not inside it");
+    entries.push_back(read_size_entry(block, size));
+  }
+  add_block(config, block.place(), entries, (parameters ? *parameters : block).place(), candidates);
+}
+
+}  // namespace
+
+void read_short_form(const Node& root, Config& config) {
+  for (const Node& entry : root.entries()) {
+    if (entry.key_is("Problems")) {
+      for (const Node& block : entry.choices()) read_block(block, config);
+    } else if (entry.key_is("Results")) {
+      for (const Node& file : entry.choices()) {
+        const auto path = std::filesystem::path(root.place().file).parent_path() / file.text();
+        if (!std::filesystem::is_regular_file(path)) file.fail("there is no file " + path.string());
+        config.result_files.push_back(path);
+      }
+    } else {
+      entry.fail_unknown_key({"Problems", "Results", "BenchmarkProblems"});
+    }
+  }
+  if (!root.find("Problems")) root.fail("Problems is missing");
+}
+
+}  // namespace tilesmith

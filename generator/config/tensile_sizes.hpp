@@ -1,0 +1,10 @@
+#pragma once
+
+#include "generator/config/block_builder.hpp"
+
+namespace tilesmith {
+
+// Reads Tensile's ProblemSizes, Exact and Range. `common` holds the axes that all sizes share.
+std::vector<SizeEntry> read_tensile_sizes(const Node& sizes, bool batched, const Grid<Problem>& common);
+
+}  // namespace tilesmith

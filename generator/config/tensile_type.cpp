@@ -1,0 +1,186 @@
+#include "generator/config/tensile_type.hpp"
+
+#include <map>
+
+namespace tilesmith {
+namespace {
+
+// Upstream files sometimes wrap a single value in a list.
+Node single(const Node& entry) {
+  return entry.is_list() && entry.items().size() == 1 ? entry.items()[0] : entry;
+}
+
+void set_key(Problem& problem, const char* name, const Node& entry) {
+  const std::vector<Setter<Problem>> values = single(entry).axis(*find_key<Problem>(name));
+  if (values.size() != 1) entry.fail("expected a single value");
+  values[0](problem);
+}
+
+bool is_among(const Node& entry, const std::vector<std::string>& names) {
+  return std::ranges::any_of(names, [&](const std::string& name) { return entry.key_is(name); });
+}
+
+// Alpha and beta are given as fill modes.
+double scalar_of_mode(const Node& entry, Notes& notes) {
+  const std::map<int, double> constants{{0, 0}, {1, 1}, {2, 2}, {17, -1}};
+  const int mode = single(entry).as(integers(0, 99));
+  if (constants.contains(mode)) return constants.at(mode);
+  notes.add(entry.place(), fmt::format("{} {} is checked with the value 3", entry.key(), mode));
+  return 3;
+}
+
+bool is_off(const Node& entry) {
+  if (entry.is_null() || entry.is_list()) return entry.items().empty();
+  return !entry.is_map() && (entry.text().empty() || booleans().parse(entry.text()) == false);
+}
+
+int axis_mask(const Node& entry) {
+  return single(entry).as(words<int>({{0, {"0", "false"}}, {1, {"1", "true"}}, {2, {"2"}}, {3, {"3"}}}));
+}
+
+// [[2, 0]] shares one bias among the batches; [[2, -1]] packs one for each.
+bool is_bias_per_batch(const Node& entry) {
+  bool per_batch = false;
+  for (const Node& pair : entry.items()) {
+    const std::vector<Node> parts = pair.items();
+    if (parts.size() != 2) pair.fail("expected [index, stride]");
+    if (parts[0].text() != "2" || (parts[1].text() != "0" && parts[1].text() != "-1")) {
+      throw NotYetSupported(pair.place(), "this SetConstStrideBias");
+    }
+    per_batch = parts[1].text() == "-1";
+  }
+  return per_batch;
+}
+
+void read_type_entry(const Node& entry, TensileType& type, Notes& notes) {
+  static const std::vector<std::string> as_in_short_form{"DataType", "DestDataType", "Sparse",
+                                                         "MetadataLayout"};
+  static const std::vector<std::string> read_elsewhere = split(
+      "OperationType ComputeDataType DataTypeA DataTypeB F32XdlMathOp StridedBatched TransposeA TransposeB "
+      "Batched "
+      "UseBeta UseBias UseScaleAlphaVec BiasDataTypeList SetConstStrideBias Activation ActivationType "
+      "HighPrecisionAccumulate SupportUserArgs BiasSrc ActivationComputeDataType",
+      " ");
+  static const std::vector<std::string> stale =
+      split("ActivationHPA ActivationGuard B2BGemm ActivationFused BiasTypeList SparseA", " ");
+  static const std::vector<std::string> unsupported = split(
+      "GroupedGemm UseScaleAB UseScaleCD UseE Gradient OutputAmaxD StochasticRounding ComplexConjugateA "
+      "ComplexConjugateB IndexAssignmentsA IndexAssignmentsB IndexAssignmentsLD NumIndicesC "
+      "UseInitialStridesAB "
+      "UseInitialStridesCD SetConstStrideA SetConstStrideB MirrorDimsA MirrorDimsB ZeroPadA ZeroPadB "
+      "ConvolutionConfig Fp16AltImpl Fp16AltImplRound AllowNoFreeDims MacDataTypeA MacDataTypeB MXBlockA "
+      "MXBlockB "
+      "DataTypeMXSA DataTypeMXSB SwizzleTensorA SwizzleTensorB UseGateResidual",
+      " ");
+
+  if (is_among(entry, as_in_short_form)) {
+    set_key(type.problem, entry.key().c_str(), entry);
+  } else if (is_among(entry, stale)) {
+    notes.add(entry.place(), entry.key() + " is ignored, as Tensile ignores it");
+  } else if (is_among(entry, unsupported)) {
+    if (!is_off(entry)) throw NotYetSupported(entry.place(), entry.key());
+  } else if (!is_among(entry, read_elsewhere)) {
+    std::vector<std::string> known;
+    for (const auto* names : {&as_in_short_form, &read_elsewhere, &unsupported}) {
+      known.insert(known.end(), names->begin(), names->end());
+    }
+    entry.fail_unknown_key(known);
+  }
+}
+
+void require_plain_gemm(const Node& node, DataType input, Notes& notes) {
+  const auto require = [&](const char* name, const auto& test) {
+    const std::optional<Node> entry = node.find(name);
+    if (entry && !test(single(*entry))) {
+      throw NotYetSupported(entry->place(), fmt::format("{} {}", name, quote(single(*entry).text())));
+    }
+  };
+  const auto is_type = [](DataType type) {
+    return [=](const Node& entry) { return entry.as(data_types()) == type; };
+  };
+  require("OperationType", [](const Node& entry) { return same_word(entry.text(), "GEMM"); });
+  require("StridedBatched", [](const Node& entry) { return entry.as(booleans()); });
+  require("F32XdlMathOp", is_type(DataType::f32));
+  require("DataTypeA", is_type(input));
+  require("DataTypeB", is_type(input));
+
+  const std::optional<Node> compute = node.find("ComputeDataType");
+  if (compute) single(*compute).as(data_types());
+  const std::optional<Node> wide = node.find("HighPrecisionAccumulate");
+  if (input != DataType::f32 && !(wide && single(*wide).as(booleans()))) {
+    notes.add(node.place(), "sums are f32 even without HighPrecisionAccumulate");
+  }
+}
+
+}  // namespace
+
+Problem read_tensile_globals(const std::optional<Node>& globals, Notes& notes) {
+  Problem problem;
+  problem.alpha = problem.beta = 2;
+  if (!globals) return problem;
+
+  const std::vector<std::string> honoured{
+      "DataInitTypeAlpha", "DataInitTypeBeta", "DataInitValueActivationArgs",
+      "CEqualD",           "PruneSparseMode",  "BufferOffsetA",
+      "BufferOffsetB",     "BufferOffsetC",    "BufferOffsetD"};
+  std::vector<std::string> unused;
+  for (const Node& entry : globals->entries()) {
+    if (!is_among(entry, honoured)) {
+      // Tensile has over a hundred globals and only warns of unknown ones; a near miss of ours is a typo.
+      const std::optional<std::string> nearest = nearest_word(entry.key(), honoured, 2);
+      if (nearest && !entry.key_is("DataInitTypeBias")) entry.fail_unknown_key({*nearest});
+      if (notes.is_first("global " + entry.key())) unused.push_back(quote(entry.key()));
+    } else if (entry.key_is("DataInitTypeAlpha")) {
+      problem.alpha = scalar_of_mode(entry, notes);
+    } else if (entry.key_is("DataInitTypeBeta")) {
+      problem.beta = scalar_of_mode(entry, notes);
+    } else if (entry.key_is("DataInitValueActivationArgs")) {
+      const std::vector<Node> values = entry.choices();
+      problem.p0 = values.front().as(reals());
+      problem.p1 = values.back().as(reals());
+    } else {
+      const bool is_offset = entry.key().size() == std::string_view("BufferOffsetA").size();
+      set_key(problem, entry.key().c_str() + (is_offset ? std::string_view("Buffer").size() : 0), entry);
+    }
+  }
+  if (!unused.empty()) {
+    notes.add(globals->place(),
+              fmt::format("these GlobalParameters are not used: {}", fmt::join(unused, ", ")));
+  }
+  return problem;
+}
+
+TensileType read_tensile_type(const Node& node, const Problem& globals, Notes& notes) {
+  TensileType type{globals};
+  type.problem.metadata_layout = 0;
+  for (const Node& entry : node.entries()) read_type_entry(entry, type, notes);
+  if (!node.find("DataType")) throw InputError(node.place(), "DataType is missing");
+  require_plain_gemm(node, type.problem.input, notes);
+
+  const auto flag = [&](const char* name, bool fallback) {
+    const std::optional<Node> entry = node.find(name);
+    return entry ? single(*entry).as(booleans()) : fallback;
+  };
+  type.problem.trans_a = flag("TransposeA", false);
+  type.problem.trans_b = flag("TransposeB", true);
+  type.batched = flag("Batched", false);
+  if (!flag("UseBeta", true)) type.problem.beta = 0;
+  if (type.problem.sparse == Sparsity::none) type.problem.metadata_layout.reset();
+
+  if (const auto entry = node.find("UseBias")) type.bias_axes = axis_mask(*entry);
+  if (const auto entry = node.find("UseScaleAlphaVec")) type.alpha_vector_axes = axis_mask(*entry);
+  if (const auto entry = node.find("SetConstStrideBias"))
+    type.problem.bias_per_batch = is_bias_per_batch(*entry);
+  const std::optional<Node> bias_types = node.find("BiasDataTypeList");
+  for (const Node& item : bias_types ? bias_types->items() : std::vector<Node>{}) {
+    type.bias_types.push_back(item.as(data_types()));
+  }
+  // As upstream: the presence of Activation counts, and not its value.
+  const std::optional<Node> kind = node.find("ActivationType");
+  const std::string kinds = kind ? single(*kind).text() : "none";
+  type.has_activation =
+      node.find("Activation") && (same_word(kinds, "all") || same_word(kinds, "hipblaslt_all"));
+  return type;
+}
+
+}  // namespace tilesmith

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "generator/config/node.hpp"
+
+namespace tilesmith {
+
+// Tensile's ProblemType, with the GlobalParameters that decide results.
+struct TensileType {
+  Problem problem;  // what all its sizes share
+  bool batched = false;
+  bool has_activation = false;
+  int bias_axes = 0;  // a mask: 1 along M, 2 along N
+  int alpha_vector_axes = 0;
+  std::vector<DataType> bias_types;
+};
+
+// The values that GlobalParameters give every problem of the file.
+Problem read_tensile_globals(const std::optional<Node>& globals, Notes& notes);
+
+TensileType read_tensile_type(const Node& type, const Problem& globals, Notes& notes);
+
+}  // namespace tilesmith

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "generator/emit/templates.hpp"
+
+namespace tilesmith {
+
+constexpr int full_optimisation = 3;
+
+struct CompiledCode {
+  std::string code;
+  std::string log;
+};
+
+// Compiles with NVRTC, through the cache. Throws with the compiler's log.
+CompiledCode compile(const std::string& name, const std::string& source, const Templates& templates,
+                     const Target& target, int optimisation = full_optimisation);
+
+// The lines of a log that tell of register spills, or of wgmmas that ptxas had to serialise.
+std::vector<std::string> performance_warnings(const std::string& log);
+
+std::string compiler_version();
+
+}  // namespace tilesmith

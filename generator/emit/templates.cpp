@@ -1,0 +1,44 @@
+#include "generator/emit/templates.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "support/process.hpp"
+
+namespace tilesmith {
+
+std::string python_program() {
+  const char* chosen = std::getenv("TILESMITH_PYTHON");
+  return chosen != nullptr ? chosen : TILESMITH_PYTHON;
+}
+
+Templates::Templates(const fs::path& folder)
+    : folder_(!folder.empty() ? folder
+                              : fs::read_symlink("/proc/self/exe").parent_path().parent_path() /
+                                    "share/tilesmith/templates") {
+  const fs::path include = folder_ / "include";
+  if (!fs::exists(folder_ / "render.py") || !fs::is_directory(include)) {
+    throw std::runtime_error(folder_.string() + ": not a folder of tilesmith's templates");
+  }
+  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(include)) {
+    if (entry.path().extension() == ".h")
+      headers_[entry.path().lexically_relative(include)] = read_file(entry.path());
+  }
+  std::string all;
+  for (const auto& [name, text] : headers_) all.append(name).append(1, '\0').append(text).append(1, '\0');
+  headers_digest_ = digest(all);
+}
+
+std::vector<std::string> Templates::render(const std::vector<KernelPlan>& plans) const {
+  nlohmann::json plan = nlohmann::json::array();
+  for (const KernelPlan& each : plans) {
+    plan.push_back({{"template", each.template_file}, {"values", nlohmann::json::parse(each.values)}});
+  }
+  const TemporaryFolder scratch;
+  write_file(scratch / "plan.json", plan.dump());
+  const Finished run = run_command({python_program(), fs::absolute(folder_ / "render.py"),
+                                    scratch / "plan.json", scratch / "sources.json"});
+  if (run.status != 0) throw std::runtime_error("cannot render the templates:\n" + run.output);
+  return nlohmann::json::parse(read_file(scratch / "sources.json"));
+}
+
+}  // namespace tilesmith

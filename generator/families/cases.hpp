@@ -1,0 +1,50 @@
+// From a config's problems and candidates to cases: one problem with one whole set of parameters.
+#pragma once
+
+#include <map>
+
+#include "generator/config/config.hpp"
+#include "generator/families/family.hpp"
+
+namespace tilesmith {
+
+struct Case {
+  Place place;
+  Problem problem;
+  Parameters parameters;  // whole and legal, unless the case is rejected
+  const Rule* rejected = nullptr;
+
+  std::string kernel() const { return kernel_name(problem.type(), parameters); }
+  std::string family() const { return name_of(parameters.family.value()); }
+  KernelPlan plan() const { return family_of(parameters).plan(problem.type(), parameters); }
+
+  Solution solution(int kernel) const {
+    return {kernel, parameters.splits.value_or(0), parameters.band.value()};
+  }
+
+  std::string description() const;  // the problem, the kernel and its launch arguments
+  std::string id() const;           // a short digest of that
+};
+
+// The candidate with what it leaves out filled in as the cost model likes best.
+Case default_case(const Problem& problem, const Parameters& candidate, const Target& target);
+
+// The same, but nothing if the problem is not valid or a rule rejects the candidate.
+std::optional<Case> legal_case(const Problem& problem, const Parameters& candidate, const Target& target);
+
+// The candidate with every searched value of what it leaves out, less the hopeless ones.
+std::vector<Case> searched_cases(const Problem& problem, const Parameters& candidate, const Target& target);
+
+// The kernel that takes every call of this type.
+Parameters fallback_parameters();
+
+enum class Search { defaults, all };
+
+// All cases, without repeats, those of one problem together. Notes the values that it moves, and throws
+// InputError for a block that has no legal candidate.
+std::vector<Case> expand_cases(Config& config, const Target& target, Search search);
+
+// How many cases each rule rejected, a line each.
+std::vector<std::string> rejection_counts(const std::vector<Case>& cases);
+
+}  // namespace tilesmith

@@ -1,0 +1,76 @@
+#include "generator/families/wgmma_geometry.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+namespace tilesmith {
+namespace {
+
+constexpr int element_bytes = 2;
+constexpr int registers_per_multiprocessor = 65536;
+
+OperandTile operand_tile(const ProblemType& type, const Parameters& chosen, Sparsity side) {
+  const bool is_a = side == Sparsity::a;
+  return {is_a ? chosen.tile->m : chosen.tile->n, chosen.depth.value(),
+          is_a ? type.a_k_major() : type.b_k_major(), type.sparse == side,
+          is_a ? chosen.cluster->n : chosen.cluster->m};
+}
+
+}  // namespace
+
+int OperandTile::line_bytes() const {
+  return compressed ? tsm::sparse24::value_row_bytes
+                    : std::gcd(128, (k_major ? depth : rows) * element_bytes);
+}
+
+int OperandTile::bytes() const {
+  if (!compressed) return rows * depth * element_bytes;
+  return rows / 64 * static_cast<int>(tsm::sparse24::band_values(tsm::sparse24::stored({depth})).value);
+}
+
+int OperandTile::metadata_bytes() const {
+  return compressed ? rows / 64 * static_cast<int>(tsm::sparse24::band_metadata({depth}).value) : 0;
+}
+
+int OperandTile::offset(int row, tsm::LogicalK k) const {
+  using namespace tsm::sparse24;
+  if (compressed) {
+    const tsm::LogicalK block{block_k};
+    const tsm::Bytes start =
+        band_values(stored(tsm::LogicalK{depth} * (row / band_rows) + block * (k / block)));
+    return static_cast<int>(start.value + stored(k % block).value * value_bytes);
+  }
+  const int along_line = (k_major ? static_cast<int>(k.value) : row) * element_bytes;
+  const int line = k_major ? row : static_cast<int>(k.value);
+  return along_line / line_bytes() * slab_bytes() + line * line_bytes() + along_line % line_bytes();
+}
+
+WgmmaGeometry::WgmmaGeometry(const ProblemType& type, const Parameters& chosen)
+    : output(type.output),
+      swapped(chosen.swapped.value()),
+      left(operand_tile(type, chosen, swapped ? Sparsity::b : Sparsity::a)),
+      right(operand_tile(type, chosen, swapped ? Sparsity::a : Sparsity::b)),
+      consumers(left.rows % 128 == 0 ? 2 : left.rows / 64) {}
+
+int WgmmaGeometry::launch_registers() const {
+  return std::min(248, registers_per_multiprocessor / threads() / 8 * 8);
+}
+
+int WgmmaGeometry::consumer_registers() const {
+  return std::min(248, (launch_registers() * (1 + consumers) - producer_registers()) / consumers / 8 * 8);
+}
+
+int WgmmaGeometry::bulk_chunk() const {
+  // stmatrix moves 16 columns of 16-bit values.
+  return bytes_of(output) == 2 && right.rows % 16 == 0 ? std::gcd(right.rows, 64) : 0;
+}
+
+int WgmmaGeometry::run_chunk() const { return std::gcd(right.rows, 32); }
+
+int WgmmaGeometry::staging_bytes() const {
+  const int by_runs = (swapped ? 64 : run_chunk()) * run_pitch() * bytes_of(DataType::f32);
+  const int two_bulk_buffers = 2 * 64 * bulk_chunk() * element_bytes;
+  return round_up(std::max(by_runs, two_bulk_buffers), 1024);
+}
+
+}  // namespace tilesmith

@@ -1,0 +1,59 @@
+// The sizes that follow from a wgmma kernel's parameters. "Rows" and "columns" are the instruction's: rows
+// come from its left operand, in bands of 64.
+#pragma once
+
+#include "generator/config/parameters.hpp"
+
+namespace tilesmith {
+
+// One operand's tile in a pipeline stage: slabs of swizzled lines, each filled by one TMA box per sharer.
+struct OperandTile {
+  int rows;
+  int depth;
+  bool k_major;
+  bool compressed;
+  int sharers;  // blocks of the cluster that need this same tile
+
+  int line_bytes() const;
+  int lines_per_slab() const { return k_major ? rows : depth; }
+  int slab_bytes() const { return lines_per_slab() * line_bytes(); }
+  int bytes() const;
+  int metadata_bytes() const;
+  Box box() const { return {line_bytes() / 2, lines_per_slab() / sharers}; }
+
+  // Where the instruction's operand starts, for a row that begins a band.
+  int offset(int row, tsm::LogicalK k) const;
+};
+
+struct WgmmaGeometry {
+  WgmmaGeometry(const ProblemType& type, const Parameters& chosen);
+
+  int consumer_rows() const { return left.rows / consumers; }
+  int bands() const { return consumer_rows() / 64; }
+  int threads() const { return 128 * (1 + consumers); }
+  int step_k() const { return left.compressed ? 32 : 16; }
+
+  int accumulator_registers() const { return bands() * right.rows / 2; }
+  int launch_registers() const;    // what every thread starts with
+  int consumer_registers() const;  // what a consumer can have, once the producer has given up its own
+  int producer_registers() const { return consumers == 3 ? 32 : 40; }
+
+  // Columns that leave at a time: by TMA (0 if they never do), and by runs.
+  int bulk_chunk() const;
+  int run_chunk() const;
+  int run_pitch() const { return swapped ? (run_chunk() | 8) : 64 + 4; }
+  int staging_bytes() const;  // of one consumer
+
+  int stage_bytes() const { return left.bytes() + right.bytes() + left.metadata_bytes(); }
+  int staging_offset(int stages) const { return round_up(stages * stage_bytes(), 1024); }
+  int barriers_offset(int stages) const { return staging_offset(stages) + consumers * staging_bytes(); }
+  int shared_bytes(int stages) const { return barriers_offset(stages) + 2 * 8 * stages; }
+
+  DataType output;
+  bool swapped;
+  OperandTile left;
+  OperandTile right;
+  int consumers;
+};
+
+}  // namespace tilesmith

@@ -1,0 +1,31 @@
+#include "generator/table/library_plan.hpp"
+
+namespace tilesmith {
+
+int LibraryPlan::add(KernelPlan plan) {
+  const auto [entry, is_new] = index_of_.emplace(plan.kernel.name, kernels_.size());
+  if (is_new) kernels_.push_back(std::move(plan));
+  return entry->second;
+}
+
+Solution LibraryPlan::add_kernel(const Case& each) {
+  const auto known = index_of_.find(each.kernel());
+  const int kernel = known != index_of_.end() ? known->second : add(each.plan());
+  for (KernelPlan& helper : helper_plans(each.problem.type())) add(std::move(helper));
+  return each.solution(kernel);
+}
+
+void LibraryPlan::add_solution(const Case& each) {
+  solutions_.insert(add_kernel(each));
+  if (each.parameters.family != Family::simt)
+    solutions_.insert(add_kernel({{}, each.problem, fallback_parameters()}));
+}
+
+void LibraryPlan::add_tuned(const Case& winner) {
+  tuned_.push_back({winner.problem.type().as_stored(), winner.problem.shape, add_kernel(winner)});
+  Case for_other_shapes = winner;
+  for_other_shapes.parameters.splits.reset();
+  add_solution(for_other_shapes);
+}
+
+}  // namespace tilesmith

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "generator/families/cases.hpp"
+
+namespace tilesmith {
+
+// The kernels and the table of a library that is yet to be built.
+class LibraryPlan {
+ public:
+  // Adds the case's kernel and the helpers that it needs.
+  Solution add_kernel(const Case& each);
+
+  // Offers the case's solution to the selector, with the kernel that takes whatever it cannot.
+  void add_solution(const Case& each);
+
+  // The same for a winner of tuning, which also claims its own shape.
+  void add_tuned(const Case& winner);
+
+  const std::vector<KernelPlan>& kernels() const { return kernels_; }
+  const std::set<Solution>& solutions() const { return solutions_; }
+  const std::vector<TunedShape>& tuned() const { return tuned_; }
+
+ private:
+  int add(KernelPlan plan);
+
+  std::vector<KernelPlan> kernels_;
+  std::map<std::string, int> index_of_;
+  std::set<Solution> solutions_;
+  std::vector<TunedShape> tuned_;
+};
+
+}  // namespace tilesmith

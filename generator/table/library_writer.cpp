@@ -1,0 +1,102 @@
+#include "generator/table/library_writer.hpp"
+
+#include <fmt/core.h>
+
+#include <mutex>
+
+#include "runtime/core/error.hpp"
+
+namespace tilesmith {
+namespace {
+
+std::string file_name(const Kernel& kernel, const std::string& contents, std::string_view extension) {
+  return fmt::format("kernels/{}-{}{}", kernel.name, digest(contents).substr(0, 8), extension);
+}
+
+std::set<fs::path> files_named_by(const Table& table) {
+  std::set<fs::path> files;
+  for (const std::string& header : table.headers) files.insert(fs::path(table.include_folder) / header);
+  for (const Kernel& kernel : table.kernels) files.insert({kernel.source_file, kernel.code_file});
+  files.erase("");
+  return files;
+}
+
+// Also removes the folders that this empties.
+void remove_files(const fs::path& folder, const std::set<fs::path>& files) {
+  std::error_code ignored;
+  for (fs::path file : files) {
+    while (!file.empty() && fs::remove(folder / file, ignored)) file = file.parent_path();
+  }
+}
+
+}  // namespace
+
+BuiltLibrary build_library(const LibraryPlan& plan, const Templates& templates, const Target& target,
+                           const BuildOptions& options) {
+  const std::vector<std::string> sources = templates.render(plan.kernels());
+  std::vector<CompiledCode> compiled(sources.size());
+  std::mutex reporting;
+  std::size_t done = 0;
+  parallel_for(options.sources_only ? 0 : sources.size(), options.jobs, [&](std::size_t i) {
+    compiled[i] = compile(plan.kernels()[i].kernel.name, sources[i], templates, target, options.optimisation);
+    const std::lock_guard lock(reporting);
+    if (options.on_progress) options.on_progress(++done, sources.size());
+  });
+
+  BuiltLibrary library;
+  Table& table = library.table;
+  table.target = target.name;
+  table.include_folder = "include-" + templates.headers_digest().substr(0, 8);
+  table.solutions.assign(plan.solutions().begin(), plan.solutions().end());
+  table.tuned = plan.tuned();
+  for (const auto& [name, text] : templates.headers()) {
+    table.headers.push_back(name);
+    library.files[table.include_folder + "/" + name] = text;
+  }
+  for (std::size_t i = 0; i < sources.size(); ++i) {
+    Kernel& kernel = table.kernels.emplace_back(plan.kernels()[i].kernel);
+    kernel.source_file = file_name(kernel, sources[i], ".cu");
+    library.files[kernel.source_file] = sources[i];
+    if (options.sources_only) continue;
+    kernel.code_file = file_name(kernel, compiled[i].code, ".cubin");
+    kernel.code_bytes = compiled[i].code.size();
+    library.files[kernel.code_file] = std::move(compiled[i].code);
+    for (const std::string& warning : performance_warnings(compiled[i].log)) {
+      library.warnings.push_back(kernel.name + ": " + warning);
+    }
+  }
+  return library;
+}
+
+void require_library_folder(const fs::path& folder) {
+  if (folder.empty()) throw std::runtime_error("the output folder's name is empty");
+  require_writable(folder / table_file_name);
+  try {
+    if (fs::exists(folder / table_file_name)) read_table(folder);
+  } catch (const Error& error) {
+    throw std::runtime_error(
+        fmt::format("{}; it will not be replaced, so move it or choose another folder", error.what()));
+  }
+}
+
+void write_library(const BuiltLibrary& library, const fs::path& folder) {
+  require_library_folder(folder);
+  std::set<fs::path> old_files;
+  if (fs::exists(folder / table_file_name)) old_files = files_named_by(read_table(folder));
+
+  std::set<fs::path> added;
+  try {
+    for (const auto& [name, contents] : library.files) {
+      if (!fs::exists(folder / name)) added.insert(name);
+      write_file(folder / name, contents);
+      old_files.erase(name);
+    }
+    write_file(folder / table_file_name, serialise(library.table));
+  } catch (...) {
+    remove_files(folder, added);
+    throw;
+  }
+  remove_files(folder, old_files);
+}
+
+}  // namespace tilesmith

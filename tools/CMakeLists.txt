@@ -1,0 +1,17 @@
+sources_in(sources harness tuner bench cli)
+list(FILTER sources EXCLUDE REGEX main.cpp)
+add_library(tilesmith_tools STATIC ${sources})
+target_link_libraries(tilesmith_tools PUBLIC tilesmith_generator)
+target_compile_options(tilesmith_tools PRIVATE ${brief_optimisation})
+# Without a GPU, the reference product runs here.
+set_source_files_properties(harness/oracle.cpp PROPERTIES COMPILE_OPTIONS -O3)
+set_source_files_properties(cli/main.cpp tuner/tune.cpp PROPERTIES COMPILE_DEFINITIONS TILESMITH_VERSION="${PROJECT_VERSION}")
+if(CUBLASLT_LIBRARY AND EXISTS ${CUDA_INCLUDE_DIR}/cublasLt.h)
+  set_source_files_properties(bench/cublaslt.cpp PROPERTIES COMPILE_DEFINITIONS TILESMITH_CUBLASLT="${CUBLASLT_LIBRARY}")
+endif()
+
+add_executable(tilesmith_program cli/main.cpp)
+set_target_properties(tilesmith_program PROPERTIES OUTPUT_NAME tilesmith)
+target_link_libraries(tilesmith_program PRIVATE tilesmith_tools CLI11::CLI11)
+target_compile_options(tilesmith_program PRIVATE ${brief_optimisation})
+add_dependencies(tilesmith_program tilesmith_emulator)

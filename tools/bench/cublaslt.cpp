@@ -1,0 +1,123 @@
+#include "tools/bench/cublaslt.hpp"
+
+#include <stdexcept>
+
+#ifdef TILESMITH_CUBLASLT
+#include <cublasLt.h>
+#include <dlfcn.h>
+
+#include "runtime/core/gemm_call.hpp"
+
+namespace tilesmith {
+namespace {
+
+void* symbol(const char* name) {
+  static void* const library = dlopen(TILESMITH_CUBLASLT, RTLD_NOW | RTLD_LOCAL);
+  void* const found = library != nullptr ? dlsym(library, name) : nullptr;
+  if (found == nullptr) throw std::runtime_error(std::string("cannot use ") + TILESMITH_CUBLASLT);
+  return found;
+}
+
+void require_success(cublasStatus_t status, const char* name) {
+  if (status != CUBLAS_STATUS_SUCCESS)
+    throw std::runtime_error(name + (" failed with status " + std::to_string(status)));
+}
+
+#define TSM_LT(function) reinterpret_cast<decltype(&(function))>(symbol(#function))
+#define TSM_CALL(function, ...) require_success(TSM_LT(function)(__VA_ARGS__), #function)
+
+template <class Handle>
+using Owned = std::shared_ptr<std::remove_pointer_t<Handle>>;
+
+cublasLtHandle_t handle() {
+  static auto* const created = [] {
+    cublasLtHandle_t fresh = nullptr;
+    TSM_CALL(cublasLtCreate, &fresh);
+    return fresh;
+  }();
+  return created;
+}
+
+Owned<cublasLtMatrixLayout_t> layout_of(const Matrix& matrix) {
+  const cudaDataType type = matrix.type == DataType::f16    ? CUDA_R_16F
+                            : matrix.type == DataType::bf16 ? CUDA_R_16BF
+                                                            : CUDA_R_32F;
+  cublasLtMatrixLayout_t layout = nullptr;
+  TSM_CALL(cublasLtMatrixLayoutCreate, &layout, type, matrix.inner, matrix.outer, matrix.ld);
+  Owned<cublasLtMatrixLayout_t> owner(layout, TSM_LT(cublasLtMatrixLayoutDestroy));
+  const auto batch = static_cast<int32_t>(matrix.batch);
+  TSM_CALL(cublasLtMatrixLayoutSetAttribute, layout, CUBLASLT_MATRIX_LAYOUT_BATCH_COUNT, &batch,
+           sizeof batch);
+  TSM_CALL(cublasLtMatrixLayoutSetAttribute, layout, CUBLASLT_MATRIX_LAYOUT_STRIDED_BATCH_OFFSET,
+           &matrix.stride, sizeof matrix.stride);
+  return owner;
+}
+
+Owned<cublasLtMatmulDesc_t> operation_of(const ProblemType& type) {
+  cublasLtMatmulDesc_t operation = nullptr;
+  TSM_CALL(cublasLtMatmulDescCreate, &operation, CUBLAS_COMPUTE_32F, CUDA_R_32F);
+  Owned<cublasLtMatmulDesc_t> owner(operation, TSM_LT(cublasLtMatmulDescDestroy));
+  for (const auto& [attribute, transposed] :
+       {std::pair{CUBLASLT_MATMUL_DESC_TRANSA, type.trans_a}, {CUBLASLT_MATMUL_DESC_TRANSB, type.trans_b}}) {
+    const cublasOperation_t value = transposed ? CUBLAS_OP_T : CUBLAS_OP_N;
+    TSM_CALL(cublasLtMatmulDescSetAttribute, operation, attribute, &value, sizeof value);
+  }
+  return owner;
+}
+
+Owned<cublasLtMatmulPreference_t> preference_of(u64 workspace_bytes) {
+  cublasLtMatmulPreference_t preference = nullptr;
+  TSM_CALL(cublasLtMatmulPreferenceCreate, &preference);
+  Owned<cublasLtMatmulPreference_t> owner(preference, TSM_LT(cublasLtMatmulPreferenceDestroy));
+  TSM_CALL(cublasLtMatmulPreferenceSetAttribute, preference, CUBLASLT_MATMUL_PREF_MAX_WORKSPACE_BYTES,
+           &workspace_bytes, sizeof workspace_bytes);
+  // Both sides keep partial sums in f32.
+  const uint32_t reductions = CUBLASLT_REDUCTION_SCHEME_COMPUTE_TYPE;
+  TSM_CALL(cublasLtMatmulPreferenceSetAttribute, preference, CUBLASLT_MATMUL_PREF_REDUCTION_SCHEME_MASK,
+           &reductions, sizeof reductions);
+  return owner;
+}
+
+}  // namespace
+
+std::string cublaslt_version() { return "cuBLASLt " + std::to_string(TSM_LT(cublasLtGetVersion)()); }
+
+std::vector<PeerLaunch> cublaslt_candidates(const tsm_gemm_args& args) {
+  const GemmCall call(&args);
+  const auto operation = operation_of(call.type);
+  const auto a = layout_of(call.a);
+  const auto b = layout_of(call.b);
+  const auto d = layout_of(call.d);
+  std::array<cublasLtMatmulHeuristicResult_t, 16> heuristics{};
+  int count = 0;
+  TSM_CALL(cublasLtMatmulAlgoGetHeuristic, handle(), operation.get(), a.get(), b.get(), d.get(), d.get(),
+           preference_of(args.workspace_size).get(), heuristics.size(), heuristics.data(), &count);
+
+  std::vector<PeerLaunch> candidates;
+  for (const cublasLtMatmulHeuristicResult_t& heuristic : std::span(heuristics).first(count)) {
+    candidates.emplace_back([=, algorithm = heuristic.algo](const tsm_gemm_args& now, Stream stream) {
+      const auto alpha = static_cast<float>(now.alpha);
+      const auto beta = static_cast<float>(now.beta);
+      TSM_CALL(cublasLtMatmul, handle(), operation.get(), &alpha, now.a, a.get(), now.b, b.get(), &beta,
+               now.d, d.get(), now.d, d.get(), &algorithm, now.workspace, now.workspace_size,
+               static_cast<cudaStream_t>(stream));
+    });
+  }
+  return candidates;
+}
+
+}  // namespace tilesmith
+
+#else
+
+namespace tilesmith {
+
+std::string cublaslt_version() {
+  throw std::runtime_error("cuBLASLt was not found when tilesmith was built");
+}
+
+std::vector<PeerLaunch> cublaslt_candidates(const tsm_gemm_args& /*args*/) { return {}; }
+
+}  // namespace tilesmith
+
+#endif

@@ -1,0 +1,152 @@
+#include <fmt/format.h>
+
+#include "tools/cli/check_plan.hpp"
+#include "tools/cli/workload.hpp"
+#include "tools/harness/shrink.hpp"
+
+namespace tilesmith {
+namespace {
+
+constexpr int most_shrunk = 3;
+
+// One sweep for each optimisation level, then one for each sanitizer.
+std::vector<SweepOptions> passes_of(const CheckOptions& options, const DeviceInfo& device) {
+  const int cores = options.source.jobs.value_or(available_cores());
+  // Processes on one GPU only take turns.
+  SweepOptions pass{device, options.seed, cores,
+                    device.is_emulator() ? cores : options.source.jobs.value_or(1), options.timeout_seconds};
+  std::vector<SweepOptions> passes;
+  if (options.optimisations.empty()) passes.push_back(pass);
+  for (const int level : options.optimisations) passes.emplace_back(pass).optimisation = level;
+  if (!options.sanitizer_tools.empty() && device.is_emulator()) {
+    throw std::invalid_argument("--sanitize needs a GPU; the emulator makes its own checks on every run");
+  }
+  for (const std::string& tool : options.sanitizer_tools) passes.emplace_back(pass).sanitizer_tool = tool;
+  if (!options.sanitizer_tools.empty())
+    run_command({"compute-sanitizer", "--version"});  // fails early if it is absent
+  return passes;
+}
+
+std::string rerun_command(const CheckOptions& options, const SweepOptions& pass, const Target& target,
+                          const Case& each) {
+  Command command{fs::read_symlink("/proc/self/exe"),
+                  "check",
+                  fs::absolute(each.place.file),
+                  "--device",
+                  pass.device.id,
+                  "--target",
+                  target.name,
+                  "--seed",
+                  std::to_string(options.seed),
+                  "--case",
+                  each.id()};
+  const auto add = [&](bool wanted, const Command& words) {
+    if (wanted) command.insert(command.end(), words.begin(), words.end());
+  };
+  add(options.edges, {"--edges"});
+  add(!options.max_work.empty(), {"--max-work", options.max_work});
+  add(!options.source.templates.empty(),
+      {"--templates", fs::weakly_canonical(fs::current_path() / options.source.templates)});
+  add(!options.optimisations.empty(),
+      {"--opt-levels", fmt::format("{}", fmt::join(options.optimisations, ","))});
+  add(!pass.sanitizer_tool.empty(), {"--sanitize-with", pass.sanitizer_tool});
+  return shell_line(command);
+}
+
+std::string cases_yaml(const std::vector<Case>& cases, std::string_view comment) {
+  std::vector<std::pair<Problem, Parameters>> pairs;
+  pairs.reserve(cases.size());
+  for (const Case& each : cases) pairs.emplace_back(each.problem, each.parameters);
+  return write_config(pairs, comment);
+}
+
+// Failures on one kernel mostly have one cause, so each kernel gets one minimal case.
+void save_minimal_case(CaseResult& result, const Sweep& sweep, const Target& target, const fs::path& folder,
+                       std::set<std::string>& shrunk_kernels) {
+  if (shrunk_kernels.size() == most_shrunk || !shrunk_kernels.insert(result.of.kernel()).second) return;
+  const Case minimal = result.outcome.hung ? result.of : shrink(result.of, sweep, target);
+  const std::string& message = result.outcome.message;
+  const fs::path file = folder / fmt::format("{}-{}.yaml", minimal.family(), minimal.id());
+  try {
+    write_file(file, cases_yaml({minimal}, "Shrunk from a case that failed with: " +
+                                               message.substr(0, message.find('\n'))));
+    result.shrunk = file;
+  } catch (const std::runtime_error& error) {
+    print_note(error.what());  // the failure itself must still be reported
+  }
+}
+
+void run_passes(std::vector<std::size_t> pending, const std::vector<SweepOptions>& passes,
+                const CheckOptions& options, const Target& target, CheckReport& report) {
+  const Templates templates(options.source.templates);
+  std::set<std::string> shrunk_kernels;
+  for (const SweepOptions& pass : passes) {
+    std::vector<Case> cases;
+    cases.reserve(pending.size());
+    for (const std::size_t index : pending) cases.push_back(report.results[index].of);
+    if (cases.empty()) return;
+    const Sweep sweep(cases, templates, target, pass);
+    std::vector<Outcome> outcomes = sweep.run(cases);
+
+    for (std::size_t i = 0; i < pending.size(); ++i) {
+      CaseResult& result = report.results[pending[i]];
+      Outcome& outcome = outcomes[i];
+      if (result.outcome.status == Status::passed && outcome.status == Status::passed &&
+          outcome.bits != result.outcome.bits) {
+        outcome = {Status::failed, "the bits differ from those of the previous build or run"};
+      }
+      result.outcome = outcome;
+      if (outcome.status != Status::failed) continue;
+      if (pass.optimisation)
+        result.outcome.message = fmt::format("at -O{}, {}", *pass.optimisation, outcome.message);
+      result.rerun = rerun_command(options, pass, target, result.of);
+      save_minimal_case(result, sweep, target, options.failures, shrunk_kernels);
+    }
+    std::erase_if(pending,
+                  [&](std::size_t index) { return report.results[index].outcome.status != Status::passed; });
+  }
+}
+
+void add_coverage(const CheckOptions& options, const Target& target, CheckReport& report) {
+  std::vector<Case> passed;
+  for (const CaseResult& result : report.results) {
+    if (result.outcome.status == Status::passed) passed.push_back(result.of);
+  }
+  report.coverage = measure_coverage(passed, target);
+  if (options.close_gaps.empty() || report.coverage->missing == 0) return;
+  write_file(options.close_gaps, cases_yaml(report.coverage->closing,
+                                            "Crosses the pairs of features that the other configs do not.\n"
+                                            "Written by `tilesmith check --close-gaps`."));
+  print_note(fmt::format("{} closes the gaps with {} cases", options.close_gaps.string(),
+                         report.coverage->closing.size()));
+}
+
+}  // namespace
+
+int check(const CheckOptions& options) {
+  for (const fs::path& output : {options.json, options.junit, options.close_gaps}) {
+    if (!output.empty()) require_writable(output);
+  }
+  if (!options.close_gaps.empty() && fs::exists(options.close_gaps)) {
+    throw std::invalid_argument(options.close_gaps.string() +
+                                " exists, and its cases would be lost; choose a new name");
+  }
+  const DeviceInfo device = choose_device(options.source.device);
+  const Target& target = choose_target(options.source.target, device);
+  const std::vector<SweepOptions> passes = passes_of(options, device);
+  Workload workload = load_workload(options.source, target, Search::defaults);
+
+  CheckReport report{device, target.name, options.seed};
+  if (options.case_id.empty()) report.unsupported = workload.config.unsupported;
+  run_passes(plan_check(std::move(workload.cases), options, target, report), passes, options, target, report);
+  if (options.coverage || !options.close_gaps.empty()) add_coverage(options, target, report);
+
+  fmt::print("{}", report.text());
+  if (!options.json.empty()) write_file(options.json, report.json());
+  if (!options.junit.empty()) write_file(options.junit, report.junit());
+  const bool has_gaps = report.coverage && report.coverage->missing > 0;
+  return report.count(Status::failed) > 0 || report.count(Status::passed) == 0 || has_gaps ? exit_check_failed
+                                                                                           : exit_success;
+}
+
+}  // namespace tilesmith

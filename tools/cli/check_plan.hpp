@@ -1,0 +1,13 @@
+#pragma once
+
+#include "tools/cli/commands.hpp"
+#include "tools/harness/report.hpp"
+
+namespace tilesmith {
+
+// Adds every case that the options select to the report, and returns the indices of those that are to run.
+// The others already have their outcome: rejected by a rule, over the work budget, or not sampled.
+std::vector<std::size_t> plan_check(std::vector<Case> cases, const CheckOptions& options,
+                                    const Target& target, CheckReport& report);
+
+}  // namespace tilesmith

@@ -1,0 +1,48 @@
+#include <fmt/core.h>
+
+#include "support/cache.hpp"
+#include "support/process.hpp"
+#include "tools/bench/cublaslt.hpp"
+#include "tools/cli/workload.hpp"
+
+namespace tilesmith {
+namespace {
+
+std::string first_line_of(const Command& command) {
+  const Finished run = run_command(command);
+  if (run.status != 0) throw std::runtime_error(shell_line(command) + " fails");
+  return run.output.substr(0, run.output.find('\n'));
+}
+
+void report(std::string_view part, std::string_view needed_for, const std::function<std::string()>& probe) {
+  try {
+    fmt::print("{:<18} {}\n", part, probe());
+  } catch (const std::exception& error) {
+    fmt::print("{:<18} missing, needed for {}: {}\n", part, needed_for, error.what());
+  }
+}
+
+}  // namespace
+
+int doctor() {
+  report("GPU", "tune and bench", [] {
+    const DeviceInfo gpu = open_device("auto")->info();
+    return fmt::format("{}, {}, {} multiprocessors", gpu.name, gpu.target, gpu.multiprocessors);
+  });
+  report("templates", "building kernels", [] { return fs::canonical(Templates().folder()).string(); });
+  report("Jinja2", "building kernels", [] {
+    return first_line_of({python_program(), "-c", "import jinja2; print(jinja2.__version__)"});
+  });
+  report("GPU compiler", "building kernels", compiler_version);
+  report("cache", "building kernels", [] { return cache_folder().string(); });
+  report("emulator", "check without a GPU",
+         [] { return open_device("emulator")->info().id + " plug-in found"; });
+  report("host compiler", "the emulator", [] { return first_line_of({host_compiler(), "--version"}); });
+  report("cuBLASLt", "bench's peer", cublaslt_version);
+  report("compute-sanitizer", "check --sanitize", [] {
+    return first_line_of({"compute-sanitizer", "--version"});
+  });
+  return exit_success;
+}
+
+}  // namespace tilesmith

@@ -1,0 +1,97 @@
+#include "tools/cli/workload.hpp"
+
+#include <fmt/core.h>
+
+#include "runtime/core/error.hpp"
+#include "tools/harness/sweep.hpp"
+
+namespace tilesmith {
+namespace {
+
+std::optional<DeviceInfo> present_gpu() {
+  try {
+    return open_device("auto")->info();
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
+}  // namespace
+
+void print_note(const std::string& text) { fmt::print(stderr, "note: {}\n", text); }
+
+DeviceInfo choose_device(const std::string& id) {
+  if (id != "auto") return open_device(id)->info();
+  if (const auto gpu = present_gpu()) return *gpu;
+  print_note("there is no GPU, so kernels run on the emulator");
+  return open_device("emulator")->info();
+}
+
+std::shared_ptr<Device> open_gpu(const std::string& id, std::string_view command) {
+  try {
+    std::shared_ptr<Device> device = open_device(id);
+    if (device->info().is_emulator()) throw Error(TSM_NO_DEVICE, "the emulator is never timed");
+    return device;
+  } catch (const Error& error) {
+    throw std::runtime_error(fmt::format("{} needs a GPU: {}", command, error.what()));
+  }
+}
+
+const Target& choose_target(const std::string& name, const std::optional<DeviceInfo>& runs_on) {
+  const std::optional<DeviceInfo> device = runs_on || !name.empty() ? runs_on : present_gpu();
+  const bool has_gpu = device && !device->is_emulator();
+  const Target& target = find_target(!name.empty() ? name
+                                     : has_gpu     ? device->target
+                                                   : std::string(default_target));
+  if (has_gpu && target.name != device->target) {
+    throw std::runtime_error(fmt::format("{} is {}, and cannot run {}; try --device emulator", device->name,
+                                         device->target, target.name));
+  }
+  return target;
+}
+
+Workload load_workload(const SourceOptions& options, const Target& target, Search search) {
+  Workload workload{load_configs(options.configs), {}};
+  const Config& config = workload.config;
+  workload.cases = expand_cases(workload.config, target, search);
+  for (const std::string& line : config.notes.lines()) print_note(line);
+  for (const auto& [place, feature] : config.unsupported) {
+    print_note(fmt::format("{}: this block is skipped: {} is not yet supported", place.text(), feature));
+  }
+  if (config.blocks.empty())
+    throw NotYetSupported(config.unsupported.front().place, config.unsupported.front().feature);
+  for (const std::string& line : rejection_counts(workload.cases)) fmt::print("{}\n", line);
+  return workload;
+}
+
+std::vector<Case> accepted(const std::vector<Case>& cases) {
+  std::vector<Case> legal;
+  std::ranges::copy_if(cases, std::back_inserter(legal),
+                       [](const Case& each) { return each.rejected == nullptr; });
+  return legal;
+}
+
+int publish_library(LibraryPlan plan, const std::vector<TuningResult>& tuned, const SourceOptions& options,
+                    const Target& target, const fs::path& folder, bool strict) {
+  for (const TuningResult& winner : tuned) plan.add_tuned({{}, winner.problem, winner.parameters});
+  const BuiltLibrary library = build_with_progress(plan, Templates(options.templates), target,
+                                                   {options.jobs.value_or(available_cores())});
+
+  const auto stale = std::ranges::count_if(tuned, [&](const TuningResult& winner) {
+    return winner.source !=
+           source_stamp(library.table, kernel_name(winner.problem.type(), winner.parameters));
+  });
+  if (stale > 0)
+    print_note(
+        fmt::format("{} tuned shapes were timed with older kernel sources; tune would retime them", stale));
+  for (const std::string& warning : library.warnings)
+    fmt::print(stderr, "{}: {}\n", strict ? "error" : "warning", warning);
+  if (strict && !library.warnings.empty()) return exit_check_failed;
+
+  write_library(library, folder);
+  fmt::print("wrote {}: {} kernels and {} tuned shapes for {}\n", folder.string(),
+             library.table.kernels.size(), library.table.tuned.size(), target.name);
+  return exit_success;
+}
+
+}  // namespace tilesmith

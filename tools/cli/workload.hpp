@@ -1,0 +1,37 @@
+// The first steps that generate, check and tune share.
+#pragma once
+
+#include "generator/table/library_writer.hpp"
+#include "generator/table/results.hpp"
+#include "runtime/devices/device.hpp"
+#include "tools/cli/commands.hpp"
+
+namespace tilesmith {
+
+void print_note(const std::string& text);
+
+// The program's "auto" is the GPU if there is one, else the emulator, with a note.
+DeviceInfo choose_device(const std::string& id);
+
+// For commands that time kernels. Throws if there is none.
+std::shared_ptr<Device> open_gpu(const std::string& id, std::string_view command);
+
+// The named target, else the GPU's, else the default. A GPU that is to run the kernels must match.
+const Target& choose_target(const std::string& name, const std::optional<DeviceInfo>& runs_on);
+
+struct Workload {
+  Config config;
+  std::vector<Case> cases;
+};
+
+// Reads and expands the configs, and prints the notes and what the rules rejected.
+Workload load_workload(const SourceOptions& options, const Target& target, Search search);
+
+std::vector<Case> accepted(const std::vector<Case>& cases);
+
+// Builds and writes a library, and says so. With `strict`, a compiler warning stops it and gives exit
+// status 1.
+int publish_library(LibraryPlan plan, const std::vector<TuningResult>& tuned, const SourceOptions& options,
+                    const Target& target, const fs::path& folder, bool strict);
+
+}  // namespace tilesmith

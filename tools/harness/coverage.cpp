@@ -1,0 +1,55 @@
+#include "tools/harness/coverage.hpp"
+
+#include <fmt/core.h>
+
+#include "tools/harness/features.hpp"
+#include "tools/harness/random_cases.hpp"
+
+namespace tilesmith {
+namespace {
+
+std::map<Group, FeatureSpace::Pairs> pairs_of(const std::vector<Case>& cases, FeatureSpace& space) {
+  std::map<Group, FeatureSpace::Pairs> crossed;
+  for (const Case& each : cases) {
+    const FeatureSpace::Features features = space.features_of(each);
+    if (!crossed.contains(features.group)) crossed[features.group] = FeatureSpace::no_pairs();
+    FeatureSpace::cross(features, crossed[features.group]);
+  }
+  return crossed;
+}
+
+}  // namespace
+
+Coverage measure_coverage(const std::vector<Case>& passed, const Target& target) {
+  const std::vector<Case> pool = random_cases(target, 1, 2000, 24);
+  FeatureSpace space;
+  const auto supported = pairs_of(pool, space);
+  auto crossed = pairs_of(passed, space);
+
+  Coverage coverage;
+  for (const auto& [group, pairs] : supported) {
+    const FeatureSpace::Pairs missing = crossed.contains(group) ? pairs - crossed[group] : pairs;
+    coverage.supported += pairs.count();
+    coverage.missing += missing.count();
+    const std::string prefix = fmt::format("{} {}: ", target.name, group.name());
+    if (missing == pairs) {
+      coverage.gaps.push_back(fmt::format("{}no case passed, so all {} pairs", prefix, pairs.count()));
+      continue;
+    }
+    std::set<std::string> names;
+    for (auto pair = missing.find_first(); pair != FeatureSpace::Pairs::npos;
+         pair = missing.find_next(pair)) {
+      names.insert(prefix + space.pair_name(pair));
+    }
+    coverage.gaps.insert(coverage.gaps.end(), names.begin(), names.end());
+  }
+  if (coverage.missing == 0) return coverage;
+
+  for (const std::size_t i : cover_pairs(pool, space, crossed, [](const Case& /*each*/) { return true; })) {
+    coverage.closing.push_back(pool[i]);
+  }
+  std::ranges::stable_sort(coverage.closing, {}, &Case::kernel);
+  return coverage;
+}
+
+}  // namespace tilesmith

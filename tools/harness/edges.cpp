@@ -1,0 +1,58 @@
+#include "tools/harness/edges.hpp"
+
+namespace tilesmith {
+namespace {
+
+std::vector<Problem> edge_problems(const Case& each) {
+  const Tiling tiling = family_of(each.parameters).tiling(each.problem.type(), each.parameters);
+  const Shape step{i64{tiling.tile.m} * tiling.cluster.m, i64{tiling.tile.n} * tiling.cluster.n,
+                   i64{tiling.depth} * std::min(each.parameters.splits.value_or(1), 8)};
+  Problem base = each.problem;
+  base.a = base.b = base.c = base.d = {};
+  base.metadata_layout.reset();
+  base.ld_padding = 0;
+  base.ld_multiple = tiling.family == Family::wgmma ? 8 : 1;  // so that every size stays on this kernel
+  base.shape = {step.m + 8, step.n + 8, step.k + 8, std::clamp<i64>(base.shape.batch, 1, 2)};
+
+  std::vector<Problem> problems;
+  const auto with = [&](const auto& change) { change(problems.emplace_back(base)); };
+  for (const auto& [multiple, offset] : {std::pair{0, 0}, {0, 1}, {1, -1}, {1, 0}, {1, 1}, {2, 0}}) {
+    Shape all = base.shape;
+    for (i64 Shape::*size : {&Shape::m, &Shape::n, &Shape::k}) {
+      all.*size = multiple * step.*size + offset;
+      with([&](Problem& p) { p.shape.*size = all.*size; });
+    }
+    with([&](Problem& p) { p.shape = all; });
+  }
+  with([](Problem& p) { p.shape.batch = 0; });
+  with([](Problem& p) { p.ld_padding = 8; });
+  with([](Problem& p) { p.d.ld = p.c.ld = p.shape.m + 1; });
+  with([](Problem& p) { std::tie(p.ld_padding, p.ld_multiple) = std::pair(1, 1); });
+  for (Storage Problem::*operand : {&Problem::a, &Problem::b, &Problem::c, &Problem::d}) {
+    with([&](Problem& p) { (p.*operand).offset = 1; });
+  }
+  with([](Problem& p) { p.a.offset = p.b.offset = p.c.offset = p.d.offset = p.bias_offset = 1; });
+  with([](Problem& p) { p.a.offset = p.b.offset = p.c.offset = p.d.offset = 8; });
+  return problems;
+}
+
+}  // namespace
+
+std::vector<Case> edge_cases(const std::vector<Case>& cases, const Target& target) {
+  std::vector<Case> edges;
+  std::set<std::pair<std::string, std::optional<int>>> seen;
+  for (const Case& each : cases) {
+    if (each.rejected != nullptr || !seen.emplace(each.kernel(), each.parameters.splits).second) continue;
+    Parameters fallback = fallback_parameters();
+    fallback.splits = each.parameters.splits;
+    for (const Problem& problem : edge_problems(each)) {
+      // What this kernel cannot take goes where the runtime would send it.
+      std::optional<Case> edge = legal_case(problem, each.parameters, target);
+      edges.push_back(edge ? *edge : default_case(problem, fallback, target));
+      edges.back().place = each.place;
+    }
+  }
+  return edges;
+}
+
+}  // namespace tilesmith

@@ -1,0 +1,37 @@
+#include "tools/harness/oracle.hpp"
+
+#include "generator/emit/compiler.hpp"
+#include "runtime/devices/cuda/cuda_device.hpp"
+
+namespace tilesmith {
+
+Oracle::Oracle(Device& device, const Templates& templates) : device_(device), total_(device, sizeof(u64)) {
+  if (device.info().is_emulator()) return;
+  const std::string source = read_file(templates.folder() / "harness" / "oracle.h");
+  code_ = compile("oracle", source, templates, find_target(device.info().target)).code;
+}
+
+template <class Step>
+u64 Oracle::run_step(const std::string& name, const Step& step, i64 count) {
+  u64 total = 0;
+  if (device_.info().is_emulator() || count == 0) {
+    for (i64 index = 0; index < count; ++index) total += step(index);
+    return total;
+  }
+  constexpr int threads = 128;
+  std::unique_ptr<LoadedKernel>& kernel = kernels_[name];
+  if (!kernel) kernel = dynamic_cast<CudaDevice&>(device_).load_code({name, threads}, code_);
+  void* const counter = total_.data();
+  device_.fill(counter, 0, sizeof total);
+  const std::array<const void*, 3> arguments{&step, &count, &counter};
+  const i64 blocks = std::min<i64>(ceil_div<i64>(count, threads), kernel->resident_clusters());
+  kernel->launch({static_cast<int>(blocks), arguments, {}}, nullptr);
+  device_.copy(&total, counter, sizeof total, nullptr);
+  return total;
+}
+
+#define TSM_DEFINE(Step) \
+  u64 Oracle::run(const tsm::oracle::Step& step, i64 count) { return run_step("oracle_" #Step, step, count); }
+TSM_ORACLE_STEPS(TSM_DEFINE)
+
+}  // namespace tilesmith

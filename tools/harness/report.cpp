@@ -1,0 +1,130 @@
+#include "tools/harness/report.hpp"
+
+#include <fmt/format.h>
+
+#include <boost/algorithm/string/replace.hpp>
+#include <boost/property_tree/ptree.hpp>
+#include <boost/property_tree/xml_parser.hpp>
+#include <nlohmann/json.hpp>
+
+#include "generator/config/settings_json.hpp"
+
+namespace tilesmith {
+namespace {
+
+constexpr int most_failures_shown = 20;
+
+std::string unsupported_message(const UnsupportedBlock& block) {
+  return block.feature + " is not yet supported";
+}
+
+std::string failure_text(const CaseResult& result) {
+  return fmt::format("FAILED {}: {}\n  {}\n  rerun: {}\n{}", result.of.place.text(), result.of.description(),
+                     boost::replace_all_copy(result.outcome.message, "\n", "\n  "), result.rerun,
+                     result.shrunk.empty() ? "" : "  minimal case: " + result.shrunk + "\n");
+}
+
+// XML cannot hold most control characters, even escaped.
+std::string for_xml(std::string text) {
+  std::ranges::replace_if(
+      text, [](unsigned char c) { return c < ' ' && c != '\n'; }, '?');
+  return text;
+}
+
+}  // namespace
+
+int CheckReport::count(Status status) const {
+  const auto cases =
+      std::ranges::count(results, status, [](const CaseResult& result) { return result.outcome.status; });
+  return static_cast<int>(cases + (status == Status::skipped ? std::ssize(unsupported) : 0));
+}
+
+std::string CheckReport::text() const {
+  std::string text;
+  int failures = 0;
+  std::map<std::string, int> tallies;
+  for (const CaseResult& result : results) {
+    const Status status = result.outcome.status;
+    if (status == Status::failed && failures++ < most_failures_shown) text += failure_text(result);
+    if (status == Status::skipped) ++tallies["skipped: " + result.outcome.message];
+    if (status == Status::passed) ++tallies["passed on " + result.of.family()];
+  }
+  if (failures > most_failures_shown)
+    text += fmt::format("... and {} more failures\n", failures - most_failures_shown);
+  if (coverage) {
+    for (const std::string& gap : coverage->gaps) text += "never crossed: " + gap + "\n";
+    text += fmt::format("coverage: {} of {} pairs of features crossed\n",
+                        coverage->supported - coverage->missing, coverage->supported);
+  }
+  for (const auto& [what, number] : tallies) text += fmt::format("{} {}\n", number, what);
+  if (count(Status::passed) + count(Status::failed) == 0) text += "nothing ran, which is not a pass\n";
+  return text + fmt::format("{} passed, {} failed, {} skipped, {} rejected, on {}\n", count(Status::passed),
+                            count(Status::failed), count(Status::skipped), count(Status::rejected),
+                            device.name);
+}
+
+std::string CheckReport::json() const {
+  using Json = nlohmann::ordered_json;
+  Json report = {
+      {"version", 1}, {"device", device.name}, {"target", target}, {"seed", seed}, {"sampled", is_sampled}};
+  for (const auto& [status, name] : names(Status{})) report[std::string(name)] = count(status);
+  Json cases = Json::array();
+  for (const auto& [of, outcome, rerun, shrunk] : results) {
+    Json entry = {{"id", of.id()},
+                  {"kernel", of.kernel()},
+                  {"family", of.family()},
+                  {"status", name_of(outcome.status)},
+                  {"place", of.place.text()},
+                  {"problem", settings_json(of.problem)},
+                  {"parameters", settings_json(of.parameters)}};
+    for (const auto& [name, value] : {std::pair{"message", &outcome.message},
+                                      {"bits", &outcome.bits},
+                                      {"rerun", &rerun},
+                                      {"shrunk", &shrunk}}) {
+      if (!value->empty()) entry[name] = *value;
+    }
+    cases.push_back(std::move(entry));
+  }
+  for (const UnsupportedBlock& block : unsupported) {
+    cases.push_back({{"kernel", ""},
+                     {"family", ""},
+                     {"status", "skipped"},
+                     {"place", block.place.text()},
+                     {"message", unsupported_message(block)}});
+  }
+  report["cases"] = std::move(cases);
+  if (coverage)
+    report["coverage"] = {
+        {"supported", coverage->supported}, {"missing", coverage->missing}, {"gaps", coverage->gaps}};
+  return report.dump(1, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+std::string CheckReport::junit() const {
+  using boost::property_tree::ptree;
+  ptree document;
+  ptree& suite = document.add_child("testsuites.testsuite", {});
+  suite.put("<xmlattr>.name", "tilesmith check on " + device.name);
+  suite.put("<xmlattr>.tests", results.size() + unsupported.size());
+  suite.put("<xmlattr>.failures", count(Status::failed));
+  suite.put("<xmlattr>.skipped", count(Status::skipped) + count(Status::rejected));
+  const auto add = [&](const Place& place, const std::string& name, const Outcome& outcome,
+                       const std::string& body) {
+    ptree& test = suite.add_child("testcase", {});
+    test.put("<xmlattr>.classname", for_xml(place.text()));
+    test.put("<xmlattr>.name", for_xml(name));
+    if (outcome.status == Status::passed) return;
+    test.add(outcome.status == Status::failed ? "failure" : "skipped", for_xml(body))
+        .put("<xmlattr>.message", for_xml(outcome.message.substr(0, outcome.message.find('\n'))));
+  };
+  for (const CaseResult& result : results) {
+    add(result.of.place, result.of.description(), result.outcome,
+        result.outcome.status == Status::failed ? failure_text(result) : "");
+  }
+  for (const UnsupportedBlock& block : unsupported)
+    add(block.place, block.feature, {Status::skipped, unsupported_message(block)}, "");
+  std::ostringstream text;
+  write_xml(text, document, boost::property_tree::xml_writer_make_settings<std::string>(' ', 1));
+  return text.str();
+}
+
+}  // namespace tilesmith

@@ -1,0 +1,33 @@
+// The result of a check, for people, scripts and CI servers.
+#pragma once
+
+#include "generator/families/cases.hpp"
+#include "tools/harness/coverage.hpp"
+#include "tools/harness/outcome.hpp"
+
+namespace tilesmith {
+
+struct CaseResult {
+  Case of;
+  Outcome outcome;
+  std::string rerun;   // a shell command, for failures
+  std::string shrunk;  // the file with a minimal failing case, if one was saved
+};
+
+struct CheckReport {
+  DeviceInfo device;
+  std::string target;
+  u64 seed = 0;
+  bool is_sampled = false;
+  std::vector<CaseResult> results;
+  std::vector<UnsupportedBlock> unsupported;  // each counts as one skipped case
+  std::optional<Coverage> coverage;
+
+  int count(Status status) const;
+
+  std::string text() const;
+  std::string json() const;
+  std::string junit() const;
+};
+
+}  // namespace tilesmith

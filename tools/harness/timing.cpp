@@ -1,0 +1,120 @@
+#include "tools/harness/timing.hpp"
+
+#include "runtime/core/gemm_call.hpp"
+#include "runtime/devices/cuda/driver.hpp"
+
+namespace tilesmith {
+namespace {
+
+constexpr u64 rotated_bytes = 200'000'000;
+constexpr u64 most_copies = 4096;
+constexpr u64 most_bytes = u64{16} << 30;
+constexpr u64 copy_alignment = 1024;
+
+template <class Handle>
+using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, CUresult (*)(Handle)>;
+
+Owned<CUevent> new_event() {
+  CUevent event = nullptr;
+  check_cuda(cuda().cuEventCreate(&event, CU_EVENT_DEFAULT), "create an event");
+  return {event, cuda().cuEventDestroy};
+}
+
+Owned<CUstream> new_stream() {
+  CUstream stream = nullptr;
+  check_cuda(cuda().cuStreamCreate(&stream, CU_STREAM_DEFAULT), "create a stream");
+  return {stream, cuda().cuStreamDestroy};
+}
+
+}  // namespace
+
+Rotation::Rotation(Device& device, const tsm_gemm_args& args) : args_(args) {
+  const auto regions = GemmCall(&args).regions();  // A, B, D, C
+  const u64 input_bytes = std::max<u64>(1, regions[0].bytes + regions[1].bytes);
+  const u64 all_bytes = input_bytes + regions[2].bytes + regions[3].bytes;
+  copies_ = static_cast<int>(std::max<u64>(
+      1, std::min({ceil_div(rotated_bytes, input_bytes), most_copies, most_bytes / all_bytes})));
+  for (std::size_t i = 0; i < operands_.size(); ++i) {
+    // Each copy is as aligned, or misaligned, as the original.
+    const u64 shift = regions[i].address % copy_alignment;
+    Copies& copies = operands_[i];
+    copies.step = round_up(shift + regions[i].bytes, copy_alignment);
+    copies.buffer = Buffer(device, copies.step * (copies_ - 1));
+    for (int copy = 0; copy < copies_ - 1 && regions[i].bytes > 0; ++copy) {
+      device.copy(copies.buffer.data(copy * copies.step + shift), pointer_to(regions[i].address),
+                  regions[i].bytes, nullptr);
+    }
+  }
+}
+
+tsm_gemm_args Rotation::arguments(int turn) const {
+  const int copy = turn % copies_;
+  if (copy == 0) return args_;
+  const auto moved = [&](const void* original, const Copies& copies) {
+    return copies.buffer.data((copy - 1) * copies.step + address_of(original) % copy_alignment);
+  };
+  tsm_gemm_args args = args_;
+  args.a = moved(args_.a, operands_[0]);
+  args.b = moved(args_.b, operands_[1]);
+  args.d = moved(args_.d, operands_[2]);
+  if (args_.beta != 0) args.c = args_.c == args_.d ? args.d : moved(args_.c, operands_[3]);
+  return args;
+}
+
+struct Replay::Handles {
+  Owned<CUstream> stream = new_stream();
+  Owned<CUevent> start = new_event();
+  Owned<CUevent> stop = new_event();
+  Owned<CUgraphExec> graph{nullptr, cuda().cuGraphExecDestroy};
+};
+
+Replay::Replay(const CudaDevice& device, int copies, double microseconds, const Enqueue& enqueue)
+    : scope_(device), handles_(std::make_unique<Handles>()) {
+  capture(copies, enqueue);
+  run();
+  const int rounds = static_cast<int>(std::clamp(microseconds / (run() * copies), 1.0, 1000.0));
+  if (rounds == 1) return;
+  capture(copies * rounds, enqueue);
+  run();
+}
+
+Replay::~Replay() = default;
+
+void Replay::capture(int launches, const Enqueue& enqueue) {
+  CUstream stream = handles_->stream.get();
+  check_cuda(cuda().cuStreamBeginCapture(stream, CU_STREAM_CAPTURE_MODE_GLOBAL), "begin a capture");
+  std::exception_ptr failure;
+  try {
+    for (int turn = 0; turn < launches; ++turn) enqueue(turn, stream);
+  } catch (...) {
+    failure = std::current_exception();
+  }
+  CUgraph graph = nullptr;
+  const CUresult ended = cuda().cuStreamEndCapture(stream, &graph);
+  const Owned<CUgraph> owner(graph, cuda().cuGraphDestroy);
+  if (failure) std::rethrow_exception(failure);
+  check_cuda(ended, "end a capture");
+  CUgraphExec executable = nullptr;
+  check_cuda(cuda().cuGraphInstantiateWithFlags(&executable, graph, 0), "instantiate a graph");
+  handles_->graph.reset(executable);
+  launches_ = launches;
+}
+
+double Replay::run() {
+  CUstream stream = handles_->stream.get();
+  check_cuda(cuda().cuEventRecord(handles_->start.get(), stream), "record an event");
+  check_cuda(cuda().cuGraphLaunch(handles_->graph.get(), stream), "launch a graph");
+  check_cuda(cuda().cuEventRecord(handles_->stop.get(), stream), "record an event");
+  check_cuda(cuda().cuStreamSynchronize(stream), "finish the GPU's work");
+  float milliseconds = 0;
+  check_cuda(cuda().cuEventElapsedTime(&milliseconds, handles_->start.get(), handles_->stop.get()),
+             "read a timer");
+  return 1000.0 * milliseconds / launches_;
+}
+
+double median(std::vector<double> values) {
+  std::ranges::sort(values);
+  return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
+}
+
+}  // namespace tilesmith

@@ -1,0 +1,55 @@
+// Times launches on a GPU: replayed from a graph, over operands that do not stay in L2.
+#pragma once
+
+#include <functional>
+
+#include "runtime/devices/cuda/cuda_device.hpp"
+#include "tools/harness/buffer.hpp"
+
+namespace tilesmith {
+
+// Copies of a call's A, B, C and D, enough for the inputs to span 200 MB. The first is the call's own.
+class Rotation {
+ public:
+  Rotation(Device& device, const tsm_gemm_args& args);
+
+  int copies() const { return copies_; }
+  tsm_gemm_args arguments(int turn) const;
+
+ private:
+  struct Copies {
+    Buffer buffer;
+    u64 step = 0;
+  };
+
+  tsm_gemm_args args_;
+  int copies_ = 1;
+  std::array<Copies, 4> operands_;
+};
+
+class Replay {
+ public:
+  using Enqueue = std::function<void(int turn, Stream stream)>;
+
+  // Captures whole rounds of `copies` launches, for about `microseconds` in all.
+  Replay(const CudaDevice& device, int copies, double microseconds, const Enqueue& enqueue);
+  ~Replay();
+  Replay(const Replay&) = delete;
+  Replay& operator=(const Replay&) = delete;
+
+  // Runs the graph once; microseconds a launch.
+  double run();
+
+ private:
+  struct Handles;
+
+  void capture(int launches, const Enqueue& enqueue);
+
+  CudaDevice::Scope scope_;
+  std::unique_ptr<Handles> handles_;
+  int launches_ = 0;
+};
+
+double median(std::vector<double> values);
+
+}  // namespace tilesmith
