@@ -11,7 +11,7 @@ endif()
 
 # A toolkit, or NVIDIA's wheels, which have no nvcc and so are no toolkit to CMake's own search.
 find_program(NVCC nvcc)
-file(REAL_PATH "${NVCC}/../.." nvcc_root)
+cmake_path(SET nvcc_root NORMALIZE "${NVCC}/../..")
 set(cuda_roots $ENV{CUDA_HOME} $ENV{CUDA_PATH} ${PROJECT_SOURCE_DIR}/build/wheels/nvidia/cu13 /usr/local/cuda ${nvcc_root})
 find_path(CUDA_INCLUDE_DIR nvrtc.h HINTS ${cuda_roots} PATH_SUFFIXES include REQUIRED)
 find_library(NVRTC_LIBRARY NAMES nvrtc libnvrtc.so.13 HINTS ${CUDA_INCLUDE_DIR}/.. PATH_SUFFIXES lib64 lib REQUIRED)

@@ -1,0 +1,2 @@
+add_executable(example_gemm gemm.c)
+target_link_libraries(example_gemm PRIVATE tilesmith::tilesmith)

@@ -1,0 +1,10 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+sources_in(sources . support generator runtime tools)
+add_executable(tilesmith_tests ${sources})
+target_link_libraries(tilesmith_tests PRIVATE tilesmith_tools GTest::gtest_main)
+target_compile_options(tilesmith_tests PRIVATE -O0)
+target_compile_definitions(tilesmith_tests PRIVATE TILESMITH_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+add_dependencies(tilesmith_tests tilesmith_program example_gemm)
+gtest_discover_tests(tilesmith_tests NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 1500)

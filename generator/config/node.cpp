@@ -18,9 +18,12 @@ Node Node::child(const YAML::Node& node, const YAML::Node& marked, std::string k
 }
 
 std::vector<Node> Node::load(const fs::path& file, std::size_t max_bytes) {
+  std::string text = read_file(file, max_bytes);
+  // YAML lets a lone CR end a line, but yaml-cpp does not.
+  if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
   std::vector<Node> documents;
   try {
-    for (const YAML::Node& root : YAML::LoadAll(read_file(file, max_bytes))) {
+    for (const YAML::Node& root : YAML::LoadAll(text)) {
       if (!root.IsNull()) documents.push_back({root, {file, root.Mark().line + 1}, ""});
     }
   } catch (const YAML::DeepRecursion& error) {

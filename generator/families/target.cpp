@@ -6,7 +6,7 @@
 
 namespace tilesmith {
 
-const Target& find_target(std::string_view name) {
+Target find_target(std::string_view name) {
   static const Target hopper{"sm_90a", 132, 232448};
   if (same_word(name, hopper.name)) return hopper;
   throw std::invalid_argument("the target " + quote(name) + " is not supported; the only one is " +

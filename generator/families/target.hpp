@@ -14,6 +14,6 @@ struct Target {
 constexpr std::string_view default_target = "sm_90a";
 
 // Throws, naming the targets that exist.
-const Target& find_target(std::string_view name);
+Target find_target(std::string_view name);
 
 }  // namespace tilesmith

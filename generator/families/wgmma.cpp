@@ -126,6 +126,7 @@ class WgmmaFamily final : public KernelFamily {
             type.as_stored(),
             chosen.tile.value(),
             chosen.depth.value(),
+            chosen.stages.value(),
             chosen.cluster.value(),
             swapped,
             (swapped ? geometry.right : geometry.left).box(),

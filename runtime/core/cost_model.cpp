@@ -7,9 +7,9 @@ namespace {
 
 constexpr double cycles_per_microsecond = 1700;
 constexpr double memory_bytes_per_microsecond = 3.0e6;
-constexpr double l2_bytes_per_cycle = 42;  // to one multiprocessor
+constexpr double l2_bytes_per_cycle = 52;  // to one multiprocessor
 constexpr double shared_bytes_per_cycle = 128;
-constexpr double tensor_products_per_cycle = 4096;
+constexpr double tensor_products_per_cycle = 2048;
 constexpr double simt_products_per_cycle = 48;
 constexpr double tile_start_cycles = 600;
 constexpr double outputs_per_cycle = 16;
@@ -29,15 +29,23 @@ double cycles_per_slice(const Tiling& tiling) {
   const double bands = (tiling.swapped ? tiling.tile.n : tiling.tile.m) / 64.0;
   const double operand_reads = tiling.swapped ? b_bytes + bands * a_bytes : a_bytes + bands * b_bytes;
   const double tensor_rate = tensor_products_per_cycle * (tiling.type.sparse == Sparsity::none ? 1 : 2);
-  return std::max({products / tensor_rate, operand_reads / shared_bytes_per_cycle,
-                   (a_bytes / tiling.cluster.n + b_bytes / tiling.cluster.m) / l2_bytes_per_cycle});
+  // Two stages cannot cover the latency of a load.
+  const double stalls = tiling.stages == 2 ? 1.25 : 1;
+  return stalls * std::max({products / tensor_rate, operand_reads / shared_bytes_per_cycle,
+                            (a_bytes / tiling.cluster.n + b_bytes / tiling.cluster.m) / l2_bytes_per_cycle});
+}
+
+// A cluster stays inside one group of 16 or 18 multiprocessors, so clusters of over 2 leave some idle.
+int cluster_slots(const Tiling& tiling, int multiprocessors) {
+  const int size = tiling.cluster.area();
+  return std::max(1, (size > 2 ? multiprocessors * 10 / 11 : multiprocessors) / size);
 }
 
 double microseconds(const Tiling& tiling, const Shape& shape, int splits, int multiprocessors) {
   const auto real = [](auto value) { return static_cast<double>(value); };
   const WorkPlan plan(tiling, shape);
   const double units = real(plan.tiles) * splits;
-  const double waves = std::ceil(units / std::max(1, multiprocessors / tiling.cluster.area()));
+  const double waves = std::ceil(units / cluster_slots(tiling, multiprocessors));
   const double unit_cycles = real(ceil_div<i64>(plan.slices, splits)) * cycles_per_slice(tiling) +
                              tile_start_cycles + tiling.tile.area() / outputs_per_cycle;
 
@@ -66,7 +74,7 @@ Estimate estimate(const Tiling& tiling, const Shape& shape, int splits, u64 work
 
   // Only the splits that just fill one, two or three waves can beat not splitting.
   Estimate best = with(1);
-  const i64 slots = multiprocessors / tiling.cluster.area();
+  const i64 slots = cluster_slots(tiling, multiprocessors);
   for (int waves = 1; waves <= 3; ++waves) {
     const Estimate next = with(waves * slots / plan.tiles);
     if (next.microseconds < best.microseconds) best = next;

@@ -47,6 +47,6 @@ class Library {
 }  // namespace tilesmith
 
 // The C API's handle.
-struct tsm_library : tilesmith::Library {  // NOLINT(readability-identifier-naming)
+struct tsm_library : tilesmith::Library {
   using Library::Library;
 };

@@ -65,6 +65,7 @@ Json encode(const Kernel& kernel) {
                  {"type", encode(tiling->type)},
                  {"tile", {tiling->tile.m, tiling->tile.n}},
                  {"depth", tiling->depth},
+                 {"stages", tiling->stages},
                  {"cluster", {tiling->cluster.m, tiling->cluster.n}},
                  {"swapped", tiling->swapped},
                  {"a_box", {tiling->a_box.inner, tiling->a_box.outer}},
@@ -83,10 +84,15 @@ Kernel decode_kernel(const Json& json) {
                 inner_path(json.at("code")),
                 json.at("code_bytes")};
   if (json.contains("family")) {
-    kernel.tiling = Tiling{named<Family>(json.at("family")),         decode_type(json.at("type")),
-                           pair_from<Extent>(json.at("tile"), 1),    bounded(json.at("depth"), 1, 1024),
-                           pair_from<Extent>(json.at("cluster"), 1), json.at("swapped"),
-                           pair_from<Box>(json.at("a_box"), 0),      pair_from<Box>(json.at("b_box"), 0),
+    kernel.tiling = Tiling{named<Family>(json.at("family")),
+                           decode_type(json.at("type")),
+                           pair_from<Extent>(json.at("tile"), 1),
+                           bounded(json.at("depth"), 1, 1024),
+                           bounded(json.at("stages"), 1, 64),
+                           pair_from<Extent>(json.at("cluster"), 1),
+                           json.at("swapped"),
+                           pair_from<Box>(json.at("a_box"), 0),
+                           pair_from<Box>(json.at("b_box"), 0),
                            pair_from<Box>(json.at("d_box"), 0)};
   }
   return kernel;

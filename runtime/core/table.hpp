@@ -17,6 +17,7 @@ struct Tiling {
   ProblemType type;  // as stored; simt takes any transposes
   Extent tile;
   int depth = 0;
+  int stages = 1;
   Extent cluster{1, 1};
   bool swapped = false;  // wgmma's left operand is B
   Box a_box;

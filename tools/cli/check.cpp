@@ -132,7 +132,7 @@ int check(const CheckOptions& options) {
                                 " exists, and its cases would be lost; choose a new name");
   }
   const DeviceInfo device = choose_device(options.source.device);
-  const Target& target = choose_target(options.source.target, device);
+  const Target target = choose_target(options.source.target, device);
   const std::vector<SweepOptions> passes = passes_of(options, device);
   Workload workload = load_workload(options.source, target, Search::defaults);
 

@@ -3,7 +3,7 @@
 namespace tilesmith {
 
 int generate(const GenerateOptions& options) {
-  const Target& target = choose_target(options.source.target, std::nullopt);
+  const Target target = choose_target(options.source.target, std::nullopt);
   require_library_folder(options.output);
   const Workload workload = load_workload(options.source, target, Search::defaults);
 

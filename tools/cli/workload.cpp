@@ -37,12 +37,10 @@ std::shared_ptr<Device> open_gpu(const std::string& id, std::string_view command
   }
 }
 
-const Target& choose_target(const std::string& name, const std::optional<DeviceInfo>& runs_on) {
+Target choose_target(const std::string& name, const std::optional<DeviceInfo>& runs_on) {
   const std::optional<DeviceInfo> device = runs_on || !name.empty() ? runs_on : present_gpu();
   const bool has_gpu = device && !device->is_emulator();
-  const Target& target = find_target(!name.empty() ? name
-                                     : has_gpu     ? device->target
-                                                   : std::string(default_target));
+  Target target = find_target(!name.empty() ? name : has_gpu ? device->target : std::string(default_target));
   if (has_gpu && target.name != device->target) {
     throw std::runtime_error(fmt::format("{} is {}, and cannot run {}; try --device emulator", device->name,
                                          device->target, target.name));

@@ -17,7 +17,7 @@ DeviceInfo choose_device(const std::string& id);
 std::shared_ptr<Device> open_gpu(const std::string& id, std::string_view command);
 
 // The named target, else the GPU's, else the default. A GPU that is to run the kernels must match.
-const Target& choose_target(const std::string& name, const std::optional<DeviceInfo>& runs_on);
+Target choose_target(const std::string& name, const std::optional<DeviceInfo>& runs_on);
 
 struct Workload {
   Config config;

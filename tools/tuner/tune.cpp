@@ -31,7 +31,7 @@ int tune(const TuneOptions& options) {
   const fs::path results_file = options.output / "results.jsonl";
   require_library_folder(options.output);
   const DeviceInfo gpu = open_gpu(options.source.device, "tune")->info();
-  const Target& target = choose_target(options.source.target, gpu);
+  const Target target = choose_target(options.source.target, gpu);
   std::vector<Case> cases = accepted(load_workload(options.source, target, Search::all).cases);
   const auto empty = std::erase_if(cases, [](const Case& each) { return !each.problem.has_product(); });
   if (empty > 0) print_note(fmt::format("{} cases have nothing to multiply, and are not timed", empty));

@@ -6,7 +6,7 @@
 #ifndef TILESMITH_TILESMITH_H
 #define TILESMITH_TILESMITH_H
 
-/* NOLINTBEGIN(modernize-*, readability-identifier-naming): this is C */
+/* NOLINTBEGIN(modernize-*): this is C */
 #include <stddef.h>
 #include <stdint.h>
 
@@ -166,6 +166,6 @@ TSM_API tsm_status tsm_copy(tsm_library* library, void* to, const void* from, si
 #ifdef __cplusplus
 }
 #endif
-/* NOLINTEND(modernize-*, readability-identifier-naming) */
+/* NOLINTEND(modernize-*) */
 
 #endif

@@ -1,0 +1,84 @@
+#include "generator/emit/compiler.hpp"
+#include "generator/families/cases.hpp"
+#include "tests/helpers.hpp"
+
+namespace tilesmith {
+namespace {
+
+class Families : public ScratchTest {
+ protected:
+  static Case resolve(const Settings& problem, const Settings& parameters) {
+    Settings whole{{"Transpose", "TN"}, {"M", "4096"}, {"N", "4096"}, {"K", "4096"}};
+    whole.insert(whole.end(), problem.begin(), problem.end());
+    return default_case(from_settings<Problem>(whole), from_settings<Parameters>(parameters),
+                        find_target("sm_90a"));
+  }
+  static std::string_view rule_for(const Settings& problem, const Settings& parameters) {
+    const Rule* rule = resolve(problem, parameters).rejected;
+    return rule != nullptr ? rule->name : "";
+  }
+};
+
+template <class A, class B>
+concept Addable = requires(A a, B b) {
+  a + b;
+};
+static_assert(Addable<tsm::Bytes, tsm::Bytes> && !Addable<tsm::Bytes, tsm::Elements> &&
+              !Addable<tsm::StoredK, tsm::LogicalK>);
+static_assert(!std::is_invocable_v<decltype(tsm::sparse24::band_values), tsm::LogicalK>);
+
+TEST_F(Families, NamesDescribeTheSourceAndNotTheLaunch) {
+  const Settings tile{
+      {"MacroTile", "128x256"}, {"DepthU", "64"}, {"ClusterDim", "2x1"}, {"GlobalSplitU", "3"}};
+  EXPECT_EQ(resolve({}, tile).kernel(), "wgmma_f16_f16_TN_MT128x256_DU64_S4_CD2x1");
+  EXPECT_EQ(resolve({{"Sparse", "A"}, {"Transpose", "NN"}}, tile).kernel(),
+            resolve({{"Sparse", "A"}}, tile).kernel());
+  EXPECT_EQ(resolve({{"K", "4095"}}, tile).kernel(), "simt_f16_f16_XX_MT128x128_DU32");
+}
+
+TEST_F(Families, EachRuleRejectsByName) {
+  EXPECT_EQ(rule_for({}, {{"MacroTile", "256x256"}}), "registers");
+  EXPECT_EQ(rule_for({}, {{"MacroTile", "512x64"}}), "tile-size");
+  EXPECT_EQ(rule_for({}, {{"MacroTile", "128x256"}, {"DepthU", "256"}}), "shared-memory");
+  EXPECT_EQ(rule_for({}, {{"MacroTile", "64x8"}, {"ClusterDim", "2x1"}}), "multicast-share");
+  EXPECT_EQ(rule_for({{"Sparse", "A"}}, {{"SwapOperands", "true"}}), "sparse-is-left");
+  EXPECT_EQ(rule_for({{"OffsetB", "1"}}, {{"Family", "wgmma"}}), "alignment");
+  EXPECT_EQ(rule_for({{"DataType", "f32"}}, {{"Family", "wgmma"}}), "input-type");
+}
+
+TEST_F(Families, OnlyUnalignedInputsLeaveTheTensorCores) {
+  EXPECT_EQ(resolve({{"M", "4095"}, {"N", "1"}, {"OffsetD", "1"}}, {}).family(), "wgmma");
+  EXPECT_EQ(resolve({{"K", "4095"}, {"LdMultiple", "8"}}, {}).family(), "wgmma");
+  EXPECT_EQ(resolve({{"Sparse", "A"}, {"OffsetA", "1"}}, {}).family(), "wgmma");
+  EXPECT_EQ(resolve({{"OffsetA", "1"}}, {}).family(), "simt");
+}
+
+TEST_F(Families, DefaultsSuitTheShape) {
+  EXPECT_EQ(resolve({}, {}).parameters.tile->area(), 128 * 256);
+  EXPECT_LE(resolve({{"N", "16"}}, {}).parameters.tile->n, 16);
+}
+
+TEST_F(Families, ValuesMoveToTheNearestLegalOneWithANote) {
+  Config config = load(
+      "Problems: [{DataType: f16, M: 8, N: 8, K: 8, Parameters: {DepthU: 16, ClusterDim: [4, 4], MacroTile: "
+      "96x96}}]");
+  const Case moved = expand_cases(config, find_target("sm_90a"), Search::defaults).at(0);
+  EXPECT_EQ(moved.parameters.depth, 32);
+  EXPECT_EQ(moved.parameters.cluster, (Extent{4, 2}));
+  ASSERT_EQ(config.notes.lines().size(), 3);
+  EXPECT_TRUE(contains(config.notes.lines()[1], "config.yaml:1: DepthU 16 is moved to 32"));
+}
+
+TEST_F(Families, SpillsAndSerialisedProductsAreFoundInALog) {
+  EXPECT_TRUE(performance_warnings("ptxas . 64 bytes stack frame, 0 bytes spill stores, 0 bytes spill loads")
+                  .empty());
+  EXPECT_EQ(
+      performance_warnings("ptxas . 0 bytes stack frame, 40 bytes spill stores, 0 bytes spill loads").size(),
+      1);
+  EXPECT_EQ(
+      performance_warnings("ptxas info : (C7510) Potential Performance Loss: wgmma are serialized").size(),
+      1);
+}
+
+}  // namespace
+}  // namespace tilesmith

@@ -1,0 +1,131 @@
+#include <fmt/core.h>
+
+#include "generator/families/cases.hpp"
+#include "tests/helpers.hpp"
+
+namespace tilesmith {
+namespace {
+
+class TensileForm : public ScratchTest {
+ protected:
+  static std::string yaml(const std::string& type, const std::string& fork, const std::string& finals,
+                          const std::string& globals = "") {
+    return fmt::format(R"(GlobalParameters: {{{}}}
+BenchmarkProblems:
+  - - {{OperationType: GEMM, DataType: h, Batched: True, {}}}
+    - InitialSolutionParameters:
+      BenchmarkCommonParameters: [DepthU: [32]]
+      ForkParameters: [{}]
+      BenchmarkFinalParameters: [{}]
+)",
+                       globals, type, fork, finals);
+  }
+
+  std::vector<Problem> problems(const std::string& sizes) const {
+    return load(yaml("", "", "ProblemSizes: [" + sizes + "]")).blocks.at(0).problems;
+  }
+  std::vector<Parameters> candidates(const std::string& fork) const {
+    return load(yaml("", fork, "")).blocks.at(0).candidates;
+  }
+};
+
+TEST_F(TensileForm, DefaultsAreTensiles) {
+  const Block block = load(yaml("", "", "")).blocks.at(0);
+  ASSERT_EQ(block.problems.size(), 4);
+  const Problem& last = block.problems.back();
+  EXPECT_EQ(last.shape, (Shape{448, 448, 448, 1}));
+  EXPECT_EQ(last.type().transposes(), "NT");
+  EXPECT_EQ(std::pair(last.alpha, last.beta), std::pair(2.0, 2.0));
+  EXPECT_EQ(block.candidates.at(0).splits, 1);
+}
+
+TEST_F(TensileForm, ExactSizesHaveBatchBeforeKAndLeadingDimensionsFromD) {
+  const Problem listed = problems("Exact: [10, 20, 3, 40, 16, 0, 24, -1]").at(0);
+  EXPECT_EQ(listed.shape, (Shape{10, 20, 40, 3}));
+  EXPECT_EQ(
+      (std::array{listed.matrix_d().ld, listed.matrix_c().ld, listed.matrix_a().ld, listed.matrix_b().ld}),
+      (std::array<i64, 4>{16, 10, 24, 20}));
+  const Problem strided = problems("Exact: {sizes: [10, 20, 3, 40], stridesA: [-1, 64, 16]}").at(0);
+  EXPECT_EQ(std::pair(strided.matrix_a().ld, strided.matrix_a().stride), (std::pair<i64, i64>{64, 16}));
+}
+
+TEST_F(TensileForm, RangesStepGrowAndReferToEarlierSizes) {
+  const std::vector<Problem> square = problems("Range: [[127, 1, 129], 0, [2], [63, 1, 65]]");
+  ASSERT_EQ(square.size(), 9);
+  EXPECT_EQ(square.back().shape, (Shape{129, 129, 65, 2}));
+  std::vector<i64> grown;
+  for (const Problem& problem : problems("Range: [[64, 64, 64, 512], [8], [1], 1]")) {
+    grown.push_back(problem.shape.m);
+    EXPECT_EQ(problem.shape.k, 8);
+  }
+  EXPECT_EQ(grown, (std::vector<i64>{64, 128, 256, 448}));
+  EXPECT_EQ(problems("Range: [[16, 48], [8], [1]]").back().shape, (Shape{48, 8, 48, 1}));
+}
+
+TEST_F(TensileForm, TilesFollowFromInstructionsOrWorkGroups) {
+  EXPECT_EQ(candidates("MatrixInstruction: [[16, 16, 64, 1, 1, 8, 4, 2, 2]]").at(0).tile, (Extent{256, 128}));
+  EXPECT_EQ(candidates("WorkGroup: [[8, 16, 1]], ThreadTile: [[4, 6]]").at(0).tile, (Extent{32, 96}));
+  EXPECT_EQ(candidates("MatrixInstruction: [[32, 32, 1, 2]], WorkGroup: [[64, 4, 1]], ThreadTile: [[1, 32]]")
+                .at(0)
+                .tile,
+            (Extent{64, 128}));
+}
+
+TEST_F(TensileForm, ForkBeatsCommonGroupsBeatBothAndHintsDoNotMultiply) {
+  const std::vector<Parameters> all = candidates(
+      "DepthU: [64, 128], ScheduleIterAlg: [0, 3], Groups: [[{GlobalSplitU: 2}, {GlobalSplitU: 4, DepthU: "
+      "256}]]");
+  ASSERT_EQ(all.size(), 3);
+  EXPECT_EQ(std::pair(all[1].depth, all[1].splits), std::pair(std::optional(256), std::optional(4)));
+  EXPECT_EQ(all[2].depth, 128);
+}
+
+TEST_F(TensileForm, TheEpilogueFollowsTheRunTimeAxes) {
+  const Block block =
+      load(yaml("UseBias: 3, UseScaleAlphaVec: 1, Activation: True, ActivationType: all", "",
+                "ProblemSizes: [Exact: [8, 8, 1, 8]], BiasTypeArgs: [h], FactorDimArgs: [0, 1], "
+                "ActivationArgs: [[Enum: none], [Enum: Relu]]",
+                "DataInitTypeAlpha: 1, DataInitTypeBeta: 17"))
+          .blocks.at(0);
+  ASSERT_EQ(block.problems.size(), 4);
+  EXPECT_EQ(describe(settings_of(block.problems.back())),
+            "DataType=f16 Transpose=NT M=8 N=8 K=8 Beta=-1 UseBias=N BiasType=f16 UseScaleAlphaVec=M "
+            "ActivationType=relu");
+}
+
+TEST_F(TensileForm, WhatChangesResultsIsHonouredOrRefusedByName) {
+  for (const std::string key :
+       {"UseE: True", "GroupedGemm: True", "UseScaleAB: Scalar", "StridedBatched: False", "DataTypeB: b"}) {
+    const Config config = load(yaml(key, "", ""));
+    EXPECT_TRUE(config.blocks.empty());
+    EXPECT_TRUE(contains(config.unsupported.at(0).feature, key.substr(0, key.find(':'))));
+  }
+  EXPECT_EQ(load(yaml("UseE: False, UseScaleAB: ''", "", "")).blocks.size(), 1);
+}
+
+TEST_F(TensileForm, BadInputIsNamedWithItsLine) {
+  EXPECT_TRUE(contains(load_error(yaml("UseBetta: 1", "", "")),
+                       ":3: unknown key 'UseBetta'; did you mean 'UseBeta'?"));
+  EXPECT_TRUE(contains(load_error(yaml("", "GlobalSplit: [2]", "")),
+                       ":6: unknown key 'GlobalSplit'; did you mean 'GlobalSplitU'?"));
+  EXPECT_TRUE(
+      contains(load_error(yaml("", "", "", "DataInitTypeAlfa: 1")), ":1: unknown key 'DataInitTypeAlfa'"));
+  EXPECT_TRUE(
+      contains(load_error(yaml("", "", "ProblemSizes: [Exact: [8, -8, 1, 8]]")), ":7: 'Exact': '-8'"));
+  EXPECT_TRUE(contains(load_error(yaml("", "", "ProblemSizes: [Exact: [8, 8, 8]]")),
+                       ":7: 'Exact': expected 4 sizes"));
+  EXPECT_TRUE(contains(load_error(yaml("", "", "ProblemSizes: [Range: [[1, 1, 9999999999]]]")),
+                       "limit of 1000000 cases"));
+}
+
+TEST_F(TensileForm, EveryRealFileLoads) {
+  if (!fs::exists(tensile_configs())) GTEST_SKIP() << "needs " << tensile_configs();
+  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(tensile_configs())) {
+    if (entry.path().extension() != ".yaml") continue;
+    const Config config = load_configs({entry.path()});
+    EXPECT_GT(config.blocks.size() + config.unsupported.size(), 0) << entry.path();
+  }
+}
+
+}  // namespace
+}  // namespace tilesmith

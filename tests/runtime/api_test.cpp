@@ -1,0 +1,191 @@
+#include <cmath>
+
+#include "runtime/core/library.hpp"
+#include "tests/runtime/device_test.hpp"
+
+namespace tilesmith {
+namespace {
+
+using Api = DeviceTest;
+ON_EACH_DEVICE(Api);
+
+const std::string dense_and_sparse = "DataType: f16, DestDataType: f32, Transpose: TN, Sparse: [none, A, B]";
+
+TEST_P(Api, TheExampleProgramRuns) {
+  open("DataType: bf16, Transpose: TN, Sparse: [none, A]");
+  EXPECT_TRUE(ended(run_command({built_program("example_gemm"), path("library"), GetParam()}), 0,
+                    {"wgmma_bf16_bf16_TN", "wgmma_bf16_bf16_SN", "14400 of 14400 elements are right"}));
+}
+
+TEST_P(Api, ABadArgumentIsNamedAndNothingIsWritten) {
+  open(dense_and_sparse);
+  const Product call = product({16, 16, 16, 2});
+  using Args = tsm_gemm_args;
+  const std::vector<std::pair<std::function<void(Args&)>, std::string>> mistakes{
+      {[](Args& a) { a.size = 0; }, "args->size is 0"},
+      {[](Args& a) { a.k = -1; }, "k is -1"},
+      {[](Args& a) { a.batch = -1; }, "batch is -1"},
+      {[](Args& a) { a.trans_b = 7; }, "trans_b is 7"},
+      {[](Args& a) { a.d_type = 0; }, "d_type is 0"},
+      {[](Args& a) { a.lda = 15; }, "lda is 15, but must be at least 16"},
+      {[](Args& a) { std::tie(a.n, a.ldd) = std::pair(0, 1); }, "ldd is 1"},
+      {[](Args& a) { a.stride_d = 0; }, "stride_d makes the batches of d overlap"},
+      {[](Args& a) { a.ldb = i64{1} << 45; }, "b would span more than"},
+      {[](Args& a) { a.a = nullptr; }, "a is null"},
+      {[](Args& a) { a.d = static_cast<char*>(a.d) + 2; }, "d is not aligned"},
+      {[](Args& a) { std::tie(a.c, a.beta) = std::pair(nullptr, 1); }, "c is null"},
+      {[](Args& a) { std::tie(a.ldc, a.beta) = std::pair(32, 1); }, "c equals d"},
+      {[](Args& a) { a.activation = 99; }, "activation is 99"},
+  };
+  for (const auto& [spoil, message] : mistakes) {
+    Args args = call.args;
+    spoil(args);
+    EXPECT_EQ(tsm_gemm(library_, &args, nullptr), TSM_INVALID_ARGUMENT) << message;
+    EXPECT_TRUE(contains(tsm_last_error(), message));
+  }
+  EXPECT_EQ(tsm_gemm(nullptr, &call.args, nullptr), TSM_INVALID_ARGUMENT);
+  EXPECT_EQ(tsm_gemm(library_, nullptr, nullptr), TSM_INVALID_ARGUMENT);
+  EXPECT_TRUE(holds(call.d, NAN));
+}
+
+TEST_P(Api, ALongerStructIsTakenIfItsNewFieldsAreZero) {
+  open(dense_and_sparse);
+  struct {
+    tsm_gemm_args args;
+    i64 later_field;
+  } newer{product({8, 8, 8}).args, 0};
+  newer.args.size = sizeof newer;
+  EXPECT_TRUE(runs(newer.args));
+  newer.later_field = 1;
+  EXPECT_EQ(tsm_gemm(library_, &newer.args, nullptr), TSM_NOT_SUPPORTED);
+}
+
+TEST_P(Api, AnyWorkspaceWillDo) {
+  open(dense_and_sparse);
+  const Product call = product({30, 20, 1024});
+  for (const std::size_t bytes :
+       {call.args.workspace_size - 1, call.args.workspace_size / 3, std::size_t{5}, std::size_t{0}}) {
+    tsm_gemm_args args = call.args;
+    args.workspace = bytes == 0 ? nullptr : static_cast<char*>(args.workspace) + 1;
+    args.workspace_size = bytes;
+    write(call.d, [](i64 /*index*/) { return NAN; });
+    ASSERT_TRUE(runs(args));
+    EXPECT_TRUE(holds(call.d, 1024));
+  }
+}
+
+TEST_P(Api, EachCallOfAChainSeesTheOneBefore) {
+  open("DataType: f16, Transpose: TN", "GlobalSplitU: [1, 2]");
+  const i64 side = on_gpu() ? 1024 : 128;
+  Product call = product({side, side, side}, TSM_F16, TSM_F16);
+  call.args.alpha = 2.0 / static_cast<double>(side);
+  const void* const ones = call.b.data;
+  std::array<DeviceArray, 2> turns{call.a, call.d};
+  for (int turn = 0; turn < 12; ++turn) {
+    std::tie(call.args.a, call.args.b) = turn < 6 ? std::pair<const void*, const void*>(turns[0].data, ones)
+                                                  : std::pair<const void*, const void*>(ones, turns[0].data);
+    call.args.d = turns[1].data;
+    ASSERT_TRUE(runs(call.args));
+    std::swap(turns[0], turns[1]);
+  }
+  EXPECT_TRUE(holds(turns[0], 4096));
+}
+
+TEST_P(Api, ATunedShapeGetsItsKernelAndOthersTheCostModels) {
+  ASSERT_TRUE(ended(generate("Problems: [{DataType: f16, Transpose: TN, M: 8, N: 8, K: 8, Parameters: "
+                             "{MacroTile: [64x16, 128x256], DepthU: 64, ClusterDim: 1x1}}]"),
+                    0));
+  Table table = read_table(path("library"));
+  const Problem large =
+      from_settings<Problem>({{"Transpose", "TN"}, {"M", "4096"}, {"N", "4096"}, {"K", "4096"}});
+  table.tuned.push_back({large.type(), large.shape, {0, 1, 1}});
+  file("library/table.json", serialise(table));
+  ASSERT_EQ(tsm_open(path("library").c_str(), GetParam(), &library_), TSM_SUCCESS);
+
+  tsm_gemm_args args = large.arguments();
+  EXPECT_TRUE(contains(kernel_for(args), "MT64x16"));
+  args.n = 4095;
+  EXPECT_TRUE(contains(kernel_for(args), "MT128x256"));
+  args.n = 8;
+  EXPECT_TRUE(contains(kernel_for(args), "MT64x16"));
+  args.n = 4096;
+  args.lda = 4097;
+  EXPECT_TRUE(contains(kernel_for(args), "simt"));
+}
+
+TEST_P(Api, AMatrixThatIsNotSparseIsRefusedWithItsPlace) {
+  open(dense_and_sparse);
+  for (const auto& [side, place] : {std::pair{TSM_SPARSE_A, "batch 1, row 69, columns 8 to 11 of op(A)"},
+                                    {TSM_SPARSE_B, "batch 1, rows 8 to 11, column 69 of op(B)"}}) {
+    Product call = product({80, 80, 40, 2});
+    write(side == TSM_SPARSE_A ? call.a : call.b,
+          [](i64 index) { return index % 2 == 0 || index >= (80 + 69) * 40 + 11 ? 1 : 0; });
+    EXPECT_EQ(compress(call.args, side), TSM_INVALID_ARGUMENT);
+    EXPECT_TRUE(contains(tsm_last_error(), place));
+    EXPECT_EQ(tsm_decompress24(library_, &last_compressed_, side == TSM_SPARSE_A ? call.args.a : call.args.b,
+                               SIZE_MAX, call.a.data, nullptr),
+              TSM_INVALID_ARGUMENT);
+    EXPECT_TRUE(contains(tsm_last_error(), "does not hold a 2:4 matrix"));
+  }
+}
+
+// Users store compressed weights. If this fails, the format needs a new version and a migration.
+TEST_P(Api, TheCompressedFormatIsAsDocumented) {
+  open(dense_and_sparse);
+  Product call = product({70, 8, 100});
+  write(call.a, [](i64 index) { return index == 66 * 100 + 85 ? 3 : index == 66 * 100 + 87 ? 5 : 0; });
+  ASSERT_EQ(compress(call.args, TSM_SPARSE_A), TSM_SUCCESS);
+  std::size_t size = 0;
+  ASSERT_EQ(tsm_sparse24_size(&last_compressed_, &size), TSM_SUCCESS);
+  ASSERT_EQ(size, 256 + 2 * 4 * (4096 + 512));
+
+  std::string expected(size, '\0');
+  expected.replace(
+      0, 48,
+      std::string("TSM2:4\r\n\1\0\0\0\1\0\0\0\106\0\0\0\0\0\0\0\144\0\0\0\0\0\0\0\1\0\0\0\0\0\0\0", 40) +
+          std::string(8, '\xFF'));
+  const std::size_t block = 4 + 1;  // band 1, block 1
+  const std::size_t metadata = 256 + 2 * 4 * 4096;
+  expected.replace(256 + block * 4096 + 2 * 64 + (20 ^ 16), 4, std::string("\x00\x42\x00\x45", 4));
+  std::fill(expected.begin() + metadata, expected.end(), '\x44');
+  expected[metadata + block * 512 + 4 * (2 * 4 + 1)] = '\xD4';
+  std::string stored(size, '\0');
+  ASSERT_EQ(tsm_copy(library_, stored.data(), call.args.a, size, nullptr), TSM_SUCCESS);
+  EXPECT_TRUE(stored == expected);
+}
+
+TEST_P(Api, ADamagedLibraryIsNamed) {
+  open(dense_and_sparse);
+  const Product call = product({8, 8, 8});
+  const Kernel& kernel = library_->table().kernels.front();
+  const std::string part = on_gpu() ? kernel.code_file : kernel.source_file;
+  fs::remove(path("library") / part);
+  EXPECT_EQ(tsm_gemm(library_, &call.args, nullptr), TSM_BAD_LIBRARY);
+  EXPECT_TRUE(contains(tsm_last_error(), part));
+
+  const std::string table = read_file(path("library/table.json"));
+  const auto changed = [&](const std::string& from, const std::string& to) {
+    return std::string(table).replace(table.find(from), from.size(), to);
+  };
+  for (const auto& [text, message] :
+       {std::pair{table.substr(0, 500), "table.json"},
+        {changed("\"version\": 1", "\"version\": 99"), "version 99 needs a newer tilesmith"},
+        {changed("\"kernel\":0", "\"kernel\":700"), "expected a number from 0"},
+        {changed("kernels/", "../"), "lies outside the library"},
+        {std::string(100000, '['), "nests too deeply"}}) {
+    file("library/table.json", text);
+    tsm_library* other = nullptr;
+    EXPECT_EQ(tsm_open(path("library").c_str(), GetParam(), &other), TSM_BAD_LIBRARY);
+    EXPECT_TRUE(contains(tsm_last_error(), message));
+  }
+}
+
+TEST(Devices, AutoNeverMeansTheEmulator) {
+  tsm_library* library = nullptr;
+  EXPECT_EQ(tsm_open("absent", "auto", &library), has_gpu() ? TSM_BAD_LIBRARY : TSM_NO_DEVICE);
+  EXPECT_EQ(tsm_open("absent", "cuda:x", &library), TSM_INVALID_ARGUMENT);
+  EXPECT_EQ(library, nullptr);
+}
+
+}  // namespace
+}  // namespace tilesmith

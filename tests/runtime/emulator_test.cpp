@@ -1,0 +1,114 @@
+// What the emulator reports, on kernels of a few lines. planted_bugs_test.cpp does the same on the real ones.
+#include <fmt/core.h>
+
+#include "runtime/core/error.hpp"
+#include "tests/helpers.hpp"
+#include "tsm/hardware.h"  // so that the linter sees the host twins
+
+namespace tilesmith {
+namespace {
+
+class Emulator : public ScratchTest {
+ protected:
+  // Runs one block of 128 threads with 1024 bytes of shared memory, and returns its fault, if any.
+  std::string fault_of(const std::string& body, int wave_size = 32) {
+    file("kernel.cu", fmt::format(R"(#define TSM_WAVE_SIZE {}
+#include "tsm/hardware.h"
+using namespace tsm;
+TSM_KERNEL(tiny, 128, 1, Global<int> in, Global<int> out) {{
+  const int t = thread_index();
+  const Shared<int> shared = shared_memory().as<int>();
+  const Shared<Mbarrier> barrier = shared[254].as<Mbarrier>();
+  wait_for_previous_kernel();
+  {}
+}})",
+                                  wave_size, body));
+    Table table;
+    table.include_folder = source_folder() / "templates/include";
+    table.headers = {"tsm/host/basic.h", "tsm/host/hopper.h", "tsm/host/machine.h"};
+    const std::array<u64, 2> addresses{address_of(in_.data()), address_of(out_.data())};
+    const std::array<const void*, 2> arguments{&addresses[0], &addresses[1]};
+    const std::array regions{Region{"in", addresses[0], 4 * 128L, false},
+                             Region{"out", addresses[1], 4 * 128L, true}};
+    try {
+      open_device("emulator")
+          ->load({"tiny", 128, 1024, {}, "kernel.cu"}, path(""), table)
+          ->launch({1, arguments, regions}, nullptr);
+    } catch (const Error& error) {
+      return error.what();
+    }
+    return "";
+  }
+
+  alignas(16) std::array<int, 160> in_{};
+  alignas(16) std::array<int, 160> out_{};
+};
+
+TEST_F(Emulator, ABarrierOrdersAnExchange) {
+  EXPECT_EQ(fault_of("store(shared[t], t); sync_block(); store(out + Elements{t}, load(shared[127 - t]));"),
+            "");
+  EXPECT_EQ(out_[0], 127);
+  EXPECT_EQ(out_[100], 27);
+}
+
+TEST_F(Emulator, ARaceIsFoundEvenWhenTheTurnsHappenToSuitIt) {
+  EXPECT_TRUE(contains(
+      fault_of("store(shared[t], t); if (t == 100) load(shared[3]);"),
+      "missing barrier: thread 100 reads shared memory at offset 12, and nothing orders that after the "
+      "write by thread 3 (kernel tiny, block 0, thread 100)"));
+  EXPECT_TRUE(contains(
+      fault_of("store(shared[t], t); sync_block(); if (t == 0) load(shared[64]); store(shared[t], 0);"),
+      "missing barrier: thread 0 reads shared memory at offset 256"));
+}
+
+TEST_F(Emulator, NeighbouringBytesDoNotRace) {
+  EXPECT_EQ(
+      fault_of(
+          "store(shared.as<u8>()[t], u8{1}); load(shared.as<u8>()[t]); sync_block(); load(shared[t % 32]);"),
+      "");
+}
+
+TEST_F(Emulator, AWarpIsAsWideAsTheKernelSays) {
+  const std::string across_32 =
+      "store(shared[t], t); sync_warp(); store(out + Elements{t}, load(shared[t ^ 32]) + 1000 * "
+      "warp_uniform(t));";
+  EXPECT_EQ(fault_of(across_32, 64), "");
+  EXPECT_EQ(out_[97], 64065);
+  EXPECT_TRUE(contains(fault_of(across_32, 32), "missing barrier"));
+}
+
+TEST_F(Emulator, BadAccessesAreNamed) {
+  const std::vector<std::pair<std::string, std::string>> cases{
+      {"load(in + Elements{t + 1});",
+       "out-of-bounds read of global memory: 4 bytes at offset 512 of in, which has 512"},
+      {"store(out + Elements{t - 1}, 0);",
+       "out-of-bounds write of global memory: 4 bytes at offset -4 of out"},
+      {"store(in, 0);", "forbidden write of global memory"},
+      {"load((in + Bytes{4}).as<u64>());", "misaligned read of global memory: 8 bytes at offset 4 of in"},
+      {"store(shared[t + 129], 0);", "out-of-bounds write of shared memory: 4 bytes at offset 1024"},
+      {"store(shared[t], 0); sync_block(); load(shared[128]);",
+       "read of shared memory never written, at offset 512"},
+      {"if (t < 64) sync_block();", "deadlock: every thread that is left waits, 64 at barrier 0"},
+      {"if (t % 2) sync_warp(); else warp_uniform(t);", "divergent threads"},
+      {"if (t == 0) mbarrier_init(barrier, 1); else mbarrier_wait(barrier, 1);", "after its initialisation"},
+  };
+  for (const auto& [body, symptom] : cases) EXPECT_TRUE(contains(fault_of(body), symptom));
+}
+
+TEST_F(Emulator, ACopyIsVisibleOnlyThroughItsBarrier) {
+  in_[5] = 42;
+  const std::string copy = R"(
+    if (t == 0) {
+      mbarrier_init(barrier, 1);
+      mbarrier_expect(barrier, Bytes{512});
+      bulk_load(shared.as<Untyped>(), in.as<Untyped>(), Bytes{512}, barrier);
+    }
+    sync_block();)";
+  const std::string use = "store(out + Elements{t}, load(shared[t]));";
+  EXPECT_TRUE(contains(fault_of(copy + use), "use of an asynchronous copy before its wait"));
+  EXPECT_EQ(fault_of(copy + "mbarrier_wait(barrier, 0);" + use), "");
+  EXPECT_EQ(out_[5], 42);
+}
+
+}  // namespace
+}  // namespace tilesmith

@@ -1,0 +1,167 @@
+#include <boost/property_tree/ptree.hpp>
+#include <boost/property_tree/xml_parser.hpp>
+#include <nlohmann/json.hpp>
+
+#include "tests/helpers.hpp"
+#include "tools/harness/budget.hpp"
+#include "tools/harness/coverage.hpp"
+#include "tools/harness/features.hpp"
+#include "tools/harness/random_cases.hpp"
+
+namespace tilesmith {
+namespace {
+
+class Check : public ScratchTest {
+ protected:
+  static std::string grid(const std::string& sizes,
+                          const std::string& parameters = "MacroTile: 64x64, GlobalSplitU: [1, 2]") {
+    return "Problems: [{DataType: f16, Transpose: TN, " + sizes +
+           ", Parameters: {DepthU: 64, ClusterDim: 1x1, " + parameters + "}}]";
+  }
+
+  std::multiset<std::string> ids_with(const std::string& status) const {
+    std::multiset<std::string> ids;
+    const nlohmann::json all = report();
+    for (const auto& each : all.at("cases")) {
+      if (each.at("status") == status) ids.insert(each.at("id").get<std::string>());
+    }
+    return ids;
+  }
+
+  const Target target_ = find_target("sm_90a");
+};
+
+TEST_F(Check, ReportsCountEveryCase) {
+  const fs::path config = file(
+      "a <b> & 'c'.yaml", grid("M: 70, N: 9, K: [136, 137]", "MacroTile: [64x64, 512x512], GlobalSplitU: 1"));
+  ASSERT_TRUE(ended(check_file(config, {"--junit", path("junit.xml")}), 0,
+                    {"1 passed on wgmma", "2 passed on simt"}));
+  const nlohmann::json json = report();
+  EXPECT_EQ((std::array<int, 4>{json["passed"], json["failed"], json["skipped"], json["rejected"]}),
+            (std::array{3, 0, 0, 1}));
+  EXPECT_EQ(json["cases"][0]["kernel"], "wgmma_f16_f16_TN_MT64x64_DU64_S8_CD1x1");
+  EXPECT_EQ(json["cases"][1]["status"], "rejected");
+  EXPECT_EQ(json["cases"][2]["family"], "simt");
+
+  boost::property_tree::ptree junit;
+  read_xml(path("junit.xml"), junit);
+  EXPECT_EQ(junit.get_child("testsuites.testsuite").count("testcase"), 4);
+  EXPECT_EQ(junit.get<std::string>("testsuites.testsuite.testcase.<xmlattr>.classname"),
+            config.string() + ":1");
+}
+
+TEST_F(Check, ShardsPartitionTheGridAndFiltersNarrowIt) {
+  const std::string config = grid("M: [8, 16, 24, 32], N: 8, K: 136");
+  ASSERT_TRUE(ended(check(config), 0));
+  const auto all = ids_with("passed");
+  std::multiset<std::string> sharded;
+  for (const char* shard : {"1/3", "2/3", "3/3"}) {
+    ASSERT_TRUE(ended(check(config, {"--shard", shard}), 0));
+    sharded.merge(ids_with("passed"));
+  }
+  EXPECT_EQ(sharded, all);
+  EXPECT_TRUE(
+      ended(check(config, {"--filter", "M=16 ", "--filter", "wgmma*SplitU=2"}), 0, {"1 passed, 0 failed"}));
+  EXPECT_TRUE(ended(check(config, {"--shard", "4/3"}), 2, {"--shard"}));
+}
+
+TEST_F(Check, ARunInWhichNothingRanIsNotAPass) {
+  EXPECT_TRUE(ended(check(grid("M: 8, N: 8, K: 8"), {"--filter", "absent"}), 1, {"nothing ran"}));
+}
+
+TEST_F(Check, TheSeedDecidesTheInputs) {
+  const auto bits = [&](const char* seed) {
+    EXPECT_TRUE(ended(check(grid("M: 8, N: 8, K: 136"), {"--seed", seed}), 0));
+    EXPECT_EQ(report()["cases"][0]["bits"], report()["cases"][1]["bits"]);
+    return report()["cases"][0]["bits"].get<std::string>();
+  };
+  EXPECT_EQ(bits("1"), bits("1"));
+  EXPECT_NE(bits("1"), bits("2"));
+}
+
+TEST_F(Check, ACaseOverTheBudgetIsSkippedAndASmallerOneKeepsItsRemainders) {
+  ASSERT_TRUE(ended(check(grid("M: 4099, N: 4101, K: 4104, Batch: 9", "MacroTile: 64x64, GlobalSplitU: 2"),
+                          {"--max-work", "100M"}),
+                    0, {"1 passed, 0 failed, 1 skipped"}));
+  const nlohmann::json cases = report()["cases"];
+  const nlohmann::json& smaller = cases[1]["problem"];
+  EXPECT_EQ(cases[0]["status"], "skipped");
+  EXPECT_EQ(cases[0]["kernel"], cases[1]["kernel"]);
+  EXPECT_EQ(
+      (std::array{smaller["M"].get<int>() % 64, smaller["N"].get<int>() % 64, smaller["K"].get<int>() % 128}),
+      (std::array{3, 5, 8}));
+  EXPECT_GT(smaller["Batch"], 1);
+}
+
+TEST_F(Check, ALongGridIsSampledAndSaysSo) {
+  const std::string config = grid("M: [8, 16, 24, 32, 40], N: [8, 16, 24], K: 136, Batch: [1, 2]");
+  ASSERT_TRUE(ended(check(config, {"--sample", "1", "--jobs", "2"}), 0,
+                    {"are sampled with seed 1", "skipped: not in the sample"}));
+  EXPECT_EQ(report()["sampled"], true);
+  EXPECT_TRUE(ended(check(config, {"--sample", "1", "--all"}), 0, {"60 passed, 0 failed, 0 skipped"}));
+}
+
+TEST_F(Check, ASampleIsSeededAndCrossesEveryPairThatTheGridDoes) {
+  const std::vector<Case> cases = random_cases(target_, 3, 20, 400);
+  const Sample sample = sample_cases(cases, true, 2, 300, 1);
+  std::vector<Case> chosen;
+  for (std::size_t i = 0; i < cases.size(); ++i) {
+    if (sample.chosen[i]) chosen.push_back(cases[i]);
+  }
+  EXPECT_LT(chosen.size(), cases.size() / 4);
+  EXPECT_EQ(measure_coverage(chosen, target_).gaps, measure_coverage(cases, target_).gaps);
+  EXPECT_EQ(sample_cases(cases, true, 2, 300, 1).chosen, sample.chosen);
+  EXPECT_NE(sample_cases(cases, true, 2, 300, 2).chosen, sample.chosen);
+}
+
+TEST_F(Check, EdgesFollowTheKernelsOwnTile) {
+  ASSERT_TRUE(ended(
+      check(grid("M: 8, N: 8, K: 8, Sparse: [none, B], Beta: [0, 1]", "MacroTile: 48x64, GlobalSplitU: 2"),
+            {"--edges"}),
+      0));
+  std::set<int> rows;
+  int shifted = 0;
+  const nlohmann::json cases = report()["cases"];
+  for (const auto& each : cases) {
+    if (each["family"] == "wgmma") rows.insert(each["problem"]["M"].get<int>());
+    shifted += each["problem"].value("OffsetA", 0) == 1 ? 1 : 0;
+  }
+  EXPECT_EQ(rows, (std::set{0, 1, 8, 47, 48, 49, 56, 96}));
+  EXPECT_GT(shifted, 0);
+}
+
+TEST_F(Check, TheConfigThatClosesGapsClosesThemAll) {
+  const std::string config = grid("M: 8, N: 8, K: 136");
+  ASSERT_TRUE(ended(check(config, {"--close-gaps", path("gaps.yaml")}), 1,
+                    {"wgmma, dense: GSU > 1 with batch > 1", "simt, 2:4 B: no case passed"}));
+  EXPECT_TRUE(ended(check(config, {"--close-gaps", path("gaps.yaml")}), 2, {"exists"}));
+  Config both = load_configs({path("config.yaml"), path("gaps.yaml")});
+  const std::vector<Case> cases = expand_cases(both, target_, Search::defaults);
+  EXPECT_EQ(measure_coverage(cases, target_).missing, 0);
+  EXPECT_LT(cases.size(), 300);
+}
+
+TEST_F(Check, OnlyPassedCasesCountTowardsCoverage) {
+  const std::string config = grid("M: 8, N: 8, K: 136, Batch: 2");
+  EXPECT_FALSE(contains(check(config, {"--coverage"}).output, "wgmma, dense: GSU > 1 with batch > 1"));
+  plant("reduce.cu.j2", "int split = 0", "int split = 1");
+  EXPECT_TRUE(ended(check(config, {"--coverage"}), 1, {"wgmma, dense: GSU > 1 with batch > 1"}));
+}
+
+// A key with a feature whose samples never reach it would drop out of coverage unnoticed.
+TEST_F(Check, TheSamplesOfEveryKeyReachItsFeatures) {
+  const std::vector<Case> cases = random_cases(target_, 1, 100, 10);
+  const auto expect_reached = [&](const auto& keys) {
+    for (const auto& key : keys) {
+      if (!key.feature) continue;
+      std::set<std::string> seen;
+      for (const Case& each : cases) seen.insert(key.feature(each.problem, each.parameters));
+      EXPECT_GE(seen.size(), 2) << key.name;
+    }
+  };
+  expect_reached(problem_keys());
+  expect_reached(parameter_keys());
+}
+
+}  // namespace
+}  // namespace tilesmith

@@ -1,0 +1,95 @@
+// The long sweeps: configs/regression, a real Tensile file, and random configs.
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+#include <random>
+
+#include "tests/runtime/device_test.hpp"
+#include "tools/harness/random_cases.hpp"
+
+namespace tilesmith {
+namespace {
+
+using Sweeps = DeviceTest;
+ON_EACH_DEVICE(Sweeps);
+using Regression = ScratchTest;
+
+fs::path regression_folder() { return source_folder() / "configs/regression"; }
+
+TEST_P(Sweeps, TheRegressionConfigsPassAndCrossEverySupportedPair) {
+  EXPECT_TRUE(ended(check_file(regression_folder(), {"--device", GetParam(), "--all", "--coverage"}), 0,
+                    {" 0 failed, 0 skipped"}));
+}
+
+TEST_P(Sweeps, TensilesSparseConfigPassesUnchanged) {
+  const fs::path config = tensile_configs() / "gfx1250/spmm_tdm_all.yaml";
+  if (!fs::exists(config)) GTEST_SKIP() << "needs " << config;
+  EXPECT_TRUE(
+      ended(check_file(config, {"--device", GetParam(), "--all", "--max-work", on_gpu() ? "1T" : "200M"}), 0,
+            {"passed on wgmma", "DataType i8 is not yet supported", "DataType f8 is not yet supported",
+             "DataType b8 is not yet supported"}));
+  const nlohmann::json cases = report().at("cases");
+  for (const auto& each : cases) EXPECT_NE(each.at("family"), "simt");
+}
+
+// Beyond the declared samples: any size, scalar, split and tile.
+TEST_P(Sweeps, RandomConfigsGenerateAndPass) {
+  const Target target = find_target("sm_90a");
+  std::mt19937_64 random(2026);
+  const auto below = [&](int limit) { return static_cast<int>(random() % limit); };
+  std::vector<std::pair<Problem, Parameters>> cases;
+  for (const Case& drawn : random_cases(target, random(), on_gpu() ? 150 : 16, 1)) {
+    Parameters parameters = drawn.parameters;
+    parameters.tile = {8 + 8 * below(32), 8 + 8 * below(24)};
+    parameters.stages.reset();
+    if (!legal_case(drawn.problem, parameters, target)) parameters = drawn.parameters;
+    for (int call = 0; call < 6; ++call) {
+      Problem problem = drawn.problem;
+      problem.shape = {1 + below(330), 1 + below(330), (1 + below(70)) * (problem.metadata_layout ? 8 : 7),
+                       1 + below(3)};
+      problem.ld_multiple = parameters.family == Family::wgmma ? 8 : 1;
+      problem.alpha = call % 2 == 0 ? 1 : (below(400) - 200) / 70.0;
+      parameters.splits = 1 + below(9) / (1 + call);
+      parameters.band = 1 + below(5);
+      if (const auto each = legal_case(problem, parameters, target))
+        cases.emplace_back(problem, each->parameters);
+    }
+  }
+  ASSERT_GT(cases.size(), 80);
+  const std::string config = write_config(cases, "random");
+  ASSERT_TRUE(ended(generate(config), 0));
+  EXPECT_TRUE(ended(check(config, {"--device", GetParam(), "--all"}), 0,
+                    {fmt::format("{} passed, 0 failed", cases.size())}));
+}
+
+TEST_F(Regression, NoKernelSpillsOrHasItsProductsSerialised) {
+  EXPECT_TRUE(ended(tilesmith({"generate", regression_folder(), source_folder() / "configs/examples",
+                               "--target", "sm_90a", "--strict", "-o", path("library")}),
+                    0));
+}
+
+TEST_F(Regression, TheEmulatorGivesTheBitsOfTheGpu) {
+  SKIP_WITHOUT_GPU();
+  const auto bits_on = [&](const char* device) {
+    EXPECT_TRUE(ended(check_file(regression_folder(), {"--device", device, "--all"}), 0));
+    std::map<std::string, std::string> bits;
+    const nlohmann::json cases = report().at("cases");
+    for (const auto& each : cases) {
+      if (each.contains("bits")) bits[each.at("id")] = each.at("bits");
+    }
+    return bits;
+  };
+  const auto on_gpu = bits_on("cuda");
+  EXPECT_GT(on_gpu.size(), 1000);
+  for (const auto& [id, bits] : bits_on("emulator")) EXPECT_EQ(bits, on_gpu.at(id)) << "--case " << id;
+}
+
+TEST_F(Regression, ASampleIsCleanUnderTheSanitizer) {
+  SKIP_WITHOUT_GPU();
+  EXPECT_TRUE(ended(
+      check_file(regression_folder(), {"--device", "cuda", "--shard", "1/37", "--sanitize", "--jobs", "4"}),
+      0));
+}
+
+}  // namespace
+}  // namespace tilesmith

@@ -1,0 +1,93 @@
+// bench and tune. How fast anything is stays out of tests.
+#include <boost/algorithm/string/replace.hpp>
+
+#include "generator/table/results.hpp"
+#include "support/text.hpp"
+#include "tests/helpers.hpp"
+#include "tools/bench/shape_list.hpp"
+
+namespace tilesmith {
+namespace {
+
+const std::string shapes =
+    "suite,type,sparse,trans_a,trans_b,m,n,k,batch\nsmall,bf16,A,T,N,256,128,512,2\nsmall,e4m3,A,T,N,64,64,"
+    "64,1\n";
+const std::string config =
+    "Problems: [{DataType: bf16, Transpose: TN, Sparse: A, M: 256, N: 128, K: 512, Batch: 2, Parameters: "
+    "{ClusterDim: 1x1}}]";
+
+class Timing : public ScratchTest {
+ protected:
+  static std::string changed(const std::string& from, const std::string& to) {
+    return boost::replace_all_copy(shapes, from, to);
+  }
+
+  std::string list_error(const std::string& text) const {
+    try {
+      read_shape_list(file("shapes.csv", text));
+    } catch (const InputError& error) {
+      return error.what();
+    }
+    return "no error";
+  }
+};
+
+TEST_F(Timing, AShapeListAsPeopleSaveItReadsAsTheCleanOne) {
+  for (const std::string& saved :
+       {shapes, "\xEF\xBB\xBF" + changed("\n", "\r\n"), changed(",", ";"), changed(",", "\t"),
+        changed(",", " , "), changed("\n", ",,\n,,,\n\n"), "Our shapes, for March\n" + shapes,
+        changed("trans_a", "Trans A"), changed("bf16,A,T", "\"BF16\",a,t")}) {
+    const ShapeList list = read_shape_list(file("shapes.csv", saved));
+    ASSERT_EQ(list.rows.size(), 2) << saved;
+    EXPECT_TRUE(list.is_sparse);
+    EXPECT_EQ(describe(settings_of(list.rows[0].problem.value())),
+              "DataType=bf16 Transpose=TN Sparse=A M=256 N=128 K=512 Batch=2");
+    EXPECT_EQ(list.rows[1].unsupported, "e4m3 is not yet supported");
+  }
+}
+
+TEST_F(Timing, ABadShapeListIsNamedWithItsLine) {
+  EXPECT_TRUE(contains(list_error(""), "no line names the columns"));
+  EXPECT_TRUE(contains(list_error(changed("256", "-1")), ":2: column 'm': '-1' is not one of its values"));
+  EXPECT_TRUE(contains(list_error(changed("64,1", "64")), ":3: the row has 8 cells, but the header has 9"));
+  EXPECT_TRUE(
+      contains(list_error(changed("batch", "bacth")), ":1: unknown column 'bacth'; did you mean 'batch'?"));
+}
+
+TEST_F(Timing, CellsStayText) {
+  EXPECT_EQ(csv_line({"=1+1", "-2", "a,\"b\""}), "'=1+1,-2,\"a,\"\"b\"\"\"\n");
+}
+
+TEST_F(Timing, TheEmulatorIsNeverTimed) {
+  EXPECT_TRUE(ended(tilesmith({"tune", file("c.yaml", config), "--device", "emulator", "-o", path("out")}), 2,
+                    {"tune needs a GPU"}));
+  EXPECT_TRUE(
+      ended(tilesmith({"bench", file("s.csv", shapes), "--device", "emulator", "--library", path("out")}), 2,
+            {"bench needs a GPU"}));
+  EXPECT_FALSE(fs::exists(path("out")));
+}
+
+TEST_F(Timing, TuneRecordsResumesAndBenchRunsTheWinner) {
+  SKIP_WITHOUT_GPU();
+  const Command tune{"tune", file("config.yaml", config), "-o", path("library")};
+  ASSERT_TRUE(ended(tilesmith(tune), 0, {"1 tuned shapes"}));
+  EXPECT_TRUE(ended(tilesmith(tune), 0, {"timing 0 candidates", "1 tuned shapes"}));
+  Notes notes;
+  const std::vector<TuningResult> results = read_results(path("library/results.jsonl"), notes);
+  ASSERT_GT(results.size(), 4);
+  const TuningResult winner = winners(results, find_target("sm_90a")).at(0);
+
+  ASSERT_TRUE(ended(tilesmith({"bench", file("shapes.csv", shapes), "--library", path("library"), "--csv",
+                               path("out.csv")}),
+                    0, {"shapes.csv:3: not timed: e4m3"}));
+  const std::vector<std::string> lines = split(read_file(path("out.csv")), "\n");
+  EXPECT_EQ(lines.at(0),
+            "suite,type,sparse,trans_a,trans_b,m,n,k,batch,ours_us,peer_us,kernel,host_us,dense_us");
+  const std::vector<std::string> cells = split(lines.at(1), ",");
+  EXPECT_GT(parse_real(cells.at(9)), 0);
+  EXPECT_EQ(cells.at(11), kernel_name(winner.problem.type(), winner.parameters));
+  EXPECT_EQ(lines.at(2), "small,e4m3,A,T,N,64,64,64,1,,,,,");
+}
+
+}  // namespace
+}  // namespace tilesmith
