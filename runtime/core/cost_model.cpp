@@ -31,8 +31,10 @@ double cycles_per_slice(const Tiling& tiling) {
   const double tensor_rate = tensor_products_per_cycle * (tiling.type.sparse == Sparsity::none ? 1 : 2);
   // Two stages cannot cover the latency of a load.
   const double stalls = tiling.stages == 2 ? 1.25 : 1;
-  return stalls * std::max({products / tensor_rate, operand_reads / shared_bytes_per_cycle,
-                            (a_bytes / tiling.cluster.n + b_bytes / tiling.cluster.m) / l2_bytes_per_cycle});
+  const double filling = (a_bytes / tiling.cluster.n + b_bytes / tiling.cluster.m) / l2_bytes_per_cycle;
+  // Traffic from L2 costs power even when it is hidden, and the card is short of power.
+  return stalls * std::max({products / tensor_rate, operand_reads / shared_bytes_per_cycle, filling}) +
+         0.05 * filling;
 }
 
 // A cluster stays inside one group of 16 or 18 multiprocessors, so clusters of over 2 leave some idle.

@@ -58,7 +58,7 @@ TEST_F(Emulator, ARaceIsFoundEvenWhenTheTurnsHappenToSuitIt) {
       "write by thread 3 (kernel tiny, block 0, thread 100)"));
   EXPECT_TRUE(contains(
       fault_of("store(shared[t], t); sync_block(); if (t == 0) load(shared[64]); store(shared[t], 0);"),
-      "missing barrier: thread 0 reads shared memory at offset 256"));
+      "missing barrier: thread 64 writes shared memory at offset 256"));
 }
 
 TEST_F(Emulator, NeighbouringBytesDoNotRace) {

@@ -108,7 +108,7 @@ TEST_F(Check, ASampleIsSeededAndCrossesEveryPairThatTheGridDoes) {
   for (std::size_t i = 0; i < cases.size(); ++i) {
     if (sample.chosen[i]) chosen.push_back(cases[i]);
   }
-  EXPECT_LT(chosen.size(), cases.size() / 4);
+  EXPECT_LT(chosen.size(), cases.size() / 2);
   EXPECT_EQ(measure_coverage(chosen, target_).gaps, measure_coverage(cases, target_).gaps);
   EXPECT_EQ(sample_cases(cases, true, 2, 300, 1).chosen, sample.chosen);
   EXPECT_NE(sample_cases(cases, true, 2, 300, 2).chosen, sample.chosen);

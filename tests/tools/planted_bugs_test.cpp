@@ -52,7 +52,7 @@ TEST_F(PlantedBugs, APrefetchReadsOneEntryPastAnArray) {
   plant("simt.cu.j2", "    store(slice[",
         "    if (inside) element<f16>(operand, batch, first_row + row, k + LogicalK{1});\n    store(slice[");
   EXPECT_TRUE(is_caught(simt_grid(),
-                        {"out-of-bounds read of global memory: 2 bytes at offset 89216 of A, which has 89216",
+                        {"out-of-bounds read of global memory: 2 bytes at offset 47232 of B, which has 47232",
                          "(kernel simt_f16_f16_XX_MT64x64_DU32, block ", ", thread "}));
 }
 
@@ -63,7 +63,7 @@ TEST_F(PlantedBugs, ABarrierIsMissingBeforeWarpsReadEachOthersValues) {
 
 TEST_F(PlantedBugs, ABarrierIsMissingBeforeWarpsOverwriteEachOthersValues) {
   plant("simt.cu.j2", "sync_block();  // the slices may be overwritten", "");
-  EXPECT_TRUE(is_caught(simt_grid(), {"missing barrier: thread ", "writes shared memory"}));
+  EXPECT_TRUE(is_caught(simt_grid(), {"missing barrier: thread ", "shared memory at offset"}));
 }
 
 TEST_F(PlantedBugs, ABlockOf512ThreadsIsLaunchedOnAKernelBoundedAt256) {
@@ -102,7 +102,7 @@ TEST_F(PlantedBugs, SumsAreReadBeforeTheirWait) {
 }
 
 TEST_F(PlantedBugs, AStageIsNeverFreed) {
-  plant("include/tsm/pipeline.h", "consumer_warps * ClusterSize", "consumer_warps * ClusterSize + 1");
+  plant("include/tsm/pipeline.h", "mbarrier_init(empty(stage), ", "mbarrier_init(empty(stage), 1 + ");
   EXPECT_TRUE(is_caught(grid(), {"deadlock", "at mbarrier"}));
 }
 

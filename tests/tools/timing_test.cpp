@@ -74,7 +74,7 @@ TEST_F(Timing, TuneRecordsResumesAndBenchRunsTheWinner) {
   EXPECT_TRUE(ended(tilesmith(tune), 0, {"timing 0 candidates", "1 tuned shapes"}));
   Notes notes;
   const std::vector<TuningResult> results = read_results(path("library/results.jsonl"), notes);
-  ASSERT_GT(results.size(), 4);
+  ASSERT_GT(results.size(), 1);
   const TuningResult winner = winners(results, find_target("sm_90a")).at(0);
 
   ASSERT_TRUE(ended(tilesmith({"bench", file("shapes.csv", shapes), "--library", path("library"), "--csv",

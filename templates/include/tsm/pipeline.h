@@ -5,7 +5,9 @@
 
 namespace tsm {
 
-template <int Stages, int ClusterSize>
+// With `LanesRead`, consumer threads read stages themselves, beside their wgmmas. Each then arrives for
+// itself on its own block's barrier, the only ordering that compute-sanitizer's racecheck follows.
+template <int Stages, int ClusterSize, bool LanesRead>
 class Pipeline {
  public:
   TSM_FUNCTION explicit Pipeline(Shared<Mbarrier> barriers) : barriers_(barriers) {}
@@ -15,7 +17,7 @@ class Pipeline {
   TSM_FUNCTION void init(int consumer_warps) const {
     for (int stage = 0; stage < Stages; ++stage) {
       mbarrier_init(full(stage), 1);
-      mbarrier_init(empty(stage), consumer_warps * ClusterSize);
+      mbarrier_init(empty(stage), consumer_warps * (ClusterSize + (LanesRead ? 31 : 0)));
     }
     publish_mbarriers();
   }
@@ -48,7 +50,11 @@ class Pipeline {
   // Consumer warp: frees the stage before the current one.
   TSM_FUNCTION void release_previous(int lane) const {
     const Shared<Mbarrier> barrier = empty(stage_ == 0 ? Stages - 1 : stage_ - 1);
-    if constexpr (ClusterSize > 1) {
+    if constexpr (LanesRead) {
+      mbarrier_arrive(barrier);
+      if (ClusterSize > 1 && lane < ClusterSize && lane != block_index() % ClusterSize)
+        mbarrier_arrive_at(barrier, lane);
+    } else if constexpr (ClusterSize > 1) {
       if (lane < ClusterSize) mbarrier_arrive_at(barrier, lane);
     } else {
       if (lane == 0) mbarrier_arrive(barrier);
