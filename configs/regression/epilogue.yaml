@@ -20,3 +20,10 @@ Problems:
       - {M: 24, N: 9, K: 64, Alpha: 0, UseBias: [none, N], UseScaleAlphaVec: [none, M]}
       - {M: 0, N: 9, K: 64}
     Parameters: {MacroTile: 128x128, DepthU: 64, ClusterDim: 1x1, GlobalSplitU: 2}
+
+  # Many splits of a small D, which several threads of the reduction share.
+  - DataType: f16
+    Transpose: TN
+    Sizes:
+      - {M: 75, N: 9, K: 4500, Batch: 2, Beta: 2}
+    Parameters: {MacroTile: 128x128, DepthU: 64, ClusterDim: 1x1, GlobalSplitU: [5, 9, 17, 67]}

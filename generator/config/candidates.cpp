@@ -160,6 +160,7 @@ CandidateGrid::Axis CandidateGrid::read_group(const Node& group) {
 }
 
 void CandidateGrid::drop(const Node& entry) {
+  if (entry.key_is("Groups")) entry.fail("Groups cannot be nested");
   if (entry.key_is("CustomKernelName")) throw NotYetSupported(entry.place(), "CustomKernelName");
   const auto hint =
       std::ranges::find_if(hints(), [&](const std::string& name) { return entry.key_is(name); });

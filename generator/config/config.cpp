@@ -14,9 +14,8 @@ std::vector<fs::path> files_in(const fs::path& path) {
   if (!fs::is_directory(path)) return {path};
   std::vector<fs::path> files;
   for (const fs::directory_entry& entry : fs::recursive_directory_iterator(path)) {
-    const std::string extension = entry.path().extension();
-    const bool is_yaml = same_word(extension, ".yaml") || same_word(extension, ".yml");
-    if (is_yaml && !entry.is_directory() && !entry.path().filename().string().starts_with('.')) {
+    if (has_config_extension(entry.path()) && !entry.is_directory() &&
+        !entry.path().filename().string().starts_with('.')) {
       files.push_back(entry.path());
     }
   }
@@ -48,6 +47,10 @@ void Config::reserve_cases(const Place& place, double count) {
     throw InputError(
         place, fmt::format("the grid reaches {:.0f} cases, over the limit of {:.0f}", cases_, most_cases));
   }
+}
+
+bool has_config_extension(const fs::path& path) {
+  return same_word(path.extension().string(), ".yaml") || same_word(path.extension().string(), ".yml");
 }
 
 Config load_configs(const std::vector<fs::path>& paths) {

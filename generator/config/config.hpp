@@ -36,6 +36,8 @@ struct Config {
   double cases_ = 0;
 };
 
+bool has_config_extension(const std::filesystem::path& path);
+
 // A folder stands for the YAML files in and below it. Throws InputError.
 Config load_configs(const std::vector<std::filesystem::path>& paths);
 

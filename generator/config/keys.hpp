@@ -37,6 +37,9 @@ struct Key {
   std::vector<std::string> search = {};  // tried when the config leaves the key out
 };
 
+// The splits of K that really happen, given a whole set of parameters that names their number.
+int real_splits(const Problem& problem, const Parameters& chosen);
+
 const std::vector<Key<Problem>>& problem_keys();
 const std::vector<Key<Parameters>>& parameter_keys();
 

@@ -76,13 +76,19 @@ std::vector<Node> Node::entries() const {
   std::vector<Node> own;
   std::vector<Node> merged;
   std::set<std::string> seen;
+  const auto repeats_value = [&](const Node& again) {
+    return std::ranges::any_of(own, [&](const Node& first) {
+      return first.key_is(again.key_) && first.node_->IsScalar() && again.node_->IsScalar() &&
+             first.text() == again.text();
+    });
+  };
   const auto add = [&](const auto& entry, bool is_own) {
     const Node value = child(entry.second, entry.first, child(entry.first, entry.first, key_).text());
     if (value.key_ == "<<" && !is_own) value.fail("a merged mapping may not merge another");
     if (seen.insert(boost::to_lower_copy(value.key_)).second) {
       (value.key_ == "<<" ? merged : own).push_back(value);
-    } else if (is_own) {
-      value.fail("the key is given twice");
+    } else if (is_own && !repeats_value(value)) {
+      value.fail("the key is given twice, with different values");
     }
   };
   for (const auto& entry : *node_) add(entry, true);

@@ -28,7 +28,7 @@ class Node {
   std::string text() const;
   std::vector<Node> items() const;    // of a list; anything else is a list of one, and null of none
   std::vector<Node> choices() const;  // the same, but at least one
-  std::vector<Node> entries() const;  // the values of a mapping, which must not repeat a key
+  std::vector<Node> entries() const;  // the values of a mapping, which must not give a key two values
   std::optional<Node> find(std::string_view name) const;
 
   [[noreturn]] void fail(const std::string& cause) const;

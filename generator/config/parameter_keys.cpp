@@ -1,4 +1,5 @@
 #include "generator/config/codecs.hpp"
+#include "runtime/core/realignment.hpp"
 
 namespace tilesmith {
 namespace {
@@ -33,10 +34,9 @@ std::string swap_feature(const Problem& problem, const Parameters& chosen) {
   return *chosen.swapped ? "swapped operands" : "unswapped operands";
 }
 
-// Counts only splits that really happen.
 std::string split_feature(const Problem& problem, const Parameters& chosen) {
   if (!chosen.splits) return "";
-  return *chosen.splits > 1 && problem.shape.k > chosen.depth.value() ? "GSU > 1" : "GSU 1";
+  return real_splits(problem, chosen) > 1 ? "GSU > 1" : "GSU 1";
 }
 
 std::string band_feature(const Problem& /*problem*/, const Parameters& chosen) {
@@ -45,10 +45,18 @@ std::string band_feature(const Problem& /*problem*/, const Parameters& chosen) {
 
 }  // namespace
 
+int real_splits(const Problem& problem, const Parameters& chosen) {
+  if (!problem.has_product()) return 1;
+  const tsm_gemm_args args = problem.arguments();
+  const u64 copy_bytes = chosen.family == Family::simt ? 0 : realignment_bytes(GemmCall(&args));
+  return WorkPlan({.tile = chosen.tile.value(), .depth = chosen.depth.value()}, problem.shape)
+      .usable_splits(chosen.splits.value(), largest_workspace - std::min(copy_bytes, largest_workspace));
+}
+
 const std::vector<Key<Parameters>>& parameter_keys() {
   static const std::vector<Key<Parameters>> keys = {
       {"Family",
-       "The kind of kernel. `auto` is `wgmma` wherever types and alignment allow it",
+       "The kind of kernel. `auto` is `wgmma` wherever it applies",
        parameter(words<Family>({{Family::wgmma, {"wgmma"}}, {Family::simt, {"simt"}}}), &Parameters::family),
        {"wgmma", "simt"},
        nullptr},
@@ -59,15 +67,17 @@ const std::vector<Key<Parameters>>& parameter_keys() {
         "128x64"},
        tile_feature,
        "MT",
-       {"128x256", "256x128", "256x192", "192x256", "128x128", "128x64", "64x128", "64x64", "128x32",
-        "32x128", "128x16", "16x128", "64x16", "16x64"}},
+       {"128x256", "256x128", "256x192", "192x256", "128x224", "224x128", "128x208", "208x128", "128x192",
+        "192x128", "128x160", "160x128", "128x128", "128x96",  "96x128",  "64x256",  "256x64",  "128x64",
+        "64x128",  "112x64",  "48x128",  "32x128",  "128x32",  "64x64",   "48x64",   "32x64",   "64x32",
+        "128x16",  "16x128",  "64x16",   "16x64",   "128x8",   "64x8"}},
       {"DepthU",
        "The logical K of one pipeline stage",
        parameter(integers(1, 1024), &Parameters::depth),
        {"8", "16", "32", "64", "128", "256"},
        depth_feature,
        "DU",
-       {"64", "128"}},
+       {"64", "128", "256"}},
       {"Stages",
        "Pipeline stages. `auto` is as many as fit, up to 8",
        parameter(integers(2, 16), &Parameters::stages),
@@ -88,7 +98,8 @@ const std::vector<Key<Parameters>>& parameter_keys() {
        swap_feature,
        "SWAP"},
       {"GlobalSplitU",
-       "Blocks that share one tile's K; never more than K has slices. `auto` asks the cost model at each "
+       "Blocks that share one tile's K; never more than K has slices or the workspace holds. `auto` asks the "
+       "cost model at each "
        "call",
        parameter(integers(1, 4096), &Parameters::splits),
        {"1", "3"},

@@ -98,6 +98,9 @@ void Problem::validate() const {
     matrix_b().validate({"B", "Ldb", "StrideB"});
     matrix_c().validate({"C", "Ldc", "StrideC"});
     matrix_d().validate({"D", "Ldd", "StrideD"});
+    const bool differs = (c.ld && c.ld != matrix_d().ld) || (c.stride && c.stride != matrix_d().stride) ||
+                         (c.offset != 0 && c.offset != d.offset);
+    if (c_equals_d && differs) throw BadValue("with CEqualD, Ldc, StrideC and OffsetC must be those of D");
     const tsm_gemm_args args = arguments();
     const GemmCall call(&args);
   } catch (const Error& error) {

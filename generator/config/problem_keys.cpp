@@ -111,7 +111,7 @@ std::vector<ProblemKey> storage_keys(const std::string& name, Storage Problem::*
       {"Offset" + name,
        "Elements by which " + name + " starts past an aligned address",
        field<Problem>(
-           integers<i64>(0, 4096), [=](auto& p) -> auto& { return (p.*storage).offset; }),
+           integers<i64>(0, 1000000000), [=](auto& p) -> auto& { return (p.*storage).offset; }),
        {"0", "0", "1"},
        if_used([](const Matrix& m) { return m.address % 16 != 0; }, "shifted " + name)},
   };
@@ -125,7 +125,7 @@ std::vector<ProblemKey> padding_keys() {
        {"0", "8"},
        nullptr},
       {"LdMultiple",
-       "Those are then rounded up to this. 8 lets `wgmma` take any size",
+       "Those are then rounded up to this. With 8, TMA reads any size in place",
        field(integers<i64>(1, 4096), &Problem::ld_multiple),
        {"1", "8", "8"},
        nullptr},

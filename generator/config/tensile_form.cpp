@@ -1,5 +1,7 @@
 #include "generator/config/tensile_form.hpp"
 
+#include <boost/algorithm/string/case_conv.hpp>
+
 #include "generator/config/tensile_sizes.hpp"
 #include "generator/config/tensile_type.hpp"
 
@@ -106,6 +108,10 @@ void read_group(const std::optional<Node>& group, const Place& place, const Tens
     finals = flattened(*group, "BenchmarkFinalParameters");
     require_known_keys(finals,
                        {"ProblemSizes", "BiasTypeArgs", "ActivationArgs", "FactorDimArgs", "ICacheFlush"});
+  }
+  std::set<std::string> given;
+  for (const Node& entry : finals) {
+    if (!given.insert(boost::to_lower_copy(entry.key())).second) entry.fail("the key is given twice");
   }
   const CandidateGrid candidates(tuning, Form::tensile, config.notes);
   const Grid<Problem> common = common_axes(type, finals);

@@ -98,14 +98,21 @@ void require_plain_gemm(const Node& node, DataType input, Notes& notes) {
   const auto is_type = [](DataType type) {
     return [=](const Node& entry) { return entry.as(data_types()) == type; };
   };
-  require("OperationType", [](const Node& entry) { return same_word(entry.text(), "GEMM"); });
+  require("OperationType", [](const Node& entry) {
+    return entry.as(words<bool>({{true, {"GEMM"}},
+                                 {false,
+                                  {"TensorContraction", "ConvolutionForward", "ConvolutionBackwardData",
+                                   "ConvolutionBackwardWeights"}}}));
+  });
   require("StridedBatched", [](const Node& entry) { return entry.as(booleans()); });
   require("F32XdlMathOp", is_type(DataType::f32));
   require("DataTypeA", is_type(input));
   require("DataTypeB", is_type(input));
 
   const std::optional<Node> compute = node.find("ComputeDataType");
-  if (compute) single(*compute).as(data_types());
+  if (compute && single(*compute).as(data_types()) != DataType::f32) {
+    notes.add(compute->place(), "ComputeDataType is widened to f32");
+  }
   const std::optional<Node> wide = node.find("HighPrecisionAccumulate");
   if (input != DataType::f32 && !(wide && single(*wide).as(booleans()))) {
     notes.add(node.place(), "sums are f32 even without HighPrecisionAccumulate");
@@ -180,6 +187,12 @@ TensileType read_tensile_type(const Node& node, const Problem& globals, Notes& n
   const std::string kinds = kind ? single(*kind).text() : "none";
   type.has_activation =
       node.find("Activation") && (same_word(kinds, "all") || same_word(kinds, "hipblaslt_all"));
+  if (kind && !same_word(kinds, "all") && !same_word(kinds, "hipblaslt_all"))
+    single(*kind).axis(*find_key<Problem>("ActivationType"));
+  if (!type.has_activation && !same_word(kinds, "none")) {
+    notes.add(kind->place(),
+              "there is no activation: as in Tensile, that needs the key Activation and ActivationType all");
+  }
   return type;
 }
 

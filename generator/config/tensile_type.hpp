@@ -17,6 +17,6 @@ struct TensileType {
 // The values that GlobalParameters give every problem of the file.
 Problem read_tensile_globals(const std::optional<Node>& globals, Notes& notes);
 
-TensileType read_tensile_type(const Node& type, const Problem& globals, Notes& notes);
+TensileType read_tensile_type(const Node& node, const Problem& globals, Notes& notes);
 
 }  // namespace tilesmith

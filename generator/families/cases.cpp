@@ -4,7 +4,7 @@
 
 #include "generator/config/grid.hpp"
 #include "runtime/core/cost_model.hpp"
-#include "runtime/core/gemm_call.hpp"
+#include "runtime/core/realignment.hpp"
 #include "support/files.hpp"
 
 namespace tilesmith {
@@ -13,12 +13,13 @@ namespace {
 constexpr int default_band = 8;
 constexpr Rule input_type{"input-type", "wgmma takes f16 and bf16"};
 constexpr Rule alignment{"alignment",
-                         "TMA needs A and B, their leading dimensions and strides aligned to 16 bytes"};
+                         "A or B is not aligned to 16 bytes, and too large to copy to the workspace"};
 
 const Rule* bars_wgmma(const Problem& problem) {
   if (problem.input == DataType::f32) return &input_type;
   const tsm_gemm_args args = problem.arguments();
-  return !problem.has_product() || GemmCall(&args).suits_tma() ? nullptr : &alignment;
+  return !problem.has_product() || realignment_bytes(GemmCall(&args)) <= largest_workspace ? nullptr
+                                                                                           : &alignment;
 }
 
 // Tries the searched values of the keys that `candidate` leaves out: those in the source, or all.
@@ -78,6 +79,14 @@ std::vector<Option> rank_options(const Problem& problem, Parameters candidate, c
 void note_moves(const Parameters& wanted, const Case& made, Notes& notes) {
   if (!wanted.family && made.problem.input != DataType::f32 && made.parameters.family == Family::simt) {
     notes.add(made.place, fmt::format("some problems run on simt: {}", alignment.reason));
+  }
+  if (wanted.splits && made.problem.has_product() &&
+      real_splits(made.problem, made.parameters) < *wanted.splits) {
+    notes.add(
+        made.place,
+        fmt::format(
+            "GlobalSplitU {} is lowered where K has fewer slices, or the partial sums would pass 128 MiB",
+            *wanted.splits));
   }
   for (const Key<Parameters>& key : parameter_keys()) {
     const std::string asked = key.field.text(wanted);
@@ -141,12 +150,17 @@ std::optional<Case> legal_case(const Problem& problem, const Parameters& candida
 std::vector<Case> searched_cases(const Problem& problem, const Parameters& candidate, const Target& target) {
   // The cost model is rough, but not so rough that a winner hides beyond this.
   constexpr double hopeless = 1.6;
+  constexpr std::size_t most_timed = 64;
+  std::set<Parameters> seen;
   const std::vector<Option> options = rank_options(problem, candidate, target, Search::all);
   std::vector<Case> cases;
   for (Option option : options) {
-    if (option.estimate.microseconds > hopeless * options.front().estimate.microseconds) break;
+    if (option.estimate.microseconds > hopeless * options.front().estimate.microseconds ||
+        seen.size() == most_timed)
+      break;
     if (option.rejected == nullptr && !candidate.splits) option.parameters.splits = option.estimate.splits;
-    cases.push_back({{}, problem, option.parameters, option.rejected});
+    if (seen.insert(option.parameters).second)
+      cases.push_back({{}, problem, option.parameters, option.rejected});
   }
   return cases;
 }

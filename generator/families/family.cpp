@@ -26,12 +26,13 @@ std::string kernel_name(const ProblemType& type, const Parameters& chosen) {
 }
 
 int nearest_legal(int wanted, std::initializer_list<int> legal) {
-  return std::ranges::min(legal, {}, [&](int value) { return std::abs(std::log(1.0 * value / wanted)); });
+  return *std::ranges::min_element(legal, {},
+                                   [&](int value) { return std::abs(std::log(1.0 * value / wanted)); });
 }
 
 std::vector<KernelPlan> helper_plans(const ProblemType& type) {
+  constexpr int threads = 256;
   const auto helper = [&](std::string_view name, const std::string& stem) {
-    constexpr int threads = 256;
     KernelPlan plan;
     plan.kernel.name = name;
     plan.kernel.threads = threads;
@@ -41,6 +42,8 @@ std::vector<KernelPlan> helper_plans(const ProblemType& type) {
     return plan;
   };
   std::vector<KernelPlan> plans{helper(reduce_kernel_name(type.output), "reduce")};
+  plans.back().kernel.shared_bytes = threads * tsm::run_length * bytes_of(DataType::f32);
+  if (type.input != DataType::f32) plans.push_back(helper(realign_kernel_name, "realign"));
   if (type.sparse != Sparsity::none) {
     plans.push_back(helper(compress_kernel_name, "compress24"));
     plans.push_back(helper(decompress_kernel_name, "decompress24"));

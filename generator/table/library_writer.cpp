@@ -1,6 +1,7 @@
 #include "generator/table/library_writer.hpp"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <mutex>
 
@@ -23,9 +24,12 @@ std::set<fs::path> files_named_by(const Table& table) {
 
 // Also removes the folders that this empties.
 void remove_files(const fs::path& folder, const std::set<fs::path>& files) {
-  std::error_code ignored;
   for (fs::path file : files) {
-    while (!file.empty() && fs::remove(folder / file, ignored)) file = file.parent_path();
+    unlink((folder / file).c_str());
+    // rmdir leaves alone a folder that holds anything, and a link to one.
+    do {
+      file = file.parent_path();
+    } while (!file.empty() && rmdir((folder / file).c_str()) == 0);
   }
 }
 

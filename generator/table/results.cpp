@@ -84,7 +84,7 @@ std::vector<TuningResult> winners(const std::vector<TuningResult>& results, cons
   std::map<std::pair<ProblemType, Shape>, TuningResult> best;
   for (const auto& [description, result] : latest) {
     const Case today = default_case(result->problem, result->parameters, target);
-    if (!result->microseconds || today.rejected != nullptr) continue;
+    if (!result->microseconds || !result->problem.has_product() || today.rejected != nullptr) continue;
     TuningResult contender = *result;
     contender.parameters = today.parameters;
     TuningResult& leader =

@@ -2,7 +2,7 @@
 
 #include <limits>
 
-#include "runtime/core/work_plan.hpp"
+#include "runtime/core/realignment.hpp"
 
 namespace tilesmith {
 namespace {
@@ -45,21 +45,20 @@ void reduce(Library& library, const GemmCall& call, const tsm::PartialSums& part
     epilogue.alpha = 0.0F;
     epilogue.alpha_vector = {};
   }
-  const auto [m, n, k, batch] = call.shape;
-  const std::array<const void*, 3> arguments{&epilogue, &partials, &call.shape.batch};
-  library.launch_over(library.reducer(call.type.output), ceil_div<i64>(m, tsm::run_length) * n * batch,
-                      arguments, regions, stream);
+  const int kernel = library.reducer(call.type.output);
+  const int threads = library.table().kernels[kernel].threads;
+  const i64 runs = ceil_div<i64>(call.shape.m, tsm::run_length) * call.shape.n * call.shape.batch;
+  // Enough threads to hide the latency of loads. The count is fixed, so that no bit depends on the GPU.
+  constexpr i64 busy_threads = 1 << 16;
+  int ways = 1;
+  while (ways < std::min(16, threads) && ways * 4 < partials.splits && ways * runs < busy_threads) ways *= 2;
+  const std::array<const void*, 4> arguments{&epilogue, &partials, &call.shape.batch, &ways};
+  library.launch_over(kernel, runs * ways, arguments, regions, stream);
 }
 
-}  // namespace
-
-void gemm(Library& library, const GemmCall& call, Stream stream, std::optional<Solution> forced) {
-  call.require_pointers();
-  if (call.changes_nothing()) return;
+// The operands suit the kernel as they are.
+void multiply(Library& library, const GemmCall& call, const Solution& solution, Stream stream) {
   std::array<Region, 7> regions = call.regions();
-  if (!call.has_product()) return reduce(library, call, {}, regions, stream);
-
-  const Solution solution = choose(library, call, forced);
   const Tiling& tiling = *library.table().kernels[solution.kernel].tiling;
   const WorkPlan plan(tiling, call.shape);
   const tsm::Schedule schedule{call.shape.k,
@@ -75,8 +74,6 @@ void gemm(Library& library, const GemmCall& call, Stream stream, std::optional<S
     partials = {{{call.workspace}, {plan.partial_ld}, matrix}, matrix * call.shape.batch, solution.splits};
     regions.back().address = call.workspace;
     regions.back().bytes = plan.workspace_bytes(solution.splits);
-    // Loaded now, so that a failure comes before anything is enqueued.
-    library.loaded(library.reducer(call.type.output));
   }
 
   Device& device = library.device();
@@ -92,12 +89,29 @@ void gemm(Library& library, const GemmCall& call, Stream stream, std::optional<S
   if (solution.splits > 1) reduce(library, call, partials, regions, stream);
 }
 
+bool reads_by_tma(const Library& library, const Solution& solution) {
+  return library.table().kernels[solution.kernel].tiling->family == Family::wgmma;
+}
+
+}  // namespace
+
+void gemm(Library& library, const GemmCall& call, Stream stream, std::optional<Solution> forced) {
+  call.require_pointers();
+  if (call.changes_nothing()) return;
+  if (!call.has_product()) return reduce(library, call, {}, call.regions(), stream);
+  const Solution solution = choose(library, call, forced);
+  multiply(library, reads_by_tma(library, solution) ? realign(library, call, stream) : call, solution,
+           stream);
+}
+
 u64 gemm_workspace_size(const Library& library, GemmCall call, std::optional<Solution> forced) {
   if (call.d.is_empty() || !call.has_product()) return 0;
   call.workspace_bytes = largest_workspace;
   const Solution solution = choose(library, call, forced);
   const WorkPlan plan(*library.table().kernels[solution.kernel].tiling, call.shape);
-  return solution.splits > 1 ? plan.workspace_bytes(solution.splits) + workspace_alignment : 0;
+  const u64 bytes =
+      plan.workspace_bytes(solution.splits) + (reads_by_tma(library, solution) ? realignment_bytes(call) : 0);
+  return bytes > 0 ? bytes + workspace_alignment : 0;
 }
 
 const std::string& gemm_kernel_name(const Library& library, const GemmCall& call) {

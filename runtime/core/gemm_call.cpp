@@ -95,6 +95,7 @@ GemmCall::GemmCall(const tsm_gemm_args* given) {
     workspace = round_up(address_of(args.workspace), workspace_alignment);
     workspace_bytes =
         args.workspace_size - std::min(args.workspace_size, workspace - address_of(args.workspace));
+    workspace_bytes = std::min(workspace_bytes, largest_workspace);
   }
 }
 
@@ -109,13 +110,6 @@ void GemmCall::require_pointers() const {
 bool GemmCall::changes_nothing() const {
   return d.is_empty() ||
          (!has_product() && epilogue.beta == 1.0F && c.address == d.address && !has_fused_terms());
-}
-
-bool GemmCall::suits_tma() const {
-  const auto suits = [&](const Matrix& operand, Sparsity compressed_if) {
-    return type.sparse == compressed_if ? operand.outer < (i64{1} << 30) : operand.suits_tma();
-  };
-  return suits(a, Sparsity::a) && suits(b, Sparsity::b);
 }
 
 Sparse24Format GemmCall::sparse_format() const {

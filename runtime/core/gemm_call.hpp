@@ -2,6 +2,7 @@
 
 #include "runtime/core/matrix.hpp"
 #include "runtime/core/sparse24_format.hpp"
+#include "runtime/core/work_plan.hpp"
 
 namespace tilesmith {
 
@@ -15,7 +16,6 @@ struct GemmCall {
   bool has_product() const { return shape.k != 0 && epilogue.alpha != 0.0F; }
   bool only_scales_product() const { return epilogue.beta == 0.0F && !has_fused_terms(); }
   bool changes_nothing() const;
-  bool suits_tma() const;
 
   // The operand that `type.sparse` names.
   const Matrix& sparse_matrix() const { return type.sparse == Sparsity::a ? a : b; }
@@ -33,7 +33,7 @@ struct GemmCall {
   Matrix bias;
   Matrix alpha_vector;
   tsm::Epilogue epilogue{};
-  u64 workspace = 0;  // aligned for whole runs
+  u64 workspace = 0;  // aligned
   u64 workspace_bytes = 0;
 
  private:
@@ -41,8 +41,5 @@ struct GemmCall {
     return bias.address != 0 || alpha_vector.address != 0 || epilogue.activation != tsm::Activation::none;
   }
 };
-
-// The bytes that aligning a caller's workspace can cost.
-constexpr u64 workspace_alignment = 16;
 
 }  // namespace tilesmith

@@ -7,6 +7,7 @@ Library::Library(const std::filesystem::path& folder, std::shared_ptr<Device> de
       table_(read_table(folder)),
       device_(std::move(device)),
       selector_(table_, device_->info().multiprocessors),
+      realigner_(table_.find_kernel(realign_kernel_name)),
       slots_(table_.kernels.size()) {
   const DeviceInfo& info = device_->info();
   if (!info.is_emulator() && info.target != table_.target) {
@@ -43,6 +44,10 @@ int Library::reducer(DataType output) const {
   const auto found = reducers_.find(output);
   if (found != reducers_.end()) return found->second;
   throw Error(TSM_NOT_SUPPORTED, "the library has no kernel for " + name_of(output) + " output");
+}
+
+int Library::realigner() const {
+  return realigner_ ? *realigner_ : helper(realign_kernel_name, "unaligned operands");
 }
 
 void Library::launch_over(int kernel, i64 items, std::span<const void* const> arguments,

@@ -24,6 +24,7 @@ class Library {
   // Throws TSM_NOT_SUPPORTED if the library was made without this helper.
   int helper(std::string_view name, std::string_view purpose) const;
   int reducer(DataType output) const;
+  int realigner() const;
 
   // Launches a helper that strides over `items` with however many threads it gets.
   void launch_over(int kernel, i64 items, std::span<const void* const> arguments,
@@ -40,6 +41,7 @@ class Library {
   std::shared_ptr<Device> device_;
   Selector selector_;
   std::map<DataType, int> reducers_;
+  std::optional<int> realigner_;
   std::mutex loading_;
   std::vector<Slot> slots_;
 };

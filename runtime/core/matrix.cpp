@@ -30,13 +30,10 @@ bool Matrix::batches_overlap() const {
 }
 
 bool Matrix::suits_tma() const {
-  // Coordinates are 32-bit, and a tile may hang over the edge.
-  constexpr i64 largest_extent = (i64{1} << 31) - 4096;
   const auto suits = [&](i64 step) {
     return step * bytes_of(type) % 16 == 0 && step * bytes_of(type) < i64{1} << 40;
   };
-  return address % 16 == 0 && (outer == 1 || suits(ld)) && (is_shared_by_batches() || suits(stride)) &&
-         std::max({inner, outer, batch}) <= largest_extent;
+  return address % 16 == 0 && (outer == 1 || suits(ld)) && (is_shared_by_batches() || suits(stride));
 }
 
 TensorDescription Matrix::as_tensor(Box box) const {

@@ -18,12 +18,12 @@ class Selector {
   Solution select(const GemmCall& call) const;
 
   // Settles the splits of a given solution. Throws TSM_NOT_SUPPORTED if its kernel cannot take the call.
-  Solution complete(Solution solution, const GemmCall& call) const;
+  Solution complete(const Solution& solution, const GemmCall& call) const;
 
  private:
   const Tiling& tiling_of(const Solution& solution) const { return *table_.kernels[solution.kernel].tiling; }
-  bool accepts(const Solution& solution, const GemmCall& call) const;
-  Estimate cost(const Solution& solution, const GemmCall& call) const;
+  // Nothing if the solution cannot take the call. `copy_bytes` is its realignment_bytes().
+  std::optional<Estimate> cost(const Solution& solution, const GemmCall& call, u64 copy_bytes) const;
 
   const Table& table_;
   int multiprocessors_;

@@ -129,7 +129,11 @@ Table decode(const Json& json) {
     const ProblemType type = decode_type(entry.at("type"));
     require(table.kernels[solution.kernel].tiling->serves(type),
             "a tuned shape names a kernel of another type");
-    table.tuned.push_back({type, {size.at(0), size.at(1), size.at(2), size.at(3)}, solution});
+    const Shape shape{size.at(0), size.at(1), size.at(2), size.at(3)};
+    require(std::min({shape.m, shape.n, shape.k, shape.batch}) > 0 &&
+                shape.multiply_adds() / static_cast<double>(shape.k) < 0x1p47,
+            "a tuned size is out of range");
+    table.tuned.push_back({type, shape, solution});
   }
   return table;
 }

@@ -72,6 +72,7 @@ struct Table {
 
 // The names of helper kernels.
 inline std::string reduce_kernel_name(DataType output) { return "reduce_" + name_of(output); }
+constexpr std::string_view realign_kernel_name = "realign";
 constexpr std::string_view compress_kernel_name = "compress24";
 constexpr std::string_view decompress_kernel_name = "decompress24";
 

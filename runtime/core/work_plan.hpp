@@ -7,7 +7,9 @@
 
 namespace tilesmith {
 
-constexpr u64 largest_workspace = (u64{128} << 20) - 16;
+// Aligning a caller's workspace can cost this much of it.
+constexpr u64 workspace_alignment = 128;
+constexpr u64 largest_workspace = (u64{128} << 20) - workspace_alignment;
 
 struct WorkPlan {
   WorkPlan(const Tiling& tiling, const Shape& shape)
@@ -23,7 +25,7 @@ struct WorkPlan {
 
   // No split is left without a slice, and all fit the workspace.
   int usable_splits(int wanted, u64 workspace_bytes) const {
-    const auto fit = static_cast<i64>(std::min(workspace_bytes, largest_workspace) / split_bytes);
+    const auto fit = static_cast<i64>(workspace_bytes / split_bytes);
     return static_cast<int>(std::max<i64>(1, std::min({i64{wanted}, slices, fit})));
   }
 

@@ -33,7 +33,7 @@ TEST_F(Families, NamesDescribeTheSourceAndNotTheLaunch) {
   EXPECT_EQ(resolve({}, tile).kernel(), "wgmma_f16_f16_TN_MT128x256_DU64_S4_CD2x1");
   EXPECT_EQ(resolve({{"Sparse", "A"}, {"Transpose", "NN"}}, tile).kernel(),
             resolve({{"Sparse", "A"}}, tile).kernel());
-  EXPECT_EQ(resolve({{"K", "4095"}}, tile).kernel(), "simt_f16_f16_XX_MT128x128_DU32");
+  EXPECT_EQ(resolve({{"K", "65535"}}, tile).kernel(), "simt_f16_f16_XX_MT128x128_DU32");
 }
 
 TEST_F(Families, EachRuleRejectsByName) {
@@ -42,15 +42,16 @@ TEST_F(Families, EachRuleRejectsByName) {
   EXPECT_EQ(rule_for({}, {{"MacroTile", "128x256"}, {"DepthU", "256"}}), "shared-memory");
   EXPECT_EQ(rule_for({}, {{"MacroTile", "64x8"}, {"ClusterDim", "2x1"}}), "multicast-share");
   EXPECT_EQ(rule_for({{"Sparse", "A"}}, {{"SwapOperands", "true"}}), "sparse-is-left");
-  EXPECT_EQ(rule_for({{"OffsetB", "1"}}, {{"Family", "wgmma"}}), "alignment");
+  EXPECT_EQ(rule_for({{"OffsetB", "1"}, {"N", "65536"}}, {{"Family", "wgmma"}}), "alignment");
   EXPECT_EQ(rule_for({{"DataType", "f32"}}, {{"Family", "wgmma"}}), "input-type");
 }
 
-TEST_F(Families, OnlyUnalignedInputsLeaveTheTensorCores) {
+TEST_F(Families, OnlyHugeUnalignedInputsLeaveTheTensorCores) {
   EXPECT_EQ(resolve({{"M", "4095"}, {"N", "1"}, {"OffsetD", "1"}}, {}).family(), "wgmma");
   EXPECT_EQ(resolve({{"K", "4095"}, {"LdMultiple", "8"}}, {}).family(), "wgmma");
-  EXPECT_EQ(resolve({{"Sparse", "A"}, {"OffsetA", "1"}}, {}).family(), "wgmma");
-  EXPECT_EQ(resolve({{"OffsetA", "1"}}, {}).family(), "simt");
+  EXPECT_EQ(resolve({{"OffsetA", "1"}, {"OffsetB", "1"}}, {}).family(), "wgmma");
+  EXPECT_EQ(resolve({{"Sparse", "A"}, {"OffsetA", "1"}, {"M", "65536"}}, {}).family(), "wgmma");
+  EXPECT_EQ(resolve({{"OffsetA", "1"}, {"M", "65536"}}, {}).family(), "simt");
 }
 
 TEST_F(Families, DefaultsSuitTheShape) {

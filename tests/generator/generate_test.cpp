@@ -35,7 +35,7 @@ class Generate : public ScratchTest {
 
 TEST_F(Generate, WritesATableWithCodeSourcesAndAFallback) {
   ASSERT_TRUE(ended(generate(config("MacroTile: [64x64, 256x256], DepthU: 64, GlobalSplitU: [1, 2]")), 0,
-                    {"2 rejected by the rule registers", "3 kernels"}));
+                    {"2 rejected by the rule registers", "4 kernels"}));
   const Table table = read_table(path("library"));
   EXPECT_EQ(table.solutions.size(), 3);
   for (const Kernel& kernel : table.kernels) {
@@ -68,6 +68,16 @@ TEST_F(Generate, ReplacingALibraryRemovesOnlyItsOwnFiles) {
   EXPECT_EQ(files.at("notes.txt"), "mine");
   EXPECT_EQ(files.at("kernels/mine.cubin"), "mine too");
   for (const auto& [name, contents] : files) EXPECT_FALSE(contains(name, "MT64x32"));
+}
+
+TEST_F(Generate, ALinkedFolderSurvivesAReplacement) {
+  fs::create_directories(path("store"));
+  fs::create_directories(path("library"));
+  fs::create_directory_symlink(path("store"), path("library/kernels"));
+  for (const std::string tile : {"64x32", "64x64"})
+    ASSERT_TRUE(ended(generate(config("DepthU: 64, MacroTile: " + tile)), 0));
+  EXPECT_TRUE(fs::is_symlink(path("library/kernels")));
+  EXPECT_TRUE(fs::exists(path("library") / read_table(path("library")).kernels.at(0).code_file));
 }
 
 TEST_F(Generate, AFailureLeavesTheOldLibraryAsItWas) {

@@ -43,7 +43,7 @@ TEST_F(ShortForm, AFileAsPeopleSaveItReadsAsTheCleanOne) {
        {changed("\n", "\r\n"), changed("\n", "\r"), "\xEF\xBB\xBF" + example, utf16, changed("\n", "  \n\n"),
         "# A title\n---\n" + example, changed("DepthU", "depthu"), changed("f16", "H"), changed("TN", "tn"),
         changed("[none, A, B]", "[0, 1, 2]"), changed("K: 512", "K: '512'"),
-        changed("Transpose: [TN, NN]", "TransposeA: [true, false]")}) {
+        changed("K: 512", "K: 512, K: 512"), changed("Transpose: [TN, NN]", "TransposeA: [true, false]")}) {
     const Block block = load(saved).blocks.at(0);
     EXPECT_EQ(block.problems, clean.problems) << saved;
     EXPECT_EQ(block.candidates, clean.candidates) << saved;
@@ -84,6 +84,7 @@ TEST_F(ShortForm, BadInputIsNamedWithItsLine) {
       {changed("M: 128, ", ""), ":7: M is missing"},
       {changed("M: 128", "M: 128, m: 64"), ":7: 'm': the key is given twice"},
       {changed("M: 128", "M: 128, Ldd: 100"), ":7: Ldd is 100, but must be at least 128"},
+      {changed("M: 128", "M: 128, CEqualD: true, Ldc: 136"), ":7: with CEqualD, Ldc"},
       {changed("M: 128", "M: 128, StrideD: 8"), ":7: stride_d makes the batches of d overlap"},
       {changed("M: 128, N: 96", "M: 9000000000, N: 9000000000"), "would span more than 2^46 elements"},
       {changed("[64, 128]", "[]"), ":9: 'DepthU': the list is empty"},

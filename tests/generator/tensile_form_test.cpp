@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "generator/families/cases.hpp"
 #include "tests/helpers.hpp"
@@ -103,7 +103,19 @@ TEST_F(TensileForm, WhatChangesResultsIsHonouredOrRefusedByName) {
   EXPECT_EQ(load(yaml("UseE: False, UseScaleAB: ''", "", "")).blocks.size(), 1);
 }
 
+TEST_F(TensileForm, WhatTensileItselfIgnoresIsNoted) {
+  const Config config = load(yaml("Activation: True, ActivationType: relu, ComputeDataType: h", "", ""));
+  const std::string notes = fmt::format("{}", fmt::join(config.notes.lines(), "\n"));
+  EXPECT_TRUE(contains(notes, "there is no activation"));
+  EXPECT_TRUE(contains(notes, "ComputeDataType is widened to f32"));
+}
+
 TEST_F(TensileForm, BadInputIsNamedWithItsLine) {
+  EXPECT_TRUE(contains(load_error("BenchmarkProblems: [[{OperationType: GEMN, DataType: h}]]"),
+                       "'GEMN' is not one of its values"));
+  EXPECT_TRUE(contains(load_error(yaml("ActivationType: alll", "", "")), ":3: 'ActivationType': 'alll'"));
+  EXPECT_TRUE(contains(load_error(yaml("", "", "ProblemSizes: [Exact: [8, 8, 1, 8]], ProblemSizes: []")),
+                       "given twice"));
   EXPECT_TRUE(contains(load_error(yaml("UseBetta: 1", "", "")),
                        ":3: unknown key 'UseBetta'; did you mean 'UseBeta'?"));
   EXPECT_TRUE(contains(load_error(yaml("", "GlobalSplit: [2]", "")),

@@ -62,15 +62,15 @@ TEST_P(Api, ALongerStructIsTakenIfItsNewFieldsAreZero) {
 
 TEST_P(Api, AnyWorkspaceWillDo) {
   open(dense_and_sparse);
-  const Product call = product({30, 20, 1024});
-  for (const std::size_t bytes :
-       {call.args.workspace_size - 1, call.args.workspace_size / 3, std::size_t{5}, std::size_t{0}}) {
+  const Product call = product({30, 20, 1023});
+  for (const std::size_t bytes : {call.args.workspace_size - 1, call.args.workspace_size - 5000,
+                                  call.args.workspace_size / 3, std::size_t{5}, std::size_t{0}}) {
     tsm_gemm_args args = call.args;
     args.workspace = bytes == 0 ? nullptr : static_cast<char*>(args.workspace) + 1;
     args.workspace_size = bytes;
     write(call.d, [](i64 /*index*/) { return NAN; });
     ASSERT_TRUE(runs(args));
-    EXPECT_TRUE(holds(call.d, 1024));
+    EXPECT_TRUE(holds(call.d, 1023));
   }
 }
 
@@ -111,6 +111,9 @@ TEST_P(Api, ATunedShapeGetsItsKernelAndOthersTheCostModels) {
   args.n = 4096;
   args.lda = 4097;
   EXPECT_TRUE(contains(kernel_for(args), "simt"));
+  ASSERT_EQ(tsm_gemm_workspace_size(library_, &args, &args.workspace_size), TSM_SUCCESS);
+  args.workspace = args.d;  // never touched by a query
+  EXPECT_TRUE(contains(kernel_for(args), "MT64x16"));
 }
 
 TEST_P(Api, AMatrixThatIsNotSparseIsRefusedWithItsPlace) {

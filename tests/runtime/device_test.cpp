@@ -119,6 +119,22 @@ testing::AssertionResult DeviceTest::runs(const tsm_gemm_args& args, void* strea
   return testing::AssertionFailure() << tsm_last_error();
 }
 
+testing::AssertionResult DeviceTest::gives(tsm_gemm_args args, const DeviceArray& d, const Values& expected) {
+  give_workspace(args);
+  for (const std::size_t bytes : {args.workspace_size, std::size_t{0}}) {
+    args.workspace_size = bytes;
+    write(d, [](i64 /*index*/) { return NAN; });
+    testing::AssertionResult result = runs(args);
+    if (result) result = holds(d, expected);
+    if (!result) return result << ", on " << kernel_for(args);
+  }
+  return testing::AssertionSuccess();
+}
+
+testing::AssertionResult DeviceTest::gives(const Product& call, float expected) {
+  return gives(call.args, call.d, [=](i64 /*index*/) { return expected; });
+}
+
 std::string DeviceTest::kernel_for(const tsm_gemm_args& args) const {
   const char* name = nullptr;
   require(tsm_gemm_kernel_name(library_, &args, &name));

@@ -51,6 +51,9 @@ class DeviceTest : public ScratchTest, public testing::WithParamInterface<const 
   tsm_status compress(tsm_gemm_args& args, tsm_sparsity side);
 
   testing::AssertionResult runs(const tsm_gemm_args& args, void* stream = nullptr) const;
+  // With a fresh workspace, and then with none: unaligned operands take another kernel, and K is not split.
+  testing::AssertionResult gives(tsm_gemm_args args, const DeviceArray& d, const Values& expected);
+  testing::AssertionResult gives(const Product& call, float expected);
   std::string kernel_for(const tsm_gemm_args& args) const;
 
   tsm_library* library_ = nullptr;

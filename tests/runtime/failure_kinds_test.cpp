@@ -64,9 +64,7 @@ TEST_P(FailureKinds, BatchOffsetsPass32Bits) {
     for (int batch = 0; batch < 3; ++batch)
       write(a.part(shift + batch * call.args.stride_a, 256), [=](i64 /*index*/) { return batch + 1; });
     call.args.a = a.part(shift, 0).data;
-    EXPECT_TRUE(contains(kernel_for(call.args), shift == 0 ? "wgmma" : "simt"));
-    ASSERT_TRUE(runs(call.args));
-    EXPECT_TRUE(holds(call.d, [](i64 index) { return 16 * (index / 256 + 1); }));
+    EXPECT_TRUE(gives(call.args, call.d, [](i64 index) { return 16 * (index / 256 + 1); }));
   }
 }
 
@@ -98,8 +96,7 @@ TEST_P(FailureKinds, BetaZeroDoesNotReadC) {
     for (const tsm_type output : {TSM_F16, TSM_F32}) {
       Product call = product(shape, TSM_F16, output);
       call.args.c = filled(call.d.count, output, NAN).data;
-      ASSERT_TRUE(runs(call.args));
-      EXPECT_TRUE(holds(call.d, shape.k));
+      EXPECT_TRUE(gives(call, shape.k));
     }
   }
 }
@@ -113,8 +110,7 @@ TEST_P(FailureKinds, TheLastPartialSliceOfKStopsAtK) {
       write(padded, [=](i64 index) { return index % ld < k && index / ld < 64 ? 1 : NAN; });
       call.args.a = call.args.b = padded.data;
       call.args.lda = call.args.ldb = ld;
-      ASSERT_TRUE(runs(call.args));
-      EXPECT_TRUE(holds(call.d, k)) << kernel_for(call.args) << " at K " << k;
+      EXPECT_TRUE(gives(call, k)) << " at K " << k;
     }
   }
 }
@@ -123,11 +119,10 @@ TEST_P(FailureKinds, NoSizeMeetsAGridLimit) {
   if (!on_gpu()) GTEST_SKIP() << "too large for the emulator";
   open(plain);
   for (const i64 batch : {65535, 65536, 70001}) {
-    for (const i64 k : {4, 8}) {  // simt, then wgmma
+    for (const i64 k : {4, 8}) {  // unaligned, then aligned
       const Product call = product({4, 4, k, batch});
       write(call.a, [=](i64 index) { return index / (4 * k) % 251; });
-      ASSERT_TRUE(runs(call.args));
-      EXPECT_TRUE(holds(call.d, [=](i64 index) { return k * (index / 16 % 251); }));
+      EXPECT_TRUE(gives(call.args, call.d, [=](i64 index) { return k * (index / 16 % 251); }));
     }
   }
   const Product wide = product({8, i64{65537} * 64, 8});
@@ -172,9 +167,8 @@ TEST_P(FailureKinds, UnalignedOperandsGetAKernelThatAllowsThem) {
     call.args.beta = moved >> 2 & 1;
     call.args.bias = (moved & 16) != 0 ? ones.part(1, 0).data : nullptr;
     call.args.bias_type = TSM_F16;
-    ASSERT_TRUE(runs(call.args));
     const auto expected = static_cast<float>(128 + (moved >> 2 & 1) + (moved >> 4 & 1));
-    EXPECT_TRUE(holds(d, [=](i64 index) { return index % ld < 128 ? expected : NAN; })) << moved;
+    EXPECT_TRUE(gives(call.args, d, [=](i64 index) { return index % ld < 128 ? expected : NAN; })) << moved;
   }
 }
 
@@ -189,8 +183,7 @@ TEST_P(FailureKinds, SelectionHasNoHole) {
         if ((variant & 2) != 0) std::tie(call.args.trans_b, call.args.ldb) = std::pair(TSM_OP_T, shape.n);
         if ((variant & 4) != 0)
           std::tie(call.args.alpha, call.args.activation) = std::pair(-1, TSM_ACTIVATION_ABS);
-        ASSERT_TRUE(runs(call.args));
-        EXPECT_TRUE(holds(call.d, shape.k));
+        EXPECT_TRUE(gives(call, shape.k));
       }
     }
   }

@@ -33,7 +33,8 @@ class Check : public ScratchTest {
 
 TEST_F(Check, ReportsCountEveryCase) {
   const fs::path config = file(
-      "a <b> & 'c'.yaml", grid("M: 70, N: 9, K: [136, 137]", "MacroTile: [64x64, 512x512], GlobalSplitU: 1"));
+      "a <b> & 'c'.yaml",
+      grid("M: 70, N: 9, K: 136", "Family: [wgmma, simt], MacroTile: [64x64, 512x512], GlobalSplitU: 1"));
   ASSERT_TRUE(ended(check_file(config, {"--junit", path("junit.xml")}), 0,
                     {"1 passed on wgmma", "2 passed on simt"}));
   const nlohmann::json json = report();
@@ -67,6 +68,20 @@ TEST_F(Check, ShardsPartitionTheGridAndFiltersNarrowIt) {
 
 TEST_F(Check, ARunInWhichNothingRanIsNotAPass) {
   EXPECT_TRUE(ended(check(grid("M: 8, N: 8, K: 8"), {"--filter", "absent"}), 1, {"nothing ran"}));
+}
+
+TEST_F(Check, WhatDidNotReallyHappenIsSaid) {
+  ASSERT_TRUE(ended(check(grid("M: [8, 0], N: 8, K: 128", "MacroTile: 64x64, GlobalSplitU: 7")), 0,
+                    {"GlobalSplitU 7 is lowered", "1 passed on wgmma", "1 passed with nothing to multiply"}));
+  EXPECT_EQ(report()["cases"][0]["splits"], 2);
+  EXPECT_TRUE(
+      ended(check(grid("M: 8, N: 8, K: 8, Batch: [1, 2], StrideA: 35000000000000")), 1, {"cannot allocate"}));
+}
+
+TEST_F(Check, AReportNeverOverwritesAConfig) {
+  const std::string config = grid("M: 8, N: 8, K: 8");
+  EXPECT_TRUE(ended(check(config, {"--junit", file("other.yaml", config)}), 2, {"is a config"}));
+  EXPECT_EQ(read_file(path("other.yaml")), config);
 }
 
 TEST_F(Check, TheSeedDecidesTheInputs) {
@@ -144,7 +159,7 @@ TEST_F(Check, TheConfigThatClosesGapsClosesThemAll) {
 TEST_F(Check, OnlyPassedCasesCountTowardsCoverage) {
   const std::string config = grid("M: 8, N: 8, K: 136, Batch: 2");
   EXPECT_FALSE(contains(check(config, {"--coverage"}).output, "wgmma, dense: GSU > 1 with batch > 1"));
-  plant("reduce.cu.j2", "int split = 0", "int split = 1");
+  plant("reduce.cu.j2", "int split = first", "int split = first + 1");
   EXPECT_TRUE(ended(check(config, {"--coverage"}), 1, {"wgmma, dense: GSU > 1 with batch > 1"}));
 }
 

@@ -127,10 +127,12 @@ TEST_F(PlantedBugs, ACrashAndAHangAreRecordedAndTheSweepGoesOn) {
 }
 
 TEST_F(PlantedBugs, AResultThatDependsOnTheOptimiserFailsOptLevels) {
+  const std::string config = grid("DestDataType: f32", "Family: simt, MacroTile: 64x64");
   plant("simt.cu.j2", "      const int j = piece",
-        "#ifndef __OPTIMIZE__\n      run[0] += 1;\n#endif\n      const int j = piece");
-  EXPECT_TRUE(ended(check(simt_grid(), {"--opt-levels", "3"}), 0));
-  EXPECT_TRUE(ended(check(simt_grid(), {"--opt-levels", "0,3"}), 1, {"at -O0, wrong result"}));
+        "#ifndef __OPTIMIZE__\n      run[0] *= run[0] == static_cast<int>(run[0]) ? 1 : "
+        "1.0000002F;\n#endif\n      const int j = piece");
+  EXPECT_TRUE(ended(check(config, {"--opt-levels", "0"}), 0));
+  EXPECT_TRUE(ended(check(config, {"--opt-levels", "0,3"}), 1, {"at -O3, the bits differ"}));
 }
 
 TEST_F(PlantedBugs, AFailureSaysWhereItLiesShrinksAndReruns) {
@@ -144,7 +146,7 @@ TEST_F(PlantedBugs, AFailureSaysWhereItLiesShrinksAndReruns) {
 
   const Problem minimal = load_configs({failure.at("shrunk").get<std::string>()}).blocks.at(0).problems.at(0);
   EXPECT_EQ(describe(settings_of(minimal)),
-            "DataType=f16 DestDataType=f32 Transpose=TN M=129 N=1 K=8 Batch=2");
+            "DataType=f16 DestDataType=f32 Transpose=TN M=129 N=1 K=1 Batch=2");
   EXPECT_TRUE(ended(check_file(path("failures")), 1, {"1 of 258 elements wrong"}));
   EXPECT_TRUE(
       ended(run_command({"sh", "-c",

@@ -47,7 +47,7 @@ TEST_P(Sweeps, RandomConfigsGenerateAndPass) {
       Problem problem = drawn.problem;
       problem.shape = {1 + below(330), 1 + below(330), (1 + below(70)) * (problem.metadata_layout ? 8 : 7),
                        1 + below(3)};
-      problem.ld_multiple = parameters.family == Family::wgmma ? 8 : 1;
+      problem.ld_multiple = call % 3 == 2 ? 1 : 8;
       problem.alpha = call % 2 == 0 ? 1 : (below(400) - 200) / 70.0;
       parameters.splits = 1 + below(9) / (1 + call);
       parameters.band = 1 + below(5);

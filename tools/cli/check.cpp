@@ -80,6 +80,8 @@ void run_passes(std::vector<std::size_t> pending, const std::vector<SweepOptions
                 const CheckOptions& options, const Target& target, CheckReport& report) {
   const Templates templates(options.source.templates);
   std::set<std::string> shrunk_kernels;
+  // ptxas fuses multiplications and additions only when it optimises.
+  const bool rounds_alike = report.device.is_emulator() || options.optimisations.empty();
   for (const SweepOptions& pass : passes) {
     std::vector<Case> cases;
     cases.reserve(pending.size());
@@ -91,8 +93,9 @@ void run_passes(std::vector<std::size_t> pending, const std::vector<SweepOptions
     for (std::size_t i = 0; i < pending.size(); ++i) {
       CaseResult& result = report.results[pending[i]];
       Outcome& outcome = outcomes[i];
-      if (result.outcome.status == Status::passed && outcome.status == Status::passed &&
-          outcome.bits != result.outcome.bits) {
+      const bool differs = outcome.bits != result.outcome.bits ||
+                           (rounds_alike && outcome.random_bits != result.outcome.random_bits);
+      if (result.outcome.status == Status::passed && outcome.status == Status::passed && differs) {
         outcome = {Status::failed, "the bits differ from those of the previous build or run"};
       }
       result.outcome = outcome;
@@ -121,16 +124,29 @@ void add_coverage(const CheckOptions& options, const Target& target, CheckReport
                          report.coverage->closing.size()));
 }
 
-}  // namespace
-
-int check(const CheckOptions& options) {
+void require_safe_outputs(const CheckOptions& options) {
   for (const fs::path& output : {options.json, options.junit, options.close_gaps}) {
     if (!output.empty()) require_writable(output);
+  }
+  for (const fs::path& output : {options.json, options.junit}) {
+    const auto is_output = [&](const fs::path& config) {
+      return fs::exists(config) && fs::equivalent(config, output);
+    };
+    if (fs::exists(output) &&
+        (has_config_extension(output) || std::ranges::any_of(options.source.configs, is_output))) {
+      throw std::invalid_argument(output.string() + " is a config, and a report would overwrite it");
+    }
   }
   if (!options.close_gaps.empty() && fs::exists(options.close_gaps)) {
     throw std::invalid_argument(options.close_gaps.string() +
                                 " exists, and its cases would be lost; choose a new name");
   }
+}
+
+}  // namespace
+
+int check(const CheckOptions& options) {
+  require_safe_outputs(options);
   const DeviceInfo device = choose_device(options.source.device);
   const Target target = choose_target(options.source.target, device);
   const std::vector<SweepOptions> passes = passes_of(options, device);

@@ -58,7 +58,7 @@ bool matches(const Case& each, const std::vector<std::string>& filters) {
 std::vector<std::size_t> plan_check(std::vector<Case> cases, const CheckOptions& options,
                                     const Target& target, CheckReport& report) {
   const double most_work = work_budget(options.max_work, report.device);
-  if (options.edges) std::ranges::move(edge_cases(cases, target), std::back_inserter(cases));
+  if (options.edges) std::ranges::move(edge_cases(cases), std::back_inserter(cases));
   if (!options.filters.empty())
     std::erase_if(cases, [&](const Case& each) { return !matches(each, options.filters); });
   if (!options.shard.empty()) keep_shard(cases, options.shard);
@@ -99,10 +99,11 @@ std::vector<std::size_t> plan_check(std::vector<Case> cases, const CheckOptions&
   }
   report.is_sampled = chosen.size() < runnable.size();
   if (report.is_sampled) {
-    print_note(fmt::format(
-        "the grid would take about {:.0f} s, so {} of its {} cases are sampled with seed {}, covering "
-        "pairs of features; --all runs everything",
-        sample.whole_seconds, chosen.size(), runnable.size(), options.seed));
+    print_note(
+        fmt::format("the grid would take about {:.0f} s, so {} of its {} cases are sampled with seed {}, "
+                    "covering as many "
+                    "pairs of features as fit; --all runs everything",
+                    sample.whole_seconds, chosen.size(), runnable.size(), options.seed));
   }
   return chosen;
 }

@@ -2,6 +2,7 @@
 #include <iostream>
 
 #include "generator/config/keys.hpp"
+#include "support/text.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/harness/worker.hpp"
 
@@ -38,7 +39,10 @@ void add_device_option(CLI::App& command, std::string& device) {
 void add_check_options(CLI::App& command, CheckOptions& options) {
   add_source_options(command, options.source);
   add_device_option(command, options.source.device);
-  const auto seconds = CLI::Range(0.001, 1e6);
+  const auto seconds = [](const std::string& text) {
+    const double value = parse_real(text).value_or(0);
+    return value > 0 && value <= 1e6 ? "" : "expected seconds, above 0 and at most 1000000";
+  };
   command.add_option("--seed", options.seed, "Of the inputs and of sampling")->capture_default_str();
   command
       .add_option("--filter", options.filters,

@@ -11,7 +11,7 @@ std::vector<Problem> edge_problems(const Case& each) {
   base.a = base.b = base.c = base.d = {};
   base.metadata_layout.reset();
   base.ld_padding = 0;
-  base.ld_multiple = tiling.family == Family::wgmma ? 8 : 1;  // so that every size stays on this kernel
+  base.ld_multiple = tiling.family == Family::wgmma ? 8 : 1;  // so that TMA meets these very sizes
   base.shape = {step.m + 8, step.n + 8, step.k + 8, std::clamp<i64>(base.shape.batch, 1, 2)};
 
   std::vector<Problem> problems;
@@ -25,6 +25,7 @@ std::vector<Problem> edge_problems(const Case& each) {
     with([&](Problem& p) { p.shape = all; });
   }
   with([](Problem& p) { p.shape.batch = 0; });
+  base.c_equals_d = false;  // so that C and D can move apart
   with([](Problem& p) { p.ld_padding = 8; });
   with([](Problem& p) { p.d.ld = p.c.ld = p.shape.m + 1; });
   with([](Problem& p) { std::tie(p.ld_padding, p.ld_multiple) = std::pair(1, 1); });
@@ -38,7 +39,7 @@ std::vector<Problem> edge_problems(const Case& each) {
 
 }  // namespace
 
-std::vector<Case> edge_cases(const std::vector<Case>& cases, const Target& target) {
+std::vector<Case> edge_cases(const std::vector<Case>& cases) {
   std::vector<Case> edges;
   std::set<std::pair<std::string, std::optional<int>>> seen;
   for (const Case& each : cases) {
@@ -46,10 +47,11 @@ std::vector<Case> edge_cases(const std::vector<Case>& cases, const Target& targe
     Parameters fallback = fallback_parameters();
     fallback.splits = each.parameters.splits;
     for (const Problem& problem : edge_problems(each)) {
-      // What this kernel cannot take goes where the runtime would send it.
-      std::optional<Case> edge = legal_case(problem, each.parameters, target);
-      edges.push_back(edge ? *edge : default_case(problem, fallback, target));
-      edges.back().place = each.place;
+      edges.push_back({each.place, problem, each.parameters});
+      // Without a workspace, the runtime sends unaligned operands to simt.
+      const bool is_aligned = problem.matrix_a().suits_tma() && problem.matrix_b().suits_tma();
+      if (!is_aligned && each.parameters.family != Family::simt)
+        edges.push_back({each.place, problem, fallback});
     }
   }
   return edges;

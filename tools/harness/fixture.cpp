@@ -180,10 +180,11 @@ std::optional<std::string> Fixture::verify(Extent tile) {
   return std::nullopt;
 }
 
-std::optional<u64> Fixture::digest() {
-  const bool is_unique = inputs_ == Inputs::exact && has_integer_scalars() &&
-                         problem_.activation <= tsm::Activation::clipped_relu;
-  return is_unique ? std::optional(oracle_.run(oracle::Digest{got_.data<float>()}, outputs())) : std::nullopt;
+bool Fixture::has_unique_answer() const {
+  return inputs_ == Inputs::exact && has_integer_scalars() &&
+         problem_.activation <= tsm::Activation::clipped_relu;
 }
+
+u64 Fixture::digest() { return oracle_.run(oracle::Digest{got_.data<float>()}, outputs()); }
 
 }  // namespace tilesmith

@@ -29,8 +29,8 @@ class Fixture {
   // What is wrong with D, or with the memory around it; nothing if all is right. `tile` is the kernel's.
   std::optional<std::string> verify(Extent tile);
 
-  // A fingerprint of the D that was last verified, if the answer is unique to the bit.
-  std::optional<u64> digest();
+  bool has_unique_answer() const;  // to the bit
+  u64 digest();                    // of the D that was last verified
 
   // Bytes outside the buffer, in its guard zones, that are no longer poison.
   u64 damage_around(const Buffer& buffer);

@@ -22,8 +22,8 @@ Job job_from(const std::string& line) {
 }
 
 std::string to_line(const Outcome& outcome) {
-  return Json::array(
-             {name_of(outcome.status), outcome.message, outcome.bits, outcome.microseconds.value_or(0)})
+  return Json::array({name_of(outcome.status), outcome.message, outcome.bits,
+                      outcome.microseconds.value_or(0), outcome.random_bits})
       .dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
@@ -31,7 +31,7 @@ Outcome outcome_from(const std::string& line) {
   const Json json = Json::parse(line);
   const double microseconds = json.at(3);
   return {from_name<Status>(json.at(0).get<std::string>()).value(), json.at(1), json.at(2),
-          microseconds > 0 ? std::optional(microseconds) : std::nullopt};
+          microseconds > 0 ? std::optional(microseconds) : std::nullopt, json.at(4)};
 }
 
 }  // namespace tilesmith

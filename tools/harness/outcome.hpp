@@ -26,6 +26,7 @@ struct Outcome {
   std::string message;
   std::string bits;  // a fingerprint of D on exact inputs, where the answer is unique
   std::optional<double> microseconds;
+  u64 random_bits = 0;  // a fingerprint of D on random inputs, which depends on the order of the sums
   bool hung = false;
 };
 

@@ -33,11 +33,9 @@ std::optional<Case> draw_call(std::mt19937_64& random, const Problem& types, Par
   problem.sparse = types.sparse;
   if (problem.sparse == Sparsity::none) problem.metadata_layout.reset();
   if (parameters.family == Family::wgmma) {
-    // Only the transposes of dense operands are in the source, and TMA never takes shifted ones.
-    if (problem.sparse != Sparsity::a)
-      std::tie(problem.trans_a, problem.a.offset) = std::pair(types.trans_a, 0);
-    if (problem.sparse != Sparsity::b)
-      std::tie(problem.trans_b, problem.b.offset) = std::pair(types.trans_b, 0);
+    // Only the transposes of dense operands are in the source.
+    if (problem.sparse != Sparsity::a) problem.trans_a = types.trans_a;
+    if (problem.sparse != Sparsity::b) problem.trans_b = types.trans_b;
   }
   const auto launch = draw<Parameters>(random);
   parameters.splits = launch.splits;

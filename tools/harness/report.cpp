@@ -47,7 +47,10 @@ std::string CheckReport::text() const {
     const Status status = result.outcome.status;
     if (status == Status::failed && failures++ < most_failures_shown) text += failure_text(result);
     if (status == Status::skipped) ++tallies["skipped: " + result.outcome.message];
-    if (status == Status::passed) ++tallies["passed on " + result.of.family()];
+    if (status == Status::passed) {
+      ++tallies[result.of.problem.has_product() ? "passed on " + result.of.family()
+                                                : "passed with nothing to multiply"];
+    }
   }
   if (failures > most_failures_shown)
     text += fmt::format("... and {} more failures\n", failures - most_failures_shown);
@@ -83,6 +86,8 @@ std::string CheckReport::json() const {
                                       {"shrunk", &shrunk}}) {
       if (!value->empty()) entry[name] = *value;
     }
+    if (of.rejected == nullptr && of.parameters.splits)
+      entry["splits"] = real_splits(of.problem, of.parameters);
     cases.push_back(std::move(entry));
   }
   for (const UnsupportedBlock& block : unsupported) {

@@ -23,7 +23,9 @@ class Worker {
 
   Outcome run(const Job& job) {
     prepare(job);
-    Outcome outcome{Status::passed};
+    library_.loaded(job.solution.kernel);
+    Outcome outcome{Status::passed,
+                    job.problem.has_product() ? "" : "nothing to multiply, so the kernel was not launched"};
     const tsm_gemm_args args = exact_->arguments();
     const u64 workspace_bytes = gemm_workspace_size(library_, GemmCall(&args), job.solution);
     const Buffer workspace(library_.device(), workspace_bytes, guard_bytes_);
@@ -36,7 +38,8 @@ class Worker {
     }
     if (exact_->damage_around(workspace) != 0)
       return {Status::failed, "out-of-bounds write: the workspace's guard zones changed"};
-    if (const auto bits = exact_->digest()) outcome.bits = fmt::format("{:016x}", *bits);
+    if (exact_->has_unique_answer()) outcome.bits = fmt::format("{:016x}", exact_->digest());
+    outcome.random_bits = random_->digest();
     if (job.timed) outcome.microseconds = time(job.solution, workspace);
     return outcome;
   }
@@ -87,8 +90,6 @@ void serve_jobs(const WorkerOptions& options) {
     try {
       if (!worker) worker.emplace(options);
       outcome = worker->run(job_from(line));
-    } catch (const Error& error) {
-      outcome = {error.status() == TSM_OUT_OF_MEMORY ? Status::skipped : Status::failed, error.what()};
     } catch (const std::exception& error) {
       outcome = {Status::failed, error.what()};
     }

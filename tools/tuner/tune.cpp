@@ -60,7 +60,6 @@ int tune(const TuneOptions& options) {
     if (outcome.status != Status::passed) {
       fmt::print(stderr, "{} {}: {}\n", name_of(outcome.status), each.description(), outcome.message);
     }
-    if (outcome.status == Status::skipped) return;
     failed += outcome.status == Status::failed ? 1 : 0;
     append_result(results_file, results.emplace_back(TuningResult{
                                     each.problem, each.parameters, target.name, gpu.name, versions,

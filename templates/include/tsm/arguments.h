@@ -80,6 +80,17 @@ struct BulkOutput {
   i64 m_limit;  // tiles that end at or before this row of D may use `map`; 0 when none may
 };
 
+// A copy of an operand to where TMA can read it, seen as a column-major matrix whatever its transpose.
+struct Realignment {
+  static constexpr int piece = 8;  // elements that one thread moves
+
+  OutputMatrix from;
+  OutputMatrix to;
+  i64 inner;
+  i64 outer;
+  u32 pieces;  // 0 if the operand stays where it is
+};
+
 // The uncompressed side of a 2:4 conversion: a dense matrix, or Tensile's kept values with their metadata.
 struct Sparse24Source {
   DenseOperand elements;
