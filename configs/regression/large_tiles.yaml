@@ -13,7 +13,12 @@ Problems:
       Groups:
         - - {MacroTile: 128x256, ClusterDim: 2x1}
           - {MacroTile: 256x128, ClusterDim: 1x2}
-          - {MacroTile: 256x192, ClusterDim: 4x2}
+
+  - DataType: bf16
+    Transpose: TN
+    Sparse: [none, A]
+    Sizes: [{M: 1032, N: 392, K: 400}]
+    Parameters: {MacroTile: 256x192, DepthU: 64, ClusterDim: 4x2, GlobalSplitU: [1, 2]}
 
   # Batches that interleave: each stride is smaller than its leading dimension.
   - DataType: bf16

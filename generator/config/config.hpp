@@ -26,7 +26,7 @@ struct UnsupportedBlock {
 struct Config {
   std::vector<Block> blocks;
   std::vector<UnsupportedBlock> unsupported;
-  std::vector<std::filesystem::path> result_files;
+  std::set<std::filesystem::path> result_files;
   Notes notes;
 
   // Called before a grid is expanded. Throws once the run would pass most_cases.

@@ -18,8 +18,10 @@ std::string reference_table(std::string_view title) {
     const std::string fallback = is_essential(key.name) ? "required" : key.field.text(Owner{});
     const std::string search =
         key.search.empty() ? "" : fmt::format(". Searched: {}", fmt::join(key.search, ", "));
-    text +=
-        fmt::format("| `{}` | {} | {} | {}{} |\n", key.name, key.field.legal, fallback, key.meaning, search);
+    const std::string refine =
+        key.refine.empty() ? "" : fmt::format(". Tried on the fastest: {}", fmt::join(key.refine, ", "));
+    text += fmt::format("| `{}` | {} | {} | {}{} |\n", key.name, key.field.legal, fallback, key.meaning,
+                        search + refine);
   }
   return text;
 }

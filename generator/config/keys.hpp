@@ -35,6 +35,7 @@ struct Key {
   Feature feature;                       // null if other keys' features describe its effect
   std::string tag = {};                  // in kernel names; launch arguments have none
   std::vector<std::string> search = {};  // tried when the config leaves the key out
+  std::vector<std::string> refine = {};  // likewise, but only on the fastest few candidates
 };
 
 // The splits of K that really happen, given a whole set of parameters that names their number.

@@ -83,7 +83,9 @@ const std::vector<Key<Parameters>>& parameter_keys() {
        parameter(integers(2, 16), &Parameters::stages),
        {"2", "auto"},
        stages_feature,
-       "S"},
+       "S",
+       {},
+       {"3", "4"}},
       {"ClusterDim",
        "Blocks along M and N that share their loads by multicast",
        parameter(extents(1, 16), &Parameters::cluster),
@@ -110,7 +112,10 @@ const std::vector<Key<Parameters>>& parameter_keys() {
        "Tiles are visited in bands this many clusters wide along N, for reuse in L2. `auto` is 8",
        parameter(integers(1, 1024), &Parameters::band),
        {"1", "2"},
-       band_feature},
+       band_feature,
+       "",
+       {},
+       {"1", "4", "16"}},
   };
   return keys;
 }

@@ -64,7 +64,7 @@ void read_short_form(const Node& root, Config& config) {
       for (const Node& file : entry.choices()) {
         const auto path = std::filesystem::path(root.place().file).parent_path() / file.text();
         if (!std::filesystem::is_regular_file(path)) file.fail("there is no file " + path.string());
-        config.result_files.push_back(path);
+        config.result_files.insert(path.lexically_normal());
       }
     } else {
       entry.fail_unknown_key({"Problems", "Results", "BenchmarkProblems"});

@@ -109,6 +109,7 @@ std::vector<Case> cases_of(const Block& block, const Target& target, Search sear
       for (Case& each : made) {
         if (!seen.insert(each.parameters).second) continue;
         each.place = block.candidates_place;
+        each.asked = candidate;
         if (each.rejected == nullptr) note_moves(candidate, each, config.notes);
         cases.push_back(std::move(each));
       }
@@ -161,6 +162,20 @@ std::vector<Case> searched_cases(const Problem& problem, const Parameters& candi
     if (option.rejected == nullptr && !candidate.splits) option.parameters.splits = option.estimate.splits;
     if (seen.insert(option.parameters).second)
       cases.push_back({{}, problem, option.parameters, option.rejected});
+  }
+  return cases;
+}
+
+std::vector<Case> refined_cases(const Case& finalist, const Target& target) {
+  std::vector<Case> cases;
+  for (const Key<Parameters>& key : parameter_keys()) {
+    if (key.field.text(finalist.asked) != "auto") continue;
+    for (const std::string& value : key.refine) {
+      Parameters changed = finalist.parameters;
+      key.field.parse(value)(changed);
+      const std::optional<Case> each = legal_case(finalist.problem, changed, target);
+      if (each && each->parameters != finalist.parameters) cases.push_back(*each);
+    }
   }
   return cases;
 }

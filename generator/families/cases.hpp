@@ -13,6 +13,7 @@ struct Case {
   Problem problem;
   Parameters parameters;  // whole and legal, unless the case is rejected
   const Rule* rejected = nullptr;
+  Parameters asked = {};  // what the config itself says
 
   std::string kernel() const { return kernel_name(problem.type(), parameters); }
   std::string family() const { return name_of(parameters.family.value()); }
@@ -34,6 +35,9 @@ std::optional<Case> legal_case(const Problem& problem, const Parameters& candida
 
 // The candidate with every searched value of what it leaves out, less the hopeless ones.
 std::vector<Case> searched_cases(const Problem& problem, const Parameters& candidate, const Target& target);
+
+// The case with one key changed to one of its refining values, for each that the config leaves out.
+std::vector<Case> refined_cases(const Case& finalist, const Target& target);
 
 // The kernel that takes every call of this type.
 Parameters fallback_parameters();

@@ -9,7 +9,8 @@ namespace {
 using Json = nlohmann::json;
 
 constexpr int most_stages = 8;
-constexpr int working_registers = 40;  // addresses, loop state and the epilogue, beside the sums
+constexpr int instruction_registers = 28;  // what one wgmma needs beside its sums
+constexpr int working_registers = 40;      // addresses, loop state and the epilogue, beside the sums
 
 constexpr Rule sparse_is_left{"sparse-is-left",
                               "only wgmma's left operand can be 2:4, which fixes SwapOperands"};
@@ -111,6 +112,8 @@ class WgmmaFamily final : public KernelFamily {
     if (geometry.right.compressed) return &sparse_is_left;
     if (geometry.accumulator_registers() + working_registers > geometry.consumer_registers())
       return &registers;
+    // ptxas holds a single instruction to the registers of the launch, whatever setmaxnreg grants.
+    if (geometry.right.rows / 2 + instruction_registers > geometry.launch_registers()) return &registers;
     if (geometry.shared_bytes(chosen.stages.value()) > target.shared_bytes) return &shared_memory;
     for (const OperandTile& operand : {geometry.left, geometry.right}) {
       if (operand.lines_per_slab() % (8 * operand.sharers) != 0) return &multicast_share;

@@ -23,6 +23,9 @@ TuningResult decode_result(const Json& record) {
                       record.at("source"),
                       std::nullopt};
   result.problem.validate();
+  const Parameters& chosen = result.parameters;
+  if (!chosen.family || !chosen.tile || !chosen.depth)
+    throw BadValue("Family, MacroTile or DepthU is missing");
   if (!record.at("us").is_null()) result.microseconds = record.at("us").get<double>();
   return result;
 }

@@ -18,7 +18,16 @@ union OperandArgument {
   tsm::TiledOperand tiled;
 };
 
-OperandArgument operand_argument(Device& device, const GemmCall& call, const Tiling& tiling, Sparsity side) {
+// A large matrix that passes through once should not push out of L2 what will be used again.
+tsm::CacheHint hint_for(const Matrix& matrix, bool passes_once) {
+  constexpr i64 large_bytes = 24 << 20;
+  const bool is_reused = !passes_once || (matrix.batch > 1 && matrix.stride == 0);
+  return is_reused || matrix.span() * bytes_of(matrix.type) <= large_bytes ? tsm::CacheHint::normal
+                                                                           : tsm::CacheHint::evict_first;
+}
+
+OperandArgument operand_argument(Device& device, const GemmCall& call, const Tiling& tiling, Sparsity side,
+                                 bool passes_once) {
   const bool is_a = side == Sparsity::a;
   const Matrix& matrix = is_a ? call.a : call.b;
   if (call.type.sparse == side) return {.sparse = call.sparse_format().at(matrix.address)};
@@ -26,7 +35,7 @@ OperandArgument operand_argument(Device& device, const GemmCall& call, const Til
     return {.dense = matrix.as_operand(is_a ? call.type.a_k_major() : call.type.b_k_major())};
   }
   return {.tiled = {device.encode(matrix.as_tensor(is_a ? tiling.a_box : tiling.b_box)),
-                    matrix.is_shared_by_batches() ? 0 : 1}};
+                    matrix.is_shared_by_batches() ? 0 : 1, hint_for(matrix, passes_once)}};
 }
 
 tsm::BulkOutput bulk_output(Device& device, const GemmCall& call, const Tiling& tiling, int splits) {
@@ -34,7 +43,7 @@ tsm::BulkOutput bulk_output(Device& device, const GemmCall& call, const Tiling& 
   // TMA clips a store only to whole 16 bytes, so a ragged last row of tiles is stored by runs.
   const bool clips_exactly = call.shape.m * bytes_of(call.type.output) % 16 == 0;
   return {device.encode(call.d.as_tensor(tiling.d_box)),
-          clips_exactly ? std::numeric_limits<i64>::max() : call.shape.m};
+          clips_exactly ? std::numeric_limits<i64>::max() : call.shape.m, hint_for(call.d, true)};
 }
 
 void reduce(Library& library, const GemmCall& call, const tsm::PartialSums& partials,
@@ -77,13 +86,16 @@ void multiply(Library& library, const GemmCall& call, const Solution& solution, 
   }
 
   Device& device = library.device();
-  const OperandArgument a = operand_argument(device, call, tiling, Sparsity::a);
-  const OperandArgument b = operand_argument(device, call, tiling, Sparsity::b);
+  const LoadedKernel& kernel = library.loaded(solution.kernel);
+  // An operand passes once if all the tiles that need a part of it run side by side.
+  const OperandArgument a =
+      operand_argument(device, call, tiling, Sparsity::a, schedule.band == schedule.tiles_n);
+  const OperandArgument b = operand_argument(device, call, tiling, Sparsity::b,
+                                             plan.tiles_m * schedule.band <= kernel.resident_clusters());
   const tsm::BulkOutput bulk = bulk_output(device, call, tiling, solution.splits);
   const std::array<const void*, 6> arguments{
       tiling.swapped ? &b : &a, tiling.swapped ? &a : &b, &schedule, &call.epilogue, &partials, &bulk};
 
-  const LoadedKernel& kernel = library.loaded(solution.kernel);
   const int blocks = std::min(schedule.units, kernel.resident_clusters()) * tiling.cluster.area();
   kernel.launch({blocks, arguments, regions}, stream);
   if (solution.splits > 1) reduce(library, call, partials, regions, stream);

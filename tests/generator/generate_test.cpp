@@ -23,8 +23,11 @@ class Generate : public ScratchTest {
 
   static TuningResult result(const std::string& tile, std::optional<double> microseconds) {
     return {from_settings<Problem>({{"Transpose", "TN"}, {"M", "64"}, {"N", "64"}, {"K", "256"}}),
-            from_settings<Parameters>(
-                {{"MacroTile", tile}, {"DepthU", "64"}, {"ClusterDim", "1x1"}, {"GlobalSplitU", "2"}}),
+            from_settings<Parameters>({{"Family", "wgmma"},
+                                       {"MacroTile", tile},
+                                       {"DepthU", "64"},
+                                       {"ClusterDim", "1x1"},
+                                       {"GlobalSplitU", "2"}}),
             "sm_90a",
             "a GPU",
             "some versions",

@@ -64,8 +64,24 @@ TEST_P(Sweeps, RandomConfigsGenerateAndPass) {
 
 TEST_F(Regression, NoKernelSpillsOrHasItsProductsSerialised) {
   EXPECT_TRUE(ended(tilesmith({"generate", regression_folder(), source_folder() / "configs/examples",
-                               "--target", "sm_90a", "--strict", "-o", path("library")}),
+                               source_folder() / "configs/library", "--target", "sm_90a", "--strict", "-o",
+                               path("library")}),
                     0));
+}
+
+TEST_F(Regression, TheWidestTileThatTheRulesAcceptCompiles) {
+  const Target target = find_target("sm_90a");
+  std::vector<std::pair<Problem, Parameters>> widest;
+  for (const char* sparse : {"none", "A"}) {
+    for (const int rows : {64, 128, 192, 256}) {
+      const auto problem = from_settings<Problem>(
+          {{"Transpose", "TN"}, {"Sparse", sparse}, {"M", "8"}, {"N", "8"}, {"K", "8"}});
+      Parameters parameters{Family::wgmma, Extent{rows, 256}, 64, std::nullopt, Extent{1, 1}, false};
+      while (!legal_case(problem, parameters, target)) parameters.tile->n -= 8;
+      widest.emplace_back(problem, parameters);
+    }
+  }
+  EXPECT_TRUE(ended(generate(write_config(widest, ""), {"--strict"}), 0));
 }
 
 TEST_F(Regression, TheEmulatorGivesTheBitsOfTheGpu) {

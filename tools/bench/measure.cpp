@@ -11,6 +11,7 @@ namespace {
 constexpr u64 workspace_bytes = u64{128} << 20;
 constexpr double round_microseconds = 4000;
 constexpr double audition_microseconds = 1000;
+constexpr int settling_rounds = 8;
 constexpr Extent reporting_tile{128, 128};
 
 void require(tsm_status status) {
@@ -87,9 +88,16 @@ Measurement measure(tsm_library& library, Oracle& oracle, const Problem& problem
 
   std::vector<double> our_times;
   std::vector<double> peer_times;
-  for (int round = 0; round < rounds; ++round) {
-    our_times.push_back(ours.run());
+  // The first rounds only bring the card to the clock that it holds under this load. Each side goes first in
+  // turn.
+  for (int round = -settling_rounds; round < rounds; ++round) {
+    if (round == 0) {
+      our_times.clear();
+      peer_times.clear();
+    }
+    if (round % 2 == 0) our_times.push_back(ours.run());
     if (peer) peer_times.push_back(peer->run());
+    if (round % 2 != 0) our_times.push_back(ours.run());
   }
   result.ours_us = median(our_times);
   if (peer) result.dense_peer_us = median(peer_times);

@@ -62,7 +62,7 @@ struct BenchOptions {
   std::filesystem::path library;
   std::filesystem::path csv;
   std::string device = "auto";
-  int rounds = 11;
+  int rounds = 16;
 };
 int bench(const BenchOptions& options);
 

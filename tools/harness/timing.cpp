@@ -8,6 +8,7 @@ namespace {
 
 constexpr u64 rotated_bytes = 200'000'000;
 constexpr u64 most_copies = 4096;
+constexpr u64 most_extra_copies = 512;
 constexpr u64 most_bytes = u64{16} << 30;
 constexpr u64 copy_alignment = 1024;
 
@@ -39,8 +40,11 @@ Rotation::Rotation(Device& device, const tsm_gemm_args& args) : args_(args) {
     const u64 shift = regions[i].address % copy_alignment;
     Copies& copies = operands_[i];
     copies.step = round_up(shift + regions[i].bytes, copy_alignment);
-    copies.buffer = Buffer(device, copies.step * (copies_ - 1));
-    for (int copy = 0; copy < copies_ - 1 && regions[i].bytes > 0; ++copy) {
+    const u64 wanted =
+        std::min(ceil_div(rotated_bytes, std::max<u64>(1, regions[i].bytes)), most_extra_copies);
+    copies.count = regions[i].bytes == 0 ? 1 : round_up(static_cast<int>(wanted), copies_);
+    copies.buffer = Buffer(device, copies.step * (copies.count - 1));
+    for (int copy = 0; copy < copies.count - 1; ++copy) {
       device.copy(copies.buffer.data(copy * copies.step + shift), pointer_to(regions[i].address),
                   regions[i].bytes, nullptr);
     }
@@ -48,16 +52,16 @@ Rotation::Rotation(Device& device, const tsm_gemm_args& args) : args_(args) {
 }
 
 tsm_gemm_args Rotation::arguments(int turn) const {
-  const int copy = turn % copies_;
-  if (copy == 0) return args_;
   const auto moved = [&](const void* original, const Copies& copies) {
-    return copies.buffer.data((copy - 1) * copies.step + address_of(original) % copy_alignment);
+    const int copy = turn % copies.count;
+    return copy == 0 ? const_cast<void*>(original)
+                     : copies.buffer.data((copy - 1) * copies.step + address_of(original) % copy_alignment);
   };
   tsm_gemm_args args = args_;
   args.a = moved(args_.a, operands_[0]);
   args.b = moved(args_.b, operands_[1]);
   args.d = moved(args_.d, operands_[2]);
-  if (args_.beta != 0) args.c = args_.c == args_.d ? args.d : moved(args_.c, operands_[3]);
+  args.c = args_.c == args_.d ? args.d : moved(args_.c, operands_[3]);
   return args;
 }
 

@@ -8,7 +8,8 @@
 
 namespace tilesmith {
 
-// Copies of a call's A, B, C and D, enough for the inputs to span 200 MB. The first is the call's own.
+// Copies of a call's A, B, C and D; the first is the call's own. In `copies()` turns the inputs span 200 MB.
+// A small operand has more copies than that, or a kernel with cache hints could keep all of them in L2.
 class Rotation {
  public:
   Rotation(Device& device, const tsm_gemm_args& args);
@@ -20,6 +21,7 @@ class Rotation {
   struct Copies {
     Buffer buffer;
     u64 step = 0;
+    int count = 1;
   };
 
   tsm_gemm_args args_;

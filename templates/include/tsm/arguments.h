@@ -27,9 +27,13 @@ struct alignas(64) TensorMap {
   u64 words[16];
 };
 
+// How long L2 should keep what a copy touches. The values are the hardware's policy words.
+enum class CacheHint : u64 { normal = 0x1000000000000000, evict_first = 0x12F0000000000000 };
+
 struct TiledOperand {
   TensorMap map;   // dimensions: contiguous, strided, batch
   int batch_step;  // 0 when one matrix serves every batch
+  CacheHint hint;
 };
 
 // The work of a launch, in units of one cluster tile over one split of K.
@@ -78,6 +82,7 @@ constexpr int run_length = 4;
 struct BulkOutput {
   TensorMap map;
   i64 m_limit;  // tiles that end at or before this row of D may use `map`; 0 when none may
+  CacheHint hint;
 };
 
 // A copy of an operand to where TMA can read it, seen as a column-major matrix whatever its transpose.

@@ -1,5 +1,5 @@
-// Moves a warpgroup's accumulators out through its staging buffer in shared memory, a chunk of columns at a
-// time. A warpgroup holds `Bands` bands of 64 rows; its rows run along M, or along N if `Swapped`.
+// Moves a warpgroup's accumulators out: to D through its staging buffer in shared memory, a chunk of columns
+// at a time. A warpgroup holds `Bands` bands of 64 rows; its rows run along M, or along N if `Swapped`.
 #pragma once
 
 #include "tsm/epilogue.h"
@@ -17,7 +17,7 @@ class WgmmaOutput {
   // D = alpha * sums for 16-bit outputs. Two buffers alternate, so that a chunk is written while TMA reads
   // the one before, and the last leaves under the next tile's products.
   template <int Chunk>
-  TSM_FUNCTION void store_in_bulk(const Sums& sums, float alpha, const TensorMap& map, int batch, int m,
+  TSM_FUNCTION void store_in_bulk(const Sums& sums, float alpha, const BulkOutput& bulk, int batch, int m,
                                   int n) {
     constexpr int line_bytes = 2 * (Swapped ? Chunk : 64);
     const int matrix = thread_ / 8 % 4;
@@ -44,18 +44,53 @@ class WgmmaOutput {
         fence_async_proxy();
         settle();
         if (thread_ == 0) {
-          tensor_store(map, m + (Swapped ? start : 64 * band), n + (Swapped ? 64 * band : start), batch,
-                       buffer);
+          tensor_store(bulk.map, bulk.hint, m + (Swapped ? start : 64 * band),
+                       n + (Swapped ? 64 * band : start), batch, buffer);
         }
       }
     }
   }
 
-  // Any epilogue at any alignment, and partial sums. The loop stays rolled to keep the code small.
+  // Straight from registers: a warp's f32 values already fill whole 32-byte sectors. Like every writer of
+  // partial sums, it fills the last run of each column.
+  TSM_FUNCTION void store_partial_sums(const Sums& sums, const Epilogue& epilogue,
+                                       const PartialSums& partials, const Work& work, int m, int n) const {
+    const int row = thread_ / 32 * 16 + thread_ / 4 % 8;
+    const int column = thread_ % 4 * 2;
+    m += Swapped ? column : row;
+    n += Swapped ? row : column;
+    const int m_left = static_cast<int>(round_up<i64>(epilogue.m, run_length)) - m;
+    const int n_left = static_cast<int>(epilogue.n) - n;
+    // A thread's rows are 8 apart, two to a band; its columns come in pairs that are 8 apart.
+    constexpr int own_rows = 2 * Bands;
+    constexpr int own_columns = Columns / 4;
+    const auto row_offset = [](int r) { return r / 2 * 64 + r % 2 * 8; };
+    const auto column_offset = [](int c) { return c / 2 * 8 + c % 2; };
+    const auto sum = [&](int r, int c) { return sums[r / 2][c / 2 * 4 + r % 2 * 2 + c % 2]; };
+    Global<float> line = partial_run(partials, work.split, work.batch, m, n).as<float>();
+    TSM_UNROLL
+    for (int j = 0; j < (Swapped ? own_rows : own_columns); ++j) {
+      const int along_n = Swapped ? row_offset(j) : column_offset(j);
+      line = opaque(line);
+      TSM_UNROLL
+      for (int i = 0; i < (Swapped ? own_columns : own_rows); i += Swapped ? 2 : 1) {
+        const int along_m = Swapped ? column_offset(i) : row_offset(i);
+        if (along_m >= m_left || along_n >= n_left) continue;
+        if constexpr (Swapped) {
+          store((line + Elements{along_m}).as<Pack<float, 2>>(), {{sum(j, i), sum(j, i + 1)}});
+        } else {
+          store(line + Elements{along_m}, sum(i, j));
+        }
+      }
+      line = line +
+             partials.first.column_stride * ((Swapped ? row_offset(j + 1) : column_offset(j + 1)) - along_n);
+    }
+  }
+
+  // Any epilogue at any alignment. The loop stays rolled to keep the code small.
   // `Pitch` pads the staged lines so that writing them meets no bank conflict.
   template <int Chunk, int Pitch>
-  TSM_FUNCTION void store_by_runs(const Sums& sums, const Epilogue& epilogue, const PartialSums& partials,
-                                  const Work& work, int m, int n) {
+  TSM_FUNCTION void store_by_runs(const Sums& sums, const Epilogue& epilogue, int batch, int m, int n) {
     constexpr int chunks = Columns / Chunk;
     constexpr int runs_per_line = (Swapped ? Chunk : 64) / run_length;
     TSM_NO_UNROLL
@@ -75,7 +110,9 @@ class WgmmaOutput {
         const int line = run / runs_per_line;
         const int offset = run % runs_per_line * run_length;
         const Run staged = load(staging_.as<float>()[line * Pitch + offset].template as<Run>());
-        deliver_run<Output>(epilogue, partials, work, piece_m + offset, piece_n + line, staged);
+        if (piece_m + offset < epilogue.m && piece_n + line < epilogue.n) {
+          finish_run<Output>(epilogue, batch, piece_m + offset, piece_n + line, staged);
+        }
       }
     }
     sync_threads<128>(barrier_);

@@ -51,6 +51,14 @@ TSM_FUNCTION void store(Shared<T> to, T value) {
   *static_cast<T*>(__cvta_shared_to_generic(to.address)) = value;
 }
 
+// The same address, but the compiler forgets how it was made, and so cannot hoist its parts out of a loop
+// into registers that are needed for sums.
+template <class T>
+TSM_FUNCTION Global<T> opaque(Global<T> at) {
+  asm volatile("" : "+l"(at.address));
+  return at;
+}
+
 TSM_FUNCTION void atomic_min(Global<u64> at, u64 value) {
   asm volatile("red.global.min.u64 [%0], %1;" ::"l"(at.address), "l"(value) : "memory");
 }

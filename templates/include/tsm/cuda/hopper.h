@@ -76,22 +76,23 @@ TSM_FUNCTION void prefetch_map(const TensorMap& map) {
 }
 
 // Copies one box of a tensor to shared memory; what lies outside the tensor reads as zero.
-TSM_FUNCTION void tensor_load(Shared<Untyped> to, const TensorMap& map, int inner, int outer, int batch,
-                              Shared<Mbarrier> barrier) {
+TSM_FUNCTION void tensor_load(Shared<Untyped> to, const TensorMap& map, CacheHint hint, int inner, int outer,
+                              int batch, Shared<Mbarrier> barrier) {
   asm volatile(
-      "cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes"
-      " [%0], [%1, {%2, %3, %4}], [%5];" ::"r"(to.address),
-      "l"(&map), "r"(inner), "r"(outer), "r"(batch), "r"(barrier.address)
+      "cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes.L2::cache_hint"
+      " [%0], [%1, {%2, %3, %4}], [%5], %6;" ::"r"(to.address),
+      "l"(&map), "r"(inner), "r"(outer), "r"(batch), "r"(barrier.address), "l"(static_cast<u64>(hint))
       : "memory");
 }
 
 // The same, to every block of the cluster whose bit is set in `blocks`.
-TSM_FUNCTION void tensor_load(Shared<Untyped> to, const TensorMap& map, int inner, int outer, int batch,
-                              Shared<Mbarrier> barrier, u16 blocks) {
+TSM_FUNCTION void tensor_load(Shared<Untyped> to, const TensorMap& map, CacheHint hint, int inner, int outer,
+                              int batch, Shared<Mbarrier> barrier, u16 blocks) {
   asm volatile(
       "cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster"
-      " [%0], [%1, {%2, %3, %4}], [%5], %6;" ::"r"(to.address),
-      "l"(&map), "r"(inner), "r"(outer), "r"(batch), "r"(barrier.address), "h"(blocks)
+      ".L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], %6, %7;" ::"r"(to.address),
+      "l"(&map), "r"(inner), "r"(outer), "r"(batch), "r"(barrier.address), "h"(blocks),
+      "l"(static_cast<u64>(hint))
       : "memory");
 }
 
@@ -113,11 +114,12 @@ TSM_FUNCTION void bulk_load(Shared<Untyped> to, Global<Untyped> from, Bytes byte
 }
 
 // Starts storing one box. It is clipped to the tensor, but only to whole 16 bytes of the inner dimension.
-TSM_FUNCTION void tensor_store(const TensorMap& map, int inner, int outer, int batch, Shared<Untyped> from) {
+TSM_FUNCTION void tensor_store(const TensorMap& map, CacheHint hint, int inner, int outer, int batch,
+                               Shared<Untyped> from) {
   asm volatile(
-      "cp.async.bulk.tensor.3d.global.shared::cta.bulk_group [%0, {%1, %2, %3}], [%4];\n"
+      "cp.async.bulk.tensor.3d.global.shared::cta.bulk_group.L2::cache_hint [%0, {%1, %2, %3}], [%4], %5;\n"
       "cp.async.bulk.commit_group;" ::"l"(&map),
-      "r"(inner), "r"(outer), "r"(batch), "r"(from.address)
+      "r"(inner), "r"(outer), "r"(batch), "r"(from.address), "l"(static_cast<u64>(hint))
       : "memory");
 }
 

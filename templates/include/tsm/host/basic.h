@@ -82,6 +82,11 @@ void store(Shared<T> to, T value) {
   __builtin_memcpy(host::machine->shared(to.address, sizeof(T), host::Access::write), &value, sizeof(T));
 }
 
+template <class T>
+Global<T> opaque(Global<T> at) {
+  return at;
+}
+
 // Threads take turns, so a read and a write with nothing between them are atomic.
 inline void atomic_min(Global<u64> at, u64 value) { store(at, lesser(load(at), value)); }
 

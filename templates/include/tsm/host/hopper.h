@@ -43,8 +43,8 @@ inline void mbarrier_wait(Shared<Mbarrier> barrier, int parity) {
 
 inline void prefetch_map(const TensorMap& /*map*/) {}
 
-inline void tensor_load(Shared<Untyped> to, const TensorMap& map, int inner, int outer, int batch,
-                        Shared<Mbarrier> barrier, u16 blocks = 0) {
+inline void tensor_load(Shared<Untyped> to, const TensorMap& map, CacheHint /*hint*/, int inner, int outer,
+                        int batch, Shared<Mbarrier> barrier, u16 blocks = 0) {
   host::machine->tensor_load(to.address, map, inner, outer, batch, barrier.address, blocks);
 }
 
@@ -53,7 +53,8 @@ inline void bulk_load(Shared<Untyped> to, Global<Untyped> from, Bytes bytes, Sha
   host::machine->bulk_load(to.address, from.address, static_cast<int>(bytes.value), barrier.address, blocks);
 }
 
-inline void tensor_store(const TensorMap& map, int inner, int outer, int batch, Shared<Untyped> from) {
+inline void tensor_store(const TensorMap& map, CacheHint /*hint*/, int inner, int outer, int batch,
+                         Shared<Untyped> from) {
   host::machine->tensor_store(map, inner, outer, batch, from.address);
 }
 
