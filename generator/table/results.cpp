@@ -55,7 +55,7 @@ std::vector<TuningResult> read_results(const fs::path& file, Notes& notes) {
   return results;
 }
 
-void append_result(const fs::path& file, const TuningResult& result) {
+std::string result_line(const TuningResult& result) {
   const Json record = {
       {"version", results_format_version},
       {"problem", settings_json(result.problem)},
@@ -65,11 +65,15 @@ void append_result(const fs::path& file, const TuningResult& result) {
       {"gpu", result.gpu},
       {"versions", result.versions},
       {"source", result.source}};
+  return record.dump() + "\n";
+}
+
+void append_result(const fs::path& file, const TuningResult& result) {
   std::ifstream existing(file, std::ios::binary);
   const bool is_unfinished = existing.seekg(-1, std::ios::end) && existing.get() != '\n';
   fs::create_directories(fs::absolute(file).parent_path());
   std::ofstream output(file, std::ios::app | std::ios::binary);
-  output << (is_unfinished ? "\n" : "") + record.dump() + "\n" << std::flush;
+  output << (is_unfinished ? "\n" : "") + result_line(result) << std::flush;
   if (!output) throw std::runtime_error(file.string() + ": cannot append a result");
 }
 

@@ -24,6 +24,8 @@ std::string source_stamp(const Table& table, const std::string& kernel);
 // A line that a killed run left unfinished is passed over with a note; any other bad line is an InputError.
 std::vector<TuningResult> read_results(const fs::path& file, Notes& notes);
 
+std::string result_line(const TuningResult& result);
+
 // Appends at once, and starts a new line if the last one is unfinished.
 void append_result(const fs::path& file, const TuningResult& result);
 

@@ -75,7 +75,9 @@ TEST_F(Timing, TuneRecordsResumesAndBenchRunsTheWinner) {
   Notes notes;
   const std::vector<TuningResult> results = read_results(path("library/results.jsonl"), notes);
   ASSERT_GT(results.size(), 1);
-  const TuningResult winner = winners(results, find_target("sm_90a")).at(0);
+  const TuningResult winner = read_results(path("library/winners.jsonl"), notes).at(0);
+  EXPECT_EQ(winner.microseconds,
+            std::ranges::min_element(results, {}, &TuningResult::microseconds)->microseconds);
 
   ASSERT_TRUE(ended(tilesmith({"bench", file("shapes.csv", shapes), "--library", path("library"), "--csv",
                                path("out.csv")}),

@@ -72,12 +72,14 @@ class Tuner {
       }
     }
     std::vector<Case> refined;
+    std::set<std::string> seen;
     for (const auto& [problem, ranking] : rankings) {
       std::for_each_n(
           ranking.begin(), std::min(ranking.size(), finalists_per_problem), [&](const auto& finalist) {
             std::ranges::move(refined_cases(*finalist.second, target_), std::back_inserter(refined));
           });
     }
+    std::erase_if(refined, [&](const Case& each) { return !seen.insert(each.description()).second; });
     return refined;
   }
 
@@ -112,10 +114,15 @@ int tune(const TuneOptions& options) {
   tuner.measure(tuner.refinements(cases));
 
   const std::vector<TuningResult> best = winners(tuner.results(), target);
-  for (const TuningResult& winner : best)
+  if (best.empty()) return exit_check_failed;
+  std::string compact;
+  for (const TuningResult& winner : best) {
     fmt::print("{:10.2f} us  {}\n", winner.microseconds.value(), description_of(winner));
-  if (!best.empty()) publish_library({}, best, options.source, target, options.output, false);
-  return tuner.failures() > 0 || best.empty() ? exit_check_failed : exit_success;
+    compact += result_line(winner);
+  }
+  publish_library({}, best, options.source, target, options.output, false);
+  write_file(options.output / "winners.jsonl", compact);
+  return tuner.failures() > 0 ? exit_check_failed : exit_success;
 }
 
 }  // namespace tilesmith

@@ -91,8 +91,8 @@ typedef struct tsm_gemm_args {
   void* d;
   int64_t ldd, stride_d;
 
-  /* Scratch for split K, uninitialised, and this call's own until it has finished. With less than
-   * tsm_gemm_workspace_size, or none, K is split less. */
+  /* Scratch, uninitialised, and this call's own until it has finished. With less than
+   * tsm_gemm_workspace_size, or none, K is split less, and unaligned A or B take a far slower kernel. */
   void* workspace;
   size_t workspace_size;
 
