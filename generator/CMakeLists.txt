@@ -3,6 +3,8 @@ add_library(tilesmith_generator STATIC ${sources})
 target_link_libraries(tilesmith_generator
                       PUBLIC tilesmith_core tilesmith_support nlohmann_json::nlohmann_json
                       PRIVATE yaml-cpp::yaml-cpp ${NVRTC_LIBRARY})
+# NVRTC opens its builtins by name. Only the older kind of search path extends to that.
+target_link_options(tilesmith_generator INTERFACE LINKER:--disable-new-dtags)
 target_compile_options(tilesmith_generator PRIVATE ${brief_optimisation})
 set_source_files_properties(emit/templates.cpp PROPERTIES COMPILE_DEFINITIONS TILESMITH_PYTHON="${TILESMITH_PYTHON}")
 
