@@ -36,7 +36,7 @@ TEST_F(Timing, AShapeListAsPeopleSaveItReadsAsTheCleanOne) {
   for (const std::string& saved :
        {shapes, "\xEF\xBB\xBF" + changed("\n", "\r\n"), changed(",", ";"), changed(",", "\t"),
         changed(",", " , "), changed("\n", ",,\n,,,\n\n"), "Our shapes, for March\n" + shapes,
-        changed("trans_a", "Trans A"), changed("bf16,A,T", "\"BF16\",a,t")}) {
+        changed("trans_a", "Trans A"), changed("512", "512.0"), changed("bf16,A,T", "\"BF16\",a,t")}) {
     const ShapeList list = read_shape_list(file("shapes.csv", saved));
     ASSERT_EQ(list.rows.size(), 2) << saved;
     EXPECT_TRUE(list.is_sparse);

@@ -55,7 +55,9 @@ void read_cell(const std::string& key, const std::string& text, Problem& problem
     (key == "transa" ? problem.trans_a : problem.trans_b) =
         parse_with(words<bool>({{false, {"N"}}, {true, {"T"}}}), text);
   } else if (key == "type" || key == "sparse" || key == "m" || key == "n" || key == "k" || key == "batch") {
-    find_key<Problem>(key == "type" ? "DataType" : key)->field.parse(text)(problem);
+    // pandas writes whole numbers so.
+    const std::string value = text.ends_with(".0") ? text.substr(0, text.size() - 2) : text;
+    find_key<Problem>(key == "type" ? "DataType" : key)->field.parse(value)(problem);
   }
 }
 

@@ -1,6 +1,7 @@
 // The emulator as a device: it compiles a library's own sources for the host, and runs them.
 #include <dlfcn.h>
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <cstring>
 
@@ -82,7 +83,9 @@ class Emulator final : public Device {
 
   void* allocate(std::size_t bytes) override {
     void* memory = nullptr;
-    if (posix_memalign(&memory, 256, std::max<std::size_t>(bytes, 1)) == 0) return memory;
+    // A host that overcommits would grant any size, and then thrash.
+    const bool fits = bytes / getpagesize() < static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES));
+    if (fits && posix_memalign(&memory, 256, std::max<std::size_t>(bytes, 1)) == 0) return memory;
     throw Error(TSM_OUT_OF_MEMORY, fmt::format("cannot allocate {} bytes", bytes));
   }
   void release(void* memory) override { std::free(memory); }

@@ -9,6 +9,13 @@
 
 #include "tsm/base.h"
 
+// For the emulator's inner loops: a second build of the function, which the loader picks where it can run.
+#if defined(__x86_64__) && !defined(__clang__)
+#define TSM_WIDE_VECTORS __attribute__((target_clones("avx2", "default")))
+#else
+#define TSM_WIDE_VECTORS
+#endif
+
 namespace tilesmith::emulator {
 
 using tsm::i64;
@@ -47,12 +54,8 @@ class Clock {
   void learn(Epoch epoch) { times_[epoch.agent] = std::max(times_[epoch.agent], epoch.time); }
   void tick(u32 agent) { ++times_[agent]; }
 
-  void learn(const Clock& other) {
-    std::ranges::transform(times_, other.times_, times_.begin(), [](u32 a, u32 b) { return std::max(a, b); });
-  }
-  void keep_common(const Clock& other) {
-    std::ranges::transform(times_, other.times_, times_.begin(), [](u32 a, u32 b) { return std::min(a, b); });
-  }
+  void learn(const Clock& other);
+  void keep_common(const Clock& other);
 
  private:
   std::vector<u32> times_;

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <cstring>
+#include <memory>
 #include <tuple>
 
 #include "tsm/float_bits.h"
@@ -17,9 +18,10 @@ constexpr int most_columns = 256;
 constexpr int stored_k = 16;  // of the left operand, dense or not
 constexpr int most_k = 32;
 
-using Sums = std::array<std::array<float, most_columns>, rows>;
+using Sums = std::array<std::array<float, most_columns + 16>, rows>;
+// Padded, so that a walk along K does not land in one set of the host's cache.
 template <int Rows>
-using ByK = std::array<std::array<float, Rows>, most_k>;
+using ByK = std::array<std::array<float, Rows + 16>, most_k>;
 using Depths = std::array<std::array<int, stored_k>, rows>;  // the logical k of each stored left value
 
 const float* widening_table(tsm::ElementType type) {
@@ -107,17 +109,17 @@ Depths depths_of(const WgmmaBatch& batch, std::size_t index) {
 }
 
 template <int Width>
-void accumulate_strip(const ByK<rows>& left, const Depths& depths, const ByK<most_columns>& right, int column,
-                      Sums& sums) {
-  using Lanes = float __attribute__((vector_size(16)));
+TSM_WIDE_VECTORS void accumulate_strip(const ByK<rows>& left, const Depths& depths,
+                                       const ByK<most_columns>& right, int column, Sums& sums) {
+  using Lanes = float __attribute__((vector_size(32)));
   for (int row = 0; row < rows; ++row) {
-    std::array<Lanes, Width / 4> strip;
+    std::array<Lanes, Width / 8> strip;
     std::memcpy(&strip, &sums[row][column], sizeof strip);
     for (int stored = 0; stored < stored_k; ++stored) {
       const float* const line = &right[depths[row][stored]][column];
       for (std::size_t i = 0; i < strip.size(); ++i) {
         Lanes factors;
-        std::memcpy(&factors, line + 4 * i, sizeof factors);
+        std::memcpy(&factors, line + 8 * i, sizeof factors);
         strip[i] += left[stored][row] * factors;
       }
     }
@@ -141,8 +143,8 @@ void each_fragment(const WgmmaBatch& batch, std::size_t index, Sums& sums, const
 
 void run_products(const WgmmaBatch& batch, SharedMemory& shared, Epoch when, const Clock& known) {
   // Too large for a fiber's stack.
-  thread_local std::tuple<Sums, ByK<rows>, ByK<most_columns>> scratch;
-  auto& [sums, left, right] = scratch;
+  thread_local const auto scratch = std::make_unique<std::tuple<Sums, ByK<rows>, ByK<most_columns>>>();
+  auto& [sums, left, right] = *scratch;
   const auto read = [&](u32 address) { return shared.read(address, 16, when, known); };
 
   require_uniform(batch);
