@@ -1,4 +1,4 @@
-# The dense 16-bit shapes that the library is tuned on. Other shapes get the winner that the cost model likes best.
+# The dense shapes that the library is tuned on. Other shapes get the winner that the cost model likes best.
 Results: ../tuned/h100.jsonl
 Problems:
   - DataType: bf16
@@ -39,3 +39,17 @@ Problems:
       - {Transpose: TN, M: 5124, N: 9124, K: 2560}
       - {Transpose: NN, M: 1760, N: 7000, K: 1760}
       - {Transpose: TN, M: 2500, N: 333, K: 4100}
+
+  # 8-bit floats
+  - DataType: e4m3
+    Transpose: TN
+    Sizes:
+      - {M: 4096, N: 4096, K: 4096}
+      - {M: 8192, N: 8192, K: 8192}
+      - {M: 28672, N: [64, 2048], K: 4096}
+      - {M: 6144, N: 16, K: 4096}
+      - {M: 4096, N: 128, K: 14336}
+
+  - DataType: [i8, tf32, f32, f64]
+    Transpose: TN
+    Sizes: [{M: 4096, N: [32, 4096], K: 4096}]

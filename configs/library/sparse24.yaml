@@ -1,4 +1,4 @@
-# The 2:4 shapes of 16-bit types that the library is tuned on.
+# The 2:4 shapes that the library is tuned on.
 Results: ../tuned/h100.jsonl
 Problems:
   - DataType: f16
@@ -20,3 +20,11 @@ Problems:
       - {M: [4096, 6144, 28672], K: 4096}
       - {M: 4096, K: 14336}
       - {M: 8192, K: 28672}
+
+  - DataType: [e4m3, i8]
+    Sparse: A
+    Transpose: TN
+    Sizes:
+      - {M: 8192, N: 8192, K: 8192}
+      - {M: 28672, N: [16, 2048], K: 4096}
+      - {M: 4096, N: 64, K: 14336}

@@ -92,7 +92,6 @@ CandidateGrid::Axis CandidateGrid::read_axis(const Node& entry) {
   if (entry.key_is("MatrixInstruction")) return read_numbers(entry, &Draft::instruction, {0, 4, 9});
   if (entry.key_is("WorkGroup")) return read_numbers(entry, &Draft::work_group, {3});
   if (entry.key_is("ThreadTile")) return read_numbers(entry, &Draft::thread_tile, {2});
-  if (entry.key_is("StreamK")) return read_stream_k(entry);
   if (entry.key_is("WavefrontSize")) {
     Axis axis;
     for (const Node& choice : entry.choices()) {
@@ -133,16 +132,6 @@ CandidateGrid::Axis CandidateGrid::read_numbers(const Node& entry, std::vector<i
   return axis;
 }
 
-CandidateGrid::Axis CandidateGrid::read_stream_k(const Node& entry) {
-  Axis axis;
-  for (const Node& choice : entry.choices()) {
-    const bool is_on = choice.as(integers(0, 4)) != 0;
-    if (is_on) notes_.add(choice.place(), "StreamK runs as an ordered split of K, sized by the cost model");
-    axis.emplace_back([=](Draft& draft) { draft.stream_k = is_on; });
-  }
-  return axis;
-}
-
 CandidateGrid::Axis CandidateGrid::read_group(const Node& group) {
   Axis axis;
   for (const Node& choice : group.choices()) {
@@ -165,13 +154,17 @@ void CandidateGrid::drop(const Node& entry) {
   const auto hint =
       std::ranges::find_if(hints(), [&](const std::string& name) { return entry.key_is(name); });
   if (hint == hints().end()) {
-    std::vector<std::string> known = key_names<Parameters>(
-        {"MatrixInstruction", "WorkGroup", "ThreadTile", "StreamK", "WavefrontSize", "Groups"});
+    std::vector<std::string> known =
+        key_names<Parameters>({"MatrixInstruction", "WorkGroup", "ThreadTile", "WavefrontSize", "Groups"});
     known.insert(known.end(), hints().begin(), hints().end());
     entry.fail_unknown_key(known);
   }
   if (*hint == "GlobalSplitUAlgorithm") {
-    notes_.add(entry.place(), "every GlobalSplitUAlgorithm gets f32 partial sums, added in the order of K");
+    notes_.add(entry.place(),
+               "every GlobalSplitUAlgorithm gets full-width partial sums, added in the order of K");
+  } else if (*hint == "StreamKAtomic") {
+    notes_.add(entry.place(),
+               "stream-K adds its partial sums in the order of K, whatever StreamKAtomic says");
   } else {
     dropped_.insert(*hint);
   }
@@ -182,7 +175,8 @@ std::vector<Parameters> CandidateGrid::expand() const {
   std::set<Parameters> seen;
   for (Draft& draft : grid_.expand()) {
     if (!draft.parameters.tile) draft.parameters.tile = draft.tensile_tile();
-    if (draft.stream_k) draft.parameters.splits.reset();
+    if (form_ == Form::tensile && draft.parameters.stream_k == true)
+      draft.parameters.splits = 1;  // as in Tensile
     if (seen.insert(draft.parameters).second) candidates.push_back(draft.parameters);
   }
   return candidates;

@@ -24,7 +24,6 @@ class CandidateGrid {
     std::vector<int> work_group;
     std::vector<int> thread_tile;
     int wavefront = 64;
-    bool stream_k = false;
 
     std::optional<Extent> tensile_tile() const;
   };
@@ -33,7 +32,6 @@ class CandidateGrid {
   Axis read_axis(const Node& entry);
   Axis read_parameter(const Node& entry, const Key<Parameters>& key) const;
   static Axis read_numbers(const Node& entry, std::vector<int> Draft::*member, const std::set<int>& lengths);
-  Axis read_stream_k(const Node& entry);
   Axis read_group(const Node& group);
   void drop(const Node& entry);
 

@@ -19,17 +19,22 @@ Codec<double> reals() {
 }
 
 Codec<DataType> data_types() {
-  Codec<DataType> codec =
-      words<DataType>({{DataType::f16, {"f16", "h", "half", "fp16", "float16", "4"}},
-                       {DataType::bf16, {"bf16", "b", "bfloat16", "7"}},
-                       {DataType::f32, {"f32", "s", "single", "float", "fp32", "float32", "0"}}});
+  using enum tsm::ElementType;
+  Codec<DataType> codec = words<DataType>({{f16, {"f16", "h", "half", "fp16", "float16", "4"}},
+                                           {bf16, {"bf16", "b", "bfloat16", "7"}},
+                                           {tf32, {"tf32", "x", "xf32", "xfloat32"}},
+                                           {f32, {"f32", "s", "single", "float", "fp32", "float32", "0"}},
+                                           {f64, {"f64", "d", "double", "fp64", "float64", "1"}},
+                                           {c32, {"c32", "c", "complexSingle", "complexFloat", "2"}},
+                                           {c64, {"c64", "z", "complexDouble", "3"}},
+                                           {e4m3, {"e4m3", "f8", "fp8", "float8"}},
+                                           {e5m2, {"e5m2", "b8", "bf8", "bfloat8"}},
+                                           {i8, {"i8", "int8", "8"}},
+                                           {i32, {"i32", "i", "int32", "6"}}});
   codec.parse = [parse = codec.parse](std::string_view text) {
-    static const std::vector<std::string> known_elsewhere = split(
-        "d double f64 fp64 c complexSingle complexFloat c32 z complexDouble c64 4xi8 int8x4 i int32 i32 i8 "
-        "int8 "
-        "i64 x xfloat32 tf32 f8 b8 fp8 f8b8 b8f8 f8n b8n f8b8n b8f8n e4m3 e5m2 f6 b6 f4 "
-        "1 2 3 5 6 8 9 10 11 12 13 14 15 16 17 18",
-        " ");
+    // Tensile's codes above 8 differ by version.
+    static const std::vector<std::string> known_elsewhere =
+        split("4xi8 int8x4 i64 f8n b8n f8b8n b8f8n f6 b6 f4 5 9 10 11 12 13 14 15 16 17 18", " ");
     for (const std::string& name : known_elsewhere) {
       if (same_word(name, text)) throw UnsupportedValue(name);
     }

@@ -15,7 +15,9 @@ template <class Owner>
 std::string reference_table(std::string_view title) {
   std::string text = fmt::format("## {}\n\n| Key | Values | Default | Meaning |\n|---|---|---|---|\n", title);
   for (const Key<Owner>& key : keys_of<Owner>()) {
-    const std::string fallback = is_essential(key.name) ? "required" : key.field.text(Owner{});
+    const std::string fallback = is_essential(key.name) ? "required"
+                                 : key.usual.empty()    ? key.field.text(Owner{})
+                                                        : key.usual;
     const std::string search =
         key.search.empty() ? "" : fmt::format(". Searched: {}", fmt::join(key.search, ", "));
     const std::string refine =

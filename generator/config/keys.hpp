@@ -36,10 +36,9 @@ struct Key {
   std::string tag = {};                  // in kernel names; launch arguments have none
   std::vector<std::string> search = {};  // tried when the config leaves the key out
   std::vector<std::string> refine = {};  // likewise, but only on the fastest few candidates
+  std::string usual =
+      {};  // if there is one, only tuning tries another; a whole set of parameters leaves it out
 };
-
-// The splits of K that really happen, given a whole set of parameters that names their number.
-int real_splits(const Problem& problem, const Parameters& chosen);
 
 const std::vector<Key<Problem>>& problem_keys();
 const std::vector<Key<Parameters>>& parameter_keys();

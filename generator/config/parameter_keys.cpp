@@ -1,5 +1,5 @@
 #include "generator/config/codecs.hpp"
-#include "runtime/core/realignment.hpp"
+#include "generator/config/real_call.hpp"
 
 namespace tilesmith {
 namespace {
@@ -11,12 +11,18 @@ Field<Parameters> parameter(const Codec<Value>& codec, std::optional<Value> Para
 
 // Tiles differ in kind by how many warpgroups and bands share their rows.
 std::string tile_feature(const Problem& /*problem*/, const Parameters& chosen) {
+  if (chosen.family == Family::mma) {
+    return chosen.tile->m == chosen.tile->n  ? "square tile"
+           : chosen.tile->m > chosen.tile->n ? "tall tile"
+                                             : "wide tile";
+  }
   if (chosen.family == Family::simt) return fmt::format("tile {}x{}", chosen.tile->m, chosen.tile->n);
   return fmt::format("tile of {} rows", chosen.swapped.value() ? chosen.tile->n : chosen.tile->m);
 }
 
-std::string depth_feature(const Problem& /*problem*/, const Parameters& chosen) {
-  return fmt::format("DepthU {}", chosen.depth.value());
+std::string depth_feature(const Problem& problem, const Parameters& chosen) {
+  if (chosen.family != Family::wgmma) return fmt::format("DepthU {}", chosen.depth.value());
+  return fmt::format("DepthU of {} bytes", chosen.depth.value() * bytes_of(problem.input));
 }
 
 std::string stages_feature(const Problem& /*problem*/, const Parameters& chosen) {
@@ -35,30 +41,31 @@ std::string swap_feature(const Problem& problem, const Parameters& chosen) {
 }
 
 std::string split_feature(const Problem& problem, const Parameters& chosen) {
-  if (!chosen.splits) return "";
-  return real_splits(problem, chosen) > 1 ? "GSU > 1" : "GSU 1";
+  if (!chosen.splits || chosen.stream_k) return "";
+  return real_division(problem, chosen).splits > 1 ? "GSU > 1" : "GSU 1";
+}
+
+std::string stream_k_feature(const Problem& problem, const Parameters& chosen) {
+  return chosen.stream_k && real_division(problem, chosen).workers > 0 ? "stream-K" : "";
+}
+
+template <class Value>
+Feature if_unusual(std::optional<Value> Parameters::*member, const std::string& name) {
+  return [=](const Problem& /*problem*/, const Parameters& chosen) { return chosen.*member ? name : ""; };
 }
 
 std::string band_feature(const Problem& /*problem*/, const Parameters& chosen) {
   return chosen.band == 1 ? "plain tile order" : "banded tile order";
 }
 
-}  // namespace
-
-int real_splits(const Problem& problem, const Parameters& chosen) {
-  if (!problem.has_product()) return 1;
-  const tsm_gemm_args args = problem.arguments();
-  const u64 copy_bytes = chosen.family == Family::simt ? 0 : realignment_bytes(GemmCall(&args));
-  return WorkPlan({.tile = chosen.tile.value(), .depth = chosen.depth.value()}, problem.shape)
-      .usable_splits(chosen.splits.value(), largest_workspace - std::min(copy_bytes, largest_workspace));
-}
-
-const std::vector<Key<Parameters>>& parameter_keys() {
-  static const std::vector<Key<Parameters>> keys = {
+std::vector<Key<Parameters>> source_keys() {
+  return {
       {"Family",
-       "The kind of kernel. `auto` is `wgmma` wherever it applies",
-       parameter(words<Family>({{Family::wgmma, {"wgmma"}}, {Family::simt, {"simt"}}}), &Parameters::family),
-       {"wgmma", "simt"},
+       "The kind of kernel. `auto` is `wgmma` or `mma`, whichever takes the type",
+       parameter(
+           words<Family>({{Family::wgmma, {"wgmma"}}, {Family::mma, {"mma"}}, {Family::simt, {"simt"}}}),
+           &Parameters::family),
+       {"auto", "auto", "auto", "simt"},
        nullptr},
       {"MacroTile",
        "The part of D that one block computes",
@@ -72,14 +79,15 @@ const std::vector<Key<Parameters>>& parameter_keys() {
         "64x128",  "112x64",  "48x128",  "32x128",  "128x32",  "64x64",   "48x64",   "32x64",   "64x32",
         "128x16",  "16x128",  "64x16",   "16x64",   "128x8",   "64x8"}},
       {"DepthU",
-       "The logical K of one pipeline stage",
+       "The logical K of one pipeline stage. The searched values are for 16-bit types; others get as many "
+       "bytes",
        parameter(integers(1, 1024), &Parameters::depth),
-       {"8", "16", "32", "64", "128", "256"},
+       {"8", "16", "32", "64", "128", "256", "512"},
        depth_feature,
        "DU",
        {"64", "128", "256"}},
       {"Stages",
-       "Pipeline stages. `auto` is as many as fit, up to 8",
+       "Pipeline stages. `auto` is as many as fit, up to 8, or 4 on `mma`",
        parameter(integers(2, 16), &Parameters::stages),
        {"2", "auto"},
        stages_feature,
@@ -99,6 +107,32 @@ const std::vector<Key<Parameters>>& parameter_keys() {
        {"false", "true"},
        swap_feature,
        "SWAP"},
+      {"PingPong",
+       "Two consumers take turns at whole tiles of 64 or 128 rows, so that each one's epilogue runs under "
+       "the other's products",
+       parameter(booleans(), &Parameters::ping_pong),
+       {"false", "true"},
+       if_unusual(&Parameters::ping_pong, "ping-pong"),
+       "PP",
+       {"false", "true"},
+       {},
+       "false"},
+      {"ClusterSplitU",
+       "Blocks of a cluster that share one tile's K, and add their sums through shared memory",
+       parameter(integers(1, 8), &Parameters::cluster_splits),
+       {"1", "1", "1", "1", "1", "1", "2", "4"},
+       if_unusual(&Parameters::cluster_splits, "K split in a cluster"),
+       "CSU",
+       {"1", "2", "4", "8"},
+       {},
+       "1"},
+  };
+}
+
+std::vector<Key<Parameters>> launch_keys() {
+  const Codec<bool> tensile_modes =
+      words<bool>({{false, {"false", "0", "no", "off"}}, {true, {"true", "1", "2", "3", "4", "yes", "on"}}});
+  return {
       {"GlobalSplitU",
        "Blocks that share one tile's K; never more than K has slices or the workspace holds. `auto` asks the "
        "cost model at each "
@@ -116,7 +150,45 @@ const std::vector<Key<Parameters>>& parameter_keys() {
        "",
        {},
        {"1", "4", "16"}},
+      {"StreamK",
+       "The tiles of a last, partial wave are dealt out by slices to all multiprocessors, and added in the "
+       "order of K. Tensile's modes 1 to 4 are all this",
+       parameter(tensile_modes, &Parameters::stream_k),
+       {"false", "true"},
+       stream_k_feature,
+       "",
+       {"false", "true"},
+       {},
+       "false"},
+      {"DependentLaunch",
+       "A kernel sets itself up while the one before it finishes",
+       parameter(booleans(), &Parameters::dependent_launch),
+       {"true", "true", "false"},
+       if_unusual(&Parameters::dependent_launch, "no dependent launch"),
+       "",
+       {},
+       {"false"},
+       "true"},
+      {"CacheHints",
+       "A matrix of over 24 MiB that passes through once leaves L2 first",
+       parameter(booleans(), &Parameters::cache_hints),
+       {"true", "true", "false"},
+       if_unusual(&Parameters::cache_hints, "no cache hints"),
+       "",
+       {},
+       {"false"},
+       "true"},
   };
+}
+
+}  // namespace
+
+const std::vector<Key<Parameters>>& parameter_keys() {
+  static const std::vector<Key<Parameters>> keys = [] {
+    std::vector<Key<Parameters>> all = source_keys();
+    std::ranges::move(launch_keys(), std::back_inserter(all));
+    return all;
+  }();
   return keys;
 }
 

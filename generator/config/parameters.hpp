@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/core/types.hpp"
+#include "runtime/core/table.hpp"
 
 namespace tilesmith {
 
@@ -14,6 +14,20 @@ struct Parameters {
   std::optional<bool> swapped;
   std::optional<int> splits;
   std::optional<int> band;
+  std::optional<bool> ping_pong;
+  std::optional<int> cluster_splits;
+  std::optional<bool> stream_k;
+  std::optional<bool> dependent_launch;
+  std::optional<bool> cache_hints;
+
+  Solution solution(int kernel) const {
+    return {kernel,
+            splits.value_or(0),
+            band.value_or(1),
+            stream_k.value_or(false),
+            dependent_launch.value_or(true),
+            cache_hints.value_or(true)};
+  }
 
   auto operator<=>(const Parameters&) const = default;
 };

@@ -1,5 +1,7 @@
 #include "generator/config/problem.hpp"
 
+#include <cmath>
+
 #include "generator/config/diagnostics.hpp"
 #include "runtime/core/gemm_call.hpp"
 
@@ -35,20 +37,81 @@ Matrix lay_out_vector(const Problem& problem, VectorUse use, DataType type, bool
 
 tsm_axis axis_of(VectorUse use) { return use == VectorUse::along_n ? TSM_ALONG_N : TSM_ALONG_M; }
 
+tsm_transpose operation_of(bool transposed, bool conjugated) {
+  if (conjugated) return transposed ? TSM_OP_C : TSM_OP_CONJUGATE;
+  return transposed ? TSM_OP_T : TSM_OP_N;
+}
+
+uint32_t flags_of(const Problem& problem) {
+  const auto is_constant = [&](Operands which) {
+    return problem.constant == which || problem.constant == Operands::both;
+  };
+  return (problem.strided_batched ? 0 : TSM_POINTER_ARRAYS) |
+         (problem.fast_sums ? TSM_FAST_ACCUMULATION : 0) | (is_constant(Operands::a) ? TSM_CONSTANT_A : 0) |
+         (is_constant(Operands::b) ? TSM_CONSTANT_B : 0) |
+         (problem.scale_ab == ScaleUse::vector ? TSM_SCALE_A_VECTOR | TSM_SCALE_B_VECTOR : 0);
+}
+
+// Gives each operand that the problem uses an address of its own.
+void place_operands(const Problem& problem, tsm_gemm_args& args) {
+  u64 allocation = 0;
+  const auto place = [&](const Matrix& matrix, bool at_start = false) {
+    allocation += u64{1} << 32;
+    return std::tuple(pointer_to(allocation + (at_start ? 0 : matrix.address)), matrix.ld, matrix.stride);
+  };
+  const auto scalars_if = [&](bool is_used, const Matrix& vector = {}) {
+    return is_used ? static_cast<float*>(std::get<0>(place(vector))) : nullptr;
+  };
+  const bool in_arrays = !problem.strided_batched;
+  std::tie(args.a, args.lda, args.stride_a) =
+      place(problem.matrix_a(), in_arrays || problem.sparse == Sparsity::a);
+  std::tie(args.b, args.ldb, args.stride_b) =
+      place(problem.matrix_b(), in_arrays || problem.sparse == Sparsity::b);
+  std::tie(args.c, args.ldc, args.stride_c) = place(problem.matrix_c(), in_arrays);
+  std::tie(args.d, args.ldd, args.stride_d) = place(problem.matrix_d(), in_arrays);
+  if (problem.has_e()) std::tie(args.e, args.lde, args.stride_e) = place(problem.matrix_e());
+  if (problem.bias != VectorUse::none)
+    std::tie(args.bias, std::ignore, args.stride_bias) = place(problem.bias_vector());
+  args.alpha_vector =
+      scalars_if(problem.alpha_vector != VectorUse::none, problem.scale_vector(problem.alpha_vector));
+  args.alpha_on_device = args.beta_on_device = scalars_if(problem.device_scalars);
+  args.scale_a = args.scale_b = scalars_if(problem.scale_ab != ScaleUse::none);
+  args.scale_c = args.scale_d = scalars_if(problem.scale_cd);
+  args.amax = scalars_if(problem.amax);
+}
+
 }  // namespace
+
+ProblemType Problem::type() const {
+  const std::span<const DataType> outputs = output_types(input);
+  return {input,
+          output.value_or(outputs.empty() ? input : outputs.front()),
+          trans_a,
+          trans_b,
+          sparse,
+          input_b.value_or(input) != input,
+          fast_sums && is_fp8(input),
+          grouped};
+}
 
 Matrix Problem::matrix_a() const {
   return lay_out(*this, a, input, trans_a ? shape.k : shape.m, trans_a ? shape.m : shape.k);
 }
 Matrix Problem::matrix_b() const {
-  return lay_out(*this, b, input, trans_b ? shape.n : shape.k, trans_b ? shape.k : shape.n);
+  return lay_out(*this, b, input_b.value_or(input), trans_b ? shape.n : shape.k, trans_b ? shape.k : shape.n);
 }
 Matrix Problem::matrix_c() const {
   return lay_out(*this, c_equals_d ? d : c, type().output, shape.m, shape.n);
 }
 Matrix Problem::matrix_d() const { return lay_out(*this, d, type().output, shape.m, shape.n); }
-Matrix Problem::bias_vector() const { return lay_out_vector(*this, bias, bias_type, bias_per_batch); }
-Matrix Problem::scale_vector() const { return lay_out_vector(*this, alpha_vector, DataType::f32, false); }
+Matrix Problem::matrix_e() const {
+  return lay_out(*this, {.offset = bias_offset}, e_type.value_or(side_types(type().output).front()), shape.m,
+                 has_e() ? shape.n : 0);
+}
+Matrix Problem::bias_vector() const {
+  return lay_out_vector(*this, bias, bias_type.value_or(side_types(type().output).front()), bias_per_batch);
+}
+Matrix Problem::scale_vector(VectorUse use) const { return lay_out_vector(*this, use, DataType::f32, false); }
 
 tsm_gemm_args Problem::arguments() const {
   tsm_gemm_args args = TSM_GEMM_ARGS_INIT;
@@ -58,38 +121,58 @@ tsm_gemm_args Problem::arguments() const {
   args.batch = shape.batch;
   args.alpha = alpha;
   args.beta = beta;
-  args.a_type = args.b_type = static_cast<tsm_type>(input);
+  args.alpha_imag = alpha_imag;
+  args.beta_imag = beta_imag;
+  args.a_type = static_cast<tsm_type>(input);
+  args.b_type = static_cast<tsm_type>(input_b.value_or(input));
   args.d_type = static_cast<tsm_type>(type().output);
-  args.trans_a = trans_a ? TSM_OP_T : TSM_OP_N;
-  args.trans_b = trans_b ? TSM_OP_T : TSM_OP_N;
+  args.trans_a = operation_of(trans_a, conjugate_a);
+  args.trans_b = operation_of(trans_b, conjugate_b);
   args.sparse = static_cast<tsm_sparsity>(sparse);
-
-  u64 allocation = 0;
-  const auto place = [&](const Matrix& matrix, bool compressed = false) {
-    allocation += u64{1} << 32;
-    return std::tuple(pointer_to(allocation + (compressed ? 0 : matrix.address)), matrix.ld, matrix.stride);
-  };
-  std::tie(args.a, args.lda, args.stride_a) = place(matrix_a(), sparse == Sparsity::a);
-  std::tie(args.b, args.ldb, args.stride_b) = place(matrix_b(), sparse == Sparsity::b);
-  std::tie(args.c, args.ldc, args.stride_c) = place(matrix_c());
-  std::tie(args.d, args.ldd, args.stride_d) = place(matrix_d());
-  if (bias != VectorUse::none) std::tie(args.bias, std::ignore, args.stride_bias) = place(bias_vector());
-  if (alpha_vector != VectorUse::none)
-    args.alpha_vector = static_cast<float*>(std::get<0>(place(scale_vector())));
-  args.bias_type = static_cast<tsm_type>(bias_type);
+  args.bias_type = static_cast<tsm_type>(bias_vector().type);
+  args.e_type = static_cast<tsm_type>(matrix_e().type);
   args.bias_axis = axis_of(bias);
   args.alpha_vector_axis = axis_of(alpha_vector);
   args.activation = static_cast<tsm_activation>(activation);
-  args.activation_args[0] = static_cast<float>(p0);
-  args.activation_args[1] = static_cast<float>(p1);
+  args.activation_args[0] = p0;
+  args.activation_args[1] = p1;
+  args.flags = flags_of(*this);
+  args.max_multiprocessors = max_multiprocessors;
+  place_operands(*this, args);
   return args;
 }
 
-void Problem::validate() const {
-  if (type().output != input && type().output != DataType::f32) {
-    throw UnsupportedValue("DataType " + name_of(input) + " with DestDataType " + name_of(type().output));
+std::string Problem::objection() const {
+  const ProblemType types = type();
+  if (types.mixed && !(is_fp8(input) && is_fp8(*input_b))) {
+    return "DataType " + name_of(input) + " with DataTypeB " + name_of(*input_b);
   }
-  if (sparse != Sparsity::none && input == DataType::f32) throw UnsupportedValue("Sparse with DataType f32");
+  if (std::string objection = types.objection(); !objection.empty()) return objection;
+  const auto with_output = [&](const std::string& what) {
+    return what + " with " + name_of(types.output) + " output";
+  };
+  const auto suits = [&](std::optional<DataType> side) {
+    return !side || std::ranges::count(side_types(types.output), *side) != 0;
+  };
+  if (bias != VectorUse::none && !suits(bias_type)) return with_output("BiasType " + name_of(*bias_type));
+  if (has_e() && !suits(e_type)) return with_output("DataTypeE " + name_of(*e_type));
+  if (is_complex(types.output)) {
+    if (amax) return with_output("OutputAmaxD");
+    if (activation != tsm::Activation::none) return with_output("an activation");
+  } else if (alpha_imag != 0 || beta_imag != 0) {
+    return with_output(alpha_imag != 0 ? "AlphaImag" : "BetaImag");
+  }
+  if (device_scalars && types.output == DataType::i32 &&
+      (alpha != std::trunc(alpha) || beta != std::trunc(beta))) {
+    return with_output("a fraction in DeviceScalars");
+  }
+  if (sparse != Sparsity::none && metadata_layout && input == DataType::tf32)
+    return "MetadataLayout with tf32 input";
+  return {};
+}
+
+void Problem::validate() const {
+  if (const std::string found = objection(); !found.empty()) throw UnsupportedValue(found);
   if (sparse != Sparsity::none && metadata_layout && shape.k % 8 != 0) {
     throw BadValue("K is " + std::to_string(shape.k) + ", but a MetadataLayout needs a multiple of 8");
   }
@@ -101,6 +184,8 @@ void Problem::validate() const {
     const bool differs = (c.ld && c.ld != matrix_d().ld) || (c.stride && c.stride != matrix_d().stride) ||
                          (c.offset != 0 && c.offset != d.offset);
     if (c_equals_d && differs) throw BadValue("with CEqualD, Ldc, StrideC and OffsetC must be those of D");
+    if (!strided_batched && matrix_d().batches_overlap())
+      throw BadValue("StrideD makes the batches of D overlap");
     const tsm_gemm_args args = arguments();
     const GemmCall call(&args);
   } catch (const Error& error) {

@@ -5,6 +5,8 @@
 namespace tilesmith {
 
 enum class VectorUse { none, along_m, along_n };
+enum class ScaleUse { none, scalar, vector };
+enum class Operands { neither, a, b, both };
 
 // Where a matrix lies, as far as the config says.
 struct Storage {
@@ -24,6 +26,11 @@ struct Problem {
   Sparsity sparse = Sparsity::none;
   Shape shape;
 
+  std::optional<DataType> input_b;
+  bool fast_sums = false;
+  bool conjugate_a = false;
+  bool conjugate_b = false;
+
   Storage a;
   Storage b;
   Storage c;
@@ -33,32 +40,53 @@ struct Problem {
 
   double alpha = 1;
   double beta = 0;
+  double alpha_imag = 0;
+  double beta_imag = 0;
+  bool device_scalars = false;
   bool c_equals_d = false;
   VectorUse bias = VectorUse::none;
-  DataType bias_type = DataType::f32;
+  std::optional<DataType> bias_type;
   bool bias_per_batch = false;
   i64 bias_offset = 0;
   VectorUse alpha_vector = VectorUse::none;
+  ScaleUse scale_ab = ScaleUse::none;
+  bool scale_cd = false;
+  bool use_e = false;
+  std::optional<DataType> e_type;
+  bool amax = false;
   tsm::Activation activation = tsm::Activation::none;
   double p0 = 2;
   double p1 = 2;
 
+  bool strided_batched = true;
+  bool grouped = false;
+  Operands constant = Operands::neither;
+  int max_multiprocessors = 0;
+
   std::optional<i64> metadata_layout;
   i64 prune_mode = 0;
 
-  ProblemType type() const { return {input, output.value_or(input), trans_a, trans_b, sparse}; }
-  bool has_product() const { return shape.multiply_adds() > 0 && alpha != 0; }
+  ProblemType type() const;
+  bool scales_product() const { return alpha != 0 || alpha_imag != 0; }
+  bool has_product() const { return shape.multiply_adds() > 0 && scales_product(); }
+  bool reads_c() const { return beta != 0 || beta_imag != 0; }
+  bool reads_e() const { return activation == tsm::Activation::dgelu; }
+  bool has_e() const { return use_e || reads_e(); }
 
-  // Dense storage. Each `address` is the offset in bytes from an aligned allocation.
+  // Dense storage. Each `address` is the offset in bytes from an aligned allocation. What is unused is empty.
   Matrix matrix_a() const;
   Matrix matrix_b() const;
   Matrix matrix_c() const;
   Matrix matrix_d() const;
+  Matrix matrix_e() const;
   Matrix bias_vector() const;
-  Matrix scale_vector() const;
+  Matrix scale_vector(VectorUse use) const;
 
   // The call, with stand-in pointers that are as aligned as the real ones will be.
   tsm_gemm_args arguments() const;
+
+  // The keys that do not go together; empty if all do.
+  std::string objection() const;
 
   // Throws BadValue or UnsupportedValue.
   void validate() const;

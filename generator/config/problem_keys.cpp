@@ -1,19 +1,27 @@
-#include "generator/config/codecs.hpp"
+#include "generator/config/problem_keys.hpp"
+
+#include "generator/config/real_call.hpp"
 
 namespace tilesmith {
 namespace {
 
-using ProblemKey = Key<Problem>;
-
-// A feature that the problem alone decides.
-template <class Name>
-Feature named(Name name) {
-  return [=](const Problem& problem, const Parameters& /*chosen*/) -> std::string { return name(problem); };
+// Tensile names both 8-bit floats at once: f8b8 is A's, then B's.
+Field<Problem> input_types() {
+  Field<Problem> inputs = field(data_types(), &Problem::input);
+  inputs.parse = [single = inputs.parse](std::string_view text) -> Setter<Problem> {
+    if (!same_word(text, "f8b8") && !same_word(text, "b8f8")) return single(text);
+    return
+        [first = single(text.substr(0, 2)), second = parse_with(data_types(), text.substr(2))](Problem& p) {
+          first(p);
+          p.input_b = second;
+        };
+  };
+  return inputs;
 }
 
-template <class Test>
-Feature when(Test test, const std::string& name) {
-  return named([=](const Problem& problem) { return test(problem) ? name : ""; });
+std::string output_feature(const Problem& p) {
+  const DataType output = p.type().output;
+  return bytes_of(output) >= 4 ? "wide output" : bytes_of(output) == 2 ? "16-bit output" : "8-bit output";
 }
 
 Field<Problem> transposes() {
@@ -33,24 +41,46 @@ std::vector<ProblemKey> type_keys() {
                                                       {Sparsity::b, {"B", "2"}}});
   return {
       {"DataType",
-       "The type of A and B. Tensile's letters work too. Sums are f32",
-       field(data_types(), &Problem::input),
-       {"f16", "bf16", "f32"},
+       "The type of A and B. Tensile's letters work too, `f8b8` and `b8f8` among them",
+       input_types(),
+       {"f16", "f16", "bf16", "bf16", "tf32", "tf32", "e4m3", "e4m3", "e5m2", "e5m2", "i8", "i8", "f32",
+        "f64", "c32", "c64"},
        named([](const Problem& p) { return name_of(p.input) + " input"; })},
+      {"DataTypeB",
+       "B's own type. Only the two 8-bit floats mix",
+       field(or_else("same", data_types()), &Problem::input_b),
+       {"same", "e4m3", "e5m2"},
+       when([](const Problem& p) { return p.type().mixed; }, "mixed inputs")},
       {"DestDataType",
-       "The type of C and D: the same as `DataType`, or f32",
-       field(or_else("same", data_types()), &Problem::output),
-       {"same", "f32"},
-       named([](const Problem& p) {
-         return p.type().output == DataType::f32 ? "f32 output" : "16-bit output";
-       })},
+       "The type of C and D. `auto` is bf16 for 8-bit floats, i32 for i8, f32 for tf32, and else `DataType`",
+       field(or_else("auto", data_types()), &Problem::output),
+       {"auto", "f32", "f32", "f16", "bf16", "e4m3", "e5m2", "i8"},
+       named(output_feature)},
+      {"FastAccumulation",
+       "8-bit floats are summed wholly on the tensor cores, in about 14 bits",
+       field(booleans(), &Problem::fast_sums),
+       {"false", "true"},
+       [](const Problem& p, const Parameters& chosen) {
+         if (!is_fp8(p.input) || chosen.family == Family::simt) return "";
+         return p.fast_sums ? "fast sums" : "promoted sums";
+       }},
       {"Transpose",
        "Whether A, then B, is stored transposed. `TransposeA` and `TransposeB` work too",
        transposes(),
        {"NN", "NT", "TN", "TT"},
        named([](const Problem& p) { return p.type().transposes(); })},
+      {"ComplexConjugateA",
+       "Conjugates A, if it is complex",
+       field(booleans(), &Problem::conjugate_a),
+       {"false", "true"},
+       when([](const Problem& p) { return p.conjugate_a && is_complex(p.input); }, "conjugated A")},
+      {"ComplexConjugateB",
+       "Conjugates B, if it is complex",
+       field(booleans(), &Problem::conjugate_b),
+       {"false", "true"},
+       when([](const Problem& p) { return p.conjugate_b && is_complex(p.input); }, "conjugated B")},
       {"Sparse",
-       "The operand that is 2:4 along K",
+       "The operand that is 2:4 along K, or 1:2 for tf32",
        field(sparsities, &Problem::sparse),
        {"none", "A", "B"},
        nullptr},
@@ -90,7 +120,7 @@ std::vector<ProblemKey> storage_keys(const std::string& name, Storage Problem::*
   const std::string ld = "Ld" + std::string(1, static_cast<char>(std::tolower(name[0])));
   const Codec<std::optional<i64>> steps = or_else("packed", integers<i64>(0, largest_size));
   const auto if_used = [=](auto test, const std::string& feature) {
-    const auto is_used = [=](const Problem& p) { return name != "C" || (p.beta != 0 && !p.c_equals_d); };
+    const auto is_used = [=](const Problem& p) { return name != "C" || (p.reads_c() && !p.c_equals_d); };
     return when([=](const Problem& p) { return is_used(p) && test((p.*matrix)()); }, feature);
   };
   const auto has_own_stride = [](const Matrix& m) { return m.batch > 1 && m.stride != m.ld * m.outer; };
@@ -125,93 +155,47 @@ std::vector<ProblemKey> padding_keys() {
        {"0", "8"},
        nullptr},
       {"LdMultiple",
-       "Those are then rounded up to this. With 8, TMA reads any size in place",
+       "Those are then rounded up to this. With 16, TMA reads any size in place",
        field(integers<i64>(1, 4096), &Problem::ld_multiple),
-       {"1", "8", "8"},
+       {"1", "16", "16"},
        nullptr},
   };
 }
 
-std::string beta_feature(const Problem& p) {
-  if (p.beta != 0) return "beta != 0";
-  const bool is_fused =
-      p.bias != VectorUse::none || p.alpha_vector != VectorUse::none || p.activation != tsm::Activation::none;
-  return is_fused ? "" : "plain epilogue";
-}
-
-std::string vector_feature(const std::string& name, VectorUse use) {
-  return use == VectorUse::none ? "" : name + (use == VectorUse::along_m ? " along M" : " along N");
-}
-
-Codec<tsm::Activation> activations() {
-  using enum tsm::Activation;
-  Codec<tsm::Activation> codec = words<tsm::Activation>({{none, {"none"}},
-                                                         {abs, {"abs"}},
-                                                         {relu, {"relu"}},
-                                                         {leaky_relu, {"leakyrelu"}},
-                                                         {clipped_relu, {"clippedrelu"}},
-                                                         {sigmoid, {"sigmoid"}},
-                                                         {silu, {"silu"}},
-                                                         {gelu, {"gelu"}},
-                                                         {scaled_gelu, {"geluscaling"}},
-                                                         {tanh, {"tanh"}}});
-  codec.parse = [parse = codec.parse](std::string_view text) {
-    if (same_word(text, "dgelu")) throw UnsupportedValue("dgelu");
-    return parse(text);
-  };
-  return codec;
-}
-
-std::vector<ProblemKey> epilogue_keys() {
-  const Codec<VectorUse> uses = words<VectorUse>({{VectorUse::none, {"none", "0", "false"}},
-                                                  {VectorUse::along_m, {"M", "1", "true"}},
-                                                  {VectorUse::along_n, {"N", "2"}}});
-  const auto has_bias = [](const Problem& p) { return p.bias != VectorUse::none; };
+std::vector<ProblemKey> call_keys() {
+  const Codec<Operands> operands = words<Operands>({{Operands::neither, {"none", "false"}},
+                                                    {Operands::a, {"A"}},
+                                                    {Operands::b, {"B"}},
+                                                    {Operands::both, {"AB"}}});
   return {
-      {"Alpha",
-       "Scales the product",
-       field(reals(), &Problem::alpha),
-       {"1", "-2"},
-       when([](const Problem& p) { return p.alpha != 1; }, "alpha != 1")},
-      {"Beta", "Scales C", field(reals(), &Problem::beta), {"0", "3"}, named(beta_feature)},
-      {"CEqualD",
-       "Updates C in place",
-       field(booleans(), &Problem::c_equals_d),
+      {"StridedBatched",
+       "If false, the batches of A, B, C and D lie behind arrays of pointers",
+       field(booleans(), &Problem::strided_batched),
+       {"true", "true", "true", "false"},
+       when([](const Problem& p) { return !p.strided_batched; }, "arrays of pointers")},
+      {"GroupedGemm",
+       "The kernel can take several products in one launch. `check` runs each problem between two smaller "
+       "ones",
+       field(booleans(), &Problem::grouped),
        {"false", "false", "true"},
-       when([](const Problem& p) { return p.c_equals_d && p.beta != 0; }, "C = D")},
-      {"UseBias",
-       "Adds a vector that runs along M or N",
-       field(uses, &Problem::bias),
-       {"none", "M", "N"},
-       named([](const Problem& p) { return vector_feature("bias", p.bias); })},
-      {"BiasType",
-       "The type of the bias",
-       field(data_types(), &Problem::bias_type),
-       {"f32", "f16", "bf16"},
-       when([=](const Problem& p) { return has_bias(p) && p.bias_type != DataType::f32; }, "16-bit bias")},
-      {"BiasPerBatch",
-       "Gives each batch its own bias",
-       field(booleans(), &Problem::bias_per_batch),
-       {"false", "true"},
-       when([=](const Problem& p) { return has_bias(p) && p.bias_per_batch && p.shape.batch > 1; },
-            "bias per batch")},
-      {"OffsetBias",
-       "Elements by which the bias and the alpha vector start past an aligned address",
-       field(integers<i64>(0, 4096), &Problem::bias_offset),
-       {"0", "1"},
-       when([=](const Problem& p) { return has_bias(p) && p.bias_offset % 4 != 0; }, "shifted bias")},
-      {"UseScaleAlphaVec",
-       "Scales the product by an f32 vector that runs along M or N",
-       field(uses, &Problem::alpha_vector),
-       {"none", "none", "M", "N"},
-       named([](const Problem& p) { return vector_feature("alpha vector", p.alpha_vector); })},
-      {"ActivationType",
-       "Applied last",
-       field(activations(), &Problem::activation),
-       {"none", "none", "abs", "leakyrelu"},
-       when([](const Problem& p) { return p.activation != tsm::Activation::none; }, "an activation")},
-      {"ActivationP0", "The activation's first argument", field(reals(), &Problem::p0), {"2"}, nullptr},
-      {"ActivationP1", "The activation's second argument", field(reals(), &Problem::p1), {"2"}, nullptr},
+       [](const Problem& p, const Parameters& chosen) {
+         return shares_launch(p, chosen) ? "a shared launch" : "";
+       }},
+      {"ConstantOperands",
+       "Operands whose loads may start under the kernel before",
+       field(operands, &Problem::constant),
+       {"none", "none", "A", "B", "AB"},
+       [](const Problem& p, const Parameters& chosen) {
+         if (chosen.family != Family::wgmma || p.constant == Operands::neither ||
+             p.constant == Operands::both)
+           return "";
+         return p.constant == Operands::a ? "constant A" : "constant B";
+       }},
+      {"MaxMultiprocessors",
+       "The call uses no more than these; 0 for all",
+       field(integers(0, 4096), &Problem::max_multiprocessors),
+       {"0", "5"},
+       when(&Problem::max_multiprocessors, "few multiprocessors")},
   };
 }
 
@@ -239,7 +223,8 @@ const std::vector<Key<Problem>>& problem_keys() {
   static const std::vector<ProblemKey> keys = [] {
     std::vector<ProblemKey> all;
     for (const std::vector<ProblemKey>& group :
-         {type_keys(), size_keys(), epilogue_keys(), storage_keys("A", &Problem::a, &Problem::matrix_a),
+         {type_keys(), size_keys(), scalar_keys(), vector_keys(), activation_keys(), call_keys(),
+          storage_keys("A", &Problem::a, &Problem::matrix_a),
           storage_keys("B", &Problem::b, &Problem::matrix_b),
           storage_keys("C", &Problem::c, &Problem::matrix_c),
           storage_keys("D", &Problem::d, &Problem::matrix_d), padding_keys(), sparse_keys()}) {

@@ -53,10 +53,13 @@ bool is_bias_per_batch(const Node& entry) {
 }
 
 void read_type_entry(const Node& entry, TensileType& type, Notes& notes) {
-  static const std::vector<std::string> as_in_short_form{"DataType", "DestDataType", "Sparse",
-                                                         "MetadataLayout"};
+  static const std::vector<std::string> as_in_short_form = split(
+      "DataType DestDataType DataTypeE Sparse MetadataLayout StridedBatched GroupedGemm UseScaleAB "
+      "UseScaleCD UseE "
+      "OutputAmaxD ComplexConjugateA ComplexConjugateB",
+      " ");
   static const std::vector<std::string> read_elsewhere = split(
-      "OperationType ComputeDataType DataTypeA DataTypeB F32XdlMathOp StridedBatched TransposeA TransposeB "
+      "OperationType ComputeDataType DataTypeA DataTypeB F32XdlMathOp TransposeA TransposeB "
       "Batched "
       "UseBeta UseBias UseScaleAlphaVec BiasDataTypeList SetConstStrideBias Activation ActivationType "
       "HighPrecisionAccumulate SupportUserArgs BiasSrc ActivationComputeDataType",
@@ -64,8 +67,7 @@ void read_type_entry(const Node& entry, TensileType& type, Notes& notes) {
   static const std::vector<std::string> stale =
       split("ActivationHPA ActivationGuard B2BGemm ActivationFused BiasTypeList SparseA", " ");
   static const std::vector<std::string> unsupported = split(
-      "GroupedGemm UseScaleAB UseScaleCD UseE Gradient OutputAmaxD StochasticRounding ComplexConjugateA "
-      "ComplexConjugateB IndexAssignmentsA IndexAssignmentsB IndexAssignmentsLD NumIndicesC "
+      "Gradient StochasticRounding IndexAssignmentsA IndexAssignmentsB IndexAssignmentsLD NumIndicesC "
       "UseInitialStridesAB "
       "UseInitialStridesCD SetConstStrideA SetConstStrideB MirrorDimsA MirrorDimsB ZeroPadA ZeroPadB "
       "ConvolutionConfig Fp16AltImpl Fp16AltImplRound AllowNoFreeDims MacDataTypeA MacDataTypeB MXBlockA "
@@ -88,7 +90,7 @@ void read_type_entry(const Node& entry, TensileType& type, Notes& notes) {
   }
 }
 
-void require_plain_gemm(const Node& node, DataType input, Notes& notes) {
+void settle_types(const Node& node, Problem& problem, Notes& notes) {
   const auto require = [&](const char* name, const auto& test) {
     const std::optional<Node> entry = node.find(name);
     if (entry && !test(single(*entry))) {
@@ -104,18 +106,23 @@ void require_plain_gemm(const Node& node, DataType input, Notes& notes) {
                                   {"TensorContraction", "ConvolutionForward", "ConvolutionBackwardData",
                                    "ConvolutionBackwardWeights"}}}));
   });
-  require("StridedBatched", [](const Node& entry) { return entry.as(booleans()); });
-  require("F32XdlMathOp", is_type(DataType::f32));
-  require("DataTypeA", is_type(input));
-  require("DataTypeB", is_type(input));
+  require("DataTypeA", is_type(problem.input));
+  require("DataTypeB", is_type(problem.input_b.value_or(problem.input)));
+  require("F32XdlMathOp", [](const Node& entry) {
+    return entry.as(data_types()) == DataType::f32 || entry.as(data_types()) == DataType::tf32;
+  });
+  const std::optional<Node> math = node.find("F32XdlMathOp");
+  if (math && problem.input == DataType::f32) problem.input = single(*math).as(data_types());
+  // Tensile's D has the type of its inputs.
+  if (!problem.output && bytes_of(problem.input) == 1) problem.output = problem.input;
 
   const std::optional<Node> compute = node.find("ComputeDataType");
-  if (compute && single(*compute).as(data_types()) != DataType::f32) {
+  if (compute && bytes_of(single(*compute).as(data_types())) < 4) {
     notes.add(compute->place(), "ComputeDataType is widened to f32");
   }
   const std::optional<Node> wide = node.find("HighPrecisionAccumulate");
-  if (input != DataType::f32 && !(wide && single(*wide).as(booleans()))) {
-    notes.add(node.place(), "sums are f32 even without HighPrecisionAccumulate");
+  if (bytes_of(problem.input) < 4 && !(wide && single(*wide).as(booleans()))) {
+    notes.add(node.place(), "sums have 32 bits even without HighPrecisionAccumulate");
   }
 }
 
@@ -162,7 +169,7 @@ TensileType read_tensile_type(const Node& node, const Problem& globals, Notes& n
   type.problem.metadata_layout = 0;
   for (const Node& entry : node.entries()) read_type_entry(entry, type, notes);
   if (!node.find("DataType")) throw InputError(node.place(), "DataType is missing");
-  require_plain_gemm(node, type.problem.input, notes);
+  settle_types(node, type.problem, notes);
 
   const auto flag = [&](const char* name, bool fallback) {
     const std::optional<Node> entry = node.find(name);
@@ -172,7 +179,8 @@ TensileType read_tensile_type(const Node& node, const Problem& globals, Notes& n
   type.problem.trans_b = flag("TransposeB", true);
   type.batched = flag("Batched", false);
   if (!flag("UseBeta", true)) type.problem.beta = 0;
-  if (type.problem.sparse == Sparsity::none) type.problem.metadata_layout.reset();
+  if (type.problem.sparse == Sparsity::none || type.problem.input == DataType::tf32)
+    type.problem.metadata_layout.reset();
 
   if (const auto entry = node.find("UseBias")) type.bias_axes = axis_mask(*entry);
   if (const auto entry = node.find("UseScaleAlphaVec")) type.alpha_vector_axes = axis_mask(*entry);

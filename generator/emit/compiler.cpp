@@ -59,7 +59,10 @@ std::string compiler_version() {
 CompiledCode compile(const std::string& name, const std::string& source, const Templates& templates,
                      const Target& target, int optimisation) {
   // NVRTC's own cache would return code without ptxas's report.
-  const std::vector<std::string> flags{"--gpu-architecture=" + target.name, "--std=c++17", "--no-cache",
+  const std::vector<std::string> flags{"--gpu-architecture=" + target.name,
+                                       "--std=c++17",
+                                       "--no-cache",
+                                       "--device-as-default-execution-space",
                                        "--ptxas-options=-v",
                                        fmt::format("--ptxas-options=-O{}", optimisation)};
   const std::string key = fmt::format("{}\n{}\n{}\n{}", compiler_version(), fmt::join(flags, " "),

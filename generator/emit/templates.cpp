@@ -19,6 +19,16 @@ Templates::Templates(const fs::path& folder)
   if (!fs::exists(folder_ / "render.py") || !fs::is_directory(include)) {
     throw std::runtime_error(folder_.string() + ": not a folder of tilesmith's templates");
   }
+  add_headers(include);
+}
+
+Templates Templates::with_headers_of(const fs::path& subfolder) const {
+  Templates more = *this;
+  more.add_headers(folder_ / subfolder);
+  return more;
+}
+
+void Templates::add_headers(const fs::path& include) {
   for (const fs::directory_entry& entry : fs::recursive_directory_iterator(include)) {
     if (entry.path().extension() == ".h")
       headers_[entry.path().lexically_relative(include)] = read_file(entry.path());

@@ -20,10 +20,15 @@ class Templates {
   const Headers& headers() const { return headers_; }
   const std::string& headers_digest() const { return headers_digest_; }
 
+  // The same, but sources may also include the headers of this subfolder.
+  Templates with_headers_of(const fs::path& subfolder) const;
+
   // One source for each plan, all from one Python process.
   std::vector<std::string> render(const std::vector<KernelPlan>& plans) const;
 
  private:
+  void add_headers(const fs::path& include);
+
   fs::path folder_;
   Headers headers_;
   std::string headers_digest_;

@@ -3,27 +3,51 @@
 #include <fmt/format.h>
 
 #include "generator/config/grid.hpp"
+#include "generator/config/real_call.hpp"
 #include "runtime/core/cost_model.hpp"
-#include "runtime/core/realignment.hpp"
 #include "support/files.hpp"
 
 namespace tilesmith {
 namespace {
 
 constexpr int default_band = 8;
-constexpr Rule input_type{"input-type", "wgmma takes f16 and bf16"};
+constexpr Rule input_type{"input-type", "mma takes f32, f64 and complex types, and wgmma the others"};
 constexpr Rule alignment{"alignment",
-                         "A or B is not aligned to 16 bytes, and too large to copy to the workspace"};
+                         "TMA cannot read A or B in place, and no fair part of a copy fits the workspace"};
+constexpr Rule one_division{"one-division", "StreamK and a GlobalSplitU above 1 exclude each other"};
+constexpr Rule multiprocessor_cap{"multiprocessor-cap", "a cluster has more blocks than MaxMultiprocessors"};
 
-const Rule* bars_wgmma(const Problem& problem) {
-  if (problem.input == DataType::f32) return &input_type;
-  const tsm_gemm_args args = problem.arguments();
-  return !problem.has_product() || realignment_bytes(GemmCall(&args)) <= largest_workspace ? nullptr
-                                                                                           : &alignment;
+Family tensor_family(const Problem& problem) {
+  return suits_wgmma(problem.input) ? Family::wgmma : Family::mma;
 }
 
-// Tries the searched values of the keys that `candidate` leaves out: those in the source, or all.
-std::vector<Parameters> fill_in(const Parameters& candidate, bool launch_arguments_too) {
+// What keeps a family from the problem, whatever the other parameters.
+const Rule* bar_for(const Problem& problem, Family family) {
+  if (family == Family::simt) return nullptr;
+  if (family != tensor_family(problem)) return &input_type;
+  return family == Family::wgmma && copy_bytes(problem) > largest_workspace ? &alignment : nullptr;
+}
+
+const Rule* broken_launch_rule(const Problem& problem, const Parameters& chosen) {
+  if (chosen.stream_k && chosen.splits > 1) return &one_division;
+  const int blocks = chosen.cluster.value_or(Extent{1, 1}).area() * chosen.cluster_splits.value_or(1);
+  return problem.max_multiprocessors != 0 && blocks > problem.max_multiprocessors ? &multiprocessor_cap
+                                                                                  : nullptr;
+}
+
+// One spelling for each candidate: usual values are left out.
+Parameters plainly(Parameters parameters) {
+  if (parameters.ping_pong == false) parameters.ping_pong.reset();
+  if (parameters.cluster_splits == 1) parameters.cluster_splits.reset();
+  if (parameters.stream_k == false) parameters.stream_k.reset();
+  if (parameters.dependent_launch == true) parameters.dependent_launch.reset();
+  if (parameters.cache_hints == true) parameters.cache_hints.reset();
+  if (parameters.stream_k && !parameters.splits) parameters.splits = 1;
+  return parameters;
+}
+
+// Tries the searched values of the keys that `candidate` leaves out: all, or those that a kernel needs.
+std::vector<Parameters> fill_in(const Parameters& candidate, DataType input, Search search) {
   static const auto search_axes = [] {
     std::map<std::string, Grid<Parameters>::Axis> axes;
     for (const Key<Parameters>& key : parameter_keys()) {
@@ -33,9 +57,12 @@ std::vector<Parameters> fill_in(const Parameters& candidate, bool launch_argumen
   }();
   Grid<Parameters> grid;
   for (const Key<Parameters>& key : parameter_keys()) {
-    const bool is_searched = !key.search.empty() && (launch_arguments_too || !key.tag.empty());
+    const bool is_searched =
+        !key.search.empty() && (search == Search::all || (!key.tag.empty() && key.usual.empty()));
     if (is_searched && key.field.text(candidate) == "auto") grid.add(search_axes.at(key.name));
   }
+  if (!candidate.depth)
+    grid.fix([=](Parameters& wanted) { *wanted.depth = *wanted.depth * 2 / bytes_of(input); });
   return grid.expand(candidate);
 }
 
@@ -48,8 +75,10 @@ struct Option {
 // The legal options, cheapest first; if there are none, one rejected option.
 std::vector<Option> rank_options(const Problem& problem, Parameters candidate, const Target& target,
                                  Search search) {
-  const Rule* const bar = bars_wgmma(problem);
-  candidate.family = candidate.family.value_or(bar == nullptr ? Family::wgmma : Family::simt);
+  const Rule* bar = bar_for(problem, candidate.family.value_or(tensor_family(problem)));
+  if (!candidate.family)
+    candidate.family = std::exchange(bar, nullptr) == nullptr ? tensor_family(problem) : Family::simt;
+  if (bar != nullptr) return {{plainly(candidate), bar, {}}};
   candidate.band = candidate.band.value_or(default_band);
   const KernelFamily& family = family_of(candidate);
   const ProblemType type = problem.type();
@@ -58,10 +87,10 @@ std::vector<Option> rank_options(const Problem& problem, Parameters candidate, c
 
   std::vector<Option> options;
   std::optional<Option> refused;
-  for (const Parameters& wanted : fill_in(candidate, search == Search::all)) {
-    const Parameters chosen = family.legalise(type, wanted, target);
-    const Rule* rule =
-        bar != nullptr && chosen.family == Family::wgmma ? bar : family.broken_rule(type, chosen, target);
+  for (const Parameters& wanted : fill_in(candidate, problem.input, search)) {
+    const Parameters chosen = plainly(family.legalise(type, wanted, target));
+    const Rule* rule = family.broken_rule(type, chosen, target);
+    if (rule == nullptr) rule = broken_launch_rule(problem, chosen);
     if (rule != nullptr) {
       refused = refused.value_or(Option{chosen, rule, {}});
       continue;
@@ -69,7 +98,7 @@ std::vector<Option> rank_options(const Problem& problem, Parameters candidate, c
     const Tiling tiling = family.tiling(type, chosen);
     options.push_back(
         {chosen, nullptr,
-         estimate(tiling, shape, chosen.splits.value_or(0), largest_workspace, target.multiprocessors)});
+         estimate(tiling, shape, chosen.solution(0), largest_workspace, target.multiprocessors)});
   }
   if (options.empty()) return {refused.value()};
   std::ranges::stable_sort(options, {}, [](const Option& option) { return option.estimate.microseconds; });
@@ -77,11 +106,11 @@ std::vector<Option> rank_options(const Problem& problem, Parameters candidate, c
 }
 
 void note_moves(const Parameters& wanted, const Case& made, Notes& notes) {
-  if (!wanted.family && made.problem.input != DataType::f32 && made.parameters.family == Family::simt) {
+  if (!wanted.family && made.parameters.family == Family::simt) {
     notes.add(made.place, fmt::format("some problems run on simt: {}", alignment.reason));
   }
   if (wanted.splits && made.problem.has_product() &&
-      real_splits(made.problem, made.parameters) < *wanted.splits) {
+      real_division(made.problem, made.parameters).splits < *wanted.splits) {
     notes.add(
         made.place,
         fmt::format(
@@ -91,7 +120,7 @@ void note_moves(const Parameters& wanted, const Case& made, Notes& notes) {
   for (const Key<Parameters>& key : parameter_keys()) {
     const std::string asked = key.field.text(wanted);
     const std::string given = key.field.text(made.parameters);
-    if (asked == "auto" || asked == given) continue;
+    if (asked == "auto" || asked == given || asked == key.usual) continue;
     notes.add(made.place, given == "auto" ? fmt::format("{} has no {}", made.family(), key.name)
                                           : fmt::format("{} {} is moved to {}, the nearest that {} has",
                                                         key.name, asked, given, made.family()));
@@ -125,10 +154,11 @@ std::vector<Case> cases_of(const Block& block, const Target& target, Search sear
 }  // namespace
 
 std::string Case::description() const {
-  Parameters launch;
-  launch.splits = parameters.splits;
-  launch.band = parameters.band;
-  return fmt::format("{} {} {}", describe(settings_of(problem)), kernel(), describe(settings_of(launch)));
+  Settings launch = settings_of(parameters);
+  std::erase_if(launch, [](const auto& entry) {
+    return entry.first == "Family" || !find_key<Parameters>(entry.first)->tag.empty();
+  });
+  return fmt::format("{} {} {}", describe(settings_of(problem)), kernel(), describe(launch));
 }
 
 std::string Case::id() const { return digest(description()).substr(0, 12); }
@@ -159,7 +189,9 @@ std::vector<Case> searched_cases(const Problem& problem, const Parameters& candi
     if (option.estimate.microseconds > hopeless * options.front().estimate.microseconds ||
         seen.size() == most_timed)
       break;
-    if (option.rejected == nullptr && !candidate.splits) option.parameters.splits = option.estimate.splits;
+    if (option.rejected == nullptr && !candidate.splits)
+      option.parameters.splits = option.estimate.division.splits;
+    if (!candidate.stream_k && option.estimate.division.workers == 0) option.parameters.stream_k.reset();
     if (seen.insert(option.parameters).second)
       cases.push_back({{}, problem, option.parameters, option.rejected});
   }

@@ -19,10 +19,6 @@ struct Case {
   std::string family() const { return name_of(parameters.family.value()); }
   KernelPlan plan() const { return family_of(parameters).plan(problem.type(), parameters); }
 
-  Solution solution(int kernel) const {
-    return {kernel, parameters.splits.value_or(0), parameters.band.value()};
-  }
-
   std::string description() const;  // the problem, the kernel and its launch arguments
   std::string id() const;           // a short digest of that
 };

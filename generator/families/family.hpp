@@ -14,6 +14,9 @@ struct Rule {
   std::string_view reason;
 };
 
+inline constexpr Rule registers_rule{"registers", "the tile's sums do not fit the registers"};
+inline constexpr Rule shared_memory_rule{"shared-memory", "the pipeline stages do not fit shared memory"};
+
 // All that is needed to render, compile and launch a kernel.
 struct KernelPlan {
   Kernel kernel;
@@ -24,7 +27,7 @@ struct KernelPlan {
 class KernelFamily {
  public:
   // Moves each value to the nearest legal one, and fills in those that follow from the others.
-  // `wanted` has a tile, a depth and a cluster.
+  // `wanted` has a tile, a depth and a cluster, and a type that the family takes.
   virtual Parameters legalise(const ProblemType& type, Parameters wanted, const Target& target) const = 0;
 
   // The first rule that legalised parameters break, if any.
@@ -39,17 +42,22 @@ class KernelFamily {
 };
 
 const KernelFamily& wgmma_family();
+const KernelFamily& mma_family();
 const KernelFamily& simt_family();
 const KernelFamily& family_of(const Parameters& chosen);
 
-// family_input_output_layout, then each parameter's tag and value. In the layout, S is a 2:4 operand and
-// X one of any transpose.
+// family_input_output_layout, FAST and GROUPED if they apply, then each parameter's tag and value. In the
+// layout, S is a 2:4 operand and X one of any transpose.
 std::string kernel_name(const ProblemType& type, const Parameters& chosen);
 
 // The entry of `legal`, which ascends, whose ratio to `wanted` is nearest to 1.
 int nearest_legal(int wanted, std::initializer_list<int> legal);
 
-// What a library needs beside its GEMM kernels, to serve this type.
-std::vector<KernelPlan> helper_plans(const ProblemType& type);
+// At least 2, even if they do not fit.
+template <class Geometry>
+int stages_that_fit(const Geometry& geometry, int most, const Target& target) {
+  while (most > 2 && geometry.shared_bytes(most) > target.shared_bytes) --most;
+  return most;
+}
 
 }  // namespace tilesmith

@@ -7,13 +7,16 @@ namespace {
 
 class SimtFamily final : public KernelFamily {
  public:
-  Parameters legalise(const ProblemType& /*type*/, Parameters wanted,
-                      const Target& /*target*/) const override {
+  Parameters legalise(const ProblemType& type, Parameters wanted, const Target& /*target*/) const override {
     wanted.tile = {nearest_legal(wanted.tile->m, {64, 128}), nearest_legal(wanted.tile->n, {64, 128})};
+    // Wider sums would not fit the registers.
+    if (bytes_of(type.input) > 4) wanted.tile = {64, 64};
     wanted.depth = nearest_legal(wanted.depth.value(), {8, 16, 32});
     wanted.stages.reset();
     wanted.cluster.reset();
     wanted.swapped.reset();
+    wanted.ping_pong.reset();
+    wanted.cluster_splits.reset();
     return wanted;
   }
 
@@ -24,7 +27,7 @@ class SimtFamily final : public KernelFamily {
 
   Tiling tiling(const ProblemType& type, const Parameters& chosen) const override {
     Tiling tiling;
-    tiling.type = {type.input, type.output, false, false, type.sparse};
+    tiling.type = type.elements();
     tiling.tile = chosen.tile.value();
     tiling.depth = chosen.depth.value();
     return tiling;
@@ -34,23 +37,24 @@ class SimtFamily final : public KernelFamily {
     const Extent tile = chosen.tile.value();
     // Padded by one run, so that threads which walk along K write to different banks.
     const Extent pitch{tile.m + tsm::run_length, tile.n + tsm::run_length};
-    const auto operand = [&](Sparsity side) {
-      return type.sparse == side ? "Sparse24Operand" : "DenseOperand";
+    const auto operand = [&](Sparsity side, DataType element, int line) {
+      return nlohmann::json{
+          {"type", name_of(element)}, {"pitch", line}, {"form", type.sparse == side ? "sparse" : "dense"}};
     };
 
     KernelPlan plan;
     plan.kernel.name = kernel_name(type, chosen);
     plan.kernel.threads = 256;
-    plan.kernel.shared_bytes = (pitch.m + pitch.n) * chosen.depth.value() * bytes_of(DataType::f32);
+    plan.kernel.shared_bytes = (pitch.m + pitch.n) * chosen.depth.value() * bytes_of(sum_type(type.input));
     plan.kernel.tiling = tiling(type, chosen);
     plan.template_file = "simt.cu.j2";
     plan.values = nlohmann::json{{"name", plan.kernel.name},
-                                 {"input", name_of(type.input)},
+                                 {"sum", name_of(sum_type(type.input))},
                                  {"output", name_of(type.output)},
                                  {"tile", {{"m", tile.m}, {"n", tile.n}}},
                                  {"depth", chosen.depth.value()},
-                                 {"pitch", {{"a", pitch.m}, {"b", pitch.n}}},
-                                 {"operand", {{"a", operand(Sparsity::a)}, {"b", operand(Sparsity::b)}}}}
+                                 {"a", operand(Sparsity::a, type.input, pitch.m)},
+                                 {"b", operand(Sparsity::b, type.input_b(), pitch.n)}}
                       .dump();
     return plan;
   }

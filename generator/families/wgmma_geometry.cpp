@@ -6,13 +6,15 @@
 namespace tilesmith {
 namespace {
 
-constexpr int element_bytes = 2;
 constexpr int registers_per_multiprocessor = 65536;
 
 OperandTile operand_tile(const ProblemType& type, const Parameters& chosen, Sparsity side) {
   const bool is_a = side == Sparsity::a;
-  return {is_a ? chosen.tile->m : chosen.tile->n, chosen.depth.value(),
-          is_a ? type.a_k_major() : type.b_k_major(), type.sparse == side,
+  return {is_a ? type.input : type.input_b(),
+          is_a ? chosen.tile->m : chosen.tile->n,
+          chosen.depth.value(),
+          is_a ? type.as_stored().a_k_major() : type.as_stored().b_k_major(),
+          type.sparse == side,
           is_a ? chosen.cluster->n : chosen.cluster->m};
 }
 
@@ -20,27 +22,27 @@ OperandTile operand_tile(const ProblemType& type, const Parameters& chosen, Spar
 
 int OperandTile::line_bytes() const {
   return compressed ? tsm::sparse24::value_row_bytes
-                    : std::gcd(128, (k_major ? depth : rows) * element_bytes);
+                    : std::gcd(128, (k_major ? depth : rows) * bytes_of(type));
 }
 
 int OperandTile::bytes() const {
-  if (!compressed) return rows * depth * element_bytes;
-  return rows / 64 * static_cast<int>(tsm::sparse24::band_values(tsm::sparse24::stored({depth})).value);
+  if (!compressed) return rows * depth * bytes_of(type);
+  return rows / 64 * static_cast<int>(sparse_layout().band_values(tsm::sparse24::stored({depth})).value);
 }
 
 int OperandTile::metadata_bytes() const {
-  return compressed ? rows / 64 * static_cast<int>(tsm::sparse24::band_metadata({depth}).value) : 0;
+  return compressed ? rows / 64 * static_cast<int>(sparse_layout().band_metadata({depth}).value) : 0;
 }
 
 int OperandTile::offset(int row, tsm::LogicalK k) const {
   using namespace tsm::sparse24;
   if (compressed) {
-    const tsm::LogicalK block{block_k};
+    const tsm::LogicalK block = sparse_layout().block();
     const tsm::Bytes start =
-        band_values(stored(tsm::LogicalK{depth} * (row / band_rows) + block * (k / block)));
-    return static_cast<int>(start.value + stored(k % block).value * value_bytes);
+        sparse_layout().band_values(stored(tsm::LogicalK{depth} * (row / band_rows) + block * (k / block)));
+    return static_cast<int>(start.value + stored(k % block).value * bytes_of(type));
   }
-  const int along_line = (k_major ? static_cast<int>(k.value) : row) * element_bytes;
+  const int along_line = (k_major ? static_cast<int>(k.value) : row) * bytes_of(type);
   const int line = k_major ? row : static_cast<int>(k.value);
   return along_line / line_bytes() * slab_bytes() + line * line_bytes() + along_line % line_bytes();
 }
@@ -48,9 +50,13 @@ int OperandTile::offset(int row, tsm::LogicalK k) const {
 WgmmaGeometry::WgmmaGeometry(const ProblemType& type, const Parameters& chosen)
     : output(type.output),
       swapped(chosen.swapped.value()),
+      is_promoted(is_fp8(type.input) && !type.fast_sums),
+      is_grouped(type.grouped),
+      ping_pong(chosen.ping_pong.value_or(false)),
+      cluster_splits(chosen.cluster_splits.value_or(1)),
       left(operand_tile(type, chosen, swapped ? Sparsity::b : Sparsity::a)),
       right(operand_tile(type, chosen, swapped ? Sparsity::a : Sparsity::b)),
-      consumers(left.rows % 128 == 0 ? 2 : left.rows / 64) {}
+      consumers(ping_pong || left.rows % 128 == 0 ? 2 : left.rows / 64) {}
 
 int WgmmaGeometry::launch_registers() const {
   return std::min(248, registers_per_multiprocessor / threads() / 8 * 8);
@@ -62,14 +68,15 @@ int WgmmaGeometry::consumer_registers() const {
 
 int WgmmaGeometry::bulk_chunk() const {
   // stmatrix moves 16 columns of 16-bit values.
-  return bytes_of(output) == 2 && right.rows % 16 == 0 ? std::gcd(right.rows, 64) : 0;
+  return cluster_splits == 1 && bytes_of(output) == 2 && right.rows % 16 == 0 ? std::gcd(right.rows, 64) : 0;
 }
 
-int WgmmaGeometry::run_chunk() const { return std::gcd(right.rows, 32); }
+int WgmmaGeometry::run_chunk() const { return cluster_splits > 1 ? right.rows : std::gcd(right.rows, 32); }
 
 int WgmmaGeometry::staging_bytes() const {
-  const int by_runs = (swapped ? 64 : run_chunk()) * run_pitch() * bytes_of(DataType::f32);
-  const int two_bulk_buffers = 2 * 64 * bulk_chunk() * element_bytes;
+  const int by_runs = (cluster_splits > 1 ? bands() : 1) * (swapped ? 64 : run_chunk()) * run_pitch() *
+                      bytes_of(DataType::f32);
+  const int two_bulk_buffers = 2 * 64 * bulk_chunk() * bytes_of(output);
   return round_up(std::max(by_runs, two_bulk_buffers), 1024);
 }
 

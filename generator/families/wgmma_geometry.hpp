@@ -8,35 +8,42 @@ namespace tilesmith {
 
 // One operand's tile in a pipeline stage: slabs of swizzled lines, each filled by one TMA box per sharer.
 struct OperandTile {
+  DataType type;
   int rows;
   int depth;
   bool k_major;
   bool compressed;
   int sharers;  // blocks of the cluster that need this same tile
 
+  tsm::sparse24::Layout sparse_layout() const { return {bytes_of(type)}; }
   int line_bytes() const;
   int lines_per_slab() const { return k_major ? rows : depth; }
   int slab_bytes() const { return lines_per_slab() * line_bytes(); }
   int bytes() const;
   int metadata_bytes() const;
-  Box box() const { return {line_bytes() / 2, lines_per_slab() / sharers}; }
+  Box box() const { return {line_bytes() / bytes_of(type), lines_per_slab() / sharers}; }
 
   // Where the instruction's operand starts, for a row that begins a band.
   int offset(int row, tsm::LogicalK k) const;
 };
 
 struct WgmmaGeometry {
+  static constexpr int working_registers = 40;  // addresses, loop state and the epilogue, beside the sums
+
   WgmmaGeometry(const ProblemType& type, const Parameters& chosen);
 
-  int consumer_rows() const { return left.rows / consumers; }
+  int consumer_rows() const { return ping_pong ? left.rows : left.rows / consumers; }
   int bands() const { return consumer_rows() / 64; }
   int threads() const { return 128 * (1 + consumers); }
-  int step_k() const { return left.compressed ? 32 : 16; }
+  int step_k() const { return (left.compressed ? 64 : 32) / bytes_of(left.type); }
+  int word_k() const {
+    return static_cast<int>(left.sparse_layout().group().value) * tsm::sparse24::word_groups;
+  }
 
-  int accumulator_registers() const { return bands() * right.rows / 2; }
+  int accumulator_registers() const { return (bands() + (is_promoted ? 1 : 0)) * right.rows / 2; }
   int launch_registers() const;    // what every thread starts with
   int consumer_registers() const;  // what a consumer can have, once the producer has given up its own
-  int producer_registers() const { return consumers == 3 ? 32 : 40; }
+  int producer_registers() const { return is_grouped ? 56 : consumers == 3 ? 32 : 40; }
 
   // Columns that leave at a time: by TMA (0 if they never do), and by runs.
   int bulk_chunk() const;
@@ -47,10 +54,17 @@ struct WgmmaGeometry {
   int stage_bytes() const { return left.bytes() + right.bytes() + left.metadata_bytes(); }
   int staging_offset(int stages) const { return round_up(stages * stage_bytes(), 1024); }
   int barriers_offset(int stages) const { return staging_offset(stages) + consumers * staging_bytes(); }
-  int shared_bytes(int stages) const { return barriers_offset(stages) + 2 * 8 * stages; }
+  int shared_bytes(int stages) const { return barriers_offset(stages) + 2 * 8 * (stages + barrier_pairs()); }
+  int barrier_pairs() const {
+    return ping_pong ? 1 : cluster_splits > 1 ? consumers : 0;
+  }  // beside the stages'
 
   DataType output;
   bool swapped;
+  bool is_promoted;
+  bool is_grouped;
+  bool ping_pong;
+  int cluster_splits;
   OperandTile left;
   OperandTile right;
   int consumers;

@@ -1,5 +1,7 @@
 #include "generator/table/library_plan.hpp"
 
+#include "generator/families/helpers.hpp"
+
 namespace tilesmith {
 
 int LibraryPlan::add(KernelPlan plan) {
@@ -11,8 +13,8 @@ int LibraryPlan::add(KernelPlan plan) {
 Solution LibraryPlan::add_kernel(const Case& each) {
   const auto known = index_of_.find(each.kernel());
   const int kernel = known != index_of_.end() ? known->second : add(each.plan());
-  for (KernelPlan& helper : helper_plans(each.problem.type())) add(std::move(helper));
-  return each.solution(kernel);
+  for (const Helper helper : helpers_for(each.problem.type())) add(helper_plan(helper, each.problem.type()));
+  return each.parameters.solution(kernel);
 }
 
 void LibraryPlan::add_solution(const Case& each) {
@@ -25,6 +27,7 @@ void LibraryPlan::add_tuned(const Case& winner) {
   tuned_.push_back({winner.problem.type().as_stored(), winner.problem.shape, add_kernel(winner)});
   Case for_other_shapes = winner;
   for_other_shapes.parameters.splits.reset();
+  for_other_shapes.parameters.stream_k.reset();
   add_solution(for_other_shapes);
 }
 

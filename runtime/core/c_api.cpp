@@ -2,6 +2,7 @@
 #include <tilesmith/tilesmith.h>
 
 #include "runtime/core/gemm.hpp"
+#include "runtime/core/grouped_gemm.hpp"
 #include "runtime/core/sparse24.hpp"
 
 namespace {
@@ -66,16 +67,33 @@ tsm_status tsm_gemm(tsm_library* library, const tsm_gemm_args* args, void* strea
   return guarded([&] { gemm(opened(library), GemmCall(args), stream); });
 }
 
+tsm_status tsm_gemm_grouped(tsm_library* library, const tsm_gemm_args* groups, int64_t count, void* stream) {
+  return guarded([&] { grouped_gemm(opened(library), groups, count, stream); });
+}
+
 tsm_status tsm_gemm_workspace_size(tsm_library* library, const tsm_gemm_args* args, size_t* bytes) {
   return guarded([&] { required(bytes, "bytes") = gemm_workspace_size(opened(library), GemmCall(args)); });
 }
 
 tsm_status tsm_gemm_kernel_name(tsm_library* library, const tsm_gemm_args* args, const char** name) {
-  return guarded([&] { required(name, "name") = gemm_kernel_name(opened(library), GemmCall(args)).c_str(); });
+  return guarded([&] {
+    const GemmCall call(args);
+    required(name, "name") = tilesmith::PlannedGemm(opened(library), call).kernel_name().c_str();
+  });
 }
 
 tsm_status tsm_sparse24_size(const tsm_sparse24_matrix* matrix, size_t* bytes) {
   return guarded([&] { required(bytes, "bytes") = Sparse24Matrix(matrix).compressed_bytes(); });
+}
+
+tsm_status tsm_prune24(tsm_library* library, const tsm_sparse24_matrix* matrix, const void* dense,
+                       void* pruned, void* stream) {
+  return guarded([&] { Sparse24Matrix(matrix).prune(opened(library), dense, pruned, stream); });
+}
+
+tsm_status tsm_validate24(tsm_library* library, const tsm_sparse24_matrix* matrix, const void* dense,
+                          void* stream) {
+  return guarded([&] { Sparse24Matrix(matrix).validate(opened(library), dense, stream); });
 }
 
 tsm_status tsm_compress24(tsm_library* library, const tsm_sparse24_matrix* matrix, const void* dense,

@@ -1,137 +1,121 @@
 #include "runtime/core/gemm.hpp"
 
-#include <limits>
-
+#include "runtime/core/enqueue.hpp"
+#include "runtime/core/product_argument.hpp"
 #include "runtime/core/realignment.hpp"
 
 namespace tilesmith {
 namespace {
 
-Solution choose(const Library& library, const GemmCall& call, std::optional<Solution> forced) {
-  return forced ? library.selector().complete(*forced, call) : library.selector().select(call);
-}
+constexpr Shape origin{0, 0, 0, 0};
 
-// A kernel parameter for A or B, in whichever form the kernel takes it.
-union OperandArgument {
-  tsm::DenseOperand dense;
-  tsm::Sparse24Operand sparse;
-  tsm::TiledOperand tiled;
-};
-
-// A large matrix that passes through once should not push out of L2 what will be used again.
-tsm::CacheHint hint_for(const Matrix& matrix, bool passes_once) {
-  constexpr i64 large_bytes = 24 << 20;
-  const bool is_reused = !passes_once || (matrix.batch > 1 && matrix.stride == 0);
-  return is_reused || matrix.span() * bytes_of(matrix.type) <= large_bytes ? tsm::CacheHint::normal
-                                                                           : tsm::CacheHint::evict_first;
-}
-
-OperandArgument operand_argument(Device& device, const GemmCall& call, const Tiling& tiling, Sparsity side,
-                                 bool passes_once) {
-  const bool is_a = side == Sparsity::a;
-  const Matrix& matrix = is_a ? call.a : call.b;
-  if (call.type.sparse == side) return {.sparse = call.sparse_format().at(matrix.address)};
-  if (tiling.family == Family::simt) {
-    return {.dense = matrix.as_operand(is_a ? call.type.a_k_major() : call.type.b_k_major())};
-  }
-  return {.tiled = {device.encode(matrix.as_tensor(is_a ? tiling.a_box : tiling.b_box)),
-                    matrix.is_shared_by_batches() ? 0 : 1, hint_for(matrix, passes_once)}};
-}
-
-tsm::BulkOutput bulk_output(Device& device, const GemmCall& call, const Tiling& tiling, int splits) {
-  if (tiling.d_box.inner == 0 || splits > 1 || !call.only_scales_product() || !call.d.suits_tma()) return {};
-  // TMA clips a store only to whole 16 bytes, so a ragged last row of tiles is stored by runs.
-  const bool clips_exactly = call.shape.m * bytes_of(call.type.output) % 16 == 0;
-  return {device.encode(call.d.as_tensor(tiling.d_box)),
-          clips_exactly ? std::numeric_limits<i64>::max() : call.shape.m, hint_for(call.d, true)};
-}
-
-void reduce(Library& library, const GemmCall& call, const tsm::PartialSums& partials,
-            std::span<const Region> regions, Stream stream) {
-  tsm::Epilogue epilogue = call.epilogue;
-  if (!call.has_product()) {
-    // The product's term is left out, and not multiplied by factors that may be infinite or NaN.
-    epilogue.alpha = 0.0F;
-    epilogue.alpha_vector = {};
-  }
-  const int kernel = library.reducer(call.type.output);
-  const int threads = library.table().kernels[kernel].threads;
-  const i64 runs = ceil_div<i64>(call.shape.m, tsm::run_length) * call.shape.n * call.shape.batch;
+// Adds up the product's partial sums and finishes D. With no splits at all, there is no product.
+void reduce(const Library& library, const Enqueue& enqueue, const GemmCall& call,
+            const tsm::Product& product) {
+  const tsm::Schedule& schedule = product.schedule;
+  const int kernel = library.helper(Helper::reduce, call.type);
+  const int dealt_tiles = schedule.workers == 0 ? 0 : schedule.dealt_slices / schedule.slices;
+  const int slots = dealt_tiles == 0 ? schedule.splits : ceil_div(schedule.workers, dealt_tiles);
+  const i64 runs = dealt_tiles == 0
+                       ? ceil_div<i64>(call.shape.m, tsm::run_length) * call.shape.n * call.shape.batch
+                       : dealt_tiles * product.partials.slot_stride.value / tsm::run_length;
   // Enough threads to hide the latency of loads. The count is fixed, so that no bit depends on the GPU.
   constexpr i64 busy_threads = 1 << 16;
+  const int most_ways = std::min(16, library.table().kernels[kernel].threads);
   int ways = 1;
-  while (ways < std::min(16, threads) && ways * 4 < partials.splits && ways * runs < busy_threads) ways *= 2;
-  const std::array<const void*, 4> arguments{&epilogue, &partials, &call.shape.batch, &ways};
-  library.launch_over(kernel, runs * ways, arguments, regions, stream);
-}
-
-// The operands suit the kernel as they are.
-void multiply(Library& library, const GemmCall& call, const Solution& solution, Stream stream) {
-  std::array<Region, 7> regions = call.regions();
-  const Tiling& tiling = *library.table().kernels[solution.kernel].tiling;
-  const WorkPlan plan(tiling, call.shape);
-  const tsm::Schedule schedule{call.shape.k,
-                               static_cast<int>(plan.tiles * solution.splits),
-                               static_cast<int>(plan.tiles_m),
-                               static_cast<int>(plan.tiles_n),
-                               static_cast<int>(std::min<i64>(solution.band, plan.tiles_n)),
-                               static_cast<int>(plan.slices),
-                               solution.splits};
-  tsm::PartialSums partials{};
-  if (solution.splits > 1) {
-    const tsm::Elements matrix{plan.partial_ld * call.shape.n};
-    partials = {{{call.workspace}, {plan.partial_ld}, matrix}, matrix * call.shape.batch, solution.splits};
-    regions.back().address = call.workspace;
-    regions.back().bytes = plan.workspace_bytes(solution.splits);
-  }
-
-  Device& device = library.device();
-  const LoadedKernel& kernel = library.loaded(solution.kernel);
-  // An operand passes once if all the tiles that need a part of it run side by side.
-  const OperandArgument a =
-      operand_argument(device, call, tiling, Sparsity::a, schedule.band == schedule.tiles_n);
-  const OperandArgument b = operand_argument(device, call, tiling, Sparsity::b,
-                                             plan.tiles_m * schedule.band <= kernel.resident_clusters());
-  const tsm::BulkOutput bulk = bulk_output(device, call, tiling, solution.splits);
-  const std::array<const void*, 6> arguments{
-      tiling.swapped ? &b : &a, tiling.swapped ? &a : &b, &schedule, &call.epilogue, &partials, &bulk};
-
-  const int blocks = std::min(schedule.units, kernel.resident_clusters()) * tiling.cluster.area();
-  kernel.launch({blocks, arguments, regions}, stream);
-  if (solution.splits > 1) reduce(library, call, partials, regions, stream);
-}
-
-bool reads_by_tma(const Library& library, const Solution& solution) {
-  return library.table().kernels[solution.kernel].tiling->family == Family::wgmma;
+  while (ways < most_ways && ways * 4 < slots && ways * runs < busy_threads) ways *= 2;
+  enqueue.over(kernel, runs * ways, schedule, product.epilogue, product.partials, runs, ways);
 }
 
 }  // namespace
 
-void gemm(Library& library, const GemmCall& call, Stream stream, std::optional<Solution> forced) {
-  call.require_pointers();
-  if (call.changes_nothing()) return;
-  if (!call.has_product()) return reduce(library, call, {}, call.regions(), stream);
-  const Solution solution = choose(library, call, forced);
-  multiply(library, reads_by_tma(library, solution) ? realign(library, call, stream) : call, solution,
-           stream);
+PlannedGemm::PlannedGemm(Library& library, const GemmCall& call, std::optional<Solution> forced)
+    : library_(library), call_(call), part_(call.shape) {
+  if (call.d.is_empty()) return;
+  if (!call.has_product()) {
+    if (!call.changes_nothing()) library.helper(Helper::reduce, call.type);
+    return;
+  }
+  const auto choose = [&](const GemmCall& some) {
+    choice_ = forced ? library.selector().complete(*forced, some) : library.selector().select(some);
+  };
+  if (const Shape part = part_that_fits(call); part != call.shape) {
+    choose(call.part(origin, part));
+    if (reads_by_tma()) {
+      part_ = part;
+      return;
+    }
+  }
+  choose(call);
 }
 
-u64 gemm_workspace_size(const Library& library, GemmCall call, std::optional<Solution> forced) {
-  if (call.d.is_empty() || !call.has_product()) return 0;
-  call.workspace_bytes = largest_workspace;
-  const Solution solution = choose(library, call, forced);
-  const WorkPlan plan(*library.table().kernels[solution.kernel].tiling, call.shape);
+const std::string& PlannedGemm::kernel_name() const {
+  static const std::string none;
+  if (call_.changes_nothing()) return none;
+  const int kernel =
+      call_.has_product() ? choice_.solution.kernel : library_.helper(Helper::reduce, call_.type);
+  return library_.table().kernels[kernel].name;
+}
+
+u64 PlannedGemm::workspace_size() const {
+  if (call_.d.is_empty() || !call_.has_product()) return 0;
   const u64 bytes =
-      plan.workspace_bytes(solution.splits) + (reads_by_tma(library, solution) ? realignment_bytes(call) : 0);
+      WorkPlan(library_.selector().tiling_of(choice_.solution), part_).workspace_bytes(choice_.division) +
+      (reads_by_tma() ? realignment_bytes(call_.part(origin, part_)) : 0);
   return bytes > 0 ? bytes + workspace_alignment : 0;
 }
 
-const std::string& gemm_kernel_name(const Library& library, const GemmCall& call) {
-  static const std::string none;
-  if (call.d.is_empty()) return none;
-  const int kernel =
-      call.has_product() ? library.selector().select(call).kernel : library.reducer(call.type.output);
-  return library.table().kernels[kernel].name;
+void PlannedGemm::clear_amax(Stream stream) const {
+  if (!call_.scalars.amax) return;
+  Enqueue enqueue(library_, call_.most_blocks, true, stream);
+  enqueue.allow({"amax", call_.scalars.amax.address, sizeof(float), true});
+  enqueue.over(library_.helper(Helper::clear, call_.type), 1, call_.scalars.amax);
+}
+
+void PlannedGemm::multiply(const GemmCall& part, const Choice& choice, Stream stream) const {
+  const Solution& solution = choice.solution;
+  const Tiling& tiling = library_.selector().tiling_of(solution);
+  library_.loaded(solution.kernel);
+  const GemmCall call = reads_by_tma() ? realign(library_, part, solution.dependent_launch, stream) : part;
+  Enqueue enqueue(library_, call.most_blocks, solution.dependent_launch, stream);
+  enqueue.allow(call, WorkPlan(tiling, call.shape).workspace_bytes(choice.division));
+
+  // A grouped kernel's parameter is longer, but starts alike.
+  tsm::Products<tsm::most_groups> products;
+  products.count = 1;
+  const tsm::Product& product = products.items[0] = product_argument(library_, call, choice);
+  enqueue.clusters(solution.kernel, product.schedule.units - choice.division.workers, products);
+  if (choice.division.needs_reduction()) reduce(library_, enqueue, call, product);
+}
+
+void PlannedGemm::enqueue(Stream stream) const {
+  if (call_.changes_nothing()) return;
+  if (!call_.has_product()) {
+    Enqueue enqueue(library_, call_.most_blocks, true, stream);
+    enqueue.allow(call_, 0);
+    return reduce(library_, enqueue, call_, {.epilogue = call_.epilogue()});
+  }
+  if (part_ == call_.shape) return multiply(call_, choice_, stream);
+  for (Shape start = origin; start.batch < call_.shape.batch; start.batch += part_.batch) {
+    for (start.n = 0; start.n < call_.shape.n; start.n += part_.n) {
+      for (start.m = 0; start.m < call_.shape.m; start.m += part_.m) {
+        const GemmCall part = call_.part(start, part_);
+        multiply(part, library_.selector().complete(choice_.solution, part), stream);
+      }
+    }
+  }
+}
+
+void gemm(Library& library, const GemmCall& call, Stream stream, std::optional<Solution> forced) {
+  call.require_pointers();
+  const PlannedGemm planned(library, call, forced);
+  planned.clear_amax(stream);
+  planned.enqueue(stream);
+}
+
+u64 gemm_workspace_size(Library& library, GemmCall call, std::optional<Solution> forced) {
+  call.workspace_bytes = largest_workspace;
+  return PlannedGemm(library, call, forced).workspace_size();
 }
 
 }  // namespace tilesmith

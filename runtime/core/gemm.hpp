@@ -4,14 +4,38 @@
 
 namespace tilesmith {
 
-// Enqueues the call. `forced` stands in for the selector's choice, for sweeps and tuning.
+// A call with its kernel chosen. Construction throws if the library cannot serve it, and writes nothing.
+class PlannedGemm {
+ public:
+  // `forced` stands in for the selector's choice, for sweeps and tuning. The call must outlive this.
+  PlannedGemm(Library& library, const GemmCall& call, std::optional<Solution> forced = std::nullopt);
+
+  const Choice& choice() const { return choice_; }
+
+  // The kernel that does the call's work; empty if there is none to do.
+  const std::string& kernel_name() const;
+  u64 workspace_size() const;
+
+  // First this, for every call that shares the amax; then the other.
+  void clear_amax(Stream stream) const;
+  void enqueue(Stream stream) const;
+
+ private:
+  bool reads_by_tma() const {
+    return library_.selector().tiling_of(choice_.solution).family == Family::wgmma;
+  }
+  void multiply(const GemmCall& part, const Choice& choice, Stream stream) const;
+
+  Library& library_;
+  const GemmCall& call_;
+  Shape part_;  // of D, that one launch computes
+  Choice choice_;
+};
+
 void gemm(Library& library, const GemmCall& call, Stream stream,
           std::optional<Solution> forced = std::nullopt);
 
 // The workspace that the call would like, whatever it has now.
-u64 gemm_workspace_size(const Library& library, GemmCall call, std::optional<Solution> forced = std::nullopt);
-
-// The kernel that does the call's work; empty if there is none to do.
-const std::string& gemm_kernel_name(const Library& library, const GemmCall& call);
+u64 gemm_workspace_size(Library& library, GemmCall call, std::optional<Solution> forced = std::nullopt);
 
 }  // namespace tilesmith

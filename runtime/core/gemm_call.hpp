@@ -1,28 +1,47 @@
 #pragma once
 
+#include <limits>
+#include <vector>
+
 #include "runtime/core/matrix.hpp"
 #include "runtime/core/sparse24_format.hpp"
 #include "runtime/core/work_plan.hpp"
 
 namespace tilesmith {
 
-// tsm_gemm_args, checked. Construction throws TSM_INVALID_ARGUMENT and names the argument.
+// A vector of the epilogue: one column for each batch.
+struct Vector {
+  Matrix values;
+  tsm::Axis axis = tsm::Axis::m;
+
+  bool is_used() const { return values.address != 0; }
+  tsm::EpilogueVector as_argument() const { return {{values.address}, {values.stride}, values.type, axis}; }
+};
+
+// tsm_gemm_args, checked. Construction throws TSM_INVALID_ARGUMENT and names the argument, or
+// TSM_NOT_SUPPORTED for types that do not go together.
 struct GemmCall {
   explicit GemmCall(const tsm_gemm_args* given);
 
   // Queries may leave matrices null; a launch may not.
   void require_pointers() const;
 
-  bool has_product() const { return shape.k != 0 && epilogue.alpha != 0.0F; }
-  bool only_scales_product() const { return epilogue.beta == 0.0F && !has_fused_terms(); }
+  bool has_product() const { return shape.k != 0 && may_be_nonzero(scalars.alpha); }
+  bool reads_c() const { return may_be_nonzero(scalars.beta); }
+  bool only_scales_product() const { return !reads_c() && !has_fused_terms(); }
   bool changes_nothing() const;
 
-  // The operand that `type.sparse` names.
-  const Matrix& sparse_matrix() const { return type.sparse == Sparsity::a ? a : b; }
-  Sparse24Format sparse_format() const;
+  tsm::Epilogue epilogue() const;
 
-  // The last one is left for the workspace.
-  std::array<Region, 7> regions() const;
+  // The call that computes a block of D, from `start` and of at most `size`. K stays whole, and so do the
+  // rows of a 2:4 operand.
+  GemmCall part(const Shape& start, const Shape& size) const;
+
+  // The memory of A, B, D and C, where they are strided.
+  std::array<Region, 4> operand_regions() const;
+
+  // All that a launch may touch but the workspace. It follows arrays of pointers, so it is for the emulator.
+  std::vector<Region> regions() const;
 
   ProblemType type;
   Shape shape;
@@ -30,16 +49,25 @@ struct GemmCall {
   Matrix b;
   Matrix c;
   Matrix d;
-  Matrix bias;
-  Matrix alpha_vector;
-  tsm::Epilogue epilogue{};
-  u64 workspace = 0;  // aligned
+  Matrix e;
+  tsm::Sparse24Operand compressed{};  // the operand that `type.sparse` names
+  u64 compressed_bytes = 0;
+  Vector bias;
+  std::array<Vector, 3> scale_vectors;  // those in use come first
+  tsm::Epilogue scalars{};              // without its sizes, matrices and vectors
+  u64 workspace = 0;                    // aligned
   u64 workspace_bytes = 0;
+  int most_blocks = std::numeric_limits<int>::max();
 
  private:
-  bool has_fused_terms() const {
-    return bias.address != 0 || alpha_vector.address != 0 || epilogue.activation != tsm::Activation::none;
+  static bool may_be_nonzero(const tsm::Factor& factor) {
+    return factor.on_device || factor.value != tsm::c64{};
   }
+  bool has_fused_terms() const;
+
+  void read_operands(const tsm_gemm_args& args);
+  void read_outputs(const tsm_gemm_args& args);
+  void read_epilogue(const tsm_gemm_args& args);
 };
 
 }  // namespace tilesmith

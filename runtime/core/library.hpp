@@ -22,13 +22,7 @@ class Library {
   int loaded_count() const;
 
   // Throws TSM_NOT_SUPPORTED if the library was made without this helper.
-  int helper(std::string_view name, std::string_view purpose) const;
-  int reducer(DataType output) const;
-  int realigner() const;
-
-  // Launches a helper that strides over `items` with however many threads it gets.
-  void launch_over(int kernel, i64 items, std::span<const void* const> arguments,
-                   std::span<const Region> regions, Stream stream);
+  int helper(Helper helper, const ProblemType& type) const;
 
  private:
   struct Slot {
@@ -40,8 +34,7 @@ class Library {
   Table table_;
   std::shared_ptr<Device> device_;
   Selector selector_;
-  std::map<DataType, int> reducers_;
-  std::optional<int> realigner_;
+  std::map<std::string, int> helpers_;
   std::mutex loading_;
   std::vector<Slot> slots_;
 };

@@ -10,6 +10,16 @@ void require_range(const char* name, i64 value, i64 least, i64 most) {
                   (value < least ? "least " + std::to_string(least) : "most " + std::to_string(most)));
 }
 
+void require_aligned(const char* name, u64 address, int bytes) {
+  if (address % bytes != 0)
+    refuse_argument(std::string(name) + " is not aligned to " + std::to_string(bytes) + " bytes");
+}
+
+bool is_transposed(const char* name, tsm_transpose operation) {
+  require_range(name, operation, TSM_OP_N, TSM_OP_CONJUGATE);
+  return operation == TSM_OP_T || operation == TSM_OP_C;
+}
+
 void Matrix::validate(const ArgumentNames& names) const {
   require_range(names.ld, ld, std::max<i64>(1, inner), largest_size);
   require_range(names.stride, stride, 0, largest_size);
@@ -17,9 +27,19 @@ void Matrix::validate(const ArgumentNames& names) const {
   if (!is_empty() && real(stride) * real(batch - 1) + real(ld) * real(outer) > real(largest_size)) {
     refuse_argument(std::string(names.data) + " would span more than 2^46 elements");
   }
-  if (address % bytes_of(type) != 0) {
-    refuse_argument(std::string(names.data) + " is not aligned to its element type");
-  }
+  require_aligned(names.data, address, bytes_of(type));
+}
+
+Matrix Matrix::block(Range along_inner, Range along_outer, Range along_batch) const {
+  Matrix block = *this;
+  if (!is_null())
+    block.address +=
+        (along_inner.first + along_outer.first * ld + along_batch.first * stride) * bytes_of(type);
+  if (pointers != 0) block.pointers += along_batch.first * sizeof(u64);
+  block.inner = along_inner.count;
+  block.outer = along_outer.count;
+  block.batch = along_batch.count;
+  return block;
 }
 
 bool Matrix::batches_overlap() const {
@@ -33,7 +53,8 @@ bool Matrix::suits_tma() const {
   const auto suits = [&](i64 step) {
     return step * bytes_of(type) % 16 == 0 && step * bytes_of(type) < i64{1} << 40;
   };
-  return address % 16 == 0 && (outer == 1 || suits(ld)) && (is_shared_by_batches() || suits(stride));
+  return pointers == 0 && address % 16 == 0 && (outer == 1 || suits(ld)) &&
+         (is_shared_by_batches() || suits(stride));
 }
 
 TensorDescription Matrix::as_tensor(Box box) const {
@@ -41,8 +62,11 @@ TensorDescription Matrix::as_tensor(Box box) const {
   const u64 ld_bytes = outer == 1 ? round_up<i64>(inner * bytes_of(type), 16) : ld * bytes_of(type);
   const u64 stride_bytes = is_shared_by_batches() ? ld_bytes : stride * bytes_of(type);
   const u64 batches = is_shared_by_batches() ? 1 : batch;
-  return {
-      address, {static_cast<u64>(inner), static_cast<u64>(outer), batches}, {ld_bytes, stride_bytes}, box};
+  return {address,
+          {static_cast<u64>(inner), static_cast<u64>(outer), batches},
+          {ld_bytes, stride_bytes},
+          box,
+          type};
 }
 
 }  // namespace tilesmith

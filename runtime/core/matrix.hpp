@@ -14,6 +14,8 @@ constexpr i64 largest_size = i64{1} << 46;
 
 [[noreturn]] void refuse_argument(const std::string& cause);
 void require_range(const char* name, i64 value, i64 least, i64 most);
+void require_aligned(const char* name, u64 address, int bytes);
+bool is_transposed(const char* name, tsm_transpose operation);
 
 // A copy of a size-versioned struct. Fields that the caller was compiled without would be zero; fields that
 // this runtime was compiled without must be.
@@ -30,6 +32,11 @@ Struct copy_versioned(const Struct* given, const char* name) {
   return *given;
 }
 
+struct Range {
+  i64 first;
+  i64 count;
+};
+
 struct Matrix {
   struct ArgumentNames {
     const char* data;
@@ -44,6 +51,9 @@ struct Matrix {
   i64 batch = 0;
   i64 ld = 0;
   i64 stride = 0;
+  u64 pointers = 0;  // an array with one for each batch; `address` is then an offset from each
+  bool conjugated = false;
+  bool is_constant = false;  // the kernel before this call does not write it
 
   // An operand of `rows` by `k` whose K is contiguous, or strided.
   static Matrix operand(const void* data, DataType type, bool k_major, i64 rows, i64 k, i64 batch, i64 ld,
@@ -52,19 +62,23 @@ struct Matrix {
   }
 
   void validate(const ArgumentNames& names) const;
+  bool is_null() const { return address == 0 && pointers == 0; }
   bool is_empty() const { return inner == 0 || outer == 0 || batch == 0; }
   bool batches_overlap() const;
   i64 span() const { return is_empty() ? 0 : stride * (batch - 1) + ld * (outer - 1) + inner; }
   Region region(const char* name, bool writable) const {
-    return {name, address, static_cast<u64>(span()) * bytes_of(type), writable};
+    return {name, address, static_cast<u64>(span()) * bytes_of(type), writable, is_constant};
   }
 
+  Matrix block(Range along_inner, Range along_outer, Range along_batch) const;
+
+  tsm::Batches batches() const { return {{address}, {stride}, {pointers}}; }
   tsm::DenseOperand as_operand(bool k_major) const {
-    return {{address}, {k_major ? ld : 1}, {k_major ? 1 : ld}, {stride}};
+    return {batches(), {k_major ? ld : 1}, {k_major ? 1 : ld}, conjugated};
   }
-  tsm::OutputMatrix as_output() const { return {{address}, {ld}, {stride}}; }
+  tsm::OutputMatrix as_output() const { return {batches(), {ld}}; }
 
-  bool is_shared_by_batches() const { return batch == 1 || stride == 0; }
+  bool is_shared_by_batches() const { return batch == 1 || (stride == 0 && pointers == 0); }
   bool suits_tma() const;
   TensorDescription as_tensor(Box box) const;
 };

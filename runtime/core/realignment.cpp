@@ -1,33 +1,66 @@
 #include "runtime/core/realignment.hpp"
 
-#include "runtime/core/library.hpp"
+#include "runtime/core/enqueue.hpp"
 
 namespace tilesmith {
 namespace {
 
-bool needs_copy(const GemmCall& call, const Matrix& operand) {
-  return !(call.type.sparse != Sparsity::none && &operand == &call.sparse_matrix()) && !operand.suits_tma();
-}
+using tsm::Realignment;
 
-Matrix aligned_copy(const Matrix& operand, u64 address) {
-  // Lines that start on whole cache lines load faster, which is worth the padding unless they are short.
-  const i64 ld = round_up<i64>(operand.inner, operand.inner < 512 ? tsm::Realignment::piece : 64);
-  return {address,
-          operand.type,
-          operand.inner,
-          operand.outer,
-          operand.batch,
-          ld,
-          operand.is_shared_by_batches() ? 0 : ld * operand.outer};
-}
+// One operand's way to the workspace.
+class Copy {
+ public:
+  Copy(const GemmCall& call, Sparsity side)
+      : source_(side == Sparsity::a ? call.a : call.b),
+        transposes_(side == Sparsity::a ? call.type.as_stored().trans_a != call.type.a_k_major()
+                                        : call.type.as_stored().trans_b == call.type.b_k_major()),
+        is_needed_(suits_wgmma(call.type.input) && call.type.sparse != side &&
+                   (transposes_ || !source_.suits_tma())) {}
 
-// In floating point, since batches that overlap can make a copy far larger than its source.
-double copy_bytes(const GemmCall& call, const Matrix& operand) {
-  if (!needs_copy(call, operand)) return 0;
-  const Matrix copy = aligned_copy(operand, 0);
-  return static_cast<double>(round_up<u64>(copy.ld * copy.outer * bytes_of(copy.type), workspace_alignment)) *
-         static_cast<double>(copy.is_shared_by_batches() ? 1 : copy.batch);
-}
+  bool is_needed() const { return is_needed_; }
+
+  Matrix target(u64 address) const {
+    const i64 inner = transposes_ ? source_.outer : source_.inner;
+    const i64 outer = transposes_ ? source_.inner : source_.outer;
+    const i64 size = bytes_of(source_.type);
+    // Lines that start on whole cache lines load faster, which is worth the padding unless they are short.
+    const i64 ld = round_up<i64>(inner * size, inner * size < 1024 ? Realignment::piece_bytes : 128) / size;
+    return {address,
+            source_.type,
+            inner,
+            outer,
+            source_.batch,
+            ld,
+            source_.is_shared_by_batches() ? 0 : ld * outer};
+  }
+
+  // In floating point, since batches that overlap can make a copy far larger than its source.
+  double bytes() const {
+    if (!is_needed_) return 0;
+    const Matrix copy = target(0);
+    return static_cast<double>(
+               round_up<u64>(copy.ld * copy.outer * bytes_of(copy.type), workspace_alignment)) *
+           static_cast<double>(matrices());
+  }
+
+  Realignment argument(const Matrix& copy) const {
+    const i64 abreast = transposes_ ? Realignment::line_group : 1;
+    const i64 line_pieces = ceil_div<i64>(copy.inner * bytes_of(copy.type), Realignment::piece_bytes);
+    return {source_.as_operand(!transposes_),
+            copy.as_operand(true),
+            copy.inner,
+            copy.outer,
+            static_cast<tsm::u32>(abreast),
+            static_cast<tsm::u32>(matrices() * round_up(copy.outer, abreast) * line_pieces)};
+  }
+
+ private:
+  i64 matrices() const { return source_.is_shared_by_batches() ? 1 : source_.batch; }
+
+  const Matrix& source_;
+  bool transposes_;
+  bool is_needed_;
+};
 
 }  // namespace
 
@@ -38,31 +71,53 @@ u64 realignment_bytes(const GemmCall& call) {
   const auto [m, n, k, batch] = call.shape;
   const double bytes = std::max({m, n, k, batch}) > largest_extent
                            ? impossible
-                           : copy_bytes(call, call.a) + copy_bytes(call, call.b);
+                           : Copy(call, Sparsity::a).bytes() + Copy(call, Sparsity::b).bytes();
   return static_cast<u64>(std::min(bytes, impossible));
 }
 
-GemmCall realign(Library& library, const GemmCall& call, Stream stream) {
+Shape part_that_fits(const GemmCall& call) {
+  // Parts start on multiples of this, which keeps aligned operands aligned.
+  constexpr i64 least_rows = 64;
+  constexpr double most_parts = 1024;
+  if (!suits_wgmma(call.type.input) || realignment_bytes(call) <= call.workspace_bytes) return call.shape;
+  for (Shape size = call.shape; call.shape.multiply_adds() <= most_parts * size.multiply_adds();) {
+    const GemmCall part = call.part({0, 0, 0, 0}, size);
+    if (realignment_bytes(part) <= call.workspace_bytes) return size;
+    const double a_bytes = Copy(part, Sparsity::a).bytes();
+    const double b_bytes = Copy(part, Sparsity::b).bytes();
+    const bool grows_with_batch =
+        (a_bytes > 0 && !part.a.is_shared_by_batches()) || (b_bytes > 0 && !part.b.is_shared_by_batches());
+    const bool may_cut_m = a_bytes > 0 && size.m > least_rows;
+    const bool may_cut_n = b_bytes > 0 && size.n > least_rows;
+    if (grows_with_batch) {
+      size.batch = ceil_div<i64>(size.batch, 2);
+    } else if (may_cut_m || may_cut_n) {
+      i64& rows = may_cut_m && (a_bytes >= b_bytes || !may_cut_n) ? size.m : size.n;
+      rows = round_up(ceil_div<i64>(rows, 2), least_rows);
+    } else {
+      break;
+    }
+  }
+  return call.shape;
+}
+
+GemmCall realign(Library& library, const GemmCall& call, bool dependent_launch, Stream stream) {
   GemmCall aligned = call;
-  const auto plan_copy = [&](const Matrix& operand, Matrix& copy) -> tsm::Realignment {
-    if (!needs_copy(call, operand)) return {};
-    copy = aligned_copy(operand, aligned.workspace);
-    const auto bytes = static_cast<u64>(copy_bytes(call, operand));
-    aligned.workspace += bytes;
-    aligned.workspace_bytes -= bytes;
-    const i64 lines = operand.outer * (operand.is_shared_by_batches() ? 1 : operand.batch);
-    return {operand.as_output(), copy.as_output(), operand.inner, operand.outer,
-            static_cast<tsm::u32>(lines * ceil_div<i64>(operand.inner, tsm::Realignment::piece))};
+  aligned.type = call.type.as_stored();
+  const auto plan = [&](const Copy& copy, Matrix& moved) -> Realignment {
+    if (!copy.is_needed()) return {};
+    moved = copy.target(aligned.workspace);
+    aligned.workspace += static_cast<u64>(copy.bytes());
+    aligned.workspace_bytes -= static_cast<u64>(copy.bytes());
+    return copy.argument(moved);
   };
-  const tsm::Realignment a = plan_copy(call.a, aligned.a);
-  const tsm::Realignment b = plan_copy(call.b, aligned.b);
+  const Realignment a = plan(Copy(call, Sparsity::a), aligned.a);
+  const Realignment b = plan(Copy(call, Sparsity::b), aligned.b);
   if (a.pieces + b.pieces == 0) return aligned;
 
-  const auto sources = call.regions();
-  const std::array regions{sources[0], sources[1],
-                           Region{"workspace", call.workspace, aligned.workspace - call.workspace, true}};
-  const std::array<const void*, 2> arguments{&a, &b};
-  library.launch_over(library.realigner(), a.pieces + b.pieces, arguments, regions, stream);
+  Enqueue enqueue(library, call.most_blocks, dependent_launch, stream);
+  enqueue.allow(call, aligned.workspace - call.workspace);
+  enqueue.over(library.helper(Helper::realign, call.type), a.pieces + b.pieces, a, b);
   return aligned;
 }
 

@@ -1,4 +1,5 @@
-// Keeps unaligned operands on the tensor cores: they are first copied to the workspace, aligned for TMA.
+// Keeps operands that TMA cannot read on the tensor cores: they are first copied to the workspace. That is
+// those that are unaligned, lie behind an array of pointers, or run the wrong way for their type.
 #pragma once
 
 #include "runtime/core/gemm_call.hpp"
@@ -7,11 +8,14 @@ namespace tilesmith {
 
 class Library;
 
-// The workspace that the copies take: 0 if TMA can read the operands as they are, and more than any workspace
-// has if it cannot read them at all.
+// The workspace that the copies take: 0 if there are none, and more than any workspace has if TMA cannot read
+// the operands at all.
 u64 realignment_bytes(const GemmCall& call);
 
+// The largest block of D whose copies fit the call's workspace; all of D if no fair block does.
+Shape part_that_fits(const GemmCall& call);
+
 // Enqueues the copies, and returns the call that reads them and has the rest of the workspace.
-GemmCall realign(Library& library, const GemmCall& call, Stream stream);
+GemmCall realign(Library& library, const GemmCall& call, bool dependent_launch, Stream stream);
 
 }  // namespace tilesmith

@@ -23,8 +23,9 @@ static_assert(sizeof(Sparse24Header) == tsm::sparse24::header_bytes);
 
 class Sparse24Format {
  public:
-  Sparse24Format(i64 rows, i64 k, i64 batch)
-      : bands_(ceil_div<i64>(rows, tsm::sparse24::band_rows)),
+  Sparse24Format(DataType type, i64 rows, i64 k, i64 batch)
+      : layout_{bytes_of(type)},
+        bands_(ceil_div<i64>(rows, tsm::sparse24::band_rows)),
         padded_k_{round_up<i64>(k, tsm::sparse24::k_multiple)},
         batch_(batch) {
     const double elements = static_cast<double>(bands_ * tsm::sparse24::band_rows) *
@@ -44,11 +45,10 @@ class Sparse24Format {
  private:
   static constexpr tsm::Bytes header{tsm::sparse24::header_bytes};
 
-  tsm::Bytes values_bytes() const {
-    return tsm::sparse24::band_values(tsm::sparse24::stored(padded_k_)) * bands_;
-  }
-  tsm::Bytes batch_bytes() const { return values_bytes() + tsm::sparse24::band_metadata(padded_k_) * bands_; }
+  tsm::Bytes values_bytes() const { return layout_.band_values(tsm::sparse24::stored(padded_k_)) * bands_; }
+  tsm::Bytes batch_bytes() const { return values_bytes() + layout_.band_metadata(padded_k_) * bands_; }
 
+  tsm::sparse24::Layout layout_;
   i64 bands_;
   tsm::LogicalK padded_k_;
   i64 batch_;

@@ -31,8 +31,8 @@ int bounded(const Json& json, i64 least, i64 most) {
 }
 
 template <class Pair>
-Pair pair_from(const Json& json, int least) {
-  return {bounded(json.at(0), least, 1024), bounded(json.at(1), least, 1024)};
+Pair pair_from(const Json& json, int least, int most = 1024) {
+  return {bounded(json.at(0), least, most), bounded(json.at(1), least, most)};
 }
 
 // Replacing a library deletes the files that its table names, so they must lie inside it.
@@ -44,16 +44,20 @@ std::string inner_path(const Json& json) {
 }
 
 Json encode(const ProblemType& type) {
-  return {{"input", name_of(type.input)},
-          {"output", name_of(type.output)},
-          {"trans_a", type.trans_a},
-          {"trans_b", type.trans_b},
-          {"sparse", name_of(type.sparse)}};
+  return {{"input", name_of(type.input)}, {"output", name_of(type.output)}, {"trans_a", type.trans_a},
+          {"trans_b", type.trans_b},      {"sparse", name_of(type.sparse)}, {"mixed", type.mixed},
+          {"fast_sums", type.fast_sums},  {"grouped", type.grouped}};
 }
 
 ProblemType decode_type(const Json& json) {
-  return {named<DataType>(json.at("input")), named<DataType>(json.at("output")), json.at("trans_a"),
-          json.at("trans_b"), named<Sparsity>(json.at("sparse"))};
+  return {named<DataType>(json.at("input")),
+          named<DataType>(json.at("output")),
+          json.at("trans_a"),
+          json.at("trans_b"),
+          named<Sparsity>(json.at("sparse")),
+          json.at("mixed"),
+          json.at("fast_sums"),
+          json.at("grouped")};
 }
 
 Json encode(const Kernel& kernel) {
@@ -70,7 +74,9 @@ Json encode(const Kernel& kernel) {
                  {"swapped", tiling->swapped},
                  {"a_box", {tiling->a_box.inner, tiling->a_box.outer}},
                  {"b_box", {tiling->b_box.inner, tiling->b_box.outer}},
-                 {"d_box", {tiling->d_box.inner, tiling->d_box.outer}}});
+                 {"d_box", {tiling->d_box.inner, tiling->d_box.outer}},
+                 {"cluster_splits", tiling->cluster_splits},
+                 {"ping_pong", tiling->ping_pong}});
   }
   return json;
 }
@@ -89,22 +95,33 @@ Kernel decode_kernel(const Json& json) {
                            pair_from<Extent>(json.at("tile"), 1),
                            bounded(json.at("depth"), 1, 1024),
                            bounded(json.at("stages"), 1, 64),
-                           pair_from<Extent>(json.at("cluster"), 1),
+                           pair_from<Extent>(json.at("cluster"), 1, 16),
                            json.at("swapped"),
                            pair_from<Box>(json.at("a_box"), 0),
                            pair_from<Box>(json.at("b_box"), 0),
-                           pair_from<Box>(json.at("d_box"), 0)};
+                           pair_from<Box>(json.at("d_box"), 0),
+                           bounded(json.at("cluster_splits"), 1, 16),
+                           json.at("ping_pong")};
   }
   return kernel;
 }
 
 Json encode(const Solution& solution) {
-  return {{"kernel", solution.kernel}, {"splits", solution.splits}, {"band", solution.band}};
+  return {{"kernel", solution.kernel},
+          {"splits", solution.splits},
+          {"band", solution.band},
+          {"stream_k", solution.stream_k},
+          {"dependent_launch", solution.dependent_launch},
+          {"cache_hints", solution.cache_hints}};
 }
 
 Solution decode_solution(const Json& json, const std::vector<Kernel>& kernels) {
   const Solution solution{bounded(json.at("kernel"), 0, std::ssize(kernels) - 1),
-                          bounded(json.at("splits"), 0, 1 << 20), bounded(json.at("band"), 1, 1 << 20)};
+                          bounded(json.at("splits"), 0, 1 << 20),
+                          bounded(json.at("band"), 1, 1 << 20),
+                          json.at("stream_k"),
+                          json.at("dependent_launch"),
+                          json.at("cache_hints")};
   require(kernels[solution.kernel].tiling.has_value(), "a solution names a helper kernel");
   return solution;
 }
@@ -151,6 +168,18 @@ std::optional<int> Table::find_kernel(std::string_view name) const {
   const auto found = std::ranges::find(kernels, name, &Kernel::name);
   if (found == kernels.end()) return std::nullopt;
   return static_cast<int>(found - kernels.begin());
+}
+
+std::string helper_name(Helper helper, const ProblemType& type) {
+  const std::string bits = std::to_string(8 * bytes_of(type.input));
+  switch (helper) {
+    case Helper::clear: return name_of(helper);
+    case Helper::reduce:
+      return name_of(helper) + "_" + name_of(sum_type(type.input)) + "_" + name_of(type.output);
+    case Helper::compress24:
+    case Helper::prune24: return name_of(helper) + (type.input == DataType::i8 ? "_i" : "_f") + bits;
+    default: return name_of(helper) + "_b" + bits;
+  }
 }
 
 std::string serialise(const Table& table) {

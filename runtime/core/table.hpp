@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <vector>
 
-#include "runtime/core/types.hpp"
+#include "runtime/core/problem_type.hpp"
 
 namespace tilesmith {
 
@@ -22,11 +22,19 @@ struct Tiling {
   bool swapped = false;  // wgmma's left operand is B
   Box a_box;
   Box b_box;
-  Box d_box;  // empty when D is never stored in bulk
+  Box d_box;               // empty when D is never stored in bulk
+  int cluster_splits = 1;  // blocks of a cluster that share one tile's K
+  bool ping_pong = false;
 
+  int cluster_size() const { return cluster.area() * cluster_splits; }
+
+  // A kernel that promotes its sums also serves a call that need not, and a grouped one a single product.
   bool serves(const ProblemType& problem) const {
-    if (family != Family::simt) return type == problem.as_stored();
-    return type.input == problem.input && type.output == problem.output && type.sparse == problem.sparse;
+    if (family == Family::simt) return type == problem.elements();
+    ProblemType relaxed = problem.as_stored();
+    relaxed.fast_sums = relaxed.fast_sums && type.fast_sums;
+    relaxed.grouped = relaxed.grouped || type.grouped;
+    return type == relaxed;
   }
 };
 
@@ -41,14 +49,17 @@ struct Kernel {
   std::string code_file;
   u64 code_bytes = 0;
 
-  int cluster_size() const { return tiling ? tiling->cluster.area() : 1; }
+  int cluster_size() const { return tiling ? tiling->cluster_size() : 1; }
 };
 
 // A kernel with the values of its launch arguments.
 struct Solution {
   int kernel = 0;
-  int splits = 0;  // GlobalSplitU; 0 leaves it to the cost model
-  int band = 1;    // WorkGroupMapping
+  int splits = 0;         // GlobalSplitU; 0 leaves it to the cost model
+  int band = 1;           // WorkGroupMapping
+  bool stream_k = false;  // instead of splits
+  bool dependent_launch = true;
+  bool cache_hints = true;
 
   auto operator<=>(const Solution&) const = default;
 };
@@ -70,11 +81,20 @@ struct Table {
   std::optional<int> find_kernel(std::string_view name) const;
 };
 
-// The names of helper kernels.
-inline std::string reduce_kernel_name(DataType output) { return "reduce_" + name_of(output); }
-constexpr std::string_view realign_kernel_name = "realign";
-constexpr std::string_view compress_kernel_name = "compress24";
-constexpr std::string_view decompress_kernel_name = "decompress24";
+// The kernels that are not GEMMs.
+enum class Helper { reduce, clear, realign, compress24, decompress24, prune24 };
+
+constexpr Names<Helper, 6> names(Helper /*tag*/) {
+  return {{{Helper::reduce, "reduce"},
+           {Helper::clear, "clear"},
+           {Helper::realign, "realign"},
+           {Helper::compress24, "compress24"},
+           {Helper::decompress24, "decompress24"},
+           {Helper::prune24, "prune24"}}};
+}
+
+// Types that a helper treats alike share one kernel.
+std::string helper_name(Helper helper, const ProblemType& type);
 
 std::string serialise(const Table& table);
 

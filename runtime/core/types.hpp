@@ -14,6 +14,7 @@
 
 namespace tilesmith {
 
+using tsm::bytes_of;
 using tsm::ceil_div;
 using tsm::i64;
 using tsm::round_up;
@@ -21,19 +22,30 @@ using tsm::u64;
 using DataType = tsm::ElementType;
 
 enum class Sparsity { none = TSM_DENSE, a = TSM_SPARSE_A, b = TSM_SPARSE_B };
-enum class Family { wgmma, simt };
+enum class Family { wgmma, mma, simt };
 
 template <class Enum, std::size_t Count>
 using Names = std::array<std::pair<Enum, std::string_view>, Count>;
 
-constexpr Names<DataType, 3> names(DataType /*tag*/) {
-  return {{{DataType::f16, "f16"}, {DataType::bf16, "bf16"}, {DataType::f32, "f32"}}};
+constexpr Names<DataType, 11> names(DataType /*tag*/) {
+  using Type = DataType;
+  return {{{Type::f16, "f16"},
+           {Type::bf16, "bf16"},
+           {Type::f32, "f32"},
+           {Type::tf32, "tf32"},
+           {Type::f64, "f64"},
+           {Type::c32, "c32"},
+           {Type::c64, "c64"},
+           {Type::e4m3, "e4m3"},
+           {Type::e5m2, "e5m2"},
+           {Type::i8, "i8"},
+           {Type::i32, "i32"}}};
 }
 constexpr Names<Sparsity, 3> names(Sparsity /*tag*/) {
   return {{{Sparsity::none, "none"}, {Sparsity::a, "A"}, {Sparsity::b, "B"}}};
 }
-constexpr Names<Family, 2> names(Family /*tag*/) {
-  return {{{Family::wgmma, "wgmma"}, {Family::simt, "simt"}}};
+constexpr Names<Family, 3> names(Family /*tag*/) {
+  return {{{Family::wgmma, "wgmma"}, {Family::mma, "mma"}, {Family::simt, "simt"}}};
 }
 
 template <class Enum>
@@ -51,30 +63,6 @@ std::optional<Enum> from_name(std::string_view text) {
   }
   return std::nullopt;
 }
-
-constexpr int bytes_of(DataType type) { return type == DataType::f32 ? 4 : 2; }
-
-struct ProblemType {
-  DataType input = DataType::f16;
-  DataType output = DataType::f16;
-  bool trans_a = false;
-  bool trans_b = false;
-  Sparsity sparse = Sparsity::none;
-
-  bool a_k_major() const { return trans_a || sparse == Sparsity::a; }
-  bool b_k_major() const { return !trans_b || sparse == Sparsity::b; }
-
-  // As kernels see it: compression leaves a 2:4 operand K-major, however it was stored.
-  ProblemType as_stored() const { return {input, output, a_k_major(), !b_k_major(), sparse}; }
-
-  std::string transposes() const { return {trans_a ? 'T' : 'N', trans_b ? 'T' : 'N'}; }
-  std::string describe() const {
-    return name_of(input) + " to " + name_of(output) + ", " + transposes() +
-           (sparse == Sparsity::none ? "" : ", 2:4 " + name_of(sparse));
-  }
-
-  auto operator<=>(const ProblemType&) const = default;
-};
 
 struct Shape {
   i64 m = 0;

@@ -1,4 +1,4 @@
-// How a tiling divides a shape into units of work, and the scratch that splitting K needs.
+// How a tiling divides a shape into units of work, and the scratch that sharing K needs.
 #pragma once
 
 #include <algorithm>
@@ -11,32 +11,53 @@ namespace tilesmith {
 constexpr u64 workspace_alignment = 128;
 constexpr u64 largest_workspace = (u64{128} << 20) - workspace_alignment;
 
-struct WorkPlan {
+// How clusters share the K of a tile: all tiles split alike, or stream-K, or neither.
+struct Division {
+  int splits = 1;
+  int dealt_tiles = 0;  // the last ones, whose slices are dealt out to `workers`
+  int workers = 0;
+
+  bool needs_reduction() const { return splits > 1 || workers > 0; }
+};
+
+class WorkPlan {
+ public:
   WorkPlan(const Tiling& tiling, const Shape& shape)
-      : tiles_m(ceil_div<i64>(shape.m, i64{tiling.tile.m} * tiling.cluster.m)),
-        tiles_n(ceil_div<i64>(shape.n, i64{tiling.tile.n} * tiling.cluster.n)),
-        tiles(tiles_m * tiles_n * shape.batch),
-        slices(ceil_div<i64>(shape.k, tiling.depth)),
-        partial_ld(round_up<i64>(shape.m, tsm::run_length)),
-        split_bytes(partial_ld * shape.n * shape.batch * sizeof(float)) {}
+      : shape_(shape),
+        tile_{tiling.tile.m * tiling.cluster.m, tiling.tile.n * tiling.cluster.n},
+        sum_bytes_(bytes_of(sum_type(tiling.type.input))),
+        tiles_m_(ceil_div<i64>(shape.m, tile_.m)),
+        tiles_n_(ceil_div<i64>(shape.n, tile_.n)),
+        slices_(ceil_div<i64>(shape.k, tiling.depth)) {}
+
+  i64 tiles() const { return tiles_m_ * tiles_n_ * shape_.batch; }  // of a cluster each
+  i64 slices() const { return slices_; }
 
   // Kernels count units and slices in 32 bits.
-  bool is_countable() const { return tiles < i64{1} << 30 && slices < i64{1} << 31; }
+  bool is_countable() const { return tiles() < i64{1} << 30 && slices_ < i64{1} << 31; }
 
   // No split is left without a slice, and all fit the workspace.
-  int usable_splits(int wanted, u64 workspace_bytes) const {
-    const auto fit = static_cast<i64>(workspace_bytes / split_bytes);
-    return static_cast<int>(std::max<i64>(1, std::min({i64{wanted}, slices, fit})));
-  }
+  Division split(i64 wanted, u64 workspace_bytes) const;
 
-  u64 workspace_bytes(int splits) const { return splits > 1 ? split_bytes * splits : 0; }
+  // Deals out the tiles that would leave a last wave of `slots` clusters partly idle.
+  Division stream_k(int slots, u64 workspace_bytes) const;
 
-  i64 tiles_m;  // of a cluster each
-  i64 tiles_n;
-  i64 tiles;
-  i64 slices;
-  i64 partial_ld;
-  u64 split_bytes;
+  u64 workspace_bytes(const Division& division) const;
+
+  tsm::Schedule schedule(const Division& division, int band) const;
+  tsm::PartialSums partial_sums(const Division& division, u64 workspace) const;
+
+ private:
+  i64 partial_ld() const { return round_up<i64>(shape_.m, tsm::run_length); }
+  u64 split_bytes() const { return partial_ld() * shape_.n * shape_.batch * sum_bytes_; }
+  u64 tile_bytes() const { return static_cast<u64>(tile_.area()) * sum_bytes_; }
+
+  Shape shape_;
+  Extent tile_;
+  int sum_bytes_;
+  i64 tiles_m_;
+  i64 tiles_n_;
+  i64 slices_;
 };
 
 }  // namespace tilesmith

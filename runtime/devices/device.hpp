@@ -21,12 +21,13 @@ struct DeviceInfo {
   bool is_emulator() const { return target.empty(); }
 };
 
-// A batch of 2-D tensors of 16-bit elements, and the box in which TMA moves them.
+// A batch of 2-D tensors, and the box in which TMA moves them. Loads round tf32 to nearest even.
 struct TensorDescription {
   u64 address;
   std::array<u64, 3> extents;  // contiguous, strided, batch
   std::array<u64, 2> stride_bytes;
   Box box;
+  DataType type;
 };
 
 // Memory that a launch is entitled to. It follows from the caller's arguments, and the emulator holds
@@ -36,12 +37,14 @@ struct Region {
   u64 address;
   u64 bytes;
   bool writable;
+  bool is_constant = false;  // it may be read before the previous kernel has finished
 };
 
 struct Launch {
   int blocks;
   std::span<const void* const> arguments;
   std::span<const Region> regions;
+  bool is_dependent = true;  // it may start under the previous kernel
 };
 
 class LoadedKernel {

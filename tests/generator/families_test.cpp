@@ -25,7 +25,8 @@ concept Addable = requires(A a, B b) {
 };
 static_assert(Addable<tsm::Bytes, tsm::Bytes> && !Addable<tsm::Bytes, tsm::Elements> &&
               !Addable<tsm::StoredK, tsm::LogicalK>);
-static_assert(!std::is_invocable_v<decltype(tsm::sparse24::band_values), tsm::LogicalK>);
+static_assert(!std::is_invocable_v<decltype(&tsm::sparse24::Layout::band_values), tsm::sparse24::Layout,
+                                   tsm::LogicalK>);
 
 TEST_F(Families, NamesDescribeTheSourceAndNotTheLaunch) {
   const Settings tile{
@@ -33,7 +34,17 @@ TEST_F(Families, NamesDescribeTheSourceAndNotTheLaunch) {
   EXPECT_EQ(resolve({}, tile).kernel(), "wgmma_f16_f16_TN_MT128x256_DU64_S4_CD2x1");
   EXPECT_EQ(resolve({{"Sparse", "A"}, {"Transpose", "NN"}}, tile).kernel(),
             resolve({{"Sparse", "A"}}, tile).kernel());
-  EXPECT_EQ(resolve({{"K", "65535"}}, tile).kernel(), "simt_f16_f16_XX_MT128x128_DU32");
+  EXPECT_EQ(resolve({{"K", "1048575"}}, tile).kernel(), "simt_f16_f16_XX_MT128x128_DU32");
+  EXPECT_EQ(
+      resolve(
+          {{"DataType", "b8f8"}, {"Transpose", "NT"}, {"FastAccumulation", "true"}, {"GroupedGemm", "true"}},
+          {{"MacroTile", "64x64"},
+           {"DepthU", "128"},
+           {"ClusterDim", "1x1"},
+           {"PingPong", "true"},
+           {"ClusterSplitU", "1"}})
+          .kernel(),
+      "wgmma_e5m2e4m3_bf16_TN_FAST_GROUPED_MT64x64_DU128_S8_CD1x1_PP");
 }
 
 TEST_F(Families, EachRuleRejectsByName) {
@@ -42,16 +53,24 @@ TEST_F(Families, EachRuleRejectsByName) {
   EXPECT_EQ(rule_for({}, {{"MacroTile", "128x256"}, {"DepthU", "256"}}), "shared-memory");
   EXPECT_EQ(rule_for({}, {{"MacroTile", "64x8"}, {"ClusterDim", "2x1"}}), "multicast-share");
   EXPECT_EQ(rule_for({{"Sparse", "A"}}, {{"SwapOperands", "true"}}), "sparse-is-left");
-  EXPECT_EQ(rule_for({{"OffsetB", "1"}, {"N", "65536"}}, {{"Family", "wgmma"}}), "alignment");
+  EXPECT_EQ(rule_for({{"OffsetB", "1"}, {"K", "2097152"}}, {{"Family", "wgmma"}}), "alignment");
   EXPECT_EQ(rule_for({{"DataType", "f32"}}, {{"Family", "wgmma"}}), "input-type");
+  EXPECT_EQ(rule_for({}, {{"Family", "mma"}}), "input-type");
+  EXPECT_EQ(rule_for({{"DataType", "c64"}}, {{"MacroTile", "128x128"}}), "registers");
+  EXPECT_EQ(rule_for({}, {{"ClusterDim", "2x1"}, {"ClusterSplitU", "2"}}), "cluster-use");
+  EXPECT_EQ(rule_for({}, {{"MacroTile", "192x40"}, {"PingPong", "true"}}), "ping-pong");
+  EXPECT_EQ(rule_for({}, {{"StreamK", "true"}, {"GlobalSplitU", "2"}}), "one-division");
+  EXPECT_EQ(rule_for({{"MaxMultiprocessors", "3"}}, {{"ClusterDim", "2x2"}}), "multiprocessor-cap");
 }
 
-TEST_F(Families, OnlyHugeUnalignedInputsLeaveTheTensorCores) {
+TEST_F(Families, OnlyVeryDeepUnalignedInputsLeaveTheTensorCores) {
   EXPECT_EQ(resolve({{"M", "4095"}, {"N", "1"}, {"OffsetD", "1"}}, {}).family(), "wgmma");
   EXPECT_EQ(resolve({{"K", "4095"}, {"LdMultiple", "8"}}, {}).family(), "wgmma");
   EXPECT_EQ(resolve({{"OffsetA", "1"}, {"OffsetB", "1"}}, {}).family(), "wgmma");
   EXPECT_EQ(resolve({{"Sparse", "A"}, {"OffsetA", "1"}, {"M", "65536"}}, {}).family(), "wgmma");
-  EXPECT_EQ(resolve({{"OffsetA", "1"}, {"M", "65536"}}, {}).family(), "simt");
+  EXPECT_EQ(resolve({{"OffsetA", "1"}, {"M", "65536"}}, {}).family(), "wgmma");
+  EXPECT_EQ(resolve({{"OffsetA", "1"}, {"K", "2097152"}}, {}).family(), "simt");
+  EXPECT_EQ(resolve({{"DataType", "f64"}, {"OffsetA", "1"}, {"K", "2097152"}}, {}).family(), "mma");
 }
 
 TEST_F(Families, DefaultsSuitTheShape) {

@@ -38,7 +38,7 @@ class Generate : public ScratchTest {
 
 TEST_F(Generate, WritesATableWithCodeSourcesAndAFallback) {
   ASSERT_TRUE(ended(generate(config("MacroTile: [64x64, 256x256], DepthU: 64, GlobalSplitU: [1, 2]")), 0,
-                    {"2 rejected by the rule registers", "4 kernels"}));
+                    {"2 rejected by the rule registers", "5 kernels"}));
   const Table table = read_table(path("library"));
   EXPECT_EQ(table.solutions.size(), 3);
   for (const Kernel& kernel : table.kernels) {
@@ -86,7 +86,7 @@ TEST_F(Generate, ALinkedFolderSurvivesAReplacement) {
 TEST_F(Generate, AFailureLeavesTheOldLibraryAsItWas) {
   ASSERT_TRUE(ended(generate(config("MacroTile: 64x64, DepthU: 64")), 0));
   const auto before = library_files();
-  plant("wgmma.cu.j2", "wgmma_commit();", "no_such_function();");
+  plant("wgmma.cu.j2", "output.finish();", "no_such_function();");
   EXPECT_TRUE(ended(generate(config("MacroTile: 64x32")), 2, {"cannot compile", "no_such_function"}));
   plant("wgmma.cu.j2", "{{ depth }}", "{{ no_such_name }}");
   EXPECT_TRUE(ended(generate(config("MacroTile: 64x32")), 2, {"'no_such_name' is undefined"}));

@@ -91,8 +91,11 @@ TEST_F(ShortForm, BadInputIsNamedWithItsLine) {
       {changed("[64, 128]", ""), ":9: 'DepthU': the value is missing"},
       {changed("[1, 2, 7]", "0"), ":10: 'GlobalSplitU': '0' is not one of its values"},
       {example + "      MacroTile: [100, 3]", ":11: 'MacroTile': '100x3' is not one of its values"},
-      {changed("f16", "e4m3"), ":2: DataType e4m3 is not yet supported"},
-      {changed("f32", "bf16"), ":2: DataType f16 with DestDataType bf16 is not yet supported"},
+      {changed("f16", "f4"), ":2: DataType f4 is not yet supported"},
+      {changed("f32", "f64"), ":2: f16 input with f64 output (it takes f16, bf16, f32, e4m3 or e5m2)"},
+      {changed("f16", "f32"), ":2: 2:4 sparsity with f32 input"},
+      {changed("M: 128", "M: 128, DataTypeB: bf16"), "DataType f16 with DataTypeB bf16"},
+      {changed("M: 128", "M: 128, AlphaImag: 1"), "AlphaImag with f32 output"},
       {"Problems: " + std::string(5000, '['), "the YAML nests too deeply"},
       {"Problems: &self [*self]", "expected a mapping"},
   };

@@ -94,13 +94,40 @@ TEST_F(TensileForm, TheEpilogueFollowsTheRunTimeAxes) {
 }
 
 TEST_F(TensileForm, WhatChangesResultsIsHonouredOrRefusedByName) {
-  for (const std::string key :
-       {"UseE: True", "GroupedGemm: True", "UseScaleAB: Scalar", "StridedBatched: False", "DataTypeB: b"}) {
+  for (const std::string key : {"Gradient: True", "StochasticRounding: True", "DataTypeB: b"}) {
     const Config config = load(yaml(key, "", ""));
     EXPECT_TRUE(config.blocks.empty());
     EXPECT_TRUE(contains(config.unsupported.at(0).feature, key.substr(0, key.find(':'))));
   }
   EXPECT_EQ(load(yaml("UseE: False, UseScaleAB: ''", "", "")).blocks.size(), 1);
+  EXPECT_EQ(describe(settings_of(load(yaml("UseE: True, GroupedGemm: True, UseScaleAB: Vector, UseScaleCD: "
+                                           "True, OutputAmaxD: True, StridedBatched: False",
+                                           "", ""))
+                                     .blocks.at(0)
+                                     .problems.at(0))),
+            "DataType=f16 Transpose=NT M=64 N=64 K=64 Alpha=2 Beta=2 UseScaleAB=Vector UseScaleCD=true "
+            "UseE=true OutputAmaxD=true StridedBatched=false GroupedGemm=true");
+}
+
+TEST_F(TensileForm, TypesAreTensiles) {
+  for (const auto& [keys, type] : {std::pair{"DataType: F8B8", "e4m3 x e5m2 to e4m3, NT"},
+                                   {"DataType: I8", "i8 to i8, NT"},
+                                   {"DataType: s, F32XdlMathOp: x", "tf32 to f32, NT"},
+                                   {"DataType: z", "c64 to c64, NT"}}) {
+    EXPECT_EQ(load(fmt::format("BenchmarkProblems: [[{{{}}}]]", keys))
+                  .blocks.at(0)
+                  .problems.at(0)
+                  .type()
+                  .describe(),
+              type);
+  }
+}
+
+TEST_F(TensileForm, StreamKOverridesTheSplit) {
+  const std::vector<Parameters> all = candidates("StreamK: [0, 2, 3], GlobalSplitU: [4]");
+  ASSERT_EQ(all.size(), 2);
+  EXPECT_EQ(std::pair(all[0].splits, all[1].splits), std::pair(std::optional(4), std::optional(1)));
+  EXPECT_EQ(all[1].stream_k, true);
 }
 
 TEST_F(TensileForm, WhatTensileItselfIgnoresIsNoted) {

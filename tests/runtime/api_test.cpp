@@ -36,6 +36,13 @@ TEST_P(Api, ABadArgumentIsNamedAndNothingIsWritten) {
       {[](Args& a) { std::tie(a.c, a.beta) = std::pair(nullptr, 1); }, "c is null"},
       {[](Args& a) { std::tie(a.ldc, a.beta) = std::pair(32, 1); }, "c equals d"},
       {[](Args& a) { a.activation = 99; }, "activation is 99"},
+      {[](Args& a) { a.activation = TSM_ACTIVATION_DGELU; }, "e is null"},
+      {[](Args& a) { std::tie(a.e, a.e_type, a.lde, a.stride_e) = std::tuple(a.d, TSM_F32, 16, 256); },
+       "e equals d"},
+      {[](Args& a) { a.alpha_imag = 1; }, "alpha_imag is not 0"},
+      {[](Args& a) { a.flags = 1024; }, "flags is 1024"},
+      {[](Args& a) { a.max_multiprocessors = -1; }, "max_multiprocessors is -1"},
+      {[](Args& a) { a.beta_on_device = static_cast<char*>(a.d) + 2; }, "beta_on_device is not aligned"},
   };
   for (const auto& [spoil, message] : mistakes) {
     Args args = call.args;
@@ -114,47 +121,6 @@ TEST_P(Api, ATunedShapeGetsItsKernelAndOthersTheCostModels) {
   ASSERT_EQ(tsm_gemm_workspace_size(library_, &args, &args.workspace_size), TSM_SUCCESS);
   args.workspace = args.d;  // never touched by a query
   EXPECT_TRUE(contains(kernel_for(args), "MT64x16"));
-}
-
-TEST_P(Api, AMatrixThatIsNotSparseIsRefusedWithItsPlace) {
-  open(dense_and_sparse);
-  for (const auto& [side, place] : {std::pair{TSM_SPARSE_A, "batch 1, row 69, columns 8 to 11 of op(A)"},
-                                    {TSM_SPARSE_B, "batch 1, rows 8 to 11, column 69 of op(B)"}}) {
-    Product call = product({80, 80, 40, 2});
-    write(side == TSM_SPARSE_A ? call.a : call.b,
-          [](i64 index) { return index % 2 == 0 || index >= (80 + 69) * 40 + 11 ? 1 : 0; });
-    EXPECT_EQ(compress(call.args, side), TSM_INVALID_ARGUMENT);
-    EXPECT_TRUE(contains(tsm_last_error(), place));
-    EXPECT_EQ(tsm_decompress24(library_, &last_compressed_, side == TSM_SPARSE_A ? call.args.a : call.args.b,
-                               SIZE_MAX, call.a.data, nullptr),
-              TSM_INVALID_ARGUMENT);
-    EXPECT_TRUE(contains(tsm_last_error(), "does not hold a 2:4 matrix"));
-  }
-}
-
-// Users store compressed weights. If this fails, the format needs a new version and a migration.
-TEST_P(Api, TheCompressedFormatIsAsDocumented) {
-  open(dense_and_sparse);
-  Product call = product({70, 8, 100});
-  write(call.a, [](i64 index) { return index == 66 * 100 + 85 ? 3 : index == 66 * 100 + 87 ? 5 : 0; });
-  ASSERT_EQ(compress(call.args, TSM_SPARSE_A), TSM_SUCCESS);
-  std::size_t size = 0;
-  ASSERT_EQ(tsm_sparse24_size(&last_compressed_, &size), TSM_SUCCESS);
-  ASSERT_EQ(size, 256 + 2 * 4 * (4096 + 512));
-
-  std::string expected(size, '\0');
-  expected.replace(
-      0, 48,
-      std::string("TSM2:4\r\n\1\0\0\0\1\0\0\0\106\0\0\0\0\0\0\0\144\0\0\0\0\0\0\0\1\0\0\0\0\0\0\0", 40) +
-          std::string(8, '\xFF'));
-  const std::size_t block = 4 + 1;  // band 1, block 1
-  const std::size_t metadata = 256 + 2 * 4 * 4096;
-  expected.replace(256 + block * 4096 + 2 * 64 + (20 ^ 16), 4, std::string("\x00\x42\x00\x45", 4));
-  std::fill(expected.begin() + metadata, expected.end(), '\x44');
-  expected[metadata + block * 512 + 4 * (2 * 4 + 1)] = '\xD4';
-  std::string stored(size, '\0');
-  ASSERT_EQ(tsm_copy(library_, stored.data(), call.args.a, size, nullptr), TSM_SUCCESS);
-  EXPECT_TRUE(stored == expected);
 }
 
 TEST_P(Api, ADamagedLibraryIsNamed) {

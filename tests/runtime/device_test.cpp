@@ -59,7 +59,7 @@ std::vector<float> DeviceTest::read(const DeviceArray& array) const {
   require(tsm_copy(library_, bytes.data(), array.data, bytes.size(), nullptr));
   const tsm::oracle::View view = view_of(bytes, array);
   std::vector<float> values(array.count);
-  for (i64 i = 0; i < array.count; ++i) values[i] = view.get({0, i, 0});
+  for (i64 i = 0; i < array.count; ++i) values[i] = static_cast<float>(view.get({0, i, 0}));
   return values;
 }
 

@@ -25,7 +25,7 @@ TSM_KERNEL(tiny, 128, 1, Global<int> in, Global<int> out) {{
                                   wave_size, body));
     Table table;
     table.include_folder = source_folder() / "templates/include";
-    table.headers = {"tsm/host/basic.h", "tsm/host/hopper.h", "tsm/host/machine.h"};
+    table.headers = {"tsm/host/basic.h", "tsm/host/hopper.h", "tsm/host/mma.h", "tsm/host/machine.h"};
     const std::array<u64, 2> addresses{address_of(in_.data()), address_of(out_.data())};
     const std::array<const void*, 2> arguments{&addresses[0], &addresses[1]};
     const std::array regions{Region{"in", addresses[0], 4 * 128L, false},
@@ -108,6 +108,21 @@ TEST_F(Emulator, ACopyIsVisibleOnlyThroughItsBarrier) {
   EXPECT_TRUE(contains(fault_of(copy + use), "use of an asynchronous copy before its wait"));
   EXPECT_EQ(fault_of(copy + "mbarrier_wait(barrier, 0);" + use), "");
   EXPECT_EQ(out_[5], 42);
+}
+
+TEST_F(Emulator, AThreadsOwnCopyNeedsItsWaitAndOthersABarrierToo) {
+  in_[5] = 42;
+  const std::string copy =
+      "copy_async<4>(shared[t].as<Untyped>(), (in + Elements{t}).as<Untyped>(), t == 6 ? 0 : 4); "
+      "copy_commit();";
+  const std::string use = "store(out + Elements{t}, load(shared[t ^ 1]));";
+  EXPECT_TRUE(
+      contains(fault_of(copy + "sync_block();" + use), "use of an asynchronous copy before its wait"));
+  EXPECT_TRUE(contains(fault_of(copy + "copy_wait<0>();" + use), "missing barrier"));
+  EXPECT_TRUE(contains(fault_of(copy), "exit before the wait"));
+  in_[6] = 43;
+  EXPECT_EQ(fault_of(copy + "copy_wait<0>(); sync_block();" + use), "");
+  EXPECT_EQ(std::pair(out_[4], out_[7]), std::pair(42, 0));
 }
 
 }  // namespace

@@ -173,7 +173,7 @@ TEST_P(FailureKinds, UnalignedOperandsGetAKernelThatAllowsThem) {
 }
 
 TEST_P(FailureKinds, SelectionHasNoHole) {
-  open("Transpose: TN, Sizes: [{DataType: [f16, bf16], DestDataType: [same, f32]}]");
+  open("Transpose: TN, Sizes: [{DataType: [f16, bf16], DestDataType: [auto, f32]}]");
   for (const auto& [input, output] :
        {std::pair{TSM_F16, TSM_F16}, {TSM_F16, TSM_F32}, {TSM_BF16, TSM_BF16}, {TSM_BF16, TSM_F32}}) {
     for (const Shape shape : {Shape{1, 1, 1}, {7, 13, 5}, {129, 65, 33}}) {

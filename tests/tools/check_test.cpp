@@ -153,19 +153,19 @@ TEST_F(Check, TheConfigThatClosesGapsClosesThemAll) {
   Config both = load_configs({path("config.yaml"), path("gaps.yaml")});
   const std::vector<Case> cases = expand_cases(both, target_, Search::defaults);
   EXPECT_EQ(measure_coverage(cases, target_).missing, 0);
-  EXPECT_LT(cases.size(), 300);
+  EXPECT_LT(cases.size(), 600);
 }
 
 TEST_F(Check, OnlyPassedCasesCountTowardsCoverage) {
   const std::string config = grid("M: 8, N: 8, K: 136, Batch: 2");
   EXPECT_FALSE(contains(check(config, {"--coverage"}).output, "wgmma, dense: GSU > 1 with batch > 1"));
-  plant("reduce.cu.j2", "int split = first", "int split = first + 1");
+  plant("reduce.cu.j2", "int slot = first", "int slot = first + 1");
   EXPECT_TRUE(ended(check(config, {"--coverage"}), 1, {"wgmma, dense: GSU > 1 with batch > 1"}));
 }
 
 // A key with a feature whose samples never reach it would drop out of coverage unnoticed.
 TEST_F(Check, TheSamplesOfEveryKeyReachItsFeatures) {
-  const std::vector<Case> cases = random_cases(target_, 1, 100, 10);
+  const std::vector<Case> cases = random_cases(target_, 1, 200, 10);
   const auto expect_reached = [&](const auto& keys) {
     for (const auto& key : keys) {
       if (!key.feature) continue;

@@ -34,7 +34,7 @@ class PlantedBugs : public ScratchTest {
 };
 
 TEST_F(PlantedBugs, TheSplitOffsetOfASparseOperandUsesTheFullDepth) {
-  plant("wgmma.cu.j2", "band, sparse24::stored(k))",
+  plant("parts/wgmma_producer.j2", "band, sparse24::stored(k))",
         "band, sparse24::stored(k) + StoredK{depth.value / 2 * work.first_slice})");
   expect_a_plain_grid_to_pass();
   EXPECT_TRUE(is_caught(grid("Sparse: [A, B]", "MacroTile: 128x64, GlobalSplitU: 2"),
@@ -42,8 +42,8 @@ TEST_F(PlantedBugs, TheSplitOffsetOfASparseOperandUsesTheFullDepth) {
 }
 
 TEST_F(PlantedBugs, TheBatchStrideOfTheMetadataIsQuartered) {
-  plant("wgmma.cu.j2", "left.metadata_block(work.batch, band, k)",
-        "left.metadata_block(0, band, k) + left.batch_stride / 4 * work.batch");
+  plant("parts/wgmma_producer.j2", "left.metadata_block<T>(work.batch, band, k)",
+        "left.metadata_block<T>(0, band, k) + left.batch_stride / 4 * work.batch");
   expect_a_plain_grid_to_pass();
   EXPECT_TRUE(is_caught(grid("Sparse: [A, B], Batch: 2"), {"undefined 2:4 metadata", "0 passed, 2 failed"}));
 }
@@ -79,24 +79,26 @@ TEST_F(PlantedBugs, AnEightByteValueSitsAtAFourByteSharedOffset) {
 }
 
 TEST_F(PlantedBugs, PartialSumsAreRoundedToHalf) {
-  plant("reduce.cu.j2", "sums[i] += part[i]", "sums[i] += widen(narrow<f16>(part[i]))");
+  plant("reduce.cu.j2", "add(sums, part);",
+        "for (int i = 0; i < run_length; ++i) sums[i] += widen(narrow<f16>(part[i]));");
   EXPECT_TRUE(
       is_caught(grid("DestDataType: [f16, f32]", "MacroTile: 128x64, GlobalSplitU: 2"),
                 {"wrong result on exact inputs", "wrong result on random inputs", "0 passed, 2 failed"}));
 }
 
 TEST_F(PlantedBugs, AStageIsReadBeforeItsCopyIsAwaited) {
-  plant("wgmma.cu.j2", "stages.wait_until_full();", "if (!continued) stages.wait_until_full();");
+  plant("parts/wgmma_multiply.j2", "stages.wait_until_full();", "if (!continued) stages.wait_until_full();");
   EXPECT_TRUE(is_caught(grid(), {"use of an asynchronous copy before its wait"}));
 }
 
 TEST_F(PlantedBugs, AStageIsFreedBeforeItsProductsAreAwaited) {
-  plant("wgmma.cu.j2", "wgmma_wait<1>();", "wgmma_wait<2>();");
+  plant("parts/wgmma_multiply.j2", "wgmma_wait<1>();", "wgmma_wait<2>();");
   EXPECT_TRUE(is_caught(grid(), {"reuse of a stage too early"}));
 }
 
 TEST_F(PlantedBugs, SumsAreReadBeforeTheirWait) {
-  plant("wgmma.cu.j2", "  wgmma_wait<0>();\n  stages.release_previous", "  stages.release_previous");
+  plant("parts/wgmma_multiply.j2", "  wgmma_wait<0>();\n  stages.release_previous",
+        "  stages.release_previous");
   EXPECT_TRUE(
       is_caught(grid("Sizes: [{M: 128, N: 64}]"), {"use of an asynchronous product before its wait"}));
 }
@@ -112,14 +114,51 @@ TEST_F(PlantedBugs, StagedOutputIsNotFencedForTheCopyEngine) {
 }
 
 TEST_F(PlantedBugs, ABulkStoreSpillsIntoThePadding) {
-  plant("wgmma.cu.j2", "<= bulk.m_limit", "<= bulk.m_limit + 64");
+  plant("include/tsm/wgmma_output.h", "<= product.plain.m_limit", "<= product.plain.m_limit + 64");
   EXPECT_TRUE(is_caught(grid("Sizes: [{M: 131, Ldd: 136}]", "MacroTile: 64x64, GlobalSplitU: 1"),
                         {"out-of-bounds write"}));
 }
 
+TEST_F(PlantedBugs, AThreadsOwnCopiesAreReadBeforeTheirWait) {
+  plant("mma.cu.j2", "copy_wait<stages - 2>", "copy_wait<stages - 1>");
+  EXPECT_TRUE(is_caught(grid("Sizes: [{DataType: f64}]", "MacroTile: 64x64"),
+                        {"use of an asynchronous copy before its wait"}));
+}
+
+TEST_F(PlantedBugs, AnotherBlocksSumsAreReadBeforeTheyAreStaged) {
+  plant("include/tsm/wgmma_cluster_output.h", "mbarrier_wait_for_peers(pair_[all_staged], parity_);", "");
+  EXPECT_TRUE(is_caught(grid("", "MacroTile: 64x32, ClusterSplitU: 2"), {"missing barrier"}));
+}
+
+TEST_F(PlantedBugs, TheOperandThatIsNotConstantIsFetchedEarly) {
+  plant("parts/wgmma_producer.j2", "== Side::left", "== Side::right");
+  EXPECT_TRUE(ended(check(grid()), 0));
+  EXPECT_TRUE(is_caught(grid("ConstantOperands: A"), {"before wait_for_previous_kernel: B is not constant"}));
+}
+
+TEST_F(PlantedBugs, EachOutputBesideDIsChecked) {
+  plant("include/tsm/epilogue.h", "store_run(e, run, at.count);",
+        "if (at.n != 70) store_run(e, run, at.count);");
+  plant("include/tsm/epilogue.h", "warp_max(peak_)", "peak_");
+  EXPECT_TRUE(is_caught(grid("Sizes: [{UseE: true}, {OutputAmaxD: true}]"),
+                        {"wrong E on exact inputs", "wrong amax on ", "0 passed, 2 failed"}));
+}
+
+TEST_F(PlantedBugs, DoublesAreMultipliedAsFloats) {
+  plant("include/tsm/mma_tile.h", "= real_part(value);", "= static_cast<float>(real_part(value));");
+  EXPECT_TRUE(
+      is_caught(grid("Sizes: [{DataType: f64}]", "MacroTile: 64x64"), {"wrong result on random inputs"}));
+}
+
+TEST_F(PlantedBugs, TheLaterProductsOfAGroupAreDropped) {
+  plant("include/tsm/scheduler.h", "index_ + 1 == products_.count", "index_ + 2 >= products_.count");
+  EXPECT_TRUE(is_caught(grid("GroupedGemm: true"), {"in a smaller product of its group, wrong result"}));
+}
+
 TEST_F(PlantedBugs, ACrashAndAHangAreRecordedAndTheSweepGoesOn) {
   plant("wgmma.cu.j2", "  const int warp =",
-        "  if (epilogue.alpha == 2) __builtin_trap();\n  for (volatile bool spin = epilogue.alpha == 3; "
+        "  const double alpha = products.items[0].epilogue.alpha.value.re;\n  if (alpha == 2) "
+        "__builtin_trap();\n  for (volatile bool spin = alpha == 3; "
         "spin;) {}\n  const int warp =");
   ASSERT_TRUE(ended(check(grid()), 0));  // so that no timeout is spent on compiling
   EXPECT_TRUE(ended(check(grid("Alpha: [2, 3, 4]"), {"--timeout", "5", "--jobs", "1"}), 1,
@@ -136,8 +175,8 @@ TEST_F(PlantedBugs, AResultThatDependsOnTheOptimiserFailsOptLevels) {
 }
 
 TEST_F(PlantedBugs, AFailureSaysWhereItLiesShrinksAndReruns) {
-  plant("include/tsm/epilogue.h", "epilogue.alpha * sum;",
-        "epilogue.alpha * sum + (batch == 1 && m >= 128 ? 1 : 0);");
+  plant("include/tsm/epilogue.h", "alpha_ * convert<Scalar>(sums[i]);",
+        "alpha_ * convert<Scalar>(sums[i]) + (batch == 1 && m >= 128 ? 1 : 0);");
   ASSERT_TRUE(ended(check(grid("Batch: 3, Beta: 2, UseBias: N, DestDataType: f32")), 1,
                     {"576 of 29376 elements wrong (1.96 %); worst absolute error 1, worst relative error ",
                      "in 1 of 3 batches (1), and 2 of 4 tiles ([1, 0], [1, 1]), only at the edge of M",

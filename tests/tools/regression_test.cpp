@@ -5,6 +5,7 @@
 #include <random>
 
 #include "tests/runtime/device_test.hpp"
+#include "tools/harness/oracle.hpp"
 #include "tools/harness/random_cases.hpp"
 
 namespace tilesmith {
@@ -26,10 +27,9 @@ TEST_P(Sweeps, TensilesSparseConfigPassesUnchanged) {
   if (!fs::exists(config)) GTEST_SKIP() << "needs " << config;
   EXPECT_TRUE(
       ended(check_file(config, {"--device", GetParam(), "--all", "--max-work", on_gpu() ? "1T" : "200M"}), 0,
-            {"passed on wgmma", "DataType i8 is not yet supported", "DataType f8 is not yet supported",
-             "DataType b8 is not yet supported"}));
+            {"passed on wgmma"}));
   const nlohmann::json cases = report().at("cases");
-  for (const auto& each : cases) EXPECT_NE(each.at("family"), "simt");
+  for (const auto& each : cases) EXPECT_EQ(each.at("family"), "wgmma");
 }
 
 // Beyond the declared samples: any size, scalar, split and tile.
@@ -47,9 +47,9 @@ TEST_P(Sweeps, RandomConfigsGenerateAndPass) {
       Problem problem = drawn.problem;
       problem.shape = {1 + below(330), 1 + below(330), (1 + below(70)) * (problem.metadata_layout ? 8 : 7),
                        1 + below(3)};
-      problem.ld_multiple = call % 3 == 2 ? 1 : 8;
+      problem.ld_multiple = call % 3 == 2 ? 1 : 16;
       problem.alpha = call % 2 == 0 ? 1 : (below(400) - 200) / 70.0;
-      parameters.splits = 1 + below(9) / (1 + call);
+      parameters.splits = parameters.stream_k ? 1 : 1 + below(9) / (1 + call);
       parameters.band = 1 + below(5);
       if (const auto each = legal_case(problem, parameters, target))
         cases.emplace_back(problem, each->parameters);
@@ -72,16 +72,25 @@ TEST_F(Regression, NoKernelSpillsOrHasItsProductsSerialised) {
 TEST_F(Regression, TheWidestTileThatTheRulesAcceptCompiles) {
   const Target target = find_target("sm_90a");
   std::vector<std::pair<Problem, Parameters>> widest;
-  for (const char* sparse : {"none", "A"}) {
+  for (const auto& [type, sparse] : {std::pair{"f16", "none"},
+                                     {"f16", "A"},
+                                     {"e4m3", "none"},
+                                     {"e4m3", "A"},
+                                     {"i8", "none"},
+                                     {"tf32", "A"}}) {
     for (const int rows : {64, 128, 192, 256}) {
       const auto problem = from_settings<Problem>(
-          {{"Transpose", "TN"}, {"Sparse", sparse}, {"M", "8"}, {"N", "8"}, {"K", "8"}});
+          {{"DataType", type}, {"Transpose", "TN"}, {"Sparse", sparse}, {"M", "8"}, {"N", "8"}, {"K", "8"}});
       Parameters parameters{Family::wgmma, Extent{rows, 256}, 64, std::nullopt, Extent{1, 1}, false};
       while (!legal_case(problem, parameters, target)) parameters.tile->n -= 8;
       widest.emplace_back(problem, parameters);
     }
   }
   EXPECT_TRUE(ended(generate(write_config(widest, ""), {"--strict"}), 0));
+}
+
+TEST_F(Regression, TheReferenceCompilesForAGpu) {
+  EXPECT_TRUE(compile_oracle(Templates(), find_target("sm_90a")).starts_with("\177ELF"));
 }
 
 TEST_F(Regression, TheEmulatorGivesTheBitsOfTheGpu) {

@@ -10,7 +10,7 @@ namespace tilesmith {
 namespace {
 
 const std::string shapes =
-    "suite,type,sparse,trans_a,trans_b,m,n,k,batch\nsmall,bf16,A,T,N,256,128,512,2\nsmall,e4m3,A,T,N,64,64,"
+    "suite,type,sparse,trans_a,trans_b,m,n,k,batch\nsmall,bf16,A,T,N,256,128,512,2\nsmall,f4,A,T,N,64,64,"
     "64,1\n";
 const std::string config =
     "Problems: [{DataType: bf16, Transpose: TN, Sparse: A, M: 256, N: 128, K: 512, Batch: 2, Parameters: "
@@ -42,7 +42,7 @@ TEST_F(Timing, AShapeListAsPeopleSaveItReadsAsTheCleanOne) {
     EXPECT_TRUE(list.is_sparse);
     EXPECT_EQ(describe(settings_of(list.rows[0].problem.value())),
               "DataType=bf16 Transpose=TN Sparse=A M=256 N=128 K=512 Batch=2");
-    EXPECT_EQ(list.rows[1].unsupported, "e4m3 is not yet supported");
+    EXPECT_EQ(list.rows[1].unsupported, "f4 is not yet supported");
   }
 }
 
@@ -81,14 +81,14 @@ TEST_F(Timing, TuneRecordsResumesAndBenchRunsTheWinner) {
 
   ASSERT_TRUE(ended(tilesmith({"bench", file("shapes.csv", shapes), "--library", path("library"), "--csv",
                                path("out.csv")}),
-                    0, {"shapes.csv:3: not timed: e4m3"}));
+                    0, {"shapes.csv:3: not timed: f4"}));
   const std::vector<std::string> lines = split(read_file(path("out.csv")), "\n");
   EXPECT_EQ(lines.at(0),
             "suite,type,sparse,trans_a,trans_b,m,n,k,batch,ours_us,peer_us,kernel,host_us,dense_us");
   const std::vector<std::string> cells = split(lines.at(1), ",");
   EXPECT_GT(parse_real(cells.at(9)), 0);
   EXPECT_EQ(cells.at(11), kernel_name(winner.problem.type(), winner.parameters));
-  EXPECT_EQ(lines.at(2), "small,e4m3,A,T,N,64,64,64,1,,,,,");
+  EXPECT_EQ(lines.at(2), "small,f4,A,T,N,64,64,64,1,,,,,");
 }
 
 }  // namespace

@@ -7,6 +7,8 @@
 #include <dlfcn.h>
 
 #include "runtime/core/gemm_call.hpp"
+#include "templates/harness/view.h"
+#include "tools/bench/cuda_types.hpp"
 
 namespace tilesmith {
 namespace {
@@ -39,11 +41,9 @@ cublasLtHandle_t handle() {
 }
 
 Owned<cublasLtMatrixLayout_t> layout_of(const Matrix& matrix) {
-  const cudaDataType type = matrix.type == DataType::f16    ? CUDA_R_16F
-                            : matrix.type == DataType::bf16 ? CUDA_R_16BF
-                                                            : CUDA_R_32F;
   cublasLtMatrixLayout_t layout = nullptr;
-  TSM_CALL(cublasLtMatrixLayoutCreate, &layout, type, matrix.inner, matrix.outer, matrix.ld);
+  TSM_CALL(cublasLtMatrixLayoutCreate, &layout, cuda_type(matrix.type), matrix.inner, matrix.outer,
+           matrix.ld);
   Owned<cublasLtMatrixLayout_t> owner(layout, TSM_LT(cublasLtMatrixLayoutDestroy));
   const auto batch = static_cast<int32_t>(matrix.batch);
   TSM_CALL(cublasLtMatrixLayoutSetAttribute, layout, CUBLASLT_MATRIX_LAYOUT_BATCH_COUNT, &batch,
@@ -53,9 +53,16 @@ Owned<cublasLtMatrixLayout_t> layout_of(const Matrix& matrix) {
   return owner;
 }
 
+// Sums of 8-bit floats are promoted unless an attribute says otherwise.
+cublasComputeType_t compute_type(DataType input) {
+  if (input == DataType::tf32) return CUBLAS_COMPUTE_32F_FAST_TF32;
+  if (input == DataType::i8) return CUBLAS_COMPUTE_32I;
+  return input == DataType::f64 || input == DataType::c64 ? CUBLAS_COMPUTE_64F : CUBLAS_COMPUTE_32F;
+}
+
 Owned<cublasLtMatmulDesc_t> operation_of(const ProblemType& type) {
   cublasLtMatmulDesc_t operation = nullptr;
-  TSM_CALL(cublasLtMatmulDescCreate, &operation, CUBLAS_COMPUTE_32F, CUDA_R_32F);
+  TSM_CALL(cublasLtMatmulDescCreate, &operation, compute_type(type.input), cuda_type(sum_type(type.input)));
   Owned<cublasLtMatmulDesc_t> owner(operation, TSM_LT(cublasLtMatmulDescDestroy));
   for (const auto& [attribute, transposed] :
        {std::pair{CUBLASLT_MATMUL_DESC_TRANSA, type.trans_a}, {CUBLASLT_MATMUL_DESC_TRANSB, type.trans_b}}) {
@@ -71,7 +78,7 @@ Owned<cublasLtMatmulPreference_t> preference_of(u64 workspace_bytes) {
   Owned<cublasLtMatmulPreference_t> owner(preference, TSM_LT(cublasLtMatmulPreferenceDestroy));
   TSM_CALL(cublasLtMatmulPreferenceSetAttribute, preference, CUBLASLT_MATMUL_PREF_MAX_WORKSPACE_BYTES,
            &workspace_bytes, sizeof workspace_bytes);
-  // Both sides keep partial sums in f32.
+  // Both sides keep partial sums at full width.
   const uint32_t reductions = CUBLASLT_REDUCTION_SCHEME_COMPUTE_TYPE;
   TSM_CALL(cublasLtMatmulPreferenceSetAttribute, preference, CUBLASLT_MATMUL_PREF_REDUCTION_SCHEME_MASK,
            &reductions, sizeof reductions);
@@ -90,14 +97,22 @@ std::vector<PeerLaunch> cublaslt_candidates(const tsm_gemm_args& args) {
   const auto d = layout_of(call.d);
   std::array<cublasLtMatmulHeuristicResult_t, 16> heuristics{};
   int count = 0;
-  TSM_CALL(cublasLtMatmulAlgoGetHeuristic, handle(), operation.get(), a.get(), b.get(), d.get(), d.get(),
-           preference_of(args.workspace_size).get(), heuristics.size(), heuristics.data(), &count);
+  const cublasStatus_t status = TSM_LT(cublasLtMatmulAlgoGetHeuristic)(
+      handle(), operation.get(), a.get(), b.get(), d.get(), d.get(), preference_of(args.workspace_size).get(),
+      heuristics.size(), heuristics.data(), &count);
+  if (status == CUBLAS_STATUS_NOT_SUPPORTED) return {};
+  require_success(status, "cublasLtMatmulAlgoGetHeuristic");
+  const auto scalar = [&](double value) {
+    std::array<double, 2> stored{};
+    tsm::oracle::write(sum_type(call.type.input), stored.data(), 0, value);
+    return stored;
+  };
+  const auto alpha = scalar(args.alpha);
+  const auto beta = scalar(args.beta);
 
   std::vector<PeerLaunch> candidates;
   for (const cublasLtMatmulHeuristicResult_t& heuristic : std::span(heuristics).first(count)) {
     candidates.emplace_back([=, algorithm = heuristic.algo](const tsm_gemm_args& now, Stream stream) {
-      const auto alpha = static_cast<float>(now.alpha);
-      const auto beta = static_cast<float>(now.beta);
       TSM_CALL(cublasLtMatmul, handle(), operation.get(), &alpha, now.a, a.get(), now.b, b.get(), &beta,
                now.d, d.get(), now.d, d.get(), &algorithm, now.workspace, now.workspace_size,
                static_cast<cudaStream_t>(stream));

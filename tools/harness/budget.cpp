@@ -19,7 +19,8 @@ class Expense {
     const Extent tile = each.parameters.tile.value();
     const auto [m, n, k, batch] = each.problem.shape;
     const double work = work_of({round_up<i64>(m, tile.m), round_up<i64>(n, tile.n), k, batch});
-    const double rate = each.parameters.family == Family::simt ? 0.15e9 : 0.7e9;
+    const double rate = (each.parameters.family == Family::wgmma ? 0.7e9 : 0.15e9) /
+                        (is_complex(each.problem.input) ? 3 : 1) / (each.problem.grouped ? 1.5 : 1);
     const double running = on_emulator_ ? (0.05 + work / rate) / jobs_ : 0.003 + work / 2e12;
     const double compiling = built_.contains(each.kernel()) ? 0 : (on_emulator_ ? 1.0 : 3.0) / jobs_;
     if (total_ + running + compiling > limit) return false;
@@ -46,7 +47,7 @@ std::optional<Case> smaller_case(const Case& each, double most_work, const Targe
   const std::array<std::pair<i64 Shape::*, i64>, 4> steps{
       {{&Shape::m, tiling.tile.m * tiling.cluster.m},
        {&Shape::n, tiling.tile.n * tiling.cluster.n},
-       {&Shape::k, tiling.depth * each.parameters.splits.value_or(1)},
+       {&Shape::k, tiling.depth * tiling.cluster_splits * each.parameters.splits.value_or(1)},
        {&Shape::batch, 1}}};
   Problem problem = each.problem;
   // Keep several whole steps of each size if that fits, so that every loop still turns.

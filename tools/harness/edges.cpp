@@ -5,13 +5,15 @@ namespace {
 
 std::vector<Problem> edge_problems(const Case& each) {
   const Tiling tiling = family_of(each.parameters).tiling(each.problem.type(), each.parameters);
-  const Shape step{i64{tiling.tile.m} * tiling.cluster.m, i64{tiling.tile.n} * tiling.cluster.n,
-                   i64{tiling.depth} * std::min(each.parameters.splits.value_or(1), 8)};
+  const Shape step{
+      i64{tiling.tile.m} * tiling.cluster.m, i64{tiling.tile.n} * tiling.cluster.n,
+      i64{tiling.depth} * tiling.cluster_splits * std::min(each.parameters.splits.value_or(1), 8)};
+  const int aligned = std::max(8, 16 / bytes_of(each.problem.input));
   Problem base = each.problem;
   base.a = base.b = base.c = base.d = {};
   base.metadata_layout.reset();
   base.ld_padding = 0;
-  base.ld_multiple = tiling.family == Family::wgmma ? 8 : 1;  // so that TMA meets these very sizes
+  base.ld_multiple = tiling.family == Family::wgmma ? aligned : 1;  // so that TMA meets these very sizes
   base.shape = {step.m + 8, step.n + 8, step.k + 8, std::clamp<i64>(base.shape.batch, 1, 2)};
 
   std::vector<Problem> problems;
@@ -26,14 +28,14 @@ std::vector<Problem> edge_problems(const Case& each) {
   }
   with([](Problem& p) { p.shape.batch = 0; });
   base.c_equals_d = false;  // so that C and D can move apart
-  with([](Problem& p) { p.ld_padding = 8; });
+  with([&](Problem& p) { p.ld_padding = aligned; });
   with([](Problem& p) { p.d.ld = p.c.ld = p.shape.m + 1; });
   with([](Problem& p) { std::tie(p.ld_padding, p.ld_multiple) = std::pair(1, 1); });
   for (Storage Problem::*operand : {&Problem::a, &Problem::b, &Problem::c, &Problem::d}) {
     with([&](Problem& p) { (p.*operand).offset = 1; });
   }
   with([](Problem& p) { p.a.offset = p.b.offset = p.c.offset = p.d.offset = p.bias_offset = 1; });
-  with([](Problem& p) { p.a.offset = p.b.offset = p.c.offset = p.d.offset = 8; });
+  with([&](Problem& p) { p.a.offset = p.b.offset = p.c.offset = p.d.offset = aligned; });
   return problems;
 }
 
@@ -41,16 +43,18 @@ std::vector<Problem> edge_problems(const Case& each) {
 
 std::vector<Case> edge_cases(const std::vector<Case>& cases) {
   std::vector<Case> edges;
-  std::set<std::pair<std::string, std::optional<int>>> seen;
+  std::set<std::tuple<std::string, std::optional<int>, std::optional<bool>>> seen;
   for (const Case& each : cases) {
-    if (each.rejected != nullptr || !seen.emplace(each.kernel(), each.parameters.splits).second) continue;
+    if (each.rejected != nullptr ||
+        !seen.emplace(each.kernel(), each.parameters.splits, each.parameters.stream_k).second)
+      continue;
     Parameters fallback = fallback_parameters();
     fallback.splits = each.parameters.splits;
     for (const Problem& problem : edge_problems(each)) {
       edges.push_back({each.place, problem, each.parameters});
       // Without a workspace, the runtime sends unaligned operands to simt.
       const bool is_aligned = problem.matrix_a().suits_tma() && problem.matrix_b().suits_tma();
-      if (!is_aligned && each.parameters.family != Family::simt)
+      if (!is_aligned && each.parameters.family == Family::wgmma)
         edges.push_back({each.place, problem, fallback});
     }
   }

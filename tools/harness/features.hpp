@@ -36,7 +36,7 @@ class FeatureSpace {
   std::string pair_name(std::size_t pair) const;
 
  private:
-  static constexpr std::size_t most_features = 160;
+  static constexpr std::size_t most_features = 256;
 
   template <class Visit>
   static void each_pair(const Features& features, const Visit& visit);

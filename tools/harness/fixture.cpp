@@ -1,23 +1,31 @@
 #include "tools/harness/fixture.hpp"
 
-#include <fmt/core.h>
-
-#include "runtime/core/sparse24.hpp"
-#include "tools/harness/mismatch.hpp"
+#include "tools/harness/compression.hpp"
+#include "tools/harness/precision.hpp"
 
 namespace tilesmith {
 namespace {
 
 namespace oracle = tsm::oracle;
 
-enum Salt : u64 { salt_a = 1, salt_b, salt_c, salt_bias, salt_alpha_vector };
+enum Salt : u64 { salt_a = 1, salt_b, salt_c, salt_bias, salt_e, salt_scales };
 
-// Large enough for sums that no 16-bit type holds, where the output can show that; small enough to stay
-// exact.
-int largest_integer(const Problem& problem) {
-  if (problem.type().output != DataType::f32) return 3;
-  return std::clamp(static_cast<int>(std::sqrt(0x1p19 / static_cast<double>(problem.shape.k + 1))), 3, 31);
+// Single values are not drawn, since one 0 would hide the whole product.
+struct Scalars {
+  std::array<char, sizeof(tsm::c64)> alpha;
+  std::array<char, sizeof(tsm::c64)> beta;
+  float scale_a;
+  float scale_b;
+  float scale_c;
+  float scale_d;
+};
+
+Scalars scalars_for(Inputs inputs) {
+  return inputs == Inputs::exact ? Scalars{{}, {}, 2, -3, 5, 0.125F}
+                                 : Scalars{{}, {}, 0.7F, -1.3F, 1.9F, 0.3F};
 }
+
+VectorUse along(bool is_used, VectorUse use) { return is_used ? use : VectorUse::none; }
 
 }  // namespace
 
@@ -30,123 +38,161 @@ Fixture::Fixture(Oracle& oracle, Library& library, const Problem& problem, Input
       guard_bytes_(guard_bytes),
       a_(allocate(problem.matrix_a(), problem.trans_a)),
       b_(allocate(problem.matrix_b(), !problem.trans_b)),
-      c_(allocate(problem.matrix_c(), false)),
-      d_(allocate(problem.matrix_d(), false)),
-      bias_(allocate_vector(problem.bias_vector(), problem.bias, salt_bias)),
-      alpha_vector_(allocate_vector(problem.scale_vector(), problem.alpha_vector, salt_alpha_vector)),
-      expected_(oracle.device(), outputs() * sizeof(oracle::Expected)),
-      got_(oracle.device(), outputs() * sizeof(float)) {
-  if (problem.alpha != 0 || problem.sparse == Sparsity::a) fill(a_, salt_a, problem.sparse == Sparsity::a);
-  if (problem.alpha != 0 || problem.sparse == Sparsity::b) fill(b_, salt_b, problem.sparse == Sparsity::b);
-  if (problem.beta != 0) fill(c_, salt_c);
+      c_(allocate(problem.matrix_c())),
+      d_(allocate(problem.matrix_d())),
+      e_(problem.has_e() ? allocate(problem.matrix_e()) : TestMatrix()),
+      amax_(problem.amax ? allocate({0, DataType::f32, 1, 1, 1, 1, 1}) : TestMatrix()),
+      bias_(random_vector(problem.bias_vector(), problem.bias, salt_bias)) {
+  const bool has_vectors = problem.scale_ab == ScaleUse::vector;
+  const std::array uses{problem.alpha_vector, along(has_vectors, VectorUse::along_m),
+                        along(has_vectors, VectorUse::along_n)};
+  for (std::size_t i = 0; i < uses.size(); ++i)
+    scale_vectors_[i] = random_vector(problem.scale_vector(uses[i]), uses[i], salt_scales + i);
+  if (problem.scales_product() || problem.sparse == Sparsity::a)
+    fill(a_, salt_a, problem.sparse == Sparsity::a);
+  if (problem.scales_product() || problem.sparse == Sparsity::b)
+    fill(b_, salt_b, problem.sparse == Sparsity::b);
+  if (problem.reads_c()) fill(c_, salt_c);
+  if (problem.reads_e()) fill(e_, salt_e);
+  upload_scalars();
+  if (!problem.strided_batched) {
+    Device& device = oracle.device();
+    pointers_ = {pointers_to(device, a_), pointers_to(device, b_), pointers_to(device, c_),
+                 pointers_to(device, d_)};
+  }
   compute_reference();
-  if (problem.sparse != Sparsity::none) compress(library);
+  if (problem.sparse != Sparsity::none)
+    compressed_ = compress_operand(oracle, library, problem, problem.sparse == Sparsity::a ? a_ : b_);
 }
 
-Fixture::Operand Fixture::allocate(const Matrix& matrix, bool transposed) const {
-  Buffer buffer(oracle_.device(), matrix.address + matrix.span() * bytes_of(matrix.type), guard_bytes_);
-  void* const data = buffer.data(matrix.address);
-  return {std::move(buffer),
-          transposed
-              ? oracle::View{data, matrix.type, matrix.outer, matrix.inner, matrix.ld, 1, matrix.stride}
-              : oracle::View{data, matrix.type, matrix.inner, matrix.outer, 1, matrix.ld, matrix.stride},
-          matrix.stride == 0 ? std::min<i64>(matrix.batch, 1) : matrix.batch};
+TestMatrix Fixture::allocate(const Matrix& matrix, bool transposed) const {
+  return {oracle_.device(), matrix, transposed, guard_bytes_};
 }
 
-Fixture::Operand Fixture::allocate_vector(const Matrix& vector, VectorUse use, u64 salt) {
+TestMatrix Fixture::random_vector(const Matrix& vector, VectorUse use, u64 salt) {
   if (use == VectorUse::none) return {};
-  Operand operand = allocate(vector, use == VectorUse::along_n);
-  fill(operand, salt);
-  (use == VectorUse::along_n ? operand.view.row_stride : operand.view.column_stride) = 0;
-  return operand;
+  TestMatrix values = allocate(vector, use == VectorUse::along_n);
+  fill(values, salt);
+  (use == VectorUse::along_n ? values.view.row_stride : values.view.column_stride) = 0;
+  return values;
 }
 
-void Fixture::fill(const Operand& operand, u64 salt, bool is_sparse) {
-  const int largest = inputs_ == Inputs::random ? 0 : salt <= salt_b ? largest_integer(problem_) : 3;
-  oracle_.run(oracle::Fill{operand.view, oracle::scramble(seed_ + salt), largest,
+void Fixture::fill(const TestMatrix& matrix, u64 salt, bool is_sparse) {
+  const int largest = inputs_ == Inputs::random ? 0 : salt <= salt_b ? Precision(problem_).largest_input : 3;
+  oracle_.run(oracle::Fill{matrix.view, oracle::scramble(seed_ + salt), largest,
                            is_sparse ? static_cast<int>(problem_.prune_mode) : -1},
-              operand.view.rows * operand.view.columns * operand.batches);
+              matrix.elements());
 }
 
-Buffer Fixture::gather(const Operand& operand) {
+void Fixture::upload_scalars() {
+  alignas(tsm::c64) Scalars scalars = scalars_for(inputs_);
+  const DataType type = factor_type(problem_.type().output);
+  for (int part = 0; part < oracle::parts_of(type); ++part) {
+    oracle::write(type, scalars.alpha.data(), part, part == 0 ? problem_.alpha : problem_.alpha_imag);
+    oracle::write(type, scalars.beta.data(), part, part == 0 ? problem_.beta : problem_.beta_imag);
+  }
+  scalars_ = Buffer(oracle_.device(), sizeof scalars);
+  oracle_.device().copy(scalars_.data(), &scalars, sizeof scalars, nullptr);
+}
+
+oracle::Panels Fixture::gather(const TestMatrix& operand, bool conjugated, std::vector<Buffer>& owners) {
   const i64 count =
       ceil_div<i64>(operand.view.rows, oracle::panel_rows) * operand.view.columns * operand.batches;
-  Buffer panels(oracle_.device(), count * sizeof(oracle::PanelColumn));
-  oracle_.run(oracle::Gather{operand.view, panels.data<oracle::PanelColumn>()}, count);
+  oracle::Panels panels{{}, operand.batches};
+  for (int part = 0; part < oracle::parts_of(operand.view.type); ++part) {
+    auto* const data = owners.emplace_back(oracle_.device(), count * sizeof(oracle::PanelColumn))
+                           .data<oracle::PanelColumn>();
+    oracle_.run(oracle::Gather{operand.view, part, conjugated && part == 1 ? -1.0 : 1.0, data}, count);
+    panels.parts[part] = data;
+  }
   return panels;
 }
 
 bool Fixture::has_integer_scalars() const {
-  return std::ranges::all_of(std::array{problem_.alpha, problem_.beta, problem_.p0, problem_.p1},
+  return std::ranges::all_of(std::array{problem_.alpha, problem_.beta, problem_.alpha_imag,
+                                        problem_.beta_imag, problem_.p0, problem_.p1},
                              [](double scalar) { return scalar == std::trunc(scalar); });
 }
 
-void Fixture::compute_reference() {
-  const Buffer a = gather(a_);
-  const Buffer b = gather(b_);
-  const auto as_passed = [](double scalar) { return static_cast<double>(static_cast<float>(scalar)); };
-  const auto [m, n, k, batch] = problem_.shape;
-  oracle_.run(oracle::Reference{a.data<oracle::PanelColumn>(), b.data<oracle::PanelColumn>(),
-                                problem_.alpha != 0 ? k : 0, a_.batches, b_.batches, d_.view, c_.view,
-                                bias_.view, alpha_vector_.view, as_passed(problem_.alpha),
-                                as_passed(problem_.beta), problem_.activation, as_passed(problem_.p0),
-                                as_passed(problem_.p1), inputs_ == Inputs::exact && has_integer_scalars(),
-                                expected_.data<oracle::Expected>()},
-              ceil_div<i64>(m, oracle::panel_rows) * ceil_div<i64>(n, oracle::panel_rows) * batch);
+oracle::Reference Fixture::describe_reference() const {
+  const Precision precision(problem_);
+  const Scalars scalars = scalars_for(inputs_);
+  const auto factor = [&](double re, double im, double scale) {
+    return tsm::c64{precision.rounded(re), precision.rounded(im)} * scale;
+  };
+  return {
+      .k = problem_.scales_product() ? problem_.shape.k : 0,
+      .d = d_.view,
+      .c = c_.view,
+      .e = e_.view,
+      .bias = bias_.view,
+      .scale_vectors = {scale_vectors_[0].view, scale_vectors_[1].view, scale_vectors_[2].view},
+      .alpha = factor(problem_.alpha, problem_.alpha_imag,
+                      problem_.scale_ab == ScaleUse::scalar ? double{scalars.scale_a} * scalars.scale_b : 1),
+      .beta = factor(problem_.beta, problem_.beta_imag, problem_.scale_cd ? scalars.scale_c : 1),
+      .scale_d = problem_.scale_cd ? scalars.scale_d : 1,
+      .activation = problem_.activation,
+      .p0 = precision.rounded(problem_.p0),
+      .p1 = precision.rounded(problem_.p1),
+      .unit = precision.unit,
+      .sum_error = precision.sum_error,
+      .exact_sums = inputs_ == Inputs::exact && has_integer_scalars() ? precision.exact_sums : 0};
 }
 
-void Fixture::compress(Library& library) {
-  const bool is_a = problem_.sparse == Sparsity::a;
-  const Operand& dense = is_a ? a_ : b_;
-  const bool is_transposed = is_a ? problem_.trans_a : problem_.trans_b;
-  Matrix stored = is_a ? problem_.matrix_a() : problem_.matrix_b();
-  const auto describe = [&] {
-    const tsm_sparse24_matrix matrix{sizeof matrix,
-                                     dense.view.rows,
-                                     dense.view.columns,
-                                     dense.batches,
-                                     stored.ld,
-                                     stored.stride,
-                                     static_cast<tsm_type>(stored.type),
-                                     static_cast<tsm_sparsity>(problem_.sparse),
-                                     is_transposed ? TSM_OP_T : TSM_OP_N};
-    return Sparse24Matrix(&matrix);
-  };
-  compressed_ = Buffer(oracle_.device(), describe().compressed_bytes(), guard_bytes_);
+void Fixture::compute_reference() {
+  const auto [m, n, k, batch] = problem_.shape;
+  const i64 panels = ceil_div<i64>(m, oracle::panel_rows) * ceil_div<i64>(n, oracle::panel_rows) * batch;
+  std::vector<Buffer> gathered;
+  const Buffer peaks(oracle_.device(), problem_.amax ? panels * sizeof(oracle::Bounded) : 0);
+  oracle::Reference reference = describe_reference();
+  reference.a = gather(a_, problem_.conjugate_a, gathered);
+  reference.b = gather(b_, problem_.conjugate_b, gathered);
+  reference.expected_d = answers_.emplace_back(oracle_, "D", d_).expected();
+  if (problem_.use_e && !problem_.reads_e())
+    reference.expected_e = answers_.emplace_back(oracle_, "E", e_).expected();
+  if (problem_.amax) reference.peaks = peaks.data<oracle::Bounded>();
+  oracle_.run(reference, panels);
+  if (!problem_.amax) return;
 
-  if (problem_.metadata_layout) {
-    const bool k_major = is_a == is_transposed;
-    (k_major ? stored.inner : stored.outer) /= 2;
-    if (k_major) stored.ld = std::max<i64>(stored.inner, 1);
-    if (stored.stride != 0) stored.stride = stored.ld * stored.outer;
-    const Operand values = allocate(stored, k_major);
-    const i64 metadata_bytes = dense.batches * dense.view.rows * (dense.view.columns / 8);
-    const Buffer metadata(oracle_.device(), metadata_bytes, guard_bytes_);
-    oracle_.run(
-        oracle::SplitAsTensile{dense.view, values.view, metadata.data<tsm::u8>(), *problem_.metadata_layout},
-        metadata_bytes);
-    describe().import_tensile(library, values.view.data, metadata.data(),
-                              static_cast<int>(*problem_.metadata_layout), compressed_.data(),
-                              compressed_.bytes(), nullptr);
-  } else {
-    describe().compress(library, dense.view.data, compressed_.data(), compressed_.bytes(), nullptr);
+  double least = 0;
+  double most = 0;
+  for (const auto& [value, error] : peaks.download<oracle::Bounded>()) {
+    least = std::max(least, value - error);
+    most = std::max(most, value + error);
   }
-  if (damage_around(compressed_) != 0) throw std::runtime_error("the compressor wrote outside its buffer");
+  const oracle::Bounded peak{(least + most) / 2, (most - least) / 2};
+  oracle_.device().copy(answers_.emplace_back(oracle_, "amax", amax_).expected(), &peak, sizeof peak,
+                        nullptr);
 }
 
 tsm_gemm_args Fixture::dense_arguments() const {
   tsm_gemm_args args = problem_.arguments();
   args.sparse = TSM_DENSE;
+  args.flags &= ~TSM_POINTER_ARRAYS;
   args.a = a_.view.data;
   args.b = b_.view.data;
   args.c = problem_.c_equals_d ? d_.view.data : c_.view.data;
   args.d = d_.view.data;
+  args.e = e_.view.data;
+  args.amax = static_cast<float*>(amax_.view.data);
   args.bias = bias_.view.data;
-  args.alpha_vector = static_cast<const float*>(alpha_vector_.view.data);
+  const auto vector = [&](int which) { return static_cast<const float*>(scale_vectors_[which].view.data); };
+  const auto scale_if = [&](bool is_used, std::size_t offset) {
+    return is_used ? scalars_.data<float>(offset) : nullptr;
+  };
+  const bool has_scalars = problem_.scale_ab == ScaleUse::scalar;
+  args.alpha_vector = vector(0);
+  args.scale_a = has_scalars ? scalars_.data<float>(offsetof(Scalars, scale_a)) : vector(1);
+  args.scale_b = has_scalars ? scalars_.data<float>(offsetof(Scalars, scale_b)) : vector(2);
+  args.scale_c = scale_if(problem_.scale_cd, offsetof(Scalars, scale_c));
+  args.scale_d = scale_if(problem_.scale_cd, offsetof(Scalars, scale_d));
+  args.alpha_on_device = scale_if(problem_.device_scalars, offsetof(Scalars, alpha));
+  args.beta_on_device = scale_if(problem_.device_scalars, offsetof(Scalars, beta));
+  if (problem_.device_scalars) args.alpha = args.beta = NAN;
   return args;
 }
 
-tsm_gemm_args Fixture::arguments() const {
+tsm_gemm_args Fixture::strided_arguments() const {
   tsm_gemm_args args = dense_arguments();
   args.sparse = static_cast<tsm_sparsity>(problem_.sparse);
   if (problem_.sparse != Sparsity::none)
@@ -154,37 +200,43 @@ tsm_gemm_args Fixture::arguments() const {
   return args;
 }
 
-void Fixture::reset() {
-  oracle_.device().fill(d_.buffer.whole(), oracle::poison, d_.buffer.whole_bytes());
-  if (problem_.c_equals_d && problem_.beta != 0) fill(d_, salt_c);
+tsm_gemm_args Fixture::arguments() const {
+  tsm_gemm_args args = strided_arguments();
+  if (problem_.strided_batched) return args;
+  args.flags |= TSM_POINTER_ARRAYS;
+  if (problem_.sparse != Sparsity::a) args.a = pointers_[0].data();
+  if (problem_.sparse != Sparsity::b) args.b = pointers_[1].data();
+  args.c = pointers_[problem_.c_equals_d ? 3 : 2].data();
+  args.d = pointers_[3].data();
+  return args;
 }
 
-u64 Fixture::damage_around(const Buffer& buffer) {
-  const auto guard = static_cast<i64>(buffer.guard_bytes());
-  return oracle_.run(oracle::CountWritten{static_cast<tsm::u8*>(buffer.whole())}, guard) +
-         oracle_.run(oracle::CountWritten{buffer.data<tsm::u8>(buffer.bytes())}, guard);
+void Fixture::reset() {
+  for (const TestMatrix* output : {&d_, problem_.reads_e() ? &d_ : &e_, &amax_}) {
+    if (output->buffer.whole() != nullptr)
+      oracle_.device().fill(output->buffer.whole(), oracle::poison, output->buffer.whole_bytes());
+  }
+  if (problem_.c_equals_d && problem_.reads_c()) fill(d_, salt_c);
 }
 
 std::optional<std::string> Fixture::verify(Extent tile) {
-  const char* const inputs = inputs_ == Inputs::exact ? "exact inputs" : "random inputs";
-  if (oracle_.run(oracle::Compare{d_.view, expected_.data<oracle::Expected>(), got_.data<float>()},
-                  outputs()) != 0) {
-    return fmt::format(
-        "wrong result on {}: {}", inputs,
-        describe_mismatch(got_.download<float>(), expected_.download<oracle::Expected>(), d_.view, tile));
+  for (Answer& answer : answers_) {
+    if (auto complaint = answer.verify(inputs_ == Inputs::exact ? "exact inputs" : "random inputs", tile))
+      return complaint;
   }
-  const u64 stray = oracle_.run(oracle::CountWritten{static_cast<tsm::u8*>(d_.buffer.whole())},
-                                static_cast<i64>(d_.buffer.whole_bytes()));
-  if (stray != 0)
-    return fmt::format("out-of-bounds write: {} bytes of the padding or guard zones of D changed", stray);
   return std::nullopt;
 }
 
 bool Fixture::has_unique_answer() const {
+  const Precision precision(problem_);
+  const double largest_sum =
+      static_cast<double>(problem_.shape.k) * precision.largest_input * precision.largest_input;
+  // Scales can carry a sum past what f32 holds exactly.
+  const bool is_scaled_twice =
+      problem_.scale_ab != ScaleUse::none && problem_.alpha_vector != VectorUse::none;
   return inputs_ == Inputs::exact && has_integer_scalars() &&
-         problem_.activation <= tsm::Activation::clipped_relu;
+         problem_.activation <= tsm::Activation::clipped_relu && largest_sum < precision.exact_sums &&
+         !is_scaled_twice;
 }
-
-u64 Fixture::digest() { return oracle_.run(oracle::Digest{got_.data<float>()}, outputs()); }
 
 }  // namespace tilesmith

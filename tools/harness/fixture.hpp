@@ -1,8 +1,10 @@
 #pragma once
 
+#include <deque>
+
 #include "generator/config/problem.hpp"
 #include "runtime/core/library.hpp"
-#include "tools/harness/oracle.hpp"
+#include "tools/harness/answer.hpp"
 
 namespace tilesmith {
 
@@ -17,38 +19,35 @@ class Fixture {
   Fixture(Oracle& oracle, Library& library, const Problem& problem, Inputs inputs, u64 seed,
           u64 guard_bytes = default_guard_bytes);
 
+  Fixture(const Fixture&) = delete;
+  Fixture& operator=(const Fixture&) = delete;
+
   const Problem& problem() const { return problem_; }
 
-  // Without a workspace. The dense form has the same product, with the 2:4 operand uncompressed.
+  // Without a workspace. The other forms have the same product: with strided batches, and also with the 2:4
+  // operand uncompressed.
   tsm_gemm_args arguments() const;
+  tsm_gemm_args strided_arguments() const;
   tsm_gemm_args dense_arguments() const;
 
-  // Poisons D, or puts C there if the two are one.
+  // Poisons the outputs, and puts C in D if the two are one.
   void reset();
 
-  // What is wrong with D, or with the memory around it; nothing if all is right. `tile` is the kernel's.
+  // What is wrong with the outputs, or with the memory around them; nothing if all is right. `tile` is the
+  // kernel's.
   std::optional<std::string> verify(Extent tile);
 
-  bool has_unique_answer() const;  // to the bit
-  u64 digest();                    // of the D that was last verified
-
-  // Bytes outside the buffer, in its guard zones, that are no longer poison.
-  u64 damage_around(const Buffer& buffer);
+  bool has_unique_answer() const;                           // to the bit
+  u64 digest() const { return answers_.front().digest(); }  // of the D that was last verified
 
  private:
-  struct Operand {
-    Buffer buffer;
-    tsm::oracle::View view{};
-    i64 batches = 0;  // distinct ones
-  };
-
-  Operand allocate(const Matrix& matrix, bool transposed) const;
-  Operand allocate_vector(const Matrix& vector, VectorUse use, u64 salt);
-  void fill(const Operand& operand, u64 salt, bool is_sparse = false);
-  Buffer gather(const Operand& operand);
-  void compress(Library& library);
+  TestMatrix allocate(const Matrix& matrix, bool transposed = false) const;
+  TestMatrix random_vector(const Matrix& vector, VectorUse use, u64 salt);
+  void fill(const TestMatrix& matrix, u64 salt, bool is_sparse = false);
+  void upload_scalars();
+  tsm::oracle::Panels gather(const TestMatrix& operand, bool conjugated, std::vector<Buffer>& owners);
+  tsm::oracle::Reference describe_reference() const;
   void compute_reference();
-  i64 outputs() const { return problem_.shape.m * problem_.shape.n * problem_.shape.batch; }
   bool has_integer_scalars() const;
 
   Oracle& oracle_;
@@ -56,15 +55,18 @@ class Fixture {
   Inputs inputs_;
   u64 seed_;
   u64 guard_bytes_;
-  Operand a_;
-  Operand b_;
-  Operand c_;
-  Operand d_;
-  Operand bias_;
-  Operand alpha_vector_;
+  TestMatrix a_;
+  TestMatrix b_;
+  TestMatrix c_;
+  TestMatrix d_;
+  TestMatrix e_;
+  TestMatrix amax_;
+  TestMatrix bias_;
+  std::array<TestMatrix, 3> scale_vectors_;  // alpha's, A's and B's
+  Buffer scalars_;
+  std::array<Buffer, 4> pointers_;  // of A, B, C and D
   Buffer compressed_;
-  Buffer expected_;
-  Buffer got_;
+  std::deque<Answer> answers_;  // D's is first
 };
 
 }  // namespace tilesmith

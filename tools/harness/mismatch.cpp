@@ -22,9 +22,10 @@ std::string some_of(const Items& items, i64 total, const std::string& plural, co
 
 }  // namespace
 
-std::string describe_mismatch(const std::vector<float>& got,
-                              const std::vector<tsm::oracle::Expected>& expected, const tsm::oracle::View& d,
+std::string describe_mismatch(const std::vector<double>& got,
+                              const std::vector<tsm::oracle::Bounded>& expected, const tsm::oracle::View& d,
                               Extent tile) {
+  const int parts = tsm::oracle::parts_of(d.type);
   i64 wrong = 0;
   i64 not_numbers = 0;
   double worst_absolute = 0;
@@ -37,8 +38,8 @@ std::string describe_mismatch(const std::vector<float>& got,
   std::string examples;
   for (i64 index = 0; index < std::ssize(got); ++index) {
     if (tsm::oracle::is_right(got[index], expected[index], d.type)) continue;
-    const auto [batch, m, n] = d.position(index);
-    const double error = std::abs(static_cast<double>(got[index]) - expected[index].value);
+    const auto [batch, m, n] = d.position(index / parts);
+    const double error = std::abs(got[index] - expected[index].value);
     not_numbers += std::isnan(got[index]) ? 1 : 0;
     worst_absolute = std::fmax(worst_absolute, error);
     if (expected[index].value != 0)
@@ -51,8 +52,11 @@ std::string describe_mismatch(const std::vector<float>& got,
     only_n_edge &= in_n_edge;
     only_edges &= in_m_edge || in_n_edge;
     if (wrong++ < static_cast<i64>(shown)) {
-      examples += fmt::format("\n(m {}, n {}, batch {}): got {}, expected {} within {:.3g}", m, n, batch,
-                              got[index], expected[index].value, expected[index].tolerance);
+      examples += fmt::format("\n(m {}, n {}, batch {}{}): got {}, expected {} within {:.3g}", m, n, batch,
+                              parts == 1       ? ""
+                              : index % 2 == 0 ? ", real"
+                                               : ", imaginary",
+                              got[index], expected[index].value, expected[index].error);
     }
   }
 
@@ -69,7 +73,7 @@ std::string describe_mismatch(const std::vector<float>& got,
       wrong, got.size(), 100.0 * static_cast<double>(wrong) / static_cast<double>(got.size()),
       not_numbers > 0 ? fmt::format(", {} of them NaN or never written", not_numbers) : "", worst_absolute,
       worst_relative,
-      some_of(batches, std::ssize(got) / d.rows / d.columns, "batches",
+      some_of(batches, std::ssize(got) / parts / d.rows / d.columns, "batches",
               [](i64 batch) { return std::to_string(batch); }),
       some_of(tiles, tile_count, "tiles",
               [](const auto& at) { return fmt::format("[{}, {}]", at.first, at.second); }),

@@ -5,10 +5,13 @@
 
 namespace tilesmith {
 
+std::string compile_oracle(const Templates& templates, const Target& target) {
+  return compile("oracle", "#include \"oracle.h\"\n", templates.with_headers_of("harness"), target).code;
+}
+
 Oracle::Oracle(Device& device, const Templates& templates) : device_(device), total_(device, sizeof(u64)) {
   if (device.info().is_emulator()) return;
-  const std::string source = read_file(templates.folder() / "harness" / "oracle.h");
-  code_ = compile("oracle", source, templates, find_target(device.info().target)).code;
+  code_ = compile_oracle(templates, find_target(device.info().target));
 }
 
 template <class Step>
@@ -33,5 +36,11 @@ u64 Oracle::run_step(const std::string& name, const Step& step, i64 count) {
 #define TSM_DEFINE(Step) \
   u64 Oracle::run(const tsm::oracle::Step& step, i64 count) { return run_step("oracle_" #Step, step, count); }
 TSM_ORACLE_STEPS(TSM_DEFINE)
+
+u64 Oracle::damage_around(const Buffer& buffer) {
+  const auto guard = static_cast<i64>(buffer.guard_bytes());
+  return run(tsm::oracle::CountWritten{static_cast<tsm::u8*>(buffer.whole())}, guard) +
+         run(tsm::oracle::CountWritten{buffer.data<tsm::u8>(buffer.bytes())}, guard);
+}
 
 }  // namespace tilesmith

@@ -7,6 +7,8 @@
 
 namespace tilesmith {
 
+std::string compile_oracle(const Templates& templates, const Target& target);
+
 // Runs the steps of templates/harness/oracle.h where the device's memory is.
 class Oracle {
  public:
@@ -18,6 +20,9 @@ class Oracle {
 #define TSM_DECLARE(Step) u64 run(const tsm::oracle::Step& step, i64 count);
   TSM_ORACLE_STEPS(TSM_DECLARE)
 #undef TSM_DECLARE
+
+  // Bytes outside the buffer, in its guard zones, that are no longer poison.
+  u64 damage_around(const Buffer& buffer);
 
  private:
   template <class Step>

@@ -9,16 +9,18 @@ namespace tilesmith {
 using Json = nlohmann::json;
 
 std::string to_line(const Job& job) {
-  const auto [kernel, splits, band] = job.solution;
-  return Json::array({settings_of(job.problem), kernel, splits, band, job.seed, job.timed}).dump();
+  const auto [kernel, splits, band, stream_k, dependent_launch, cache_hints] = job.solution;
+  return Json::array({settings_of(job.problem), job.seed, job.timed, kernel, splits, band, stream_k,
+                      dependent_launch, cache_hints})
+      .dump();
 }
 
 Job job_from(const std::string& line) {
   const Json json = Json::parse(line);
   return {from_settings<Problem>(json.at(0).get<Settings>()),
-          {json.at(1), json.at(2), json.at(3)},
-          json.at(4),
-          json.at(5)};
+          {json.at(3), json.at(4), json.at(5), json.at(6), json.at(7), json.at(8)},
+          json.at(1),
+          json.at(2)};
 }
 
 std::string to_line(const Outcome& outcome) {

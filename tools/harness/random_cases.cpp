@@ -17,29 +17,57 @@ Samples<Owner> parsed_samples() {
   return samples;
 }
 
-template <class Owner>
-Owner draw(std::mt19937_64& random) {
+// One sample of each key in turn, unless `admit`, which may also amend the owner, refuses it.
+template <class Owner, class Admit>
+Owner draw(std::mt19937_64& random, const Admit& admit) {
   static const Samples<Owner> samples = parsed_samples<Owner>();
   Owner owner;
-  for (const auto& values : samples) values[random() % values.size()](owner);
+  for (const auto& values : samples) {
+    Owner changed = owner;
+    values[random() % values.size()](changed);
+    if (admit(changed)) owner = changed;
+  }
   return owner;
 }
 
-std::optional<Case> draw_call(std::mt19937_64& random, const Problem& types, Parameters parameters,
-                              const Target& target) {
-  auto problem = draw<Problem>(random);
+Parameters draw_parameters(std::mt19937_64& random) {
+  return draw<Parameters>(random, [](Parameters& parameters) {
+    if (parameters.cluster_splits > 1)
+      std::tie(parameters.cluster, parameters.ping_pong) = std::pair(Extent{1, 1}, false);
+    return !(parameters.stream_k == true && parameters.splits > 1);
+  });
+}
+
+// Gives the problem what is in the source of the kernel for `types`.
+void fit_to_kernel(Problem& problem, const Problem& types, bool takes_any_transpose) {
   problem.input = types.input;
+  problem.input_b = types.type().mixed ? types.input_b : std::nullopt;
   problem.output = types.output;
   problem.sparse = types.sparse;
+  problem.fast_sums = types.type().fast_sums;
+  problem.grouped = types.grouped;
   if (problem.sparse == Sparsity::none) problem.metadata_layout.reset();
-  if (parameters.family == Family::wgmma) {
-    // Only the transposes of dense operands are in the source.
-    if (problem.sparse != Sparsity::a) problem.trans_a = types.trans_a;
-    if (problem.sparse != Sparsity::b) problem.trans_b = types.trans_b;
-  }
-  const auto launch = draw<Parameters>(random);
+  if (!is_complex(problem.input)) problem.conjugate_a = problem.conjugate_b = false;
+  if (problem.bias == VectorUse::none) problem.bias_type.reset();
+  if (!problem.has_e()) problem.e_type.reset();
+  if (takes_any_transpose || problem.type().as_stored() == types.type().as_stored()) return;
+  if (problem.sparse != Sparsity::a) problem.trans_a = types.trans_a;
+  if (problem.sparse != Sparsity::b) problem.trans_b = types.trans_b;
+}
+
+std::optional<Case> draw_call(std::mt19937_64& random, const Problem& types, const Parameters& source,
+                              const Target& target) {
+  const auto problem = draw<Problem>(random, [&](Problem& drawn) {
+    fit_to_kernel(drawn, types, source.family == Family::simt);
+    return drawn.objection().empty();
+  });
+  const Parameters launch = draw_parameters(random);
+  Parameters parameters = source;
   parameters.splits = launch.splits;
   parameters.band = launch.band;
+  parameters.stream_k = launch.stream_k;
+  parameters.dependent_launch = launch.dependent_launch;
+  parameters.cache_hints = launch.cache_hints;
   return legal_case(problem, parameters, target);
 }
 
@@ -49,8 +77,9 @@ std::vector<Case> random_cases(const Target& target, u64 seed, int kernels, int 
   std::mt19937_64 random(seed);
   std::vector<Case> cases;
   for (int drawn = 0; drawn < kernels;) {
-    const auto types = draw<Problem>(random);
-    const auto parameters = draw<Parameters>(random);
+    const auto types =
+        draw<Problem>(random, [](const Problem& problem) { return problem.objection().empty(); });
+    const Parameters parameters = draw_parameters(random);
     int made = 0;
     for (int misses = 0; made < calls && (made > 0 || misses < 8);) {
       const std::optional<Case> each = draw_call(random, types, parameters, target);

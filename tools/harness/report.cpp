@@ -7,6 +7,7 @@
 #include <boost/property_tree/xml_parser.hpp>
 #include <nlohmann/json.hpp>
 
+#include "generator/config/real_call.hpp"
 #include "generator/config/settings_json.hpp"
 
 namespace tilesmith {
@@ -87,7 +88,7 @@ std::string CheckReport::json() const {
       if (!value->empty()) entry[name] = *value;
     }
     if (of.rejected == nullptr && of.parameters.splits)
-      entry["splits"] = real_splits(of.problem, of.parameters);
+      entry["splits"] = real_division(of.problem, of.parameters).splits;
     cases.push_back(std::move(entry));
   }
   for (const UnsupportedBlock& block : unsupported) {

@@ -13,6 +13,7 @@ std::vector<Step> simplifying_steps() {
     if (key.name == "M" || key.name == "N" || key.name == "K") continue;
     steps.emplace_back([reset = key.field.parse(key.field.text({}))](Case& each) { reset(each.problem); });
   }
+  steps.emplace_back([](Case& each) { each.parameters.stream_k.reset(); });
   for (const int splits : {1, 2}) {
     steps.emplace_back(
         [=](Case& each) { each.parameters.splits = std::min(each.parameters.splits.value_or(2), splits); });

@@ -49,7 +49,7 @@ std::unique_ptr<WorkerProcess> Sweep::new_worker() const {
 }
 
 Job Sweep::job_for(const Case& each) const {
-  return {each.problem, each.solution(table_.find_kernel(each.kernel()).value()), options_.seed,
+  return {each.problem, each.parameters.solution(table_.find_kernel(each.kernel()).value()), options_.seed,
           options_.timed};
 }
 

@@ -30,7 +30,7 @@ Owned<CUstream> new_stream() {
 }  // namespace
 
 Rotation::Rotation(Device& device, const tsm_gemm_args& args) : args_(args) {
-  const auto regions = GemmCall(&args).regions();  // A, B, D, C
+  const auto regions = GemmCall(&args).operand_regions();
   const u64 input_bytes = std::max<u64>(1, regions[0].bytes + regions[1].bytes);
   const u64 all_bytes = input_bytes + regions[2].bytes + regions[3].bytes;
   copies_ = static_cast<int>(std::max<u64>(

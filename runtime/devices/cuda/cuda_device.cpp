@@ -54,7 +54,7 @@ class CudaKernel final : public LoadedKernel {
   void launch(const Launch& launch, Stream stream) const override {
     const CudaDevice::Scope scope(device_);
     std::array<CUlaunchAttribute, 2> attributes{};
-    const CUlaunchConfig config = configure(launch.blocks, stream, attributes);
+    const CUlaunchConfig config = configure(launch.blocks, launch.is_dependent, stream, attributes);
     check_cuda(
         cuda().cuLaunchKernelEx(&config, function_, const_cast<void**>(launch.arguments.data()), nullptr),
         "launch a kernel");
@@ -65,11 +65,11 @@ class CudaKernel final : public LoadedKernel {
     void operator()(CUmodule module) const { cuda().cuModuleUnload(module); }
   };
 
-  // Every kernel calls wait_for_previous_kernel(), so every launch may overlap the one before it.
-  CUlaunchConfig configure(unsigned blocks, Stream stream,
+  // Every kernel calls wait_for_previous_kernel(), so any launch may overlap the one before it.
+  CUlaunchConfig configure(unsigned blocks, bool is_dependent, Stream stream,
                            std::array<CUlaunchAttribute, 2>& attributes) const {
     attributes[0].id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION;
-    attributes[0].value.programmaticStreamSerializationAllowed = 1;
+    attributes[0].value.programmaticStreamSerializationAllowed = is_dependent ? 1 : 0;
     attributes[1].id = CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION;
     attributes[1].value.clusterDim = {static_cast<unsigned>(cluster_size_), 1, 1};
     CUlaunchConfig config{};
@@ -92,7 +92,7 @@ class CudaKernel final : public LoadedKernel {
       return count * device_.info().multiprocessors;
     }
     std::array<CUlaunchAttribute, 2> attributes{};
-    const CUlaunchConfig config = configure(cluster_size_, nullptr, attributes);
+    const CUlaunchConfig config = configure(cluster_size_, true, nullptr, attributes);
     check_cuda(cuda().cuOccupancyMaxActiveClusters(&count, function_, &config), "query occupancy");
     return count;
   }
@@ -105,6 +105,11 @@ class CudaKernel final : public LoadedKernel {
   std::unique_ptr<CUmod_st, Unload> module_;
   CUfunction function_ = nullptr;
 };
+
+CUtensorMapDataType map_type_for(DataType type) {
+  if (type == DataType::tf32) return CU_TENSOR_MAP_DATA_TYPE_TFLOAT32;
+  return bytes_of(type) == 1 ? CU_TENSOR_MAP_DATA_TYPE_UINT8 : CU_TENSOR_MAP_DATA_TYPE_UINT16;
+}
 
 CUtensorMapSwizzle swizzle_for(int line_bytes) {
   switch (line_bytes) {
@@ -201,9 +206,9 @@ tsm::TensorMap CudaDevice::encode(const TensorDescription& tensor) {
   const std::array<cuuint32_t, 3> steps{1, 1, 1};
   CUtensorMap map;
   check_cuda(cuda().cuTensorMapEncodeTiled(
-                 &map, CU_TENSOR_MAP_DATA_TYPE_UINT16, 3, pointer_to(tensor.address), tensor.extents.data(),
+                 &map, map_type_for(tensor.type), 3, pointer_to(tensor.address), tensor.extents.data(),
                  tensor.stride_bytes.data(), box.data(), steps.data(), CU_TENSOR_MAP_INTERLEAVE_NONE,
-                 swizzle_for(2 * tensor.box.inner), CU_TENSOR_MAP_L2_PROMOTION_L2_128B,
+                 swizzle_for(bytes_of(tensor.type) * tensor.box.inner), CU_TENSOR_MAP_L2_PROMOTION_L2_128B,
                  CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE),
              "describe a matrix to TMA");
   return std::bit_cast<tsm::TensorMap>(map);

@@ -51,6 +51,7 @@ void Cluster::run_thread(Thread& thread) {
     if (!thread.issued.empty() || !thread.in_flight.empty())
       throw Fault("exit before the wait for an asynchronous product");
     if (!thread.clock.knows(thread.last_store)) throw Fault("exit before the wait for an asynchronous store");
+    if (!thread.copies.empty()) throw Fault("exit before the wait for an asynchronous copy");
   } catch (...) {
     failure_ = std::current_exception();
   }
@@ -107,8 +108,12 @@ void Cluster::fault(const char* message) { throw Fault(message); }
 void Cluster::wait_for_previous_kernel() { current_->may_touch_global = true; }
 
 void* Cluster::reach(u64 address, u64 bytes, u64 alignment, Access access) const {
-  if (!current_->may_touch_global) throw Fault("access to global memory before wait_for_previous_kernel");
-  return reach_global(launch_.regions, address, bytes, alignment, access);
+  const Region& region = reach_global(launch_.regions, address, bytes, alignment, access);
+  if (!current_->may_touch_global && !region.is_constant) {
+    throw Fault(fmt::format("access to global memory before wait_for_previous_kernel: {} is not constant",
+                            region.name));
+  }
+  return pointer_to(address);
 }
 
 void* Cluster::global(u64 address, int bytes, Access access) {
@@ -130,13 +135,13 @@ void Cluster::order_memory(const std::vector<Thread*>& threads) {
   }
 }
 
-int Cluster::first_lane_value(int value) {
-  Thread& self = *current_;
-  self.word = value;
-  meet_warp("warp_uniform in warp", [](const std::vector<Thread*>& lanes) {
-    for (Thread* lane : lanes) lane->word = lanes.front()->word;
+void Cluster::gather_warp(const char* instruction, void* own, void (*act)(void* const* lanes, int count)) {
+  current_->operands = own;
+  meet_warp(instruction, [&](const std::vector<Thread*>& lanes) {
+    std::array<void*, 64> operands{};
+    std::ranges::transform(lanes, operands.begin(), &Thread::operands);
+    act(operands.data(), static_cast<int>(lanes.size()));
   });
-  return static_cast<int>(self.word);
 }
 
 void Cluster::sync_warp() {

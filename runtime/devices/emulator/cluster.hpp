@@ -22,12 +22,16 @@ class Cluster final : public tsm::host::Machine {
   void fault(const char* message) override;
   void* global(u64 address, int bytes, tsm::host::Access access) override;
   void* shared(u32 address, int bytes, tsm::host::Access access) override;
-  int first_lane_value(int value) override;
+  const void* peer_shared(u32 address, int bytes, int rank) override;
+  void gather_warp(const char* instruction, void* own, void (*act)(void* const* lanes, int count)) override;
   void sync_warp() override;
   void sync_threads(int id, int threads) override;
   void sync_cluster() override;
   void wait_for_previous_kernel() override;
 
+  void copy_async(u32 to, u64 from, int size, int bytes) override;
+  void copy_commit() override;
+  void copy_wait(int pending) override;
   void mbarrier_init(u32 barrier, int arrivals) override;
   void mbarrier_arrive(u32 barrier, int rank, int expected_bytes) override;
   void mbarrier_wait(u32 barrier, int parity) override;
@@ -46,6 +50,12 @@ class Cluster final : public tsm::host::Machine {
  private:
   struct Block;
 
+  struct ThreadCopy {
+    i64 commit;  // how many came before it
+    u32 address;
+    int size;
+  };
+
   struct Thread {
     Block* block;
     int index;
@@ -59,7 +69,10 @@ class Cluster final : public tsm::host::Machine {
     // What it brings to a collective instruction, or takes from it.
     u32 word = 0;
     const u32* registers = nullptr;
+    void* operands = nullptr;
 
+    i64 copy_commits = 0;
+    std::deque<ThreadCopy> copies;  // in flight
     Epoch last_store;
     Epoch last_commit;
     bool is_fenced = false;

@@ -17,6 +17,30 @@ Epoch all_but(Epoch last, int pending) { return {last.agent, last.time - std::mi
 
 }  // namespace
 
+void Cluster::copy_async(u32 to, u64 from, int size, int bytes) {
+  if (from % size != 0 || bytes < 0 || bytes > size) {
+    throw Fault(fmt::format("misaligned asynchronous copy: {} of {} bytes", bytes, size));
+  }
+  void* const target =
+      current_->block->shared.write(to, size, {current_->agent, Epoch::in_flight}, current_->clock);
+  std::memset(target, 0, size);
+  if (bytes > 0) std::memcpy(target, reach(from, bytes, size, Access::read), bytes);
+  current_->copies.push_back({current_->copy_commits, to, size});
+}
+
+void Cluster::copy_commit() { ++current_->copy_commits; }
+
+void Cluster::copy_wait(int pending) {
+  for (auto& queue = current_->copies;
+       !queue.empty() && queue.front().commit + pending < current_->copy_commits; queue.pop_front()) {
+    current_->block->shared.land(queue.front().address, queue.front().size, now());
+  }
+}
+
+const void* Cluster::peer_shared(u32 address, int bytes, int rank) {
+  return block_of_rank(rank).shared.read(address, bytes, now(), current_->clock);
+}
+
 Cluster::Block& Cluster::block_of_rank(int rank) {
   if (rank >= std::ssize(blocks_)) throw Fault(fmt::format("the cluster has no block of rank {}", rank));
   if (blocks_[rank].running == 0)
@@ -96,6 +120,7 @@ void Cluster::tensor_load(u32 to, const tsm::TensorMap& map, int inner, int oute
       const u64 inside = box.bytes_inside(line);
       if (inside > 0)
         std::memcpy(bytes.data(), reach(box.global_address(line), inside, 16, Access::read), inside);
+      box.round_loaded(bytes);
       for (u32 at = 0; at < box.line_bytes(); at += 16)
         std::memcpy(write(box.shared_address(line, at), 16), &bytes[at], 16);
     }

@@ -34,13 +34,17 @@ u64 distance(const Region& region, u64 address) {
 
 }  // namespace
 
-void* reach_global(std::span<const Region> regions, u64 address, u64 bytes, u64 alignment,
-                   tsm::host::Access access) {
+const Region& reach_global(std::span<const Region> regions, u64 address, u64 bytes, u64 alignment,
+                           tsm::host::Access access) {
   const bool is_write = access == tsm::host::Access::write;
   if ((address & (alignment - 1)) == 0) {
+    // A and B may be one matrix, of which only one is said to be constant.
+    const Region* found = nullptr;
     for (const Region& region : regions) {
-      if (contains(region, address, bytes) && (region.writable || !is_write)) return pointer_to(address);
+      if (!contains(region, address, bytes) || (is_write && !region.writable)) continue;
+      if (found == nullptr || (region.is_constant && !is_write)) found = &region;
     }
+    if (found != nullptr) return *found;
   }
   report(regions, address, bytes, is_write);
 }

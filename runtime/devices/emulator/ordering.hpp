@@ -39,6 +39,8 @@ struct Agent {
 };
 
 struct Epoch {
+  static constexpr u32 in_flight = ~u32{0};  // a thread's own copy before its wait, which nobody knows
+
   u32 agent = 0;
   u32 time = 0;  // 0: never
 

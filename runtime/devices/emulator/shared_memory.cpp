@@ -37,8 +37,11 @@ void SharedMemory::check_place(u32 address, u32 bytes, const char* verb) const {
 
 void SharedMemory::report_race(u32 address, bool is_write, Epoch when, Epoch earlier,
                                bool earlier_is_write) const {
-  const Agent& now = agents_[when.agent];
-  const Agent& before = agents_[earlier.agent];
+  const auto agent_of = [&](Epoch epoch) {
+    return epoch.time == Epoch::in_flight ? Agent{Agent::Kind::copy} : agents_[epoch.agent];
+  };
+  const Agent now = agent_of(when);
+  const Agent before = agent_of(earlier);
   const char* symptom = "missing barrier";
   if (!is_write && before.kind == Agent::Kind::copy) {
     symptom = "use of an asynchronous copy before its wait";
@@ -113,6 +116,11 @@ void* SharedMemory::write(u32 address, u32 bytes, Epoch when, const Clock& known
   for (u32 done = 0; done < bytes; done += 16)
     write_granule(address + done, std::min(bytes, 16U), when, known);
   return &data_[address];
+}
+
+void SharedMemory::land(u32 address, u32 bytes, Epoch when) {
+  Granule& granule = granules_[address / 16];
+  std::fill_n(&granule.writes[address % 16 >> granule.part_shift], bytes >> granule.part_shift, when);
 }
 
 }  // namespace tilesmith::emulator

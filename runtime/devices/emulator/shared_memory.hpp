@@ -16,6 +16,9 @@ class SharedMemory {
   const void* read(u32 address, u32 bytes, Epoch when, const Clock& known);
   void* write(u32 address, u32 bytes, Epoch when, const Clock& known);
 
+  // A write that was in flight now counts as made at `when`.
+  void land(u32 address, u32 bytes, Epoch when);
+
  private:
   struct Read {
     Epoch when;

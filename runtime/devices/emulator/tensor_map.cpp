@@ -7,6 +7,7 @@
 
 #include "runtime/core/error.hpp"
 #include "runtime/devices/emulator/ordering.hpp"
+#include "tsm/float_bits.h"
 
 namespace tilesmith::emulator {
 
@@ -19,8 +20,8 @@ tsm::TensorMap encode_tensor(const TensorDescription& tensor) {
     require(extent >= 1 && extent <= u64{1} << 32, "an extent is out of range");
   for (const u64 stride : tensor.stride_bytes)
     require(stride % 16 == 0 && stride < u64{1} << 40, "a stride is illegal");
-  const auto inner = static_cast<u32>(tensor.box.inner);
-  require(std::has_single_bit(inner) && inner >= 8 && inner <= 64, "the box's lines are not 16 to 128 bytes");
+  const u32 line = tensor.box.inner * bytes_of(tensor.type);
+  require(std::has_single_bit(line) && line >= 16 && line <= 128, "the box's lines are not 16 to 128 bytes");
   require(tensor.box.outer >= 1 && tensor.box.outer <= 256, "the box has over 256 lines");
   tsm::TensorMap map{};
   std::memcpy(&map, &tensor, sizeof tensor);
@@ -33,21 +34,32 @@ TensorBox::TensorBox(const tsm::TensorMap& map, int inner, int outer, int batch,
   std::memcpy(static_cast<void*>(&tensor_), &map, sizeof tensor_);
   if (tensor_.box.inner == 0) throw Fault("a tensor copy uses a map that was never encoded");
   if (std::min({inner, outer, batch}) < 0) throw Fault("negative tensor coordinates are not emulated");
-  if (inner % 8 != 0) throw Fault(fmt::format("misaligned tensor copy: inner coordinate {}", inner));
+  if (start_[0] * bytes_of(tensor_.type) % 16 != 0)
+    throw Fault(fmt::format("misaligned tensor copy: inner coordinate {}", inner));
   if (shared_address % (8 * line_bytes()) != 0) {
     throw Fault(fmt::format("misaligned tensor copy: shared memory at offset {}", shared_address));
   }
 }
 
 u64 TensorBox::global_address(int line) const {
-  return tensor_.address + 2 * start_[0] + (start_[1] + line) * tensor_.stride_bytes[0] +
+  return tensor_.address + bytes_of(tensor_.type) * start_[0] + (start_[1] + line) * tensor_.stride_bytes[0] +
          start_[2] * tensor_.stride_bytes[1];
 }
 
 u64 TensorBox::bytes_inside(int line) const {
   const auto [inner, outer, batches] = tensor_.extents;
   if (start_[0] >= inner || start_[1] + line >= outer || start_[2] >= batches) return 0;
-  return std::min<u64>(line_bytes(), 2 * (inner - start_[0]));
+  return std::min<u64>(line_bytes(), bytes_of(tensor_.type) * (inner - start_[0]));
+}
+
+void TensorBox::round_loaded(std::span<char> line) const {
+  if (tensor_.type != DataType::tf32) return;
+  for (std::size_t at = 0; at < line.size(); at += sizeof(float)) {
+    float value = 0;
+    std::memcpy(&value, &line[at], sizeof value);
+    value = tsm::soft::narrow_tf32(value).value;
+    std::memcpy(&line[at], &value, sizeof value);
+  }
 }
 
 }  // namespace tilesmith::emulator

@@ -13,11 +13,12 @@ class TensorBox {
   TensorBox(const tsm::TensorMap& map, int inner, int outer, int batch, tsm::u32 shared_address);
 
   int lines() const { return tensor_.box.outer; }
-  tsm::u32 line_bytes() const { return 2 * tensor_.box.inner; }
+  tsm::u32 line_bytes() const { return bytes_of(tensor_.type) * tensor_.box.inner; }
   int bytes() const { return lines() * static_cast<int>(line_bytes()); }
 
   u64 global_address(int line) const;
   u64 bytes_inside(int line) const;  // the rest of the line lies outside the tensor
+  void round_loaded(std::span<char> line) const;
   tsm::u32 shared_address(int line, tsm::u32 byte) const {
     return tsm::swizzled(shared_address_ + line * line_bytes() + byte, line_bytes());
   }

@@ -40,11 +40,26 @@ TSM_API tsm_status tsm_close(tsm_library* library);
 
 /* ---- GEMM ---- */
 
+/* docs/runtime.md lists the combinations. TSM_TF32 is stored as f32, and multiplied with 10 bits of fraction.
+ * Complex values are pairs, the real part first. */
 typedef int32_t tsm_type;
-enum { TSM_F16 = 1, TSM_BF16 = 2, TSM_F32 = 3 };
+enum {
+  TSM_F16 = 1,
+  TSM_BF16 = 2,
+  TSM_F32 = 3,
+  TSM_TF32 = 4,
+  TSM_F64 = 5,
+  TSM_C32 = 6,
+  TSM_C64 = 7,
+  TSM_E4M3 = 8,
+  TSM_E5M2 = 9,
+  TSM_I8 = 10,
+  TSM_I32 = 11
+};
 
+/* Conjugation leaves a real type as it is. */
 typedef int32_t tsm_transpose;
-enum { TSM_OP_N = 0, TSM_OP_T = 1 };
+enum { TSM_OP_N = 0, TSM_OP_T = 1, TSM_OP_C = 2 /* transposed and conjugated */, TSM_OP_CONJUGATE = 3 };
 
 typedef int32_t tsm_sparsity;
 enum { TSM_DENSE = 0, TSM_SPARSE_A = 1, TSM_SPARSE_B = 2 };
@@ -64,11 +79,30 @@ enum {
   TSM_ACTIVATION_SILU = 6,
   TSM_ACTIVATION_GELU = 7,        /* the tanh form */
   TSM_ACTIVATION_SCALED_GELU = 8, /* gelu(x) * p0 */
-  TSM_ACTIVATION_TANH = 9         /* p1 * tanh(p0 * x) */
+  TSM_ACTIVATION_TANH = 9,        /* p1 * tanh(p0 * x) */
+  TSM_ACTIVATION_DGELU = 10       /* x * gelu'(E): E is an input */
 };
 
-/* D = activation(alpha * alpha_vector * op(A) op(B) + beta * C + bias), with f32 sums.
- * op(A) is m x k, op(B) is k x n, and C and D are m x n. Start from TSM_GEMM_ARGS_INIT. */
+enum {
+  /* a, b, c and d are device arrays of `batch` pointers, and their strides are ignored. A 2:4 operand stays
+   * one buffer. */
+  TSM_POINTER_ARRAYS = 1,
+  /* 8-bit floats may be summed wholly on the tensor cores, which keep only about 14 bits. */
+  TSM_FAST_ACCUMULATION = 2,
+  /* No earlier work in the stream that may still run writes this operand, so its loads may start under it. */
+  TSM_CONSTANT_A = 4,
+  TSM_CONSTANT_B = 8,
+  /* scale_a has m values, or scale_b has n, shared by all batches. */
+  TSM_SCALE_A_VECTOR = 16,
+  TSM_SCALE_B_VECTOR = 32
+};
+
+/* E = alpha * alpha_vector * scale_a * scale_b * op(A) op(B) + beta * scale_c * C + bias
+ * amax = the largest |activation(E)|
+ * D = scale_d * activation(E), rounded to nearest; 8-bit and integer types saturate
+ *
+ * op(A) is m x k, op(B) is k x n, and C, D and E are m x n. Every pointer is to device memory, and those from
+ * `bias` on are optional. Start from TSM_GEMM_ARGS_INIT. */
 typedef struct tsm_gemm_args {
   size_t size; /* of this struct, as the caller compiled it */
   int64_t m, n, k, batch;
@@ -92,39 +126,60 @@ typedef struct tsm_gemm_args {
   int64_t ldd, stride_d;
 
   /* Scratch, uninitialised, and this call's own until it has finished. With less than
-   * tsm_gemm_workspace_size, or none, K is split less, and unaligned A or B take a far slower kernel. */
+   * tsm_gemm_workspace_size, or none, K is split less, and operands that need a copy may take a far slower
+   * kernel. */
   void* workspace;
   size_t workspace_size;
 
-  const void* bias; /* optional: m or n values */
+  const void* bias; /* m or n values */
   int64_t stride_bias;
   tsm_type bias_type;
   tsm_axis bias_axis;
-  const float* alpha_vector; /* optional: m or n values, shared by all batches */
+  const float* alpha_vector; /* m or n values, shared by all batches */
   tsm_axis alpha_vector_axis;
   tsm_activation activation;
-  float activation_args[2];
+  double activation_args[2];
+
+  double alpha_imag, beta_imag;
+  /* Each stands in for its value above. It is of d_type, or f32 if that is narrower. A, B and C must then be
+   * valid matrices, but a value of 0 still keeps their contents from the result. */
+  const void *alpha_on_device, *beta_on_device;
+
+  const float *scale_a, *scale_b, *scale_c, *scale_d;
+  float* amax; /* one value, for all batches */
+  void* e;
+  int64_t lde, stride_e;
+  tsm_type e_type;
+
+  uint32_t flags;
+  int64_t max_multiprocessors; /* 0 for all of them */
 } tsm_gemm_args;
 
 /* One batch, alpha 1, and everything else zero. */
-#define TSM_GEMM_ARGS_INIT                                                                                   \
-  {                                                                                                          \
-    sizeof(tsm_gemm_args), 0, 0, 0, 1, 1.0, 0.0, 0, 0, 0, 0, 0, 0, NULL, 0, 0, NULL, 0, 0, NULL, 0, 0, NULL, \
-        0, 0, NULL, 0, NULL, 0, 0, 0, NULL, 0, 0, {                                                          \
-      0.0F, 0.0F                                                                                             \
-    }                                                                                                        \
-  }
+/* clang-format off */
+#define TSM_GEMM_ARGS_INIT {                                                          \
+    sizeof(tsm_gemm_args), 0, 0, 0, 1, 1.0, 0.0, 0, 0, 0, 0, 0, 0,                    \
+    NULL, 0, 0, NULL, 0, 0, NULL, 0, 0, NULL, 0, 0, NULL, 0,                          \
+    NULL, 0, 0, 0, NULL, 0, 0, {0.0, 0.0}, 0.0, 0.0, NULL, NULL,                      \
+    NULL, NULL, NULL, NULL, NULL, NULL, 0, 0, 0, 0, 0 }
+/* clang-format on */
 
 /* Enqueues the product on `stream` (a cudaStream_t, or NULL). It does not allocate or synchronise, can be
  * captured in a graph, and gives the same bits for the same arguments. */
 TSM_API tsm_status tsm_gemm(tsm_library* library, const tsm_gemm_args* args, void* stream);
+
+/* Enqueues `count` products, which may differ in everything. None may touch what another writes, but they may
+ * share a workspace and an amax. Those of one type share launches if the library was generated with
+ * GroupedGemm. If any is refused, none runs. */
+TSM_API tsm_status tsm_gemm_grouped(tsm_library* library, const tsm_gemm_args* groups, int64_t count,
+                                    void* stream);
 
 /* These two accept null matrices, which count as aligned. The first ignores args' workspace, and never asks
  * for more than 128 MiB. The name lives as long as the library. */
 TSM_API tsm_status tsm_gemm_workspace_size(tsm_library* library, const tsm_gemm_args* args, size_t* bytes);
 TSM_API tsm_status tsm_gemm_kernel_name(tsm_library* library, const tsm_gemm_args* args, const char** name);
 
-/* ---- 2:4 sparsity along K ---- */
+/* ---- 2:4 sparsity along K, which for tf32 is 1:2 ---- */
 
 /* An uncompressed operand, described as tsm_gemm_args would describe it. */
 typedef struct tsm_sparse24_matrix {
@@ -143,15 +198,24 @@ typedef struct tsm_sparse24_matrix {
 
 TSM_API tsm_status tsm_sparse24_size(const tsm_sparse24_matrix* matrix, size_t* bytes);
 
-/* These three wait for `stream`. `compressed` is device memory of `bytes` bytes, aligned to 16.
- * A matrix that is not 2:4 is refused with its first offending row and column. */
+/* Enqueues a copy that keeps the larger half of each group, by magnitude; of equal values, the earlier.
+ * `pruned` is laid out like `dense`, and may equal it. */
+TSM_API tsm_status tsm_prune24(tsm_library* library, const tsm_sparse24_matrix* matrix, const void* dense,
+                               void* pruned, void* stream);
+
+/* The calls below wait for `stream`. A matrix that is not 2:4 gets TSM_INVALID_ARGUMENT, and the message
+ * names its first offending row and column. */
+TSM_API tsm_status tsm_validate24(tsm_library* library, const tsm_sparse24_matrix* matrix, const void* dense,
+                                  void* stream);
+
+/* `compressed` is device memory of `bytes` bytes, aligned to 16. */
 TSM_API tsm_status tsm_compress24(tsm_library* library, const tsm_sparse24_matrix* matrix, const void* dense,
                                   void* compressed, size_t bytes, void* stream);
 TSM_API tsm_status tsm_decompress24(tsm_library* library, const tsm_sparse24_matrix* matrix,
                                     const void* compressed, size_t bytes, void* dense, void* stream);
 
 /* Takes Tensile's form: `values` has k halved (ld and stride describe it), and `metadata` is packed in
- * MetadataLayout 0 or 1. k is a multiple of 8. */
+ * MetadataLayout 0 or 1. k is a multiple of 8, and the type is not tf32. */
 TSM_API tsm_status tsm_import24(tsm_library* library, const tsm_sparse24_matrix* matrix, const void* values,
                                 const void* metadata, int32_t metadata_layout, void* compressed, size_t bytes,
                                 void* stream);

@@ -1,13 +1,14 @@
-// What the runtime passes to kernels. Stored libraries were compiled against these layouts, so a struct
-// that is a kernel parameter may only grow at its end, and one nested in another may not change.
+// What the runtime passes to kernels. Stored libraries were compiled against these layouts, so changing one
+// takes a new version of the library format.
 #pragma once
 
 #include "tsm/layouts.h"
+#include "tsm/numbers.h"
 
 namespace tsm {
 
 // These three enumerations have the values of their twins in tilesmith.h.
-enum class ElementType : int { f16 = 1, bf16 = 2, f32 = 3 };
+enum class ElementType : int { f16 = 1, bf16, f32, tf32, f64, c32, c64, e4m3, e5m2, i8, i32 };
 enum class Axis : int { m = 0, n = 1 };
 enum class Activation : int {
   none,
@@ -19,8 +20,23 @@ enum class Activation : int {
   silu,
   gelu,
   scaled_gelu,
-  tanh
+  tanh,
+  dgelu
 };
+
+TSM_FUNCTION constexpr int bytes_of(ElementType type) {
+  switch (type) {
+    case ElementType::e4m3:
+    case ElementType::e5m2:
+    case ElementType::i8: return 1;
+    case ElementType::f16:
+    case ElementType::bf16: return 2;
+    case ElementType::f64:
+    case ElementType::c32: return 8;
+    case ElementType::c64: return 16;
+    default: return 4;
+  }
+}
 
 // An opaque TMA descriptor.
 struct alignas(64) TensorMap {
@@ -36,7 +52,14 @@ struct TiledOperand {
   CacheHint hint;
 };
 
-// The work of a launch, in units of one cluster tile over one split of K.
+// A or B, in whichever form the kernel takes it.
+union Operand {
+  DenseOperand dense;
+  Sparse24Operand sparse;
+  TiledOperand tiled;
+};
+
+// The work of a product, in units of one cluster tile over one range of K.
 struct Schedule {
   i64 k;
   int units;
@@ -45,6 +68,12 @@ struct Schedule {
   int band;    // tiles are visited in bands this many wide along N, for reuse in L2
   int slices;  // of DepthU each
   int splits;  // at most `slices`
+
+  // Stream-K: the slices of the tiles after `whole_tiles` are dealt out evenly to `workers`, if there are
+  // any.
+  int whole_tiles;
+  int workers;
+  int dealt_slices;
 };
 
 struct EpilogueVector {
@@ -54,46 +83,89 @@ struct EpilogueVector {
   Axis axis;
 };
 
-// D = activation(alpha * alpha_vector * sum + beta * C + bias)
+// Alpha or beta.
+struct Factor {
+  c64 value;
+  Global<Untyped> on_device;  // if not null, it stands in for `value`
+};
+
+// tilesmith.h gives the formula. What is null is left out of it.
 struct Epilogue {
   i64 m;
   i64 n;
   OutputMatrix c;
   OutputMatrix d;
+  OutputMatrix e;
   EpilogueVector bias;
-  EpilogueVector alpha_vector;
-  float alpha;
-  float beta;
+  EpilogueVector scale_vectors[3];  // of f32: the alpha vector, and A's and B's scales if they are vectors
+  Factor alpha;
+  Factor beta;
+  Global<f32> scale_a;
+  Global<f32> scale_b;
+  Global<f32> scale_c;
+  Global<f32> scale_d;
+  Global<u32> amax;  // the bits of an f32, which order as the magnitudes do
+  ElementType e_type;
   Activation activation;
-  float p0;
-  float p1;
+  f64 p0;
+  f64 p1;
 };
 
-// Split-K scratch: one f32 matrix per split, columns padded to whole runs.
+// Sums over a part of K, columns padded to whole runs. Split K has a whole D for each split; stream-K has a
+// cluster tile for each unit.
 struct PartialSums {
-  OutputMatrix first;  // null when K is not split
-  Elements split_stride;
-  int splits;
+  Global<Untyped> data;
+  Elements column_stride;
+  Elements batch_stride;
+  Elements slot_stride;
+  int tile_m;  // 0 for split K
+  int tile_n;
 };
 
 // The epilogue moves this many consecutive elements of a column at a time.
 constexpr int run_length = 4;
 
-struct BulkOutput {
+// The short ways out for D = alpha * sums.
+struct PlainOutput {
   TensorMap map;
-  i64 m_limit;  // tiles that end at or before this row of D may use `map`; 0 when none may
+  i64 m_limit;  // tiles that end at or before this row of D may take them; 0 when none may
   CacheHint hint;
 };
 
-// A copy of an operand to where TMA can read it, seen as a column-major matrix whatever its transpose.
-struct Realignment {
-  static constexpr int piece = 8;  // elements that one thread moves
+enum class Side : int { neither, left, right };
 
-  OutputMatrix from;
-  OutputMatrix to;
+// Left is A and right is B, unless the kernel swaps them.
+struct Product {
+  Operand left;
+  Operand right;
+  PlainOutput plain;
+  Schedule schedule;
+  Epilogue epilogue;
+  PartialSums partials;
+  Side constant;  // an operand that may be fetched before wait_for_previous_kernel
+};
+
+// A GEMM kernel's one parameter. Grouped kernels hold as many products as fit the 32 KB of a launch.
+constexpr int most_groups = 24;
+
+template <int Capacity>
+struct Products {
+  int count;
+  Product items[Capacity];
+};
+static_assert(sizeof(Products<most_groups>) <= 32764);
+
+// A copy of an operand to where TMA can read it. A "row" is a line of the copy, and K runs along it.
+struct Realignment {
+  static constexpr int piece_bytes = 16;  // that one thread moves
+  static constexpr int line_group = 32;   // a transposing copy takes this many lines side by side
+
+  DenseOperand from;
+  DenseOperand to;
   i64 inner;
   i64 outer;
-  u32 pieces;  // 0 if the operand stays where it is
+  u32 abreast;  // line_group, or 1
+  u32 pieces;   // 0 if the operand stays where it is
 };
 
 // The uncompressed side of a 2:4 conversion: a dense matrix, or Tensile's kept values with their metadata.

@@ -20,17 +20,9 @@ using i64 = long;
 using u64 = unsigned long;
 static_assert(sizeof(i64) == 8, "kernel arguments assume an LP64 host");
 
-struct f16 {
-  u16 bits;
-};
-struct bf16 {
-  u16 bits;
-};
-using f32 = float;
-
-// Values moved by one aligned memory access.
+// Values moved by one aligned memory access, or by several of the widest.
 template <class T, int Count>
-struct alignas(sizeof(T) * Count) Pack {
+struct alignas(sizeof(T) * Count < 16 ? sizeof(T) * Count : 16) Pack {
   T items[Count];
   TSM_FUNCTION T& operator[](int index) { return items[index]; }
   TSM_FUNCTION const T& operator[](int index) const { return items[index]; }
@@ -42,6 +34,11 @@ TSM_FUNCTION constexpr T lesser(T a, T b) {
 }
 
 template <class T>
+TSM_FUNCTION constexpr T greater(T a, T b) {
+  return a < b ? b : a;
+}
+
+template <class T>
 TSM_FUNCTION constexpr T ceil_div(T value, T divisor) {
   return (value + divisor - 1) / divisor;
 }
@@ -49,6 +46,18 @@ TSM_FUNCTION constexpr T ceil_div(T value, T divisor) {
 template <class T>
 TSM_FUNCTION constexpr T round_up(T value, T multiple) {
   return ceil_div(value, multiple) * multiple;
+}
+
+template <class To, class From>
+TSM_FUNCTION To same_bits(From from) {
+  static_assert(sizeof(To) == sizeof(From));
+  To to;
+#ifdef __CUDACC__
+  memcpy(&to, &from, sizeof to);
+#else
+  __builtin_memcpy(&to, &from, sizeof to);
+#endif
+  return to;
 }
 
 // Where a byte offset lands under TMA's and wgmma's swizzle of `width` bytes (16 means none).

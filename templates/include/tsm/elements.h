@@ -8,16 +8,19 @@ namespace tsm {
 
 template <class T>
 TSM_FUNCTION T element(const DenseOperand& operand, i64 batch, i64 row, LogicalK k) {
-  return load(operand.at<T>(batch, row, k));
+  return conjugate_if(operand.conjugated, load(operand.at<T>(batch, row, k)));
 }
 
 template <class T>
 TSM_FUNCTION T element(const Sparse24Operand& operand, i64 batch, i64 row, LogicalK k) {
-  const u32 nibble = load(operand.nibbles(batch, row, k)) >> (k.value / 4 % 4 * 4) & 0xF;
-  const u32 position = k.value % 4;
-  if (position != (nibble & 3) && position != nibble >> 2) return T{};
-  const StoredK first = sparse24::stored(LogicalK{k.value / 4 * 4});
-  return load(operand.value<T>(batch, row, first + StoredK{position == (nibble & 3) ? 0 : 1}));
+  constexpr LogicalK group = sparse24::layout_of<T>().group();
+  const u32 nibble =
+      load(operand.nibbles<T>(batch, row, k)) >> (k / group % sparse24::strip_groups * 4) & 0xF;
+  // A nibble names two quarters of its group; a tf32 value takes both.
+  const u32 quarter = (k % group).value * 4 / group.value;
+  if (quarter != (nibble & 3) && quarter != nibble >> 2) return T{};
+  const StoredK first = sparse24::stored(group * (k / group));
+  return load(operand.value<T>(batch, row, first + StoredK{quarter == (nibble & 3) ? 0 : 1}));
 }
 
 // Whether neighbouring threads should take neighbouring k, and not neighbouring rows.

@@ -1,22 +1,10 @@
-// 16-bit float conversions in integer arithmetic, rounding to nearest even. The host twins and the
+// Narrow float conversions in integer arithmetic, rounding to nearest even. The host twins and the
 // harness's reference use these; kernels on a GPU use its instructions, so each checks the other.
 #pragma once
 
-#include "tsm/base.h"
+#include "tsm/numbers.h"
 
 namespace tsm::soft {
-
-template <class To, class From>
-TSM_FUNCTION To same_bits(From from) {
-  static_assert(sizeof(To) == sizeof(From));
-  To to;
-#ifdef __CUDACC__
-  memcpy(&to, &from, sizeof to);
-#else
-  __builtin_memcpy(&to, &from, sizeof to);
-#endif
-  return to;
-}
 
 TSM_FUNCTION float widen(bf16 value) { return same_bits<float>(static_cast<u32>(value.bits) << 16); }
 
@@ -42,6 +30,37 @@ TSM_FUNCTION f16 narrow_f16(float value) {
   // Adding 0.5 rounds a subnormal result at the place of its last bit.
   if (bits < 0x38800000U) return {static_cast<u16>(sign | same_bits<u32>(same_bits<float>(bits) + 0.5F))};
   return {static_cast<u16>(sign | (bits - (112U << 23) + 0xFFFU + (bits >> 13 & 1)) >> 13)};
+}
+
+TSM_FUNCTION float widen(e5m2 value) { return widen(f16{static_cast<u16>(value.bits << 8)}); }
+
+// It has no infinity, and one NaN of each sign. Its exponent's bias is 8 less than f16's.
+TSM_FUNCTION float widen(e4m3 value) {
+  if ((value.bits & 0x7FU) == 0x7FU) return same_bits<float>(0x7FFFFFFFU);
+  return 256 * widen(f16{static_cast<u16>((value.bits & 0x80U) << 8 | (value.bits & 0x7FU) << 7)});
+}
+
+// Whatever is too large, infinity too, becomes `largest`.
+TSM_FUNCTION u8 narrow_saturating(float value, u32 fraction_bits, u32 bias, float largest) {
+  const u32 sign = same_bits<u32>(value) >> 24 & 0x80U;
+  if ((same_bits<u32>(value) & 0x7FFFFFFFU) > 0x7F800000U) return 0x7F;
+  const u32 bits = lesser(same_bits<u32>(value) & 0x7FFFFFFFU, same_bits<u32>(largest));
+  const u32 dropped = 23 - fraction_bits;
+  if (bits < (128 - bias) << 23) {
+    const auto rounder = same_bits<float>((128 - bias + dropped) << 23);
+    return static_cast<u8>(sign | same_bits<u32>(same_bits<float>(bits) + rounder));
+  }
+  const u32 half = (1U << (dropped - 1)) - 1 + (bits >> dropped & 1);
+  return static_cast<u8>(sign | (bits - ((127 - bias) << 23) + half) >> dropped);
+}
+
+TSM_FUNCTION e4m3 narrow_e4m3(float value) { return {narrow_saturating(value, 3, 7, 448)}; }
+TSM_FUNCTION e5m2 narrow_e5m2(float value) { return {narrow_saturating(value, 2, 15, 57344)}; }
+
+TSM_FUNCTION tf32 narrow_tf32(float value) {
+  const u32 bits = same_bits<u32>(value);
+  if ((bits & 0x7F800000U) == 0x7F800000U) return {value};
+  return {same_bits<float>((bits + 0xFFFU + (bits >> 13 & 1)) & ~0x1FFFU)};
 }
 
 }  // namespace tsm::soft

@@ -5,7 +5,9 @@
 #ifdef __CUDACC__
 #include "tsm/cuda/basic.h"
 #include "tsm/cuda/hopper.h"
+#include "tsm/cuda/mma.h"
 #else
 #include "tsm/host/basic.h"
 #include "tsm/host/hopper.h"
+#include "tsm/host/mma.h"
 #endif

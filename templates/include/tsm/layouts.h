@@ -5,27 +5,40 @@
 
 namespace tsm {
 
-struct DenseOperand {
+// Where the matrices of a batch start. With an array of pointers, `data` is an offset from each.
+struct Batches {
   Global<Untyped> data;
+  Elements stride;
+  Global<u64> pointers;
+
+  template <class T>
+  TSM_FUNCTION Global<T> start(i64 batch) const {
+    const Global<T> first = data.as<T>();
+    if (pointers) return first + Bytes{static_cast<i64>(load(pointers + Elements{batch}))};
+    return first + stride * batch;
+  }
+};
+
+struct DenseOperand {
+  Batches batches;
   Elements row_stride;
   Elements k_stride;
-  Elements batch_stride;
+  bool conjugated;
 
   template <class T, class K>
   TSM_FUNCTION Global<T> at(i64 batch, i64 row, K k) const {
-    return data.as<T>() + (batch_stride * batch + row_stride * row + k_stride * k.value);
+    return batches.start<T>(batch) + (row_stride * row + k_stride * k.value);
   }
 };
 
 // A column-major matrix shaped like D.
 struct OutputMatrix {
-  Global<Untyped> data;
+  Batches batches;
   Elements column_stride;
-  Elements batch_stride;
 
   template <class T>
   TSM_FUNCTION Global<T> at(i64 batch, i64 m, i64 n) const {
-    return data.as<T>() + (batch_stride * batch + column_stride * n + Elements{m});
+    return batches.start<T>(batch) + (column_stride * n + Elements{m});
   }
 };
 
@@ -34,16 +47,38 @@ struct OutputMatrix {
 namespace sparse24 {
 
 constexpr int band_rows = 64;
-constexpr int block_k = 64;
 constexpr int k_multiple = 256;  // every DepthU divides it, so no kernel meets a partial slice
 constexpr int header_bytes = 256;
-constexpr int value_bytes = 2;
-constexpr int value_row_bytes = block_k / 2 * value_bytes;
-constexpr u32 padding_nibble = 0x4;  // keeps positions 0 and 1; the hardware forbids nibble 0
+constexpr int value_row_bytes = 64;  // of one block
+constexpr u32 padding_nibble = 0x4;  // keeps the first positions; the hardware forbids nibble 0
+constexpr int strip_groups = 4;      // whose nibbles lie together
+constexpr int word_groups = 16;      // that a word of metadata in each thread of a warpgroup describes
 
 TSM_FUNCTION constexpr StoredK stored(LogicalK k) { return {k.value / 2}; }
-TSM_FUNCTION constexpr Bytes band_values(StoredK k) { return {k.value * band_rows * value_bytes}; }
-TSM_FUNCTION constexpr Bytes band_metadata(LogicalK k) { return {k.value * band_rows / 8}; }
+
+// What depends on the size of a value.
+struct Layout {
+  int value_bytes;
+
+  // The k that one nibble describes: tf32 keeps 1 of 2.
+  TSM_FUNCTION constexpr LogicalK group() const { return {value_bytes == 4 ? 2 : 4}; }
+  TSM_FUNCTION constexpr LogicalK block() const { return {2 * value_row_bytes / value_bytes}; }
+  TSM_FUNCTION constexpr Bytes band_values(StoredK k) const { return {k.value * band_rows * value_bytes}; }
+  TSM_FUNCTION constexpr Bytes band_metadata(LogicalK k) const { return {k / group() * band_rows / 2}; }
+
+  // Where a strip's nibbles lie in a block's metadata: in the half word of the thread that wgmma asks.
+  TSM_FUNCTION constexpr Bytes strip_in_block(i64 row, i64 strip) const {
+    const i64 quad = row / 16 * 8 + row % 8;
+    const i64 lower = row / 8 % 2;
+    if (value_bytes > 1) return {quad * 16 + strip * 4 + lower * 2};
+    return {strip / 4 * 512 + quad * 16 + strip / 2 % 2 * 8 + lower * 4 + strip % 2 * 2};
+  }
+};
+
+template <class T>
+TSM_FUNCTION constexpr Layout layout_of() {
+  return {sizeof(T)};
+}
 
 }  // namespace sparse24
 
@@ -55,29 +90,34 @@ struct Sparse24Operand {
   i64 bands;
 
   // The block that starts at k.
+  template <class T>
   TSM_FUNCTION Global<Untyped> values_block(i64 batch, i64 band, StoredK k) const {
-    return values + batch_stride * batch + sparse24::band_values(sparse24::stored(padded_k) * band + k);
+    using namespace sparse24;
+    return values + batch_stride * batch + layout_of<T>().band_values(stored(padded_k) * band + k);
   }
+  template <class T>
   TSM_FUNCTION Global<Untyped> metadata_block(i64 batch, i64 band, LogicalK k) const {
-    return metadata + batch_stride * batch + sparse24::band_metadata(padded_k * band + k);
+    return metadata + batch_stride * batch + sparse24::layout_of<T>().band_metadata(padded_k * band + k);
   }
 
   template <class T>
   TSM_FUNCTION Global<T> value(i64 batch, i64 row, StoredK k) const {
     using namespace sparse24;
-    const StoredK block = stored(LogicalK{block_k});
-    const i64 offset = row % band_rows * value_row_bytes + (k % block).value * value_bytes;
+    const StoredK block = stored(layout_of<T>().block());
+    const i64 offset = row % band_rows * value_row_bytes + (k % block).value * sizeof(T);
     const Bytes inside{swizzled(static_cast<u32>(offset), value_row_bytes)};
-    return (values_block(batch, row / band_rows, block * (k / block)) + inside).template as<T>();
+    return (values_block<T>(batch, row / band_rows, block * (k / block)) + inside).template as<T>();
   }
 
-  // The four nibbles of the 16 logical k around k. Two rows 8 apart share a word, as wgmma wants it.
+  // The nibbles of the strip around k.
+  template <class T>
   TSM_FUNCTION Global<u16> nibbles(i64 batch, i64 row, LogicalK k) const {
     using namespace sparse24;
-    const LogicalK block{block_k};
-    const i64 word = row % band_rows / 16 * 32 + row % 8 * 4 + (k % block).value / 16;
-    const Bytes inside{word * 4 + row / 8 % 2 * 2};
-    return (metadata_block(batch, row / band_rows, block * (k / block)) + inside).as<u16>();
+    constexpr Layout layout = layout_of<T>();
+    const Bytes inside =
+        layout.strip_in_block(row % band_rows, k % layout.block() / (layout.group() * strip_groups));
+    return (metadata_block<T>(batch, row / band_rows, layout.block() * (k / layout.block())) + inside)
+        .template as<u16>();
   }
 };
 

@@ -12,14 +12,13 @@ class Pipeline {
  public:
   TSM_FUNCTION explicit Pipeline(Shared<Mbarrier> barriers) : barriers_(barriers) {}
 
-  // By one thread, before the cluster synchronises. Copies are multicast, so a stage is free only when
+  // By one thread, before it publishes the barriers. Copies are multicast, so a stage is free only when
   // the consumers of every block are done with it.
   TSM_FUNCTION void init(int consumer_warps) const {
     for (int stage = 0; stage < Stages; ++stage) {
       mbarrier_init(full(stage), 1);
       mbarrier_init(empty(stage), consumer_warps * (ClusterSize + (LanesRead ? 31 : 0)));
     }
-    publish_mbarriers();
   }
 
   TSM_FUNCTION int stage() const { return stage_; }
@@ -31,11 +30,20 @@ class Pipeline {
     }
   }
 
-  // Producer: waits until the stage is free, and returns the barrier for its copies to complete on.
-  TSM_FUNCTION Shared<Mbarrier> acquire(Bytes incoming) const {
+  // Consumer: passes over the slices of a tile that is another's.
+  TSM_FUNCTION void skip(int slices) {
+    const u32 ahead = stage_ + static_cast<u32>(slices);
+    stage_ = static_cast<int>(ahead % Stages);
+    parity_ ^= static_cast<int>(ahead / Stages % 2);
+  }
+
+  // The barrier for the stage's copies to complete on.
+  TSM_FUNCTION Shared<Mbarrier> full() const { return full(stage_); }
+
+  // Producer: waits until the stage is free.
+  TSM_FUNCTION void acquire(Bytes incoming) const {
     mbarrier_wait(empty(stage_), parity_ ^ 1);
     mbarrier_expect(full(stage_), incoming);
-    return full(stage_);
   }
 
   // Producer: a block must not exit while other blocks may still arrive on its barriers.
@@ -47,9 +55,13 @@ class Pipeline {
 
   TSM_FUNCTION void wait_until_full() const { mbarrier_wait(full(stage_), parity_); }
 
-  // Consumer warp: frees the stage before the current one.
-  TSM_FUNCTION void release_previous(int lane) const {
-    const Shared<Mbarrier> barrier = empty(stage_ == 0 ? Stages - 1 : stage_ - 1);
+  // Consumer warp: frees the current stage, or the one before it.
+  TSM_FUNCTION void release_current() const { release(empty(stage_)); }
+  TSM_FUNCTION void release_previous() const { release(empty(stage_ == 0 ? Stages - 1 : stage_ - 1)); }
+
+ private:
+  static TSM_FUNCTION void release(Shared<Mbarrier> barrier) {
+    const int lane = lane_index();
     if constexpr (LanesRead) {
       mbarrier_arrive(barrier);
       if (ClusterSize > 1 && lane < ClusterSize && lane != block_index() % ClusterSize)
@@ -61,13 +73,42 @@ class Pipeline {
     }
   }
 
- private:
   TSM_FUNCTION Shared<Mbarrier> full(int stage) const { return barriers_[stage]; }
   TSM_FUNCTION Shared<Mbarrier> empty(int stage) const { return barriers_[Stages + stage]; }
 
   Shared<Mbarrier> barriers_;
   int stage_ = 0;
   int parity_ = 0;
+};
+
+// Ping-pong: two consumer warpgroups take turns at the stages, a tile each, so that one's epilogue runs under
+// the other's products. The turns also keep each from waiting for a stage a whole round too early.
+class Turns {
+ public:
+  static TSM_FUNCTION void init(Shared<Mbarrier> pair) {
+    mbarrier_init(pair[0], 4);
+    mbarrier_init(pair[1], 4);
+  }
+
+  TSM_FUNCTION Turns(Shared<Mbarrier> pair, int consumer)
+      : pair_(pair), consumer_(consumer), parity_(1 - consumer) {}
+
+  // Called once for each tile of the block.
+  TSM_FUNCTION bool is_mine() { return (tiles_++ & 1) == consumer_; }
+
+  TSM_FUNCTION void take() {
+    mbarrier_wait(pair_[consumer_], parity_);
+    parity_ ^= 1;
+  }
+  TSM_FUNCTION void pass() const {
+    if (lane_index() == 0) mbarrier_arrive(pair_[1 - consumer_]);
+  }
+
+ private:
+  Shared<Mbarrier> pair_;
+  int consumer_;
+  int parity_;
+  int tiles_ = 0;
 };
 
 }  // namespace tsm

@@ -52,4 +52,8 @@ struct Shared {
   TSM_FUNCTION Shared operator[](int index) const { return {address + index * static_cast<u32>(sizeof(T))}; }
 };
 
+// The hardware's headers define it.
+template <class T>
+TSM_FUNCTION T load(Global<T> from);
+
 }  // namespace tsm

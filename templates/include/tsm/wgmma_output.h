@@ -1,23 +1,72 @@
-// Moves a warpgroup's accumulators out: to D through its staging buffer in shared memory, a chunk of columns
-// at a time. A warpgroup holds `Bands` bands of 64 rows; its rows run along M, or along N if `Swapped`.
+// Moves a warpgroup's accumulators out: straight from registers, or through its staging buffer in shared
+// memory, a chunk of columns at a time. A warpgroup holds `Bands` bands of 64 rows; its rows run along M, or
+// along N if `Swapped`.
 #pragma once
 
 #include "tsm/epilogue.h"
 
 namespace tsm {
 
-template <class Output, int Bands, int Columns, bool Swapped>
+// Writes `Chunk` columns of a band as lines that run along M. `Pitch` pads them against bank conflicts.
+template <bool Swapped, int Chunk, int Pitch, class Sum, int Columns>
+TSM_FUNCTION void stage_sums(Shared<Sum> staged, const Accumulator<Sum, Columns>& sums, int start) {
+  const int thread = thread_index() % 128;
+  TSM_UNROLL
+  for (int i = 0; i < Chunk / 2; i += 2) {
+    const int row = thread / 32 * 16 + thread / 4 % 8 + i / 2 % 2 * 8;
+    const int column = i / 4 * 8 + thread % 4 * 2;
+    const Pack<Sum, 2> pair{{sums[start / 2 + i], sums[start / 2 + i + 1]}};
+    if constexpr (Swapped) {
+      store(staged[row * Pitch + column].template as<Pack<Sum, 2>>(), pair);
+    } else {
+      store(staged[column * Pitch + row], pair[0]);
+      store(staged[(column + 1) * Pitch + row], pair[1]);
+    }
+  }
+}
+
+template <class Output, class Sum, int Bands, int Columns, bool Swapped>
 class WgmmaOutput {
  public:
-  using Sums = Accumulator<Columns>[Bands];
+  using Sums = Accumulator<Sum, Columns>[Bands];
 
   TSM_FUNCTION WgmmaOutput(Shared<Untyped> staging, int barrier)
       : staging_(staging), barrier_(barrier), thread_(thread_index() % 128) {}
 
+  // The tile whose corner is (m, n), by the shortest way that it may take. `BulkChunk` is 0 if TMA never
+  // stores it.
+  template <int BulkChunk, int RunChunk, int RunPitch>
+  TSM_FUNCTION void deliver(const Sums& sums, const Product& product, const Work& work, int m, int n) {
+    const Epilogue& epilogue = product.epilogue;
+    // An alpha of 0 must hide even NaN sums, which only the long way sees to.
+    const bool may_be_plain = m + (Swapped ? Columns : 64 * Bands) <= product.plain.m_limit;
+    const auto alpha = may_be_plain ? scaled_alpha<Output>(epilogue) : 0;
+    const bool is_direct = is_same<Output, Sum> && (is_same<Sum, i32> ? alpha == 1 : alpha != 0);
+    if (work.is_partial() || is_direct) {
+      const bool to_d = is_same<Output, Sum> && !work.is_partial();
+      store_directly(
+          sums, to_d ? convert<Sum>(alpha) : 1,
+          to_d ? epilogue.d.at<Sum>(work.batch, m, n) : partial_sum<Sum>(product.partials, work, m, n),
+          to_d ? epilogue.d.column_stride : product.partials.column_stride,
+          static_cast<int>(round_up<i64>(epilogue.m, run_length)) - m, static_cast<int>(epilogue.n) - n);
+      return;
+    }
+    if constexpr (BulkChunk != 0) {
+      if (alpha != 0) return store_in_bulk<BulkChunk>(sums, alpha, product.plain, work.batch, m, n);
+    }
+    store_by_runs<RunChunk, RunPitch>(sums, epilogue, work.batch, m, n);
+  }
+
+  // Shared memory must outlive the stores that read it.
+  TSM_FUNCTION void finish() const {
+    if (thread_ == 0) tensor_store_wait<0>();
+  }
+
+ private:
   // D = alpha * sums for 16-bit outputs. Two buffers alternate, so that a chunk is written while TMA reads
   // the one before, and the last leaves under the next tile's products.
   template <int Chunk>
-  TSM_FUNCTION void store_in_bulk(const Sums& sums, float alpha, const BulkOutput& bulk, int batch, int m,
+  TSM_FUNCTION void store_in_bulk(const Sums& sums, float alpha, const PlainOutput& plain, int batch, int m,
                                   int n) {
     constexpr int line_bytes = 2 * (Swapped ? Chunk : 64);
     const int matrix = thread_ / 8 % 4;
@@ -35,7 +84,8 @@ class WgmmaOutput {
         for (int step = 0; step < Chunk; step += 16) {
           const auto pair = [&](int q) {
             const int i = (start + step) / 2 + 2 * q;
-            return narrow_pair<Output>(alpha * sums[band][i], alpha * sums[band][i + 1]);
+            return narrow_pair<Output>(alpha * convert<f32>(sums[band][i]),
+                                       alpha * convert<f32>(sums[band][i + 1]));
           };
           const u32 line = first_line + step * (Swapped ? 2 : line_bytes);
           store_matrices<!Swapped>(buffer + Bytes{swizzled(line, line_bytes)}, pair(0), pair(1), pair(2),
@@ -44,30 +94,31 @@ class WgmmaOutput {
         fence_async_proxy();
         settle();
         if (thread_ == 0) {
-          tensor_store(bulk.map, bulk.hint, m + (Swapped ? start : 64 * band),
+          tensor_store(plain.map, plain.hint, m + (Swapped ? start : 64 * band),
                        n + (Swapped ? 64 * band : start), batch, buffer);
         }
       }
     }
   }
 
-  // Straight from registers: a warp's f32 values already fill whole 32-byte sectors. Like every writer of
-  // partial sums, it fills the last run of each column.
-  TSM_FUNCTION void store_partial_sums(const Sums& sums, const Epilogue& epilogue,
-                                       const PartialSums& partials, const Work& work, int m, int n) const {
+  // For 32-bit values, of which a warp's already fill whole 32-byte sectors. It fills whole runs.
+  TSM_FUNCTION void store_directly(const Sums& sums, Sum alpha, Global<Sum> corner, Elements column_stride,
+                                   int m_left, int n_left) const {
     const int row = thread_ / 32 * 16 + thread_ / 4 % 8;
     const int column = thread_ % 4 * 2;
-    m += Swapped ? column : row;
-    n += Swapped ? row : column;
-    const int m_left = static_cast<int>(round_up<i64>(epilogue.m, run_length)) - m;
-    const int n_left = static_cast<int>(epilogue.n) - n;
+    m_left -= Swapped ? column : row;
+    n_left -= Swapped ? row : column;
     // A thread's rows are 8 apart, two to a band; its columns come in pairs that are 8 apart.
     constexpr int own_rows = 2 * Bands;
     constexpr int own_columns = Columns / 4;
     const auto row_offset = [](int r) { return r / 2 * 64 + r % 2 * 8; };
     const auto column_offset = [](int c) { return c / 2 * 8 + c % 2; };
-    const auto sum = [&](int r, int c) { return sums[r / 2][c / 2 * 4 + r % 2 * 2 + c % 2]; };
-    Global<float> line = partial_run(partials, work.split, work.batch, m, n).as<float>();
+    const auto sum = [&](int r, int c) {
+      const Sum value = sums[r / 2][c / 2 * 4 + r % 2 * 2 + c % 2];
+      return is_same<Sum, i32> ? value : alpha * value;
+    };
+    Global<Sum> line =
+        corner + (Swapped ? column_stride * row + Elements{column} : column_stride * column + Elements{row});
     TSM_UNROLL
     for (int j = 0; j < (Swapped ? own_rows : own_columns); ++j) {
       const int along_n = Swapped ? row_offset(j) : column_offset(j);
@@ -77,22 +128,22 @@ class WgmmaOutput {
         const int along_m = Swapped ? column_offset(i) : row_offset(i);
         if (along_m >= m_left || along_n >= n_left) continue;
         if constexpr (Swapped) {
-          store((line + Elements{along_m}).as<Pack<float, 2>>(), {{sum(j, i), sum(j, i + 1)}});
+          store((line + Elements{along_m}).template as<Pack<Sum, 2>>(), {{sum(j, i), sum(j, i + 1)}});
         } else {
           store(line + Elements{along_m}, sum(i, j));
         }
       }
-      line = line +
-             partials.first.column_stride * ((Swapped ? row_offset(j + 1) : column_offset(j + 1)) - along_n);
+      line = line + column_stride * ((Swapped ? row_offset(j + 1) : column_offset(j + 1)) - along_n);
     }
   }
 
   // Any epilogue at any alignment. The loop stays rolled to keep the code small.
-  // `Pitch` pads the staged lines so that writing them meets no bank conflict.
   template <int Chunk, int Pitch>
   TSM_FUNCTION void store_by_runs(const Sums& sums, const Epilogue& epilogue, int batch, int m, int n) {
     constexpr int chunks = Columns / Chunk;
     constexpr int runs_per_line = (Swapped ? Chunk : 64) / run_length;
+    const Shared<Sum> staged = staging_.as<Sum>();
+    Finisher<Output> finisher(epilogue);
     TSM_NO_UNROLL
     for (int piece = 0; piece < Bands * chunks; ++piece) {
       const int piece_m = m + (Swapped ? piece % chunks * Chunk : piece / chunks * 64);
@@ -102,49 +153,28 @@ class WgmmaOutput {
       // Registers can only be indexed by constants.
       TSM_UNROLL
       for (int known = 0; known < Bands * chunks; ++known) {
-        if (known == piece) stage<Chunk, Pitch>(sums[known / chunks], known % chunks * Chunk);
+        if (known == piece)
+          stage_sums<Swapped, Chunk, Pitch>(staged, sums[known / chunks], known % chunks * Chunk);
       }
       sync_threads<128>(barrier_);
       TSM_NO_UNROLL
       for (int run = thread_; run < 64 * Chunk / run_length; run += 128) {
         const int line = run / runs_per_line;
         const int offset = run % runs_per_line * run_length;
-        const Run staged = load(staging_.as<float>()[line * Pitch + offset].template as<Run>());
+        const Run<Sum> values = load(staged[line * Pitch + offset].template as<Run<Sum>>());
         if (piece_m + offset < epilogue.m && piece_n + line < epilogue.n) {
-          finish_run<Output>(epilogue, batch, piece_m + offset, piece_n + line, staged);
+          finisher.finish(batch, piece_m + offset, piece_n + line, values);
         }
       }
     }
     sync_threads<128>(barrier_);
+    finisher.close();
   }
 
-  // Shared memory must outlive the stores that read it.
-  TSM_FUNCTION void finish() const {
-    if (thread_ == 0) tensor_store_wait<0>();
-  }
-
- private:
   // Afterwards no earlier store or thread still reads the staging buffer.
   TSM_FUNCTION void settle() const {
     finish();
     sync_threads<128>(barrier_);
-  }
-
-  template <int Chunk, int Pitch>
-  TSM_FUNCTION void stage(const Accumulator<Columns>& sums, int start) const {
-    const Shared<float> staged = staging_.as<float>();
-    TSM_UNROLL
-    for (int i = 0; i < Chunk / 2; i += 2) {
-      const int row = thread_ / 32 * 16 + thread_ / 4 % 8 + i / 2 % 2 * 8;
-      const int column = i / 4 * 8 + thread_ % 4 * 2;
-      const Pack<float, 2> pair{{sums[start / 2 + i], sums[start / 2 + i + 1]}};
-      if constexpr (Swapped) {
-        store(staged[row * Pitch + column].as<Pack<float, 2>>(), pair);
-      } else {
-        store(staged[column * Pitch + row], pair[0]);
-        store(staged[(column + 1) * Pitch + row], pair[1]);
-      }
-    }
   }
 
   Shared<Untyped> staging_;

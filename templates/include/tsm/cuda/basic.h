@@ -1,6 +1,7 @@
 // Threads, memory and conversions on any NVIDIA GPU.
 #pragma once
 
+#include "tsm/numbers.h"
 #include "tsm/units.h"
 
 // Declares a kernel. The launch gives the cluster size; the emulator holds it to the one named here.
@@ -15,11 +16,14 @@ extern __shared__ __align__(1024) unsigned char tsm_dynamic_shared[];
 namespace tsm {
 
 TSM_FUNCTION int thread_index() { return static_cast<int>(threadIdx.x); }
+TSM_FUNCTION int lane_index() { return static_cast<int>(threadIdx.x % 32); }
 TSM_FUNCTION int block_index() { return static_cast<int>(blockIdx.x); }
 TSM_FUNCTION int block_count() { return static_cast<int>(gridDim.x); }
 
 // Tells the compiler that the whole warp has this value, so that it may live in a uniform register.
 TSM_FUNCTION int warp_uniform(int value) { return __shfl_sync(0xFFFFFFFFU, value, 0); }
+
+TSM_FUNCTION u32 warp_max(u32 value) { return __reduce_max_sync(0xFFFFFFFFU, value); }
 
 TSM_FUNCTION void sync_warp() { __syncwarp(); }
 TSM_FUNCTION void sync_block() { __syncthreads(); }
@@ -34,13 +38,20 @@ TSM_FUNCTION Shared<Untyped> shared_memory() {
   return {static_cast<u32>(__cvta_generic_to_shared(tsm_dynamic_shared))};
 }
 
+// CUDA 13.0's optimiser can loop forever when it traces an address back to a kernel's parameter.
+template <class T>
+TSM_FUNCTION T* pointer_to(Global<T> at) {
+  asm("" : "+l"(at.address));
+  return static_cast<T*>(__cvta_global_to_generic(at.address));
+}
+
 template <class T>
 TSM_FUNCTION T load(Global<T> from) {
-  return *static_cast<const T*>(__cvta_global_to_generic(from.address));
+  return *pointer_to(from);
 }
 template <class T>
 TSM_FUNCTION void store(Global<T> to, T value) {
-  *static_cast<T*>(__cvta_global_to_generic(to.address)) = value;
+  *pointer_to(to) = value;
 }
 template <class T>
 TSM_FUNCTION T load(Shared<T> from) {
@@ -63,7 +74,10 @@ TSM_FUNCTION void atomic_min(Global<u64> at, u64 value) {
   asm volatile("red.global.min.u64 [%0], %1;" ::"l"(at.address), "l"(value) : "memory");
 }
 
-TSM_FUNCTION float widen(f32 value) { return value; }
+TSM_FUNCTION void atomic_max(Global<u32> at, u32 value) {
+  asm volatile("red.global.max.u32 [%0], %1;" ::"l"(at.address), "r"(value) : "memory");
+}
+
 TSM_FUNCTION float widen(bf16 value) { return __uint_as_float(static_cast<u32>(value.bits) << 16); }
 TSM_FUNCTION float widen(f16 value) {
   float wide;
@@ -71,7 +85,14 @@ TSM_FUNCTION float widen(f16 value) {
   return wide;
 }
 
-// Two values rounded to a 16-bit type, the first in the low half.
+TSM_FUNCTION float widen(e5m2 value) { return widen(f16{static_cast<u16>(value.bits << 8)}); }
+TSM_FUNCTION float widen(e4m3 value) {
+  u32 pair;
+  asm("cvt.rn.f16x2.e4m3x2 %0, %1;" : "=r"(pair) : "h"(static_cast<u16>(value.bits)));
+  return widen(f16{static_cast<u16>(pair)});
+}
+
+// Two values rounded to a narrow float type, the first in the low bits. The 8-bit types saturate.
 template <class T>
 TSM_FUNCTION u32 narrow_pair(float first, float second);
 template <>
@@ -86,10 +107,31 @@ TSM_FUNCTION u32 narrow_pair<bf16>(float first, float second) {
   asm("cvt.rn.bf16x2.f32 %0, %1, %2;" : "=r"(pair) : "f"(second), "f"(first));
   return pair;
 }
+template <>
+TSM_FUNCTION u32 narrow_pair<e4m3>(float first, float second) {
+  u16 pair;
+  asm("cvt.rn.satfinite.e4m3x2.f32 %0, %1, %2;" : "=h"(pair) : "f"(second), "f"(first));
+  return pair;
+}
+template <>
+TSM_FUNCTION u32 narrow_pair<e5m2>(float first, float second) {
+  u16 pair;
+  asm("cvt.rn.satfinite.e5m2x2.f32 %0, %1, %2;" : "=h"(pair) : "f"(second), "f"(first));
+  return pair;
+}
+
+// Ties go to even. It saturates, and takes NaN as 0.
+TSM_FUNCTION i32 nearest_integer(float value) { return __float2int_rn(value); }
+TSM_FUNCTION i32 nearest_integer(double value) { return isnan(value) ? 0 : __double2int_rn(value); }
 
 TSM_FUNCTION float absolute(float value) { return fabsf(value); }
 TSM_FUNCTION float exponential(float value) { return expf(value); }
 TSM_FUNCTION float hyperbolic_tangent(float value) { return tanhf(value); }
 TSM_FUNCTION float quotient(float dividend, float divisor) { return __fdividef(dividend, divisor); }
+
+TSM_FUNCTION double absolute(double value) { return fabs(value); }
+TSM_FUNCTION double exponential(double value) { return exp(value); }
+TSM_FUNCTION double hyperbolic_tangent(double value) { return tanh(value); }
+TSM_FUNCTION double quotient(double dividend, double divisor) { return dividend / divisor; }
 
 }  // namespace tsm

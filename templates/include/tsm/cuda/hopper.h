@@ -71,6 +71,35 @@ TSM_FUNCTION void mbarrier_wait(Shared<Mbarrier> barrier, int parity) {
       : "memory");
 }
 
+// Arriving and waiting as above, but ordering ordinary accesses to shared memory across the whole cluster.
+TSM_FUNCTION void mbarrier_release_to_peer(Shared<Mbarrier> barrier, int rank) {
+  asm volatile(
+      "{.reg .b32 remote;\nmapa.shared::cluster.u32 remote, %0, %1;\n"
+      "mbarrier.arrive.release.cluster.shared::cluster.b64 _, [remote];}" ::"r"(barrier.address),
+      "r"(rank)
+      : "memory");
+}
+TSM_FUNCTION void mbarrier_wait_for_peers(Shared<Mbarrier> barrier, int parity) {
+  asm volatile(
+      "{.reg .pred done;\nretry:\nmbarrier.try_wait.parity.acquire.cluster.shared::cta.b64 done, [%0], %1;\n"
+      "@!done bra retry;}" ::"r"(barrier.address),
+      "r"(parity)
+      : "memory");
+}
+
+// 16 bytes at the same offset in the shared memory of block `rank` of the cluster.
+template <class T>
+TSM_FUNCTION T load_from_peer(Shared<T> from, int rank) {
+  Pack<u32, 4> words;
+  asm volatile(
+      "{.reg .b32 remote;\nmapa.shared::cluster.u32 remote, %4, %5;\n"
+      "ld.shared::cluster.v4.b32 {%0, %1, %2, %3}, [remote];}"
+      : "=r"(words[0]), "=r"(words[1]), "=r"(words[2]), "=r"(words[3])
+      : "r"(from.address), "r"(rank)
+      : "memory");
+  return same_bits<T>(words);
+}
+
 TSM_FUNCTION void prefetch_map(const TensorMap& map) {
   asm volatile("prefetch.tensormap [%0];" ::"l"(&map) : "memory");
 }
@@ -148,10 +177,10 @@ TSM_FUNCTION void store_matrices(Shared<Untyped> line, u32 first, u32 second, u3
 
 // One thread's share of a warpgroup's 64 x Columns sums. With w its warp, g = lane / 4 and t = lane % 4,
 // element i is at row 16w + g + 8 (i / 2 % 2), column 8 (i / 4) + 2t + i % 2.
-template <int Columns>
+template <class Sum, int Columns>
 struct Accumulator {
-  float sums[Columns / 2];
-  TSM_FUNCTION float operator[](int index) const { return sums[index]; }
+  Sum sums[Columns / 2];
+  TSM_FUNCTION Sum operator[](int index) const { return sums[index]; }
 };
 
 TSM_FUNCTION void wgmma_fence() { asm volatile("wgmma.fence.sync.aligned;" ::: "memory"); }
@@ -163,10 +192,16 @@ TSM_FUNCTION void wgmma_wait() {
 }
 
 // Keeps the compiler from reading sums before the wgmma_wait that precedes this call.
-template <int Columns>
-TSM_FUNCTION void pin(Accumulator<Columns>& accumulator) {
+template <class Sum, int Columns>
+TSM_FUNCTION void pin(Accumulator<Sum, Columns>& accumulator) {
   TSM_UNROLL
-  for (int i = 0; i < Columns / 2; ++i) asm volatile("" : "+f"(accumulator.sums[i])::"memory");
+  for (Sum& sum : accumulator.sums) {
+    if constexpr (is_same<Sum, f32>) {
+      asm volatile("" : "+f"(sum)::"memory");
+    } else {
+      asm volatile("" : "+r"(sum)::"memory");
+    }
+  }
 }
 
 }  // namespace tsm

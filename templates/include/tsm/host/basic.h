@@ -50,10 +50,25 @@ T copy_of(const void* memory) {
 }  // namespace host
 
 inline int thread_index() { return host::machine->place().thread; }
+inline int lane_index() { return thread_index() % TSM_WAVE_SIZE; }
 inline int block_index() { return host::machine->place().block; }
 inline int block_count() { return host::machine->place().blocks; }
 
-inline int warp_uniform(int value) { return host::machine->first_lane_value(value); }
+inline int warp_uniform(int value) {
+  host::machine->gather_warp("warp_uniform in warp", &value, [](void* const* lanes, int count) {
+    for (int lane = 1; lane < count; ++lane) *static_cast<int*>(lanes[lane]) = *static_cast<int*>(lanes[0]);
+  });
+  return value;
+}
+
+inline u32 warp_max(u32 value) {
+  host::machine->gather_warp("warp_max in warp", &value, [](void* const* lanes, int count) {
+    u32 most = 0;
+    for (int lane = 0; lane < count; ++lane) most = greater(most, *static_cast<u32*>(lanes[lane]));
+    for (int lane = 0; lane < count; ++lane) *static_cast<u32*>(lanes[lane]) = most;
+  });
+  return value;
+}
 
 inline void sync_warp() { host::machine->sync_warp(); }
 inline void sync_block() { host::machine->sync_threads(0, 0); }
@@ -89,8 +104,8 @@ Global<T> opaque(Global<T> at) {
 
 // Threads take turns, so a read and a write with nothing between them are atomic.
 inline void atomic_min(Global<u64> at, u64 value) { store(at, lesser(load(at), value)); }
+inline void atomic_max(Global<u32> at, u32 value) { store(at, greater(load(at), value)); }
 
-inline float widen(f32 value) { return value; }
 using soft::widen;
 
 template <class T>
@@ -103,10 +118,28 @@ template <>
 inline u32 narrow_pair<bf16>(float first, float second) {
   return soft::narrow_bf16(first).bits | static_cast<u32>(soft::narrow_bf16(second).bits) << 16;
 }
+template <>
+inline u32 narrow_pair<e4m3>(float first, float second) {
+  return soft::narrow_e4m3(first).bits | static_cast<u32>(soft::narrow_e4m3(second).bits) << 8;
+}
+template <>
+inline u32 narrow_pair<e5m2>(float first, float second) {
+  return soft::narrow_e5m2(first).bits | static_cast<u32>(soft::narrow_e5m2(second).bits) << 8;
+}
+
+inline i32 nearest_integer(double value) {
+  if (__builtin_isnan(value) != 0) return 0;
+  return static_cast<i32>(__builtin_rint(lesser(greater(value, -0x1p31), 0x1p31 - 1)));
+}
 
 inline float absolute(float value) { return __builtin_fabsf(value); }
 inline float exponential(float value) { return __builtin_expf(value); }
 inline float hyperbolic_tangent(float value) { return __builtin_tanhf(value); }
 inline float quotient(float dividend, float divisor) { return dividend / divisor; }
+
+inline double absolute(double value) { return __builtin_fabs(value); }
+inline double exponential(double value) { return __builtin_exp(value); }
+inline double hyperbolic_tangent(double value) { return __builtin_tanh(value); }
+inline double quotient(double dividend, double divisor) { return dividend / divisor; }
 
 }  // namespace tsm

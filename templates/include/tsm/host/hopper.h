@@ -10,7 +10,7 @@ inline void let_next_kernel_start() {}
 
 inline void sync_cluster() { host::machine->sync_cluster(); }
 
-inline bool elect_lane() { return thread_index() % TSM_WAVE_SIZE == 0; }
+inline bool elect_lane() { return lane_index() == 0; }
 
 template <int Count>
 void shrink_registers() {
@@ -39,6 +39,17 @@ inline void mbarrier_expect(Shared<Mbarrier> barrier, Bytes bytes) {
 }
 inline void mbarrier_wait(Shared<Mbarrier> barrier, int parity) {
   host::machine->mbarrier_wait(barrier.address, parity);
+}
+
+inline void mbarrier_release_to_peer(Shared<Mbarrier> barrier, int rank) {
+  mbarrier_arrive_at(barrier, rank);
+}
+inline void mbarrier_wait_for_peers(Shared<Mbarrier> barrier, int parity) { mbarrier_wait(barrier, parity); }
+
+template <class T>
+T load_from_peer(Shared<T> from, int rank) {
+  static_assert(sizeof(T) == 16);
+  return host::copy_of<T>(host::machine->peer_shared(from.address, sizeof(T), rank));
 }
 
 inline void prefetch_map(const TensorMap& /*map*/) {}
@@ -71,18 +82,19 @@ void store_matrices(Shared<Untyped> line, u32 first, u32 second, u32 third, u32 
   host::machine->store_matrices(line.address, registers, Transposed);
 }
 
-template <int Columns>
+template <class Sum, int Columns>
 struct Accumulator {
+  // A NaN, or an unlikely integer.
   Accumulator() {
-    for (float& sum : sums) sum = __builtin_nanf("");
+    for (Sum& sum : sums) sum = same_bits<Sum>(0x7FC12345U);
   }
 
-  float operator[](int index) const {
+  Sum operator[](int index) const {
     if (in_flight != 0) host::machine->fault("use of an asynchronous product before its wait");
     return sums[index];
   }
 
-  float sums[Columns / 2];
+  Sum sums[Columns / 2];
   int in_flight = 0;
 };
 
@@ -94,7 +106,7 @@ void wgmma_wait() {
   host::machine->wgmma_wait(Pending);
 }
 
-template <int Columns>
-void pin(Accumulator<Columns>& /*accumulator*/) {}
+template <class Sum, int Columns>
+void pin(Accumulator<Sum, Columns>& /*accumulator*/) {}
 
 }  // namespace tsm

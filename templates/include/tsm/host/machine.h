@@ -18,11 +18,12 @@ struct ThreadPlace {
 };
 
 struct Wgmma {
-  float* sums;
+  void* sums;      // i32 for integer operands, else f32
   int* in_flight;  // counts this accumulator's products that no wait has covered yet
   WgmmaDescriptor left;
   WgmmaDescriptor right;
-  ElementType type;
+  ElementType left_type;
+  ElementType right_type;
   int columns;
   bool left_k_major;
   bool right_k_major;
@@ -40,12 +41,19 @@ class Machine {
   // Check an access, and return the host memory behind it.
   virtual void* global(u64 address, int bytes, Access access) = 0;
   virtual void* shared(u32 address, int bytes, Access access) = 0;
+  virtual const void* peer_shared(u32 address, int bytes, int rank) = 0;
 
-  virtual int first_lane_value(int value) = 0;
+  // A collective instruction: when the whole warp has come, `act` is called once, with every lane's `own`.
+  virtual void gather_warp(const char* instruction, void* own,
+                           void (*act)(void* const* lanes, int count)) = 0;
   virtual void sync_warp() = 0;
   virtual void sync_threads(int id, int threads) = 0;  // 0 threads: the whole block
   virtual void sync_cluster() = 0;
   virtual void wait_for_previous_kernel() = 0;
+
+  virtual void copy_async(u32 to, u64 from, int size, int bytes) = 0;
+  virtual void copy_commit() = 0;
+  virtual void copy_wait(int pending) = 0;
 
   virtual void mbarrier_init(u32 barrier, int arrivals) = 0;
   virtual void mbarrier_arrive(u32 barrier, int rank, int expected_bytes) = 0;  // rank -1: this block

@@ -1,0 +1,19 @@
+// What the runtime will make of a problem, given all the workspace that it would like.
+#pragma once
+
+#include "generator/config/parameters.hpp"
+#include "generator/config/problem.hpp"
+#include "runtime/core/work_plan.hpp"
+
+namespace tilesmith {
+
+// The workspace that copies of the operands take for wgmma, in one launch.
+u64 copy_bytes(const Problem& problem);
+
+// How K is really shared on an H100, given a whole set of parameters.
+Division real_division(const Problem& problem, const Parameters& chosen);
+
+// Whether the problem shares one launch with the rest of its group.
+bool shares_launch(const Problem& problem, const Parameters& chosen);
+
+}  // namespace tilesmith

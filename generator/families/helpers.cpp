@@ -1,0 +1,29 @@
+#include "generator/families/helpers.hpp"
+
+#include <fmt/core.h>
+
+namespace tilesmith {
+
+std::vector<Helper> helpers_for(const ProblemType& type) {
+  std::vector<Helper> helpers{Helper::reduce, Helper::clear};
+  if (suits_wgmma(type.input)) helpers.push_back(Helper::realign);
+  if (type.sparse != Sparsity::none)
+    helpers.insert(helpers.end(), {Helper::compress24, Helper::decompress24, Helper::prune24});
+  return helpers;
+}
+
+KernelPlan helper_plan(Helper helper, const ProblemType& type) {
+  KernelPlan plan;
+  plan.kernel.name = helper_name(helper, type);
+  plan.kernel.threads = helper == Helper::clear ? 32 : 256;
+  if (helper == Helper::reduce)
+    plan.kernel.shared_bytes = plan.kernel.threads * tsm::run_length * bytes_of(sum_type(type.input));
+  plan.template_file = name_of(helper) + ".cu.j2";
+  plan.values = fmt::format(
+      R"({{"name": "{}", "threads": {}, "sum": "{}", "output": "{}", "bits": "u{}", "is_integer": {}}})",
+      plan.kernel.name, plan.kernel.threads, name_of(sum_type(type.input)), name_of(type.output),
+      8 * bytes_of(type.input), type.input == DataType::i8);
+  return plan;
+}
+
+}  // namespace tilesmith

@@ -1,0 +1,203 @@
+// From tsm_gemm_args to a GemmCall: every check on the arguments.
+#include "runtime/core/gemm_call.hpp"
+
+namespace tilesmith {
+namespace {
+
+static_assert(static_cast<int>(DataType::f16) == TSM_F16 && static_cast<int>(DataType::i32) == TSM_I32);
+static_assert(static_cast<int>(tsm::Activation::dgelu) == TSM_ACTIVATION_DGELU);
+static_assert(static_cast<int>(tsm::Axis::n) == TSM_ALONG_N);
+
+constexpr int all_flags = 2 * TSM_SCALE_B_VECTOR - 1;
+
+template <class Enum>
+Enum checked(const char* name, int value, int first, int last) {
+  require_range(name, value, first, last);
+  return static_cast<Enum>(value);
+}
+
+DataType checked_type(const char* name, tsm_type type) {
+  return checked<DataType>(name, type, TSM_F16, TSM_I32);
+}
+tsm::Axis checked_axis(const char* name, tsm_axis axis) {
+  return checked<tsm::Axis>(name, axis, TSM_ALONG_M, TSM_ALONG_N);
+}
+
+DataType checked_side_type(const char* name, tsm_type given, DataType output) {
+  const DataType type = checked_type(name, given);
+  if (std::ranges::count(side_types(output), type) != 0) return type;
+  throw Error(TSM_NOT_SUPPORTED, std::string(name) + " is " + name_of(type) + ", but " + name_of(output) +
+                                     " output takes " + list_of(side_types(output)));
+}
+
+ProblemType type_of(const tsm_gemm_args& args) {
+  require_range("flags", args.flags, 0, all_flags);
+  ProblemType type{checked_type("a_type", args.a_type), checked_type("d_type", args.d_type),
+                   is_transposed("trans_a", args.trans_a), is_transposed("trans_b", args.trans_b),
+                   checked<Sparsity>("sparse", args.sparse, TSM_DENSE, TSM_SPARSE_B)};
+  const DataType input_b = checked_type("b_type", args.b_type);
+  type.mixed = input_b != type.input;
+  type.fast_sums = is_fp8(type.input) && (args.flags & TSM_FAST_ACCUMULATION) != 0;
+  if (type.mixed && !(is_fp8(type.input) && is_fp8(input_b))) {
+    throw Error(TSM_NOT_SUPPORTED, "a_type and b_type differ, which only e4m3 and e5m2 may");
+  }
+  if (const std::string objection = type.objection(); !objection.empty()) {
+    throw Error(TSM_NOT_SUPPORTED, "a_type, d_type and sparse ask for " + objection);
+  }
+  return type;
+}
+
+Shape shape_of(const tsm_gemm_args& args) {
+  require_range("m", args.m, 0, largest_size);
+  require_range("n", args.n, 0, largest_size);
+  require_range("k", args.k, 0, largest_size);
+  require_range("batch", args.batch, 0, largest_size);
+  return {args.m, args.n, args.k, args.batch};
+}
+
+template <class T>
+tsm::Global<T> checked_scalar(const char* name, const void* data, DataType type) {
+  require_aligned(name, address_of(data), bytes_of(type));
+  return {address_of(data)};
+}
+
+tsm::Factor factor_of(const char* name, tsm::c64 value, const void* on_device, DataType output) {
+  if (on_device != nullptr) return {{}, checked_scalar<tsm::Untyped>(name, on_device, factor_type(output))};
+  // As the kernels will see it: a value too small for f32 is 0.
+  const DataType scalar = scalar_type(output);
+  const bool is_single = scalar == DataType::f32 || scalar == DataType::c32;
+  return {is_single ? tsm::convert<tsm::c64>(tsm::convert<tsm::c32>(value)) : value, {}};
+}
+
+// `matrix.address` is the caller's pointer: to a matrix, or to an array of pointers.
+Matrix checked_matrix(Matrix matrix, const Matrix::ArgumentNames& names, const tsm_gemm_args& args) {
+  if ((args.flags & TSM_POINTER_ARRAYS) != 0) {
+    require_aligned(names.data, matrix.address, sizeof(u64));
+    matrix.pointers = std::exchange(matrix.address, 0);
+    matrix.stride = 0;
+  }
+  matrix.validate(names);
+  return matrix;
+}
+
+Vector checked_vector(const char* name, const void* data, DataType type, tsm::Axis axis, const Shape& shape,
+                      i64 stride = 0) {
+  const i64 length = axis == tsm::Axis::m ? shape.m : shape.n;
+  const Matrix values{address_of(data), type, length, 1, shape.batch, std::max<i64>(length, 1), stride};
+  values.validate({name, name, "stride_bias"});
+  return {values, axis};
+}
+
+}  // namespace
+
+GemmCall::GemmCall(const tsm_gemm_args* given) {
+  const tsm_gemm_args args = copy_versioned(given, "args");
+  type = type_of(args);
+  shape = shape_of(args);
+  if (!is_complex(type.output) && (args.alpha_imag != 0 || args.beta_imag != 0)) {
+    refuse_argument(std::string(args.alpha_imag != 0 ? "alpha_imag" : "beta_imag") +
+                    " is not 0, but d_type is real");
+  }
+  scalars.alpha =
+      factor_of("alpha_on_device", {args.alpha, args.alpha_imag}, args.alpha_on_device, type.output);
+  scalars.beta = factor_of("beta_on_device", {args.beta, args.beta_imag}, args.beta_on_device, type.output);
+  read_operands(args);
+  read_outputs(args);
+  read_epilogue(args);
+
+  require_range("max_multiprocessors", args.max_multiprocessors, 0, largest_size);
+  if (args.max_multiprocessors != 0)
+    most_blocks = static_cast<int>(std::min<i64>(args.max_multiprocessors, most_blocks));
+  if (args.workspace != nullptr) {
+    workspace = round_up(address_of(args.workspace), workspace_alignment);
+    workspace_bytes =
+        args.workspace_size - std::min(args.workspace_size, workspace - address_of(args.workspace));
+    workspace_bytes = std::min(workspace_bytes, largest_workspace);
+  }
+}
+
+void GemmCall::read_operands(const tsm_gemm_args& args) {
+  const auto [m, n, k, batch] = shape;
+  a = Matrix::operand(args.a, type.input, type.a_k_major(), m, k, batch, args.lda, args.stride_a);
+  b = Matrix::operand(args.b, type.input_b(), type.b_k_major(), n, k, batch, args.ldb, args.stride_b);
+  if (type.sparse != Sparsity::a) a = checked_matrix(a, {"a", "lda", "stride_a"}, args);
+  if (type.sparse != Sparsity::b) b = checked_matrix(b, {"b", "ldb", "stride_b"}, args);
+  a.conjugated = args.trans_a >= TSM_OP_C;
+  b.conjugated = args.trans_b >= TSM_OP_C;
+  a.is_constant = (args.flags & TSM_CONSTANT_A) != 0;
+  b.is_constant = (args.flags & TSM_CONSTANT_B) != 0;
+  if (type.sparse == Sparsity::none) return;
+
+  const Matrix& matrix = type.sparse == Sparsity::a ? a : b;
+  require_aligned("the compressed operand", matrix.address, 16);
+  const Sparse24Format format(matrix.type, matrix.outer, k, matrix.is_shared_by_batches() ? 1 : batch);
+  compressed = format.at(matrix.address);
+  compressed_bytes = format.bytes();
+}
+
+void GemmCall::read_outputs(const tsm_gemm_args& args) {
+  const auto like_d = [&](const void* data, DataType element, i64 ld, i64 stride) {
+    return Matrix{address_of(data), element, shape.m, shape.n, shape.batch, ld, stride};
+  };
+  d = checked_matrix(like_d(args.d, type.output, args.ldd, args.stride_d), {"d", "ldd", "stride_d"}, args);
+  if ((args.flags & TSM_POINTER_ARRAYS) == 0 && d.batches_overlap())
+    refuse_argument("stride_d makes the batches of d overlap");
+  if (reads_c()) {
+    c = checked_matrix(like_d(args.c, type.output, args.ldc, args.stride_c), {"c", "ldc", "stride_c"}, args);
+    const bool same_layout = (shape.n <= 1 || c.ld == d.ld) && (shape.batch <= 1 || c.stride == d.stride);
+    if (args.c != nullptr && args.c == args.d && !same_layout) {
+      refuse_argument("c equals d, so ldc and stride_c must equal ldd and stride_d");
+    }
+  }
+  const bool reads_e = args.activation == TSM_ACTIVATION_DGELU;
+  if (args.e == nullptr) {
+    if (reads_e && !d.is_empty()) refuse_argument("e is null, but the activation is dgelu");
+    return;
+  }
+  e = like_d(args.e, checked_side_type("e_type", args.e_type, type.output), args.lde, args.stride_e);
+  e.validate({"e", "lde", "stride_e"});
+  if (!reads_e && e.batches_overlap()) refuse_argument("stride_e makes the batches of e overlap");
+  if (!reads_e && args.e == args.d) refuse_argument("e equals d, but both are written");
+  scalars.e_type = e.type;
+}
+
+void GemmCall::read_epilogue(const tsm_gemm_args& args) {
+  if (args.bias != nullptr) {
+    bias = checked_vector("bias", args.bias, checked_side_type("bias_type", args.bias_type, type.output),
+                          checked_axis("bias_axis", args.bias_axis), shape, args.stride_bias);
+  }
+  Vector* unused = scale_vectors.data();
+  if (args.alpha_vector != nullptr) {
+    *unused++ = checked_vector("alpha_vector", args.alpha_vector, DataType::f32,
+                               checked_axis("alpha_vector_axis", args.alpha_vector_axis), shape);
+  }
+  const auto scale = [&](const char* name, const float* data, int vector_flag = 0, tsm::Axis axis = {}) {
+    if (data == nullptr || (args.flags & vector_flag) == 0)
+      return checked_scalar<float>(name, data, DataType::f32);
+    *unused++ = checked_vector(name, data, DataType::f32, axis, shape);
+    return tsm::Global<float>{};
+  };
+  scalars.scale_a = scale("scale_a", args.scale_a, TSM_SCALE_A_VECTOR, tsm::Axis::m);
+  scalars.scale_b = scale("scale_b", args.scale_b, TSM_SCALE_B_VECTOR, tsm::Axis::n);
+  scalars.scale_c = scale("scale_c", args.scale_c);
+  scalars.scale_d = scale("scale_d", args.scale_d);
+  scalars.amax = checked_scalar<tsm::u32>("amax", args.amax, DataType::f32);
+  scalars.activation =
+      checked<tsm::Activation>("activation", args.activation, TSM_ACTIVATION_NONE, TSM_ACTIVATION_DGELU);
+  scalars.p0 = args.activation_args[0];
+  scalars.p1 = args.activation_args[1];
+  if (is_complex(type.output) && (scalars.amax || scalars.activation != tsm::Activation::none)) {
+    throw Error(TSM_NOT_SUPPORTED,
+                std::string(scalars.amax ? "amax" : "an activation") + " with complex output");
+  }
+}
+
+void GemmCall::require_pointers() const {
+  if (d.is_empty()) return;
+  if (d.is_null()) refuse_argument("d is null");
+  if (reads_c() && c.is_null()) refuse_argument("c is null, but beta is not 0");
+  if (has_product() && a.is_null()) refuse_argument("a is null");
+  if (has_product() && b.is_null()) refuse_argument("b is null");
+}
+
+}  // namespace tilesmith

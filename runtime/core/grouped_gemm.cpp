@@ -1,0 +1,104 @@
+#include "runtime/core/grouped_gemm.hpp"
+
+#include <deque>
+#include <set>
+
+#include "runtime/core/enqueue.hpp"
+#include "runtime/core/gemm.hpp"
+#include "runtime/core/product_argument.hpp"
+#include "runtime/core/realignment.hpp"
+
+namespace tilesmith {
+namespace {
+
+constexpr i64 most_calls = 1 << 20;
+
+struct Group {
+  Group(Library& library, const tsm_gemm_args* args, std::optional<Solution> forced)
+      : call(args), planned(library, call, forced) {
+    call.require_pointers();
+  }
+  Group(const Group&) = delete;
+  Group& operator=(const Group&) = delete;
+
+  GemmCall call;
+  PlannedGemm planned;
+};
+
+std::deque<Group> checked_groups(Library& library, const tsm_gemm_args* groups, i64 count,
+                                 std::optional<Solution> forced) {
+  require_range("count", count, 0, most_calls);
+  if (groups == nullptr && count > 0) refuse_argument("groups is null");
+  std::deque<Group> checked;
+  for (i64 index = 0; index < count; ++index) {
+    try {
+      // The array is as the caller compiled it. The first group's check vouches for its size.
+      const auto* args =
+          static_cast<const tsm_gemm_args*>(pointer_to(address_of(groups) + index * groups->size));
+      if (args->size != groups->size) refuse_argument("its size differs from the first group's");
+      checked.emplace_back(library, args, forced);
+    } catch (const Error& error) {
+      throw Error(error.status(), "group " + std::to_string(index) + ": " + error.what());
+    }
+  }
+  return checked;
+}
+
+// False, with nothing done, if no kernel takes them together.
+bool enqueue_together(Library& library, std::span<const Group* const> groups, std::optional<Solution> forced,
+                      Stream stream) {
+  std::vector<const GemmCall*> calls;
+  for (const Group* group : groups) calls.push_back(&group->call);
+  if (calls.size() == 1) return false;
+  const std::optional<Solution> solution = forced ? forced : library.selector().select_for_group(calls);
+  if (!solution || !library.selector().tiling_of(*solution).type.grouped) return false;
+
+  Enqueue enqueue(library, calls.front()->most_blocks, solution->dependent_launch, stream);
+  tsm::Products<tsm::most_groups> products{};
+  i64 units = 0;
+  for (const GemmCall* call : calls) {
+    const tsm::Product& product = products.items[products.count++] =
+        product_argument(library, *call, {*solution, {}});
+    units += product.schedule.units;
+    enqueue.allow(*call, 0);
+  }
+  enqueue.clusters(solution->kernel, units, products);
+  return true;
+}
+
+}  // namespace
+
+int grouped_gemm(Library& library, const tsm_gemm_args* groups, i64 count, Stream stream,
+                 std::optional<Solution> forced) {
+  const std::deque<Group> checked = checked_groups(library, groups, count, forced);
+  std::set<u64> cleared;
+  for (const Group& group : checked) {
+    if (cleared.insert(group.call.scalars.amax.address).second) group.planned.clear_amax(stream);
+  }
+
+  std::map<std::pair<ProblemType, int>, std::vector<const Group*>> alike;
+  for (const Group& group : checked) {
+    const GemmCall& call = group.call;
+    if (call.d.is_empty() || !call.has_product() || realignment_bytes(call) != 0 ||
+        (forced && group.planned.choice().division.needs_reduction())) {
+      group.planned.enqueue(stream);
+    } else {
+      alike[{call.type.as_stored(), call.most_blocks}].push_back(&group);
+    }
+  }
+  int shared_launches = 0;
+  for (const auto& [kind, members] : alike) {
+    for (std::size_t first = 0; first < members.size(); first += tsm::most_groups) {
+      const auto some =
+          std::span(members).subspan(first, std::min<std::size_t>(tsm::most_groups, members.size() - first));
+      if (enqueue_together(library, some, forced, stream)) {
+        ++shared_launches;
+        continue;
+      }
+      for (const Group* group : some) group->planned.enqueue(stream);
+    }
+  }
+  return shared_launches;
+}
+
+}  // namespace tilesmith

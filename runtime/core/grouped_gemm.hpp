@@ -1,0 +1,12 @@
+#pragma once
+
+#include "runtime/core/library.hpp"
+
+namespace tilesmith {
+
+// tsm_gemm_grouped. Returns the number of launches that several groups shared.
+// With `forced`, the groups for which it would divide K run singly.
+int grouped_gemm(Library& library, const tsm_gemm_args* groups, i64 count, Stream stream,
+                 std::optional<Solution> forced = std::nullopt);
+
+}  // namespace tilesmith

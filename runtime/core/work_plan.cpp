@@ -1,0 +1,45 @@
+#include "runtime/core/work_plan.hpp"
+
+namespace tilesmith {
+
+Division WorkPlan::split(i64 wanted, u64 workspace_bytes) const {
+  if (wanted <= 1) return {};
+  const auto fit = static_cast<i64>(workspace_bytes / split_bytes());
+  return {static_cast<int>(std::max<i64>(1, std::min({wanted, slices_, fit})))};
+}
+
+Division WorkPlan::stream_k(int slots, u64 workspace_bytes) const {
+  const i64 dealt = tiles() % slots;
+  const i64 fit = static_cast<i64>(workspace_bytes / tile_bytes()) + 1 - dealt;
+  const i64 workers = std::min({i64{slots}, dealt * slices_, fit});
+  // With more workers than tiles, none has slices of more than two.
+  if (workers <= dealt || dealt * slices_ >= i64{1} << 31) return {};
+  return {1, static_cast<int>(dealt), static_cast<int>(workers)};
+}
+
+u64 WorkPlan::workspace_bytes(const Division& division) const {
+  if (division.workers > 0) return tile_bytes() * (division.dealt_tiles + division.workers - 1);
+  return division.splits > 1 ? split_bytes() * division.splits : 0;
+}
+
+tsm::Schedule WorkPlan::schedule(const Division& division, int band) const {
+  const int whole_tiles = static_cast<int>(tiles()) - division.dealt_tiles;
+  return {shape_.k,
+          whole_tiles * division.splits + 2 * division.workers,
+          static_cast<int>(tiles_m_),
+          static_cast<int>(tiles_n_),
+          static_cast<int>(std::min<i64>(band, tiles_n_)),
+          static_cast<int>(slices_),
+          division.splits,
+          whole_tiles,
+          division.workers,
+          static_cast<int>(division.dealt_tiles * slices_)};
+}
+
+tsm::PartialSums WorkPlan::partial_sums(const Division& division, u64 workspace) const {
+  if (division.workers > 0) return {{workspace}, {tile_.m}, {0}, {tile_.area()}, tile_.m, tile_.n};
+  const tsm::Elements matrix{partial_ld() * shape_.n};
+  return {{workspace}, {partial_ld()}, matrix, matrix * shape_.batch, 0, 0};
+}
+
+}  // namespace tilesmith

@@ -1,0 +1,176 @@
+// The right answer, from dense matrices by the plain BLAS formulas, and how far from it a kernel may lie.
+#pragma once
+
+#include "view.h"
+
+namespace tsm::oracle {
+
+// Operands are read from panels of 4 rows, [batch][panel][k][4], which any processor reads at a fair pace.
+constexpr int panel_rows = 4;
+using PanelColumn = Pack<double, panel_rows>;
+
+struct Panels {
+  const PanelColumn* parts[2];  // the second is null for a real operand
+  i64 batches;                  // 1 when all share one
+};
+
+// A value, and how far from it a right answer may lie.
+struct Bounded {
+  double value;
+  double error;
+};
+
+// `unit` is the last place of the kernel's arithmetic. `saved` is E, for dgelu.
+TSM_FUNCTION Bounded activated(Bounded x, Activation activation, double p0, double p1, double saved,
+                               double unit) {
+  const double v = x.value;
+  const auto gate = [](double at) { return tanh(0.7978845608028654 * (at + 0.044715 * at * at * at)); };
+  // `slope` is the function's steepest; the rest allows for the exponentials.
+  const auto smooth = [&](double y, double slope) {
+    return Bounded{y, slope * (x.error + 2 * unit) + 16 * unit * fabs(y)};
+  };
+  switch (activation) {
+    case Activation::none: return x;
+    case Activation::abs: return {fabs(v), x.error};
+    case Activation::relu: return {fmax(v, 0.0), x.error};
+    case Activation::leaky_relu: return {v < 0 ? v * p0 : v, x.error * fmax(1.0, fabs(p0))};
+    case Activation::clipped_relu:  // it jumps at p0
+      return {v > p0 ? fmin(v, p1) : 0, x.error + (fabs(v - p0) < x.error ? fabs(fmin(p0, p1)) : 0)};
+    case Activation::sigmoid: return smooth(1 / (1 + exp(-v)), 0.25);
+    case Activation::silu: return smooth(v / (1 + exp(-v)), 1.1);
+    case Activation::gelu: p0 = 1; [[fallthrough]];
+    case Activation::scaled_gelu: return smooth(0.5 * v * (1 + gate(v)) * p0, 1.13 * fabs(p0));
+    case Activation::tanh: return smooth(p1 * tanh(p0 * v), fabs(p0 * p1));
+    case Activation::dgelu: {
+      const double g = gate(saved);
+      const double slope =
+          0.5 * (1 + g) + 0.3989422804014327 * saved * (1 - g * g) * (1 + 0.134145 * saved * saved);
+      return {v * slope, 1.13 * x.error + 128 * unit * fabs(v)};
+    }
+  }
+  return x;
+}
+
+// An index is 4 x 4 elements of D. Sums are f64.
+struct Reference {
+  Panels a;
+  Panels b;
+  i64 k;   // 0 when there is no product
+  View d;  // only its shape and type
+  View c;
+  View e;
+  View bias;  // a vector is a matrix with one stride of 0; null data when absent
+  View scale_vectors[3];
+  c64 alpha;  // with the scales that go with it
+  c64 beta;
+  double scale_d;
+  Activation activation;
+  double p0;
+  double p1;
+
+  double unit;        // the last place of 1 in the epilogue's arithmetic
+  double sum_error;   // of a sum, as a share of the sum of its terms' magnitudes
+  double exact_sums;  // up to this magnitude; 0 unless all inputs are integers
+
+  Bounded* expected_d;  // for as_real()
+  Bounded* expected_e;  // null unless E is written
+  Bounded* peaks;       // the largest magnitude of each index; null without amax
+
+  struct Sums {
+    double parts[2][panel_rows][panel_rows];
+    double magnitudes[panel_rows][panel_rows];
+  };
+
+  static TSM_FUNCTION c64 value_of(const View& view, Position p) { return {view.get(p, 0), view.get(p, 1)}; }
+  static TSM_FUNCTION double size_of(c64 value) { return fabs(value.re) + fabs(value.im); }
+
+  TSM_FUNCTION Bounded stored(Bounded y, bool is_exact, ElementType type) const {
+    if (is_exact && y.error == 0) return {rounded_to(type, y.value), 0};
+    const double error = y.error + 2 * unit * (fabs(y.value) + y.error);
+    const double value = within_range(type, y.value);
+    return {value, error + rounding_error(type, fabs(value) + error)};
+  }
+
+  // Returns the magnitude that amax sees.
+  TSM_FUNCTION Bounded finish(Position p, c64 sum, double magnitude) const {
+    c64 scale = alpha;
+    for (const View& vector : scale_vectors) scale = scale * (vector.data != nullptr ? vector.get(p) : 1);
+    const c64 from_c = size_of(beta) != 0 ? value_of(c, p) : c64{};
+    const c64 from_bias = bias.data != nullptr ? value_of(bias, p) : c64{};
+    c64 x = scale * sum;
+    x += beta * from_c;
+    x += from_bias;
+    const double total = size_of(scale) * magnitude + size_of(beta) * size_of(from_c) + size_of(from_bias);
+    // Small integers add up exactly, in any order.
+    const bool is_exact = magnitude < exact_sums && total * fmax(1.0, fabs(p0)) < 2 / unit;
+    const double error = is_exact ? 0 : sum_error * size_of(scale) * magnitude + 8 * unit * total;
+
+    const int parts = parts_of(d.type);
+    const i64 index = ((p.batch * d.columns + p.column) * d.rows + p.row) * parts;
+    Bounded y{};
+    for (int part = 0; part < parts; ++part) {
+      const Bounded before{part == 0 ? x.re : x.im, error};
+      if (expected_e != nullptr) expected_e[index + part] = stored(before, is_exact, e.type);
+      y = activated(before, activation, p0, p1, activation == Activation::dgelu ? e.get(p) : 0, unit);
+      expected_d[index + part] = stored({y.value * scale_d, y.error * fabs(scale_d)}, is_exact, d.type);
+    }
+    return stored({fabs(y.value), y.error}, is_exact, ElementType::f32);
+  }
+
+  // Adds what one part of A and one of B give.
+  TSM_FUNCTION void add_products(Position panel, int part_a, int part_b, Sums& all) const {
+    const PanelColumn* const from_a =
+        a.parts[part_a] + (panel.batch % a.batches * ceil_div<i64>(d.rows, panel_rows) + panel.row) * k;
+    const PanelColumn* const from_b =
+        b.parts[part_b] + (panel.batch % b.batches * ceil_div<i64>(d.columns, panel_rows) + panel.column) * k;
+    double sums[panel_rows][panel_rows] = {};
+    double magnitudes[panel_rows][panel_rows] = {};
+    for (i64 depth = 0; depth < k; ++depth) {
+      const PanelColumn x = from_a[depth];
+      const PanelColumn y = from_b[depth];
+      TSM_UNROLL
+      for (int j = 0; j < panel_rows; ++j) {
+        TSM_UNROLL
+        for (int i = 0; i < panel_rows; ++i) {
+          const double product = x[i] * y[j];
+          sums[j][i] += product;
+          magnitudes[j][i] += fabs(product);
+        }
+      }
+    }
+    TSM_UNROLL
+    for (int at = 0; at < panel_rows * panel_rows; ++at) {
+      const int i = at % panel_rows;
+      const int j = at / panel_rows;
+      all.parts[part_a ^ part_b][j][i] += part_a + part_b == 2 ? -sums[j][i] : sums[j][i];
+      all.magnitudes[j][i] += magnitudes[j][i];
+    }
+  }
+
+  TSM_FUNCTION u64 operator()(i64 index) const {
+    const i64 panels_m = ceil_div<i64>(d.rows, panel_rows);
+    const i64 panels_n = ceil_div<i64>(d.columns, panel_rows);
+    const Position panel{index / panels_m / panels_n, index % panels_m, index / panels_m % panels_n};
+    Sums sums{};
+    TSM_NO_UNROLL
+    for (int pair = 0; pair < (a.parts[1] != nullptr ? 4 : 1); ++pair)
+      add_products(panel, pair / 2, pair % 2, sums);
+
+    double least = 0;
+    double most = 0;
+    TSM_NO_UNROLL
+    for (int at = 0; at < panel_rows * panel_rows; ++at) {
+      const int i = at % panel_rows;
+      const int j = at / panel_rows;
+      const Position p{panel.batch, panel.row * panel_rows + i, panel.column * panel_rows + j};
+      if (p.row >= d.rows || p.column >= d.columns) continue;
+      const Bounded size = finish(p, {sums.parts[0][j][i], sums.parts[1][j][i]}, sums.magnitudes[j][i]);
+      least = fmax(least, size.value - size.error);
+      most = fmax(most, size.value + size.error);
+    }
+    if (peaks != nullptr) peaks[index] = {(least + most) / 2, (most - least) / 2};
+    return 0;
+  }
+};
+
+}  // namespace tsm::oracle

@@ -1,0 +1,131 @@
+// Matrices of any element type, read and written as f64.
+#pragma once
+
+#ifndef __CUDACC__
+#include <cmath>
+#include <cstring>
+#endif
+
+#include "tsm/arguments.h"
+#include "tsm/float_bits.h"
+
+namespace tsm::oracle {
+
+// The type of each part of a complex value.
+TSM_FUNCTION ElementType real_type(ElementType type) {
+  return type == ElementType::c32 ? ElementType::f32 : type == ElementType::c64 ? ElementType::f64 : type;
+}
+TSM_FUNCTION int parts_of(ElementType type) { return real_type(type) == type ? 1 : 2; }
+
+TSM_FUNCTION bool is_integer(ElementType type) { return type == ElementType::i8 || type == ElementType::i32; }
+
+// What a type that saturates can hold.
+TSM_FUNCTION double within_range(ElementType type, double value) {
+  switch (type) {
+    case ElementType::e4m3: return fmin(fmax(value, -448.0), 448.0);
+    case ElementType::e5m2: return fmin(fmax(value, -57344.0), 57344.0);
+    case ElementType::i8: return fmin(fmax(value, -128.0), 127.0);
+    case ElementType::i32: return fmin(fmax(value, -0x1p31), 0x1p31 - 1);
+    default: return value;
+  }
+}
+
+TSM_FUNCTION double read(ElementType type, const void* data, i64 index) {
+  switch (real_type(type)) {
+    case ElementType::f16: return soft::widen(static_cast<const f16*>(data)[index]);
+    case ElementType::bf16: return soft::widen(static_cast<const bf16*>(data)[index]);
+    case ElementType::e4m3: return soft::widen(static_cast<const e4m3*>(data)[index]);
+    case ElementType::e5m2: return soft::widen(static_cast<const e5m2*>(data)[index]);
+    case ElementType::i8: return static_cast<const i8*>(data)[index];
+    case ElementType::i32: return static_cast<const i32*>(data)[index];
+    case ElementType::f64: return static_cast<const f64*>(data)[index];
+    default: return static_cast<const f32*>(data)[index];
+  }
+}
+
+TSM_FUNCTION void write(ElementType type, void* data, i64 index, double value) {
+  const auto put = [&](auto stored) {
+    memcpy(static_cast<u8*>(data) + index * sizeof stored, &stored, sizeof stored);
+  };
+  const auto single = static_cast<float>(value);
+  switch (real_type(type)) {
+    case ElementType::f16: return put(soft::narrow_f16(single));
+    case ElementType::bf16: return put(soft::narrow_bf16(single));
+    case ElementType::tf32: return put(soft::narrow_tf32(single));
+    case ElementType::e4m3: return put(soft::narrow_e4m3(single));
+    case ElementType::e5m2: return put(soft::narrow_e5m2(single));
+    case ElementType::i8: return put(static_cast<i8>(rint(within_range(type, value))));
+    case ElementType::i32: return put(static_cast<i32>(rint(within_range(type, value))));
+    case ElementType::f64: return put(value);
+    default: return put(single);
+  }
+}
+
+TSM_FUNCTION double rounded_to(ElementType type, double value) {
+  const auto single = static_cast<float>(value);
+  switch (real_type(type)) {
+    case ElementType::f16: return soft::widen(soft::narrow_f16(single));
+    case ElementType::bf16: return soft::widen(soft::narrow_bf16(single));
+    case ElementType::e4m3: return soft::widen(soft::narrow_e4m3(single));
+    case ElementType::e5m2: return soft::widen(soft::narrow_e5m2(single));
+    case ElementType::i8:
+    case ElementType::i32: return rint(within_range(type, value));
+    case ElementType::f64: return value;
+    default: return single;
+  }
+}
+
+// The most that rounding a value of this magnitude can change it.
+TSM_FUNCTION double rounding_error(ElementType type, double magnitude) {
+  switch (real_type(type)) {
+    case ElementType::f16: return 0x1p-11 * magnitude + 0x1p-25;
+    case ElementType::bf16: return 0x1p-8 * magnitude + 0x1p-126;
+    case ElementType::e4m3: return 0x1p-4 * magnitude + 0x1p-10;
+    case ElementType::e5m2: return 0x1p-3 * magnitude + 0x1p-17;
+    case ElementType::i8:
+    case ElementType::i32: return 0.5;
+    case ElementType::f64: return 0x1p-53 * magnitude + 0x1p-1022;
+    default: return 0x1p-24 * magnitude + 0x1p-126;
+  }
+}
+
+struct Position {
+  i64 batch;
+  i64 row;
+  i64 column;
+};
+
+// A batch of matrices with any strides. For A and B, columns run along K.
+struct View {
+  void* data;
+  ElementType type;
+  i64 rows;
+  i64 columns;
+  i64 row_stride;
+  i64 column_stride;
+  i64 batch_stride;
+
+  // Rows vary fastest.
+  TSM_FUNCTION Position position(i64 index) const {
+    return {index / rows / columns, index % rows, index / rows % columns};
+  }
+  TSM_FUNCTION i64 offset(Position p) const {
+    return p.batch * batch_stride + p.row * row_stride + p.column * column_stride;
+  }
+
+  // Part 1 is the imaginary one, which is 0 in a real matrix.
+  TSM_FUNCTION double get(Position p, int part = 0) const {
+    return part < parts_of(type) ? read(type, data, offset(p) * parts_of(type) + part) : 0;
+  }
+  TSM_FUNCTION void set(Position p, double value, int part = 0) const {
+    write(type, data, offset(p) * parts_of(type) + part, value);
+  }
+
+  // A column-major matrix with each part as a row of its own.
+  TSM_FUNCTION View as_real() const {
+    const int parts = parts_of(type);
+    return {data, real_type(type), rows * parts, columns, 1, column_stride * parts, batch_stride * parts};
+  }
+};
+
+}  // namespace tsm::oracle

@@ -1,0 +1,79 @@
+// Split K inside a cluster. Each block stages its sums in its own shared memory; then each takes a share of
+// the tile's runs, and adds them up from all the blocks in the order of K.
+#pragma once
+
+#include "tsm/wgmma_output.h"
+
+namespace tsm {
+
+// For one warpgroup, and its like in the other blocks.
+template <class Output, class Sum, int Bands, int Columns, bool Swapped, int Pitch, int Splits>
+class WgmmaClusterOutput {
+ public:
+  using Sums = Accumulator<Sum, Columns>[Bands];
+
+  // By one thread, before the cluster synchronises.
+  static TSM_FUNCTION void init(Shared<Mbarrier> pair) {
+    mbarrier_init(pair[all_staged], Splits);
+    mbarrier_init(pair[all_read], Splits);
+  }
+
+  TSM_FUNCTION WgmmaClusterOutput(Shared<Untyped> staging, int barrier, Shared<Mbarrier> pair)
+      : staged_(staging.as<Sum>()), barrier_(barrier), pair_(pair) {}
+
+  // By the blocks that have slices of the unit, before deliver().
+  TSM_FUNCTION void stage(const Sums& sums) const {
+    finish();
+    TSM_UNROLL
+    for (int band = 0; band < Bands; ++band) {
+      stage_sums<Swapped, Columns, Pitch>(staged_[band * band_lines * Pitch], sums[band], 0);
+    }
+  }
+
+  // `work` is the whole cluster's.
+  TSM_FUNCTION void deliver(const Product& product, const Work& work, int m, int n) {
+    constexpr int runs_per_line = (Swapped ? Columns : 64) / run_length;
+    const int parts = work.end_slice - work.first_slice;
+    Finisher<Output> finisher(product.epilogue);
+    finish();
+    signal(all_staged);
+    mbarrier_wait_for_peers(pair_[all_staged], parity_);
+    TSM_NO_UNROLL
+    for (int run = block_index() % Splits * 128 + thread_index() % 128;
+         run < Bands * band_lines * runs_per_line; run += Splits * 128) {
+      const int line = run / runs_per_line;
+      const int offset = run % runs_per_line * run_length;
+      const auto place = staged_[line * Pitch + offset].template as<Run<Sum>>();
+      Run<Sum> sums = load_from_peer(place, 0);
+      TSM_UNROLL
+      for (int rank = 1; rank < Splits; ++rank) {
+        if (rank < parts) add(sums, load_from_peer(place, rank));
+      }
+      deliver_run(finisher, product, work, m + offset + (Swapped ? 0 : line / Columns * 64),
+                  n + (Swapped ? line : line % Columns), sums);
+    }
+    signal(all_read);
+    parity_ ^= 1;
+    finisher.close();
+  }
+
+  // Waits until no block reads the last tile's sums any more.
+  TSM_FUNCTION void finish() const { mbarrier_wait_for_peers(pair_[all_read], parity_ ^ 1); }
+
+ private:
+  static constexpr int all_staged = 0;
+  static constexpr int all_read = 1;
+  static constexpr int band_lines = Swapped ? 64 : Columns;
+
+  TSM_FUNCTION void signal(int which) const {
+    sync_threads<128>(barrier_);
+    if (thread_index() % 128 < Splits) mbarrier_release_to_peer(pair_[which], thread_index() % 128);
+  }
+
+  Shared<Sum> staged_;
+  int barrier_;
+  Shared<Mbarrier> pair_;
+  int parity_ = 0;
+};
+
+}  // namespace tsm

@@ -1,0 +1,100 @@
+// Arrays of pointers, groups, and calls that are cut into parts.
+#include <cmath>
+
+#include "runtime/core/grouped_gemm.hpp"
+#include "tests/runtime/device_test.hpp"
+
+namespace tilesmith {
+namespace {
+
+using Batches = DeviceTest;
+ON_EACH_DEVICE(Batches);
+
+TEST_P(Batches, PointersMayComeInAnyOrderAndAtAnyAlignment) {
+  open("Transpose: TN, DestDataType: f32, DataType: [f16, f32]");
+  for (const tsm_type input : {TSM_F16, TSM_F32}) {
+    Product call = product({8, 8, 24, 3}, input);
+    const DeviceArray a = allocate(600, input);
+    write(a, [](i64 index) { return 1 + index / 200; });
+    const auto array_of = [&](const DeviceArray& from, std::array<i64, 3> starts) {
+      std::array<void*, 3> pointers{};
+      std::ranges::transform(starts, pointers.begin(), [&](i64 start) { return from.part(start, 0).data; });
+      void* const array = allocate(3, TSM_F64).data;
+      EXPECT_EQ(tsm_copy(library_, array, pointers.data(), sizeof pointers, nullptr), TSM_SUCCESS);
+      return array;
+    };
+    call.args.flags = TSM_POINTER_ARRAYS;
+    call.args.a = array_of(a, {401, 0, 203});
+    call.args.b = array_of(call.b, {0, 0, 1});
+    call.args.d = array_of(call.d, {64, 128, 0});
+    EXPECT_TRUE(gives(call.args, call.d, [](i64 index) { return 24 * std::array{2, 3, 1}[index / 64]; }));
+  }
+}
+
+TEST_P(Batches, GroupsOfOneTypeShareLaunches) {
+  open("Transpose: TN, DestDataType: f32, Sizes: [{DataType: f16, GroupedGemm: true}, {DataType: bf16}]",
+       "GlobalSplitU: 1");
+  std::vector<Product> calls;
+  std::vector<tsm_gemm_args> groups;
+  const DeviceArray amax = filled(1, TSM_F32, 1e9);
+  for (i64 i = 0; i < 31; ++i) {
+    // One is empty, one unaligned and one of another type, which leaves 28 for two launches.
+    calls.push_back(product({7 * i, 70 - 2 * i, i == 9 ? 61 : 8 + 8 * i}, i == 4 ? TSM_BF16 : TSM_F16));
+    groups.push_back(calls.back().args);
+    groups.back().amax = static_cast<float*>(amax.data);
+  }
+  EXPECT_EQ(grouped_gemm(*library_, groups.data(), std::ssize(groups), nullptr), 2);
+  for (const Product& call : calls) EXPECT_TRUE(holds(call.d, call.args.k));
+  EXPECT_TRUE(holds(amax, 248));
+  EXPECT_TRUE(gives(calls[3], 32));
+}
+
+TEST_P(Batches, IfOneGroupIsRefusedNoneRuns) {
+  open("Transpose: TN, DestDataType: f32, DataType: f16, GroupedGemm: true");
+  const Product call = product({8, 8, 8});
+  std::array groups{call.args, product({8, 8, 8}).args};
+  groups[1].lda = 7;
+  EXPECT_EQ(tsm_gemm_grouped(library_, groups.data(), 2, nullptr), TSM_INVALID_ARGUMENT);
+  EXPECT_TRUE(contains(tsm_last_error(), "group 1: lda is 7"));
+  EXPECT_TRUE(holds(call.d, NAN));
+  EXPECT_EQ(tsm_gemm_grouped(library_, nullptr, 0, nullptr), TSM_SUCCESS);
+}
+
+TEST_P(Batches, CopiesThatDoNotFitTheWorkspaceAreMadeInParts) {
+  open("Transpose: TN, DestDataType: f32, DataType: f16", "GlobalSplitU: 1");
+  constexpr i64 m = 300;
+  constexpr i64 n = 200;
+  constexpr i64 k = 67;
+  Product call = product({m, n, k, 2});
+  write(call.a, [](i64 index) { return index / k % 7; });
+  write(call.b, [](i64 index) { return index / k % 5; });
+  const DeviceArray bias = allocate(2 * m, TSM_F32);
+  const DeviceArray scales = allocate(n, TSM_F32);
+  for (const DeviceArray& vector : {bias, scales}) write(vector, [](i64 index) { return index; });
+  std::tie(call.args.bias, call.args.bias_type, call.args.stride_bias) = std::tuple(bias.data, TSM_F32, m);
+  std::tie(call.args.scale_b, call.args.flags) =
+      std::pair(static_cast<float*>(scales.data), TSM_SCALE_B_VECTOR);
+  call.args.workspace_size = 30000;
+  EXPECT_TRUE(contains(kernel_for(call.args), "wgmma"));
+  ASSERT_TRUE(runs(call.args));
+  EXPECT_TRUE(holds(call.d, [](i64 index) {
+    const i64 row = index / (m * n) * m + index % m;
+    return k * (row % 7) * (index / m % 5) * (index / m % n) + row;
+  }));
+}
+
+TEST_P(Batches, ACapBelowTheClusterStillGetsAnAnswer) {
+  ASSERT_TRUE(ended(generate("Problems: [{DataType: f16, DestDataType: f32, Transpose: TN, M: 8, N: 8, K: 8, "
+                             "Parameters: {MacroTile: 64x64, DepthU: 64, ClusterDim: 2x1}}]"),
+                    0));
+  ASSERT_EQ(tsm_open(path("library").c_str(), GetParam(), &library_), TSM_SUCCESS);
+  Product call = product({200, 100, 64});
+  for (const int cap : {1, 2, 3, 1000}) {
+    call.args.max_multiprocessors = cap;
+    EXPECT_TRUE(contains(kernel_for(call.args), cap == 1 ? "simt" : "wgmma"));
+    EXPECT_TRUE(gives(call, 64));
+  }
+}
+
+}  // namespace
+}  // namespace tilesmith

@@ -1,0 +1,108 @@
+// Getting 2:4 weights in and out.
+#include <cmath>
+
+#include "tests/runtime/device_test.hpp"
+
+namespace tilesmith {
+namespace {
+
+using Sparse24 = DeviceTest;
+ON_EACH_DEVICE(Sparse24);
+
+const std::string dense_and_sparse = "DataType: f16, DestDataType: f32, Transpose: TN, Sparse: [none, A, B]";
+
+TEST_P(Sparse24, AMatrixThatIsNotSparseIsRefusedWithItsPlace) {
+  open(dense_and_sparse);
+  for (const auto& [side, place] : {std::pair{TSM_SPARSE_A, "batch 1, row 69, columns 8 to 11 of op(A)"},
+                                    {TSM_SPARSE_B, "batch 1, rows 8 to 11, column 69 of op(B)"}}) {
+    Product call = product({80, 80, 40, 2});
+    write(side == TSM_SPARSE_A ? call.a : call.b,
+          [](i64 index) { return index % 2 == 0 || index >= (80 + 69) * 40 + 11 ? 1 : 0; });
+    EXPECT_EQ(compress(call.args, side), TSM_INVALID_ARGUMENT);
+    EXPECT_TRUE(contains(tsm_last_error(), place));
+    EXPECT_EQ(tsm_decompress24(library_, &last_compressed_, side == TSM_SPARSE_A ? call.args.a : call.args.b,
+                               SIZE_MAX, call.a.data, nullptr),
+              TSM_INVALID_ARGUMENT);
+    EXPECT_TRUE(contains(tsm_last_error(), "does not hold a 2:4 matrix"));
+  }
+}
+
+// Users store compressed weights. If this fails, the format needs a new version and a migration.
+TEST_P(Sparse24, TheCompressedFormatIsAsDocumented) {
+  open(dense_and_sparse);
+  Product call = product({70, 8, 100});
+  write(call.a, [](i64 index) { return index == 66 * 100 + 85 ? 3 : index == 66 * 100 + 87 ? 5 : 0; });
+  ASSERT_EQ(compress(call.args, TSM_SPARSE_A), TSM_SUCCESS);
+  std::size_t size = 0;
+  ASSERT_EQ(tsm_sparse24_size(&last_compressed_, &size), TSM_SUCCESS);
+  ASSERT_EQ(size, 256 + 2 * 4 * (4096 + 512));
+
+  std::string expected(size, '\0');
+  expected.replace(
+      0, 48,
+      std::string("TSM2:4\r\n\1\0\0\0\1\0\0\0\106\0\0\0\0\0\0\0\144\0\0\0\0\0\0\0\1\0\0\0\0\0\0\0", 40) +
+          std::string(8, '\xFF'));
+  const std::size_t block = 4 + 1;  // band 1, block 1
+  const std::size_t metadata = 256 + 2 * 4 * 4096;
+  expected.replace(256 + block * 4096 + 2 * 64 + (20 ^ 16), 4, std::string("\x00\x42\x00\x45", 4));
+  std::fill(expected.begin() + metadata, expected.end(), '\x44');
+  expected[metadata + block * 512 + 4 * (2 * 4 + 1)] = '\xD4';
+  std::string stored(size, '\0');
+  ASSERT_EQ(tsm_copy(library_, stored.data(), call.args.a, size, nullptr), TSM_SUCCESS);
+  EXPECT_TRUE(stored == expected);
+}
+
+TEST_P(Sparse24, TheFormatsOfOtherSizesAreAsDocumented) {
+  open("DataType: [i8, tf32], DestDataType: f32, Transpose: TN, Sparse: [none, A]");
+  const auto stored = [&](tsm_type type) {
+    Product call = product({30, 8, 100}, type);
+    write(call.a, [](i64 index) { return index == 26 * 100 + 99 ? 2 : 0; });
+    EXPECT_EQ(compress(call.args, TSM_SPARSE_A), TSM_SUCCESS);
+    std::size_t size = 0;
+    EXPECT_EQ(tsm_sparse24_size(&last_compressed_, &size), TSM_SUCCESS);
+    std::string bytes(size, '\0');
+    EXPECT_EQ(tsm_copy(library_, bytes.data(), call.args.a, size, nullptr), TSM_SUCCESS);
+    return bytes.substr(256);
+  };
+  std::string narrow = std::string(2 * 4096, '\0') + std::string(2 * 1024, '\x44');
+  narrow[26 * 64 + (49 ^ 16)] = 2;
+  narrow[2 * 4096 + 4 * (128 + 32 + 4 * 2 + 2 + 1)] = '\x4C';
+  EXPECT_TRUE(stored(TSM_I8) == narrow);
+
+  std::string wide = std::string(8 * 4096, '\0') + std::string(8 * 512, '\x44');
+  wide[3 * 4096 + 26 * 64 + (4 ^ 16) + 3] = '\x40';
+  wide[8 * 4096 + 3 * 512 + 4 * (32 + 4 * 2) + 2] = '\xE4';
+  EXPECT_TRUE(stored(TSM_TF32) == wide);
+}
+
+TEST_P(Sparse24, PruningKeepsTheLargerHalfAndCompressionLosesNothing) {
+  open("DataType: [f16, bf16, tf32, e4m3, e5m2, i8], DestDataType: f32, Transpose: TN, Sparse: A");
+  // Two whole groups, with a tie in the second, and three values of a third.
+  constexpr std::array<float, 11> row{1, -4, 3, 2, -2, 2, 2, 0, 1, -3, 2};
+  for (const tsm_type type : {TSM_F16, TSM_BF16, TSM_TF32, TSM_E4M3, TSM_E5M2, TSM_I8}) {
+    const auto kept = type == TSM_TF32 ? std::array<float, 11>{0, -4, 3, 0, -2, 0, 2, 0, 0, -3, 2}
+                                       : std::array<float, 11>{0, -4, 3, 0, -2, 2, 0, 0, 0, -3, 2};
+    for (const tsm_transpose trans : {TSM_OP_T, TSM_OP_N}) {
+      const auto k_of = [=](i64 index) { return trans == TSM_OP_T ? index % 11 : index / 70 % 11; };
+      const tsm_sparse24_matrix matrix{sizeof matrix, 70,   11,           2,     trans == TSM_OP_T ? 11 : 70,
+                                       770,           type, TSM_SPARSE_A, trans, 0};
+      const DeviceArray dense = allocate(1540, type);
+      write(dense, [&](i64 index) { return row[k_of(index)]; });
+      EXPECT_EQ(tsm_validate24(library_, &matrix, dense.data, nullptr), TSM_INVALID_ARGUMENT);
+      EXPECT_TRUE(contains(tsm_last_error(), "batch 0, row 0, columns 0 to "));
+      ASSERT_EQ(tsm_prune24(library_, &matrix, dense.data, dense.data, nullptr), TSM_SUCCESS);
+      EXPECT_EQ(tsm_validate24(library_, &matrix, dense.data, nullptr), TSM_SUCCESS);
+
+      std::size_t bytes = 0;
+      ASSERT_EQ(tsm_sparse24_size(&matrix, &bytes), TSM_SUCCESS);
+      void* const compressed = allocate(static_cast<i64>(bytes), TSM_I8).data;
+      const DeviceArray expanded = filled(1540, type, 7);
+      ASSERT_EQ(tsm_compress24(library_, &matrix, dense.data, compressed, bytes, nullptr), TSM_SUCCESS);
+      ASSERT_EQ(tsm_decompress24(library_, &matrix, compressed, bytes, expanded.data, nullptr), TSM_SUCCESS);
+      EXPECT_TRUE(holds(expanded, [&](i64 index) { return kept[k_of(index)]; })) << type;
+    }
+  }
+}
+
+}  // namespace
+}  // namespace tilesmith

@@ -1,0 +1,117 @@
+// What each element type promises, on values whose answers are known without the harness's reference.
+#include <cmath>
+
+#include "tests/runtime/device_test.hpp"
+#include "tsm/float_bits.h"
+
+namespace tilesmith {
+namespace {
+
+using Types = DeviceTest;
+ON_EACH_DEVICE(Types);
+
+template <class T>
+void expect_nearest_even(T (*narrow)(float), int largest_bits, float largest) {
+  const auto value = [](int bits) { return tsm::soft::widen(T{static_cast<tsm::u8>(bits)}); };
+  EXPECT_EQ(value(largest_bits), largest);
+  for (int bits = 0; bits < largest_bits; ++bits) {
+    const float middle = (value(bits) + value(bits + 1)) / 2;
+    EXPECT_EQ(narrow(-value(bits)).bits, 0x80 | bits);
+    EXPECT_EQ(narrow(std::nextafter(middle, 0.0F)).bits, bits);
+    EXPECT_EQ(narrow(middle).bits, bits + bits % 2);
+    EXPECT_EQ(narrow(std::nextafter(middle, INFINITY)).bits, bits + 1);
+  }
+  EXPECT_EQ(narrow(INFINITY).bits, largest_bits);
+  EXPECT_TRUE(std::isnan(tsm::soft::widen(narrow(NAN))));
+}
+
+TEST(EightBitFloats, RoundToNearestEvenAndSaturate) {
+  expect_nearest_even(tsm::soft::narrow_e4m3, 0x7E, 448);
+  expect_nearest_even(tsm::soft::narrow_e5m2, 0x7B, 57344);
+  EXPECT_EQ(tsm::soft::widen(tsm::e4m3{1}), 0x1p-9F);
+  EXPECT_EQ(tsm::soft::widen(tsm::e5m2{1}), 0x1p-16F);
+}
+
+TEST_P(Types, SumsOfEightBitFloatsArePromotedUnlessTheCallerSaysOtherwise) {
+  open("DataType: e4m3, DestDataType: f32, Transpose: TN, FastAccumulation: [false, true]",
+       "GlobalSplitU: 1");
+  // The first product dwarfs those from k = 128 on.
+  Product call = product({16, 16, 1024}, TSM_E4M3);
+  const Values values = [](i64 index) { return index % 1024 == 0 ? 256 : index % 1024 < 128 ? 0 : 0.25F; };
+  write(call.a, values);
+  write(call.b, values);
+  ASSERT_TRUE(runs(call.args));
+  EXPECT_TRUE(holds(call.d, 65536 + 896 / 16));
+  call.args.flags = TSM_FAST_ACCUMULATION;
+  EXPECT_TRUE(contains(kernel_for(call.args), "_FAST"));
+  ASSERT_TRUE(runs(call.args));
+  EXPECT_TRUE(holds(call.d, 65536));
+}
+
+TEST_P(Types, NarrowOutputsSaturate) {
+  open(
+      "Transpose: TN, Sizes: [{DataType: i8, DestDataType: [i8, i32]}, {DataType: e4m3, DestDataType: "
+      "e4m3}]");
+  for (const auto& [input, output, least, most] : {std::tuple{TSM_I8, TSM_I8, -128.0F, 127.0F},
+                                                   {TSM_I8, TSM_I32, -0x1p31F, 0x1p31F},
+                                                   {TSM_E4M3, TSM_E4M3, -448.0F, 448.0F}}) {
+    Product call = product({16, 16, 64}, input, output);
+    call.args.alpha = 1e9;
+    EXPECT_TRUE(gives(call, most));
+    call.args.alpha = -1e9;
+    EXPECT_TRUE(gives(call, least));
+  }
+}
+
+TEST_P(Types, IntegerResultsKeepEveryBit) {
+  open("DataType: i8, Transpose: TN");
+  Product call = product({16, 16, 4097}, TSM_I8, TSM_I32);
+  write(call.a, [](i64 /*index*/) { return 127; });
+  write(call.b, [](i64 /*index*/) { return -127; });
+  for (const int alpha : {1, 3}) {
+    call.args.alpha = alpha;
+    ASSERT_TRUE(runs(call.args));
+    int last = 0;
+    ASSERT_EQ(tsm_copy(library_, &last, call.d.part(255, 1).data, sizeof last, nullptr), TSM_SUCCESS);
+    EXPECT_EQ(last, -127 * 127 * 4097 * alpha);
+  }
+}
+
+TEST_P(Types, ConjugationFollowsTheTransposeCode) {
+  open("DataType: c32, Transpose: [TN, NN]");
+  const DeviceArray a = allocate(2, TSM_F32);
+  const DeviceArray b = allocate(2, TSM_F32);
+  const DeviceArray d = allocate(2, TSM_F32);
+  write(a, [](i64 part) { return part == 0 ? 1 : 2; });
+  write(b, [](i64 part) { return part == 0 ? 3 : 4; });
+  tsm_gemm_args args = Problem{.input = DataType::c32, .shape = {1, 1, 1}}.arguments();
+  std::tie(args.a, args.b, args.d) = std::tuple(a.data, b.data, d.data);
+  for (const auto& [trans_a, trans_b, result] : {std::tuple{TSM_OP_T, TSM_OP_N, std::array{-5, 10}},
+                                                 {TSM_OP_C, TSM_OP_N, {11, -2}},
+                                                 {TSM_OP_N, TSM_OP_CONJUGATE, {11, 2}},
+                                                 {TSM_OP_C, TSM_OP_C, {-5, -10}}}) {
+    std::tie(args.trans_a, args.trans_b) = std::pair(trans_a, trans_b);
+    EXPECT_TRUE(gives(args, d, [parts = result](i64 part) { return parts[part]; }));
+  }
+}
+
+TEST_P(Types, CombinationsThatDoNotExistAreNamed) {
+  open("DataType: f16, DestDataType: f32, Transpose: TN");
+  using Args = tsm_gemm_args;
+  const Product call = product({8, 8, 8});
+  const std::vector<std::pair<std::function<void(Args&)>, std::string>> mistakes{
+      {[](Args& a) { a.b_type = TSM_BF16; }, "a_type and b_type differ"},
+      {[](Args& a) { a.d_type = TSM_I32; }, "f16 input with i32 output"},
+      {[](Args& a) { std::tie(a.bias, a.bias_type) = std::pair(a.a, TSM_F64); }, "bias_type is f64"},
+  };
+  for (const auto& [spoil, message] : mistakes) {
+    Args args = call.args;
+    spoil(args);
+    EXPECT_EQ(tsm_gemm(library_, &args, nullptr), TSM_NOT_SUPPORTED);
+    EXPECT_TRUE(contains(tsm_last_error(), message));
+  }
+  EXPECT_TRUE(holds(call.d, NAN));
+}
+
+}  // namespace
+}  // namespace tilesmith

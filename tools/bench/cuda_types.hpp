@@ -1,0 +1,24 @@
+#pragma once
+
+#include <library_types.h>
+
+#include "runtime/core/types.hpp"
+
+namespace tilesmith {
+
+inline cudaDataType cuda_type(DataType type) {
+  switch (type) {
+    case DataType::f16: return CUDA_R_16F;
+    case DataType::bf16: return CUDA_R_16BF;
+    case DataType::f64: return CUDA_R_64F;
+    case DataType::c32: return CUDA_C_32F;
+    case DataType::c64: return CUDA_C_64F;
+    case DataType::e4m3: return CUDA_R_8F_E4M3;
+    case DataType::e5m2: return CUDA_R_8F_E5M2;
+    case DataType::i8: return CUDA_R_8I;
+    case DataType::i32: return CUDA_R_32I;
+    default: return CUDA_R_32F;
+  }
+}
+
+}  // namespace tilesmith

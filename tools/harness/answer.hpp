@@ -1,0 +1,29 @@
+#pragma once
+
+#include "tools/harness/oracle.hpp"
+#include "tools/harness/test_matrix.hpp"
+
+namespace tilesmith {
+
+// What a call must leave in one of its outputs.
+class Answer {
+ public:
+  Answer(Oracle& oracle, const char* name, const TestMatrix& output);
+
+  tsm::oracle::Bounded* expected() const { return expected_.data<tsm::oracle::Bounded>(); }
+
+  // What is wrong with the output, or with the memory around it. It leaves the output poisoned.
+  std::optional<std::string> verify(const char* inputs, Extent tile);
+
+  u64 digest() const;  // of what was last verified
+
+ private:
+  Oracle& oracle_;
+  std::string name_;
+  const TestMatrix& output_;
+  i64 count_;
+  Buffer expected_;
+  Buffer got_;
+};
+
+}  // namespace tilesmith

@@ -1,0 +1,48 @@
+#include "tools/harness/compression.hpp"
+
+#include "runtime/core/sparse24.hpp"
+
+namespace tilesmith {
+
+Buffer compress_operand(Oracle& oracle, Library& library, const Problem& problem, const TestMatrix& dense) {
+  const bool is_a = problem.sparse == Sparsity::a;
+  const bool is_transposed = is_a ? problem.trans_a : problem.trans_b;
+  const u64 guard_bytes = dense.buffer.guard_bytes();
+  Matrix stored = dense.stored;
+  const auto describe = [&] {
+    const tsm_sparse24_matrix matrix{sizeof matrix,
+                                     dense.view.rows,
+                                     dense.view.columns,
+                                     dense.batches,
+                                     stored.ld,
+                                     stored.stride,
+                                     static_cast<tsm_type>(stored.type),
+                                     static_cast<tsm_sparsity>(problem.sparse),
+                                     is_transposed ? TSM_OP_T : TSM_OP_N};
+    return Sparse24Matrix(&matrix);
+  };
+  Buffer compressed(oracle.device(), describe().compressed_bytes(), guard_bytes);
+
+  if (problem.metadata_layout) {
+    const bool k_major = is_a == is_transposed;
+    (k_major ? stored.inner : stored.outer) /= 2;
+    if (k_major) stored.ld = std::max<i64>(stored.inner, 1);
+    if (stored.stride != 0) stored.stride = stored.ld * stored.outer;
+    const TestMatrix values(oracle.device(), stored, k_major, guard_bytes);
+    const i64 metadata_bytes = dense.batches * dense.view.rows * (dense.view.columns / 8);
+    const Buffer metadata(oracle.device(), metadata_bytes, guard_bytes);
+    oracle.run(tsm::oracle::SplitAsTensile{dense.view, values.view, metadata.data<tsm::u8>(),
+                                           *problem.metadata_layout},
+               metadata_bytes);
+    describe().import_tensile(library, values.view.data, metadata.data(),
+                              static_cast<int>(*problem.metadata_layout), compressed.data(),
+                              compressed.bytes(), nullptr);
+  } else {
+    describe().compress(library, dense.view.data, compressed.data(), compressed.bytes(), nullptr);
+  }
+  if (oracle.damage_around(compressed) != 0)
+    throw std::runtime_error("the compressor wrote outside its buffer");
+  return compressed;
+}
+
+}  // namespace tilesmith

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "generator/config/problem.hpp"
+#include "runtime/core/library.hpp"
+#include "tools/harness/oracle.hpp"
+#include "tools/harness/test_matrix.hpp"
+
+namespace tilesmith {
+
+// The problem's 2:4 operand in the stored format, by the way that the problem names.
+Buffer compress_operand(Oracle& oracle, Library& library, const Problem& problem, const TestMatrix& dense);
+
+}  // namespace tilesmith

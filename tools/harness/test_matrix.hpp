@@ -1,0 +1,25 @@
+#pragma once
+
+#include "runtime/core/matrix.hpp"
+#include "tools/harness/buffer.hpp"
+
+namespace tilesmith {
+
+// A batch of matrices in poisoned device memory, laid out as a problem asks.
+struct TestMatrix {
+  TestMatrix() = default;
+  // If `transposed`, the view's rows are the matrix's columns.
+  TestMatrix(Device& device, const Matrix& matrix, bool transposed, u64 guard_bytes);
+
+  i64 elements() const { return view.rows * view.columns * batches; }
+
+  Matrix stored;
+  Buffer buffer;
+  tsm::oracle::View view{};
+  i64 batches = 0;  // distinct ones
+};
+
+// An array on the device with a pointer to each matrix of the batch.
+Buffer pointers_to(Device& device, const TestMatrix& matrices);
+
+}  // namespace tilesmith
