@@ -24,3 +24,11 @@ function(require_jinja result python)
   endif()
 endfunction()
 find_program(TILESMITH_PYTHON NAMES python3 python VALIDATOR require_jinja REQUIRED DOC "A Python that has Jinja2")
+
+# Optional: mpirun for check and tune, and bench's 2:4 peer, whose wheel comes with PyTorch.
+find_package(MPI QUIET COMPONENTS C)
+execute_process(COMMAND ${TILESMITH_PYTHON} -c "import sys; print(*(p + '/nvidia' for p in sys.path), sep=';', end='')"
+                OUTPUT_VARIABLE wheel_folders)
+list(APPEND wheel_folders ${PROJECT_SOURCE_DIR}/build/wheels/nvidia)
+find_path(CUSPARSELT_INCLUDE_DIR cusparseLt.h HINTS ${wheel_folders} ${CUDA_INCLUDE_DIR} PATH_SUFFIXES cusparselt/include cu13/include)
+find_library(CUSPARSELT_LIBRARY NAMES cusparseLt libcusparseLt.so.0 HINTS ${CUSPARSELT_INCLUDE_DIR}/.. PATH_SUFFIXES lib64 lib)

@@ -1,10 +1,6 @@
 #include "support/cache.hpp"
 
-#include <sys/file.h>
 #include <unistd.h>
-
-#include <cstdio>
-#include <memory>
 
 namespace tilesmith {
 
@@ -25,10 +21,9 @@ fs::path cached(std::string_view key, std::string_view extension, const std::fun
 
   require_writable(entry);
   fs::create_directories(entry.parent_path());
-  // The lock only saves work, and it dies with its holder; write_file is what keeps entries whole.
+  // The lock only saves work; write_file is what keeps entries whole.
   const std::string lock_path = entry.string() + ".lock";
-  const std::unique_ptr<FILE, int (*)(FILE*)> lock(std::fopen(lock_path.c_str(), "we"), std::fclose);
-  if (lock) flock(fileno(lock.get()), LOCK_EX);
+  const FileLock lock(lock_path);
   if (!fs::exists(entry)) write_file(entry, make());
   unlink(lock_path.c_str());
   return entry;

@@ -1,6 +1,8 @@
 #include "support/files.hpp"
 
+#include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 #include <array>
@@ -67,6 +69,14 @@ std::string digest(std::string_view contents) {
   std::string text = to_string(hash(contents.data(), contents.size()));
   std::erase(text, '-');
   return text;
+}
+
+FileLock::FileLock(const fs::path& path) : file_(open(path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0666)) {
+  if (file_ >= 0) flock(file_, LOCK_EX);
+}
+
+FileLock::~FileLock() {
+  if (file_ >= 0) close(file_);
 }
 
 TemporaryFolder::TemporaryFolder() {

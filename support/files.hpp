@@ -20,6 +20,19 @@ void require_writable(const fs::path& path);
 // 32 hexadecimal digits that identify `contents`.
 std::string digest(std::string_view contents);
 
+// Held by one thread of all processes at a time, and let go if its holder dies. Where the file cannot be
+// made, it holds nobody back.
+class FileLock {
+ public:
+  explicit FileLock(const fs::path& path);
+  ~FileLock();
+  FileLock(const FileLock&) = delete;
+  FileLock& operator=(const FileLock&) = delete;
+
+ private:
+  int file_;
+};
+
 class TemporaryFolder {
  public:
   TemporaryFolder();

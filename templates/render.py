@@ -1,4 +1,4 @@
-"""Renders a plan, a JSON list of {"template", "values"}, to a JSON list of kernel sources.
+"""Renders a plan, a JSON list of {"template", "values"}, to a JSON list of texts: kernel sources, or a report.
 
 Usage: render.py PLAN SOURCES
 """
@@ -15,6 +15,7 @@ def render(plan: list[dict[str, Any]]) -> list[str]:
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent),
         undefined=jinja2.StrictUndefined,
+        autoescape=jinja2.select_autoescape(["html.j2", "svg.j2"]),
         trim_blocks=True,
         lstrip_blocks=True,
         keep_trailing_newline=True,

@@ -22,6 +22,22 @@ bool has_gpu() {
   }
 }
 
+Command on_ranks(int ranks) {
+  return {"mpirun",
+          "--allow-run-as-root",
+          "--oversubscribe",
+          "--bind-to",
+          "none",
+          "--mca",
+          "btl",
+          "self,vader",
+          "--mca",
+          "plm_rsh_agent",
+          "false",
+          "-n",
+          std::to_string(ranks)};
+}
+
 testing::AssertionResult contains(const std::string& text, const std::string& part) {
   if (text.find(part) != std::string::npos)
     return testing::AssertionSuccess() << "'" << part << "' is in:\n" << text;
@@ -55,6 +71,11 @@ Finished ScratchTest::tilesmith(const Command& arguments) {
   Command command{built_program()};
   command.insert(command.end(), arguments.begin(), arguments.end());
   return run_command(command);
+}
+
+Command ScratchTest::with_double() const {
+  return {"env", "LD_LIBRARY_PATH=" + (built_program("") / "../lib/doubles").string(),
+          "TMPDIR=" + path("").string()};
 }
 
 Command ScratchTest::with_templates(Command command, const Command& more) const {

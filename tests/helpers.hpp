@@ -21,6 +21,15 @@ bool has_gpu();
 #define SKIP_WITHOUT_GPU() \
   if (!has_gpu()) GTEST_SKIP() << "needs a GPU"
 
+// The start of a command that runs a program on so many ranks of this machine.
+Command on_ranks(int ranks);
+
+#ifdef TILESMITH_HAS_MPI
+#define SKIP_WITHOUT_MPI()
+#else
+#define SKIP_WITHOUT_MPI() GTEST_SKIP() << "needs MPI"
+#endif
+
 testing::AssertionResult contains(const std::string& text, const std::string& part);
 
 // Whether the program ended with this status, having printed each of these.
@@ -36,6 +45,8 @@ class ScratchTest : public testing::Test {
   std::string load_error(std::string_view yaml) const;
 
   static Finished tilesmith(const Command& arguments);
+  // The start of a command whose program takes tests/doubles/cuda_driver.cpp for its GPUs.
+  Command with_double() const;
   Finished generate(std::string_view yaml, const Command& more = {}) const;  // into path("library")
 
   // On the emulator, unless `more` names a device. The JSON report is read by report().

@@ -22,18 +22,10 @@ bool is_unusual(const Problem& p, const Matrix& side) {
 }
 
 Codec<tsm::Activation> activations() {
-  using enum tsm::Activation;
-  return words<tsm::Activation>({{none, {"none"}},
-                                 {abs, {"abs"}},
-                                 {relu, {"relu"}},
-                                 {leaky_relu, {"leakyrelu"}},
-                                 {clipped_relu, {"clippedrelu"}},
-                                 {sigmoid, {"sigmoid"}},
-                                 {silu, {"silu"}},
-                                 {gelu, {"gelu"}},
-                                 {scaled_gelu, {"geluscaling"}},
-                                 {tanh, {"tanh"}},
-                                 {dgelu, {"dgelu"}}});
+  std::vector<std::pair<tsm::Activation, std::vector<std::string>>> spellings;
+  for (const auto& [value, name] : names(tsm::Activation{}))
+    spellings.push_back({value, {std::string(name)}});
+  return words(spellings);
 }
 
 }  // namespace

@@ -1,5 +1,7 @@
 #include "generator/config/problem.hpp"
 
+#include <fmt/core.h>
+
 #include <cmath>
 
 #include "generator/config/diagnostics.hpp"
@@ -169,6 +171,11 @@ std::string Problem::objection() const {
   if (sparse != Sparsity::none && metadata_layout && input == DataType::tf32)
     return "MetadataLayout with tf32 input";
   return {};
+}
+
+std::string Problem::label() const {
+  return fmt::format("{}, {}x{}x{}{}", type().describe(), shape.m, shape.n, shape.k,
+                     shape.batch > 1 ? fmt::format(" x{}", shape.batch) : "");
 }
 
 void Problem::validate() const {

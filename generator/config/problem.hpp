@@ -88,6 +88,9 @@ struct Problem {
   // The keys that do not go together; empty if all do.
   std::string objection() const;
 
+  // "bf16 to bf16, TN, 4096x16x4096"
+  std::string label() const;
+
   // Throws BadValue or UnsupportedValue.
   void validate() const;
 

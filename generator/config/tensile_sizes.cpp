@@ -116,6 +116,12 @@ void read_range(const Node& range, const Indices& indices, Grid<Problem>& grid) 
 
 }  // namespace
 
+Problem read_exact_size(const Node& exact, bool batched, const Problem& problem) {
+  Grid<Problem> grid;
+  read_exact_list(exact, Indices(batched), grid);
+  return grid.expand(problem).front();
+}
+
 std::vector<SizeEntry> read_tensile_sizes(const Node& sizes, bool batched, const Grid<Problem>& common) {
   const Indices indices(batched);
   std::vector<SizeEntry> entries;

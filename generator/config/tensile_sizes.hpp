@@ -7,4 +7,7 @@ namespace tilesmith {
 // Reads Tensile's ProblemSizes, Exact and Range. `common` holds the axes that all sizes share.
 std::vector<SizeEntry> read_tensile_sizes(const Node& sizes, bool batched, const Grid<Problem>& common);
 
+// `problem` with the sizes, and perhaps the leading dimensions, of a list as Exact takes it.
+Problem read_exact_size(const Node& exact, bool batched, const Problem& problem);
+
 }  // namespace tilesmith

@@ -126,7 +126,30 @@ void settle_types(const Node& node, Problem& problem, Notes& notes) {
   }
 }
 
+bool flag(const Node& node, const char* name, bool fallback) {
+  const std::optional<Node> entry = node.find(name);
+  return entry ? single(*entry).as(booleans()) : fallback;
+}
+
+void read_layout(const Node& node, TensileType& type) {
+  type.problem.trans_a = flag(node, "TransposeA", false);
+  type.problem.trans_b = flag(node, "TransposeB", true);
+  type.batched = flag(node, "Batched", false);
+}
+
 }  // namespace
+
+TensileType read_logic_type(const Node& node) {
+  TensileType type;
+  if (!node.find("DataType")) throw InputError(node.place(), "DataType is missing");
+  for (const char* key : {"DataType", "DestDataType", "Sparse"}) {
+    if (const auto entry = node.find(key)) set_key(type.problem, key, *entry);
+  }
+  Notes unused;
+  settle_types(node, type.problem, unused);
+  read_layout(node, type);
+  return type;
+}
 
 Problem read_tensile_globals(const std::optional<Node>& globals, Notes& notes) {
   Problem problem;
@@ -171,14 +194,8 @@ TensileType read_tensile_type(const Node& node, const Problem& globals, Notes& n
   if (!node.find("DataType")) throw InputError(node.place(), "DataType is missing");
   settle_types(node, type.problem, notes);
 
-  const auto flag = [&](const char* name, bool fallback) {
-    const std::optional<Node> entry = node.find(name);
-    return entry ? single(*entry).as(booleans()) : fallback;
-  };
-  type.problem.trans_a = flag("TransposeA", false);
-  type.problem.trans_b = flag("TransposeB", true);
-  type.batched = flag("Batched", false);
-  if (!flag("UseBeta", true)) type.problem.beta = 0;
+  read_layout(node, type);
+  if (!flag(node, "UseBeta", true)) type.problem.beta = 0;
   if (type.problem.sparse == Sparsity::none || type.problem.input == DataType::tf32)
     type.problem.metadata_layout.reset();
 

@@ -19,4 +19,7 @@ Problem read_tensile_globals(const std::optional<Node>& globals, Notes& notes);
 
 TensileType read_tensile_type(const Node& node, const Problem& globals, Notes& notes);
 
+// From a LibraryLogic file, whose ProblemType is full of derived keys: only what selects a kernel.
+TensileType read_logic_type(const Node& node);
+
 }  // namespace tilesmith

@@ -10,7 +10,8 @@
 namespace tilesmith {
 namespace {
 
-constexpr int default_band = 8;
+enum class Search { defaults, all };
+
 constexpr Rule input_type{"input-type", "mma takes f32, f64 and complex types, and wgmma the others"};
 constexpr Rule alignment{"alignment",
                          "TMA cannot read A or B in place, and no fair part of a copy fits the workspace"};
@@ -46,6 +47,9 @@ Parameters plainly(Parameters parameters) {
   return parameters;
 }
 
+// The searched depths are those of 16-bit types.
+int scaled_depth(int depth, DataType input) { return depth * 2 / bytes_of(input); }
+
 // Tries the searched values of the keys that `candidate` leaves out: all, or those that a kernel needs.
 std::vector<Parameters> fill_in(const Parameters& candidate, DataType input, Search search) {
   static const auto search_axes = [] {
@@ -62,7 +66,7 @@ std::vector<Parameters> fill_in(const Parameters& candidate, DataType input, Sea
     if (is_searched && key.field.text(candidate) == "auto") grid.add(search_axes.at(key.name));
   }
   if (!candidate.depth)
-    grid.fix([=](Parameters& wanted) { *wanted.depth = *wanted.depth * 2 / bytes_of(input); });
+    grid.fix([=](Parameters& wanted) { wanted.depth = scaled_depth(*wanted.depth, input); });
   return grid.expand(candidate);
 }
 
@@ -127,21 +131,16 @@ void note_moves(const Parameters& wanted, const Case& made, Notes& notes) {
   }
 }
 
-std::vector<Case> cases_of(const Block& block, const Target& target, Search search, Config& config) {
+std::vector<Case> cases_of(const Block& block, const Target& target, Config& config) {
   std::vector<Case> cases;
   for (const Problem& problem : block.problems) {
     std::set<Parameters> seen;
     for (const Parameters& candidate : block.candidates) {
-      std::vector<Case> made = search == Search::all ? searched_cases(problem, candidate, target)
-                                                     : std::vector{default_case(problem, candidate, target)};
-      config.reserve_cases(block.place, static_cast<double>(made.size() - 1));
-      for (Case& each : made) {
-        if (!seen.insert(each.parameters).second) continue;
-        each.place = block.candidates_place;
-        each.asked = candidate;
-        if (each.rejected == nullptr) note_moves(candidate, each, config.notes);
-        cases.push_back(std::move(each));
-      }
+      Case each = default_case(problem, candidate, target);
+      each.place = block.candidates_place;
+      if (!seen.insert(each.parameters).second) continue;
+      if (each.rejected == nullptr) note_moves(candidate, each, config.notes);
+      cases.push_back(std::move(each));
     }
   }
   if (std::ranges::all_of(cases, [](const Case& each) { return each.rejected != nullptr; })) {
@@ -165,7 +164,7 @@ std::string Case::id() const { return digest(description()).substr(0, 12); }
 
 Case default_case(const Problem& problem, const Parameters& candidate, const Target& target) {
   const Option best = rank_options(problem, candidate, target, Search::defaults).front();
-  return {{}, problem, best.parameters, best.rejected};
+  return {{}, problem, best.parameters, best.rejected, candidate, best.estimate.microseconds};
 }
 
 std::optional<Case> legal_case(const Problem& problem, const Parameters& candidate, const Target& target) {
@@ -179,21 +178,14 @@ std::optional<Case> legal_case(const Problem& problem, const Parameters& candida
 }
 
 std::vector<Case> searched_cases(const Problem& problem, const Parameters& candidate, const Target& target) {
-  // The cost model is rough, but not so rough that a winner hides beyond this.
-  constexpr double hopeless = 1.6;
-  constexpr std::size_t most_timed = 64;
   std::set<Parameters> seen;
-  const std::vector<Option> options = rank_options(problem, candidate, target, Search::all);
   std::vector<Case> cases;
-  for (Option option : options) {
-    if (option.estimate.microseconds > hopeless * options.front().estimate.microseconds ||
-        seen.size() == most_timed)
-      break;
-    if (option.rejected == nullptr && !candidate.splits)
-      option.parameters.splits = option.estimate.division.splits;
-    if (!candidate.stream_k && option.estimate.division.workers == 0) option.parameters.stream_k.reset();
-    if (seen.insert(option.parameters).second)
-      cases.push_back({{}, problem, option.parameters, option.rejected});
+  for (auto [parameters, rejected, estimate] : rank_options(problem, candidate, target, Search::all)) {
+    if (rejected == nullptr && !candidate.splits) parameters.splits = estimate.division.splits;
+    if (!candidate.stream_k)
+      parameters.stream_k = estimate.division.workers > 0 ? std::optional(true) : std::nullopt;
+    if (seen.insert(parameters).second)
+      cases.push_back({{}, problem, parameters, rejected, candidate, estimate.microseconds});
   }
   return cases;
 }
@@ -201,12 +193,21 @@ std::vector<Case> searched_cases(const Problem& problem, const Parameters& candi
 std::vector<Case> refined_cases(const Case& finalist, const Target& target) {
   std::vector<Case> cases;
   for (const Key<Parameters>& key : parameter_keys()) {
-    if (key.field.text(finalist.asked) != "auto") continue;
-    for (const std::string& value : key.refine) {
+    if (key.name == "MacroTile" || key.field.text(finalist.asked) != "auto") continue;
+    for (const std::string& value : key.refine.empty() ? key.search : key.refine) {
       Parameters changed = finalist.parameters;
       key.field.parse(value)(changed);
-      const std::optional<Case> each = legal_case(finalist.problem, changed, target);
-      if (each && each->parameters != finalist.parameters) cases.push_back(*each);
+      if (key.name == "DepthU") changed.depth = scaled_depth(*changed.depth, finalist.problem.input);
+      if ((!changed.splits && finalist.parameters.splits) || changed == finalist.parameters) continue;
+      if (!key.tag.empty() && key.name != "Stages") changed.stages = finalist.asked.stages;
+      if (key.name == "StreamK" && !finalist.asked.splits) changed.splits = 1;
+      std::optional<Case> each = legal_case(finalist.problem, changed, target);
+      if (!each) continue;
+      const Division division = real_division(each->problem, each->parameters);
+      if (!finalist.asked.splits) each->parameters.splits = division.splits;
+      if (!finalist.asked.stream_k && division.workers == 0) each->parameters.stream_k.reset();
+      each->asked = finalist.asked;
+      cases.push_back(*each);
     }
   }
   return cases;
@@ -221,11 +222,11 @@ Parameters fallback_parameters() {
   return parameters;
 }
 
-std::vector<Case> expand_cases(Config& config, const Target& target, Search search) {
+std::vector<Case> expand_cases(Config& config, const Target& target) {
   std::vector<Case> cases;
   std::set<std::string> seen;
   for (const Block& block : config.blocks) {
-    for (Case& each : cases_of(block, target, search, config)) {
+    for (Case& each : cases_of(block, target, config)) {
       if (seen.insert(each.description()).second) cases.push_back(std::move(each));
     }
   }

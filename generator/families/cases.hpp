@@ -14,9 +14,11 @@ struct Case {
   Parameters parameters;  // whole and legal, unless the case is rejected
   const Rule* rejected = nullptr;
   Parameters asked = {};  // what the config itself says
+  double estimate = 0;    // in microseconds, by an H100's cost model
 
   std::string kernel() const { return kernel_name(problem.type(), parameters); }
   std::string family() const { return name_of(parameters.family.value()); }
+  Tiling tiling() const { return family_of(parameters).tiling(problem.type(), parameters); }
   KernelPlan plan() const { return family_of(parameters).plan(problem.type(), parameters); }
 
   std::string description() const;  // the problem, the kernel and its launch arguments
@@ -29,20 +31,20 @@ Case default_case(const Problem& problem, const Parameters& candidate, const Tar
 // The same, but nothing if the problem is not valid or a rule rejects the candidate.
 std::optional<Case> legal_case(const Problem& problem, const Parameters& candidate, const Target& target);
 
-// The candidate with every searched value of what it leaves out, less the hopeless ones.
+// The candidate with every searched value of what it leaves out, cheapest first; if none is legal, one that
+// is rejected.
 std::vector<Case> searched_cases(const Problem& problem, const Parameters& candidate, const Target& target);
 
-// The case with one key changed to one of its refining values, for each that the config leaves out.
+// The case with one key but the tile changed, for each searched or refining value of those that the config
+// leaves out.
 std::vector<Case> refined_cases(const Case& finalist, const Target& target);
 
 // The kernel that takes every call of this type.
 Parameters fallback_parameters();
 
-enum class Search { defaults, all };
-
 // All cases, without repeats, those of one problem together. Notes the values that it moves, and throws
 // InputError for a block that has no legal candidate.
-std::vector<Case> expand_cases(Config& config, const Target& target, Search search);
+std::vector<Case> expand_cases(Config& config, const Target& target);
 
 // How many cases each rule rejected, a line each.
 std::vector<std::string> rejection_counts(const std::vector<Case>& cases);

@@ -4,6 +4,13 @@
 
 namespace tilesmith {
 
+struct Calibration {
+  CostConstants constants;
+  std::map<std::string, double> paces;  // by kernel
+
+  double pace_of(const std::string& kernel) const { return paces.contains(kernel) ? paces.at(kernel) : 1; }
+};
+
 // The kernels and the table of a library that is yet to be built.
 class LibraryPlan {
  public:
@@ -19,6 +26,8 @@ class LibraryPlan {
   const std::vector<KernelPlan>& kernels() const { return kernels_; }
   const std::set<Solution>& solutions() const { return solutions_; }
   const std::vector<TunedShape>& tuned() const { return tuned_; }
+
+  Calibration calibration;
 
  private:
   int add(KernelPlan plan);

@@ -53,12 +53,14 @@ BuiltLibrary build_library(const LibraryPlan& plan, const Templates& templates, 
   table.include_folder = "include-" + templates.headers_digest().substr(0, 8);
   table.solutions.assign(plan.solutions().begin(), plan.solutions().end());
   table.tuned = plan.tuned();
+  table.constants = plan.calibration.constants;
   for (const auto& [name, text] : templates.headers()) {
     table.headers.push_back(name);
     library.files[table.include_folder + "/" + name] = text;
   }
   for (std::size_t i = 0; i < sources.size(); ++i) {
     Kernel& kernel = table.kernels.emplace_back(plan.kernels()[i].kernel);
+    if (kernel.tiling) kernel.tiling->pace = plan.calibration.pace_of(kernel.name);
     kernel.source_file = file_name(kernel, sources[i], ".cu");
     library.files[kernel.source_file] = sources[i];
     if (options.sources_only) continue;

@@ -27,6 +27,12 @@ TuningResult decode_result(const Json& record) {
   if (!chosen.family || !chosen.tile || !chosen.depth)
     throw BadValue("Family, MacroTile or DepthU is missing");
   if (!record.at("us").is_null()) result.microseconds = record.at("us").get<double>();
+  if (result.microseconds && !(*result.microseconds > 0)) throw BadValue("us is not positive");
+  const std::optional<Stage> stage = from_name<Stage>(record.value("stage", "checked"));
+  if (!stage) throw BadValue("unknown stage");
+  result.stage = *stage;
+  result.calls = record.value("calls", 1.0);
+  result.failure = record.value("failure", "");
   return result;
 }
 
@@ -44,7 +50,7 @@ std::vector<TuningResult> read_results(const fs::path& file, Notes& notes) {
     ++place.line;
     if (trimmed(line).empty()) continue;
     try {
-      results.push_back(decode_result(Json::parse(line)));
+      results.push_back(result_from(line));
     } catch (const Json::parse_error& error) {
       if (error.byte < trimmed(line).size()) throw InputError(place, error.what());
       notes.add(place, "an unfinished record is passed over");
@@ -56,17 +62,23 @@ std::vector<TuningResult> read_results(const fs::path& file, Notes& notes) {
 }
 
 std::string result_line(const TuningResult& result) {
-  const Json record = {
+  Json record = {
       {"version", results_format_version},
       {"problem", settings_json(result.problem)},
       {"parameters", settings_json(result.parameters)},
-      {"us", result.microseconds ? Json(std::round(*result.microseconds * 1000) / 1000) : Json()},
+      {"us",
+       result.microseconds ? Json(std::max(1.0, std::round(*result.microseconds * 1000)) / 1000) : Json()},
+      {"stage", name_of(result.stage)},
+      {"calls", result.calls},
       {"target", result.target},
       {"gpu", result.gpu},
       {"versions", result.versions},
       {"source", result.source}};
-  return record.dump() + "\n";
+  if (!result.failure.empty()) record["failure"] = result.failure;
+  return record.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n";
 }
+
+TuningResult result_from(const std::string& line) { return decode_result(Json::parse(line)); }
 
 void append_result(const fs::path& file, const TuningResult& result) {
   std::ifstream existing(file, std::ios::binary);
@@ -77,31 +89,42 @@ void append_result(const fs::path& file, const TuningResult& result) {
   if (!output) throw std::runtime_error(file.string() + ": cannot append a result");
 }
 
-std::vector<TuningResult> winners(const std::vector<TuningResult>& results, const Target& target) {
-  std::map<std::string, const TuningResult*> latest;
-  for (const TuningResult& result : results) {
-    if (result.target != target.name) continue;
-    latest[describe(settings_of(result.problem)) + describe(settings_of(result.parameters))] = &result;
-  }
-  // Problems that differ only in layout or epilogue share a table entry. An unaligned one's simt winner must
-  // not take it from an aligned one.
-  const auto rank = [](const TuningResult& result) {
-    return std::pair(result.parameters.family, *result.microseconds);
-  };
-  std::map<std::pair<ProblemType, Shape>, TuningResult> best;
-  for (const auto& [description, result] : latest) {
+std::vector<TuningResult> current_results(const std::vector<TuningResult>& results, const Target& target) {
+  std::vector<TuningResult> current;
+  std::set<std::pair<std::string, bool>> replaced;
+  for (auto result = results.rbegin(); result != results.rend(); ++result) {
+    if (result->target != target.name || !result->problem.has_product()) continue;
+    if (!current.empty() && result->gpu != current.front().gpu) {
+      throw std::invalid_argument(fmt::format(
+          "the results are from two GPUs, {} and {}, whose times do not compare; `merge --gpu` picks one",
+          quote(result->gpu), quote(current.front().gpu)));
+    }
     const Case today = default_case(result->problem, result->parameters, target);
-    if (!result->microseconds || !result->problem.has_product() || today.rejected != nullptr) continue;
-    TuningResult contender = *result;
-    contender.parameters = today.parameters;
-    TuningResult& leader =
-        best.try_emplace({result->problem.type().as_stored(), result->problem.shape}, contender)
-            .first->second;
-    if (rank(contender) < rank(leader)) leader = contender;
+    if (today.rejected != nullptr || !replaced.emplace(today.description(), result->is_final()).second)
+      continue;
+    if (!result->microseconds) replaced.emplace(today.description(), !result->is_final());
+    current.emplace_back(*result).parameters = today.parameters;
+  }
+  std::ranges::reverse(current);
+  return current;
+}
+
+std::vector<TuningResult> winners(const std::vector<TuningResult>& current) {
+  // An unaligned problem's simt winner must not take a shared entry from an aligned one.
+  const auto rank = [](const TuningResult* result) {
+    return std::tuple(result->parameters.family, result->stage != Stage::won, *result->microseconds);
+  };
+  std::map<TableKey, const TuningResult*> best;
+  for (const TuningResult& result : current) {
+    if (!result.microseconds || result.stage == Stage::dropped) continue;
+    const TuningResult*& leader = best[table_key(result.problem)];
+    if (leader == nullptr || (result.stage == Stage::won && result.problem == leader->problem) ||
+        rank(&result) < rank(leader))
+      leader = &result;
   }
   std::vector<TuningResult> fastest;
   fastest.reserve(best.size());
-  for (auto& [key, result] : best) fastest.push_back(std::move(result));
+  for (const auto& [key, result] : best) fastest.push_back(*result);
   return fastest;
 }
 

@@ -38,17 +38,25 @@ T& required(T* pointer, const char* name) {
   return *pointer;
 }
 
-tilesmith::Library& opened(tsm_library* library) { return required(library, "library"); }
+tsm_library& opened(tsm_library* library) { return required(library, "library"); }
 
 }  // namespace
 
 const char* tsm_last_error() { return last_error.data(); }
 
 tsm_status tsm_open(const char* dir, const char* device, tsm_library** library) {
+  const char* const overlay = secure_getenv("TILESMITH_OVERLAY");
+  return tsm_open_overlaid(dir, overlay != nullptr && *overlay != '\0' ? overlay : nullptr, device, library);
+}
+
+tsm_status tsm_open_overlaid(const char* dir, const char* overlay, const char* device,
+                             tsm_library** library) {
   return guarded([&] {
     required(library, "library") = nullptr;
     if (required(dir, "dir") == '\0') tilesmith::refuse_argument("dir is empty");
-    *library = new tsm_library(dir, tilesmith::open_device(device != nullptr ? device : "auto"));
+    std::vector<std::filesystem::path> folders{dir};
+    if (overlay != nullptr) folders.emplace_back(overlay);
+    *library = new tsm_library(folders, tilesmith::open_device(device != nullptr ? device : "auto"));
   });
 }
 
@@ -64,7 +72,11 @@ tsm_status tsm_close(tsm_library* library) {
 }
 
 tsm_status tsm_gemm(tsm_library* library, const tsm_gemm_args* args, void* stream) {
-  return guarded([&] { gemm(opened(library), GemmCall(args), stream); });
+  return guarded([&] {
+    const GemmCall call(args);
+    opened(library).log.add(call);
+    gemm(*library, call, stream);
+  });
 }
 
 tsm_status tsm_gemm_grouped(tsm_library* library, const tsm_gemm_args* groups, int64_t count, void* stream) {

@@ -6,16 +6,8 @@ namespace tilesmith {
 namespace {
 
 constexpr double cycles_per_microsecond = 1700;
-constexpr double memory_bytes_per_microsecond = 3.0e6;
-constexpr double l2_bytes_per_cycle = 52;  // to one multiprocessor
-constexpr double shared_bytes_per_cycle = 128;
-constexpr double wgmma_bytes_per_cycle = 4096;  // multiply-adds times the size of an input
-constexpr double mma_products_per_cycle = 128;
 constexpr double simt_products_per_cycle = 48;
-constexpr double tile_start_cycles = 600;
-constexpr double outputs_per_cycle = 16;
-constexpr double cluster_sum_cycles = 1000;
-constexpr double reduction_launch_microseconds = 1.5;
+constexpr double promotion_cycles = 20;
 constexpr double large_parameter_microseconds = 2;
 
 double real(i64 value) { return static_cast<double>(value); }
@@ -26,39 +18,29 @@ double bytes_per_element(const ProblemType& type, Sparsity compressed_if) {
 }
 
 // One slice takes as long as the slowest of: the arithmetic, feeding it from shared memory, and filling that.
-double cycles_per_slice(const Tiling& tiling) {
+double cycles_per_slice(const Tiling& tiling, const CostConstants& constants) {
   const ProblemType& type = tiling.type;
   const double products = real(tiling.tile.area()) * tiling.depth * (is_complex(type.input) ? 4 : 1);
   if (tiling.family == Family::simt) return products / simt_products_per_cycle;
 
   const double a_bytes = tiling.tile.m * tiling.depth * bytes_per_element(type, Sparsity::a);
   const double b_bytes = tiling.tile.n * tiling.depth * bytes_per_element(type, Sparsity::b);
-  const double filling = (a_bytes / tiling.cluster.n + b_bytes / tiling.cluster.m) / l2_bytes_per_cycle;
+  const double filling =
+      (a_bytes / tiling.cluster.n + b_bytes / tiling.cluster.m) / constants.l2_bytes_per_cycle;
   // The same threads fill and multiply, and meet at a barrier.
-  if (tiling.family == Family::mma) return products / mma_products_per_cycle + 0.25 * filling + 100;
+  if (tiling.family == Family::mma) return products / constants.mma_products_per_cycle + 0.25 * filling + 100;
 
   const double bands = (tiling.swapped ? tiling.tile.n : tiling.tile.m) / 64.0;
   const double operand_reads = tiling.swapped ? b_bytes + bands * a_bytes : a_bytes + bands * b_bytes;
-  const double tensor_rate =
-      wgmma_bytes_per_cycle / bytes_of(type.input) * (type.sparse == Sparsity::none ? 1 : 2);
-  // Two stages cannot cover the latency of a load; promotion idles the tensor cores, most of all where there
-  // is no second consumer to take them over.
+  double arithmetic = products * bytes_of(type.input) / constants.wgmma_bytes_per_cycle;
+  if (type.sparse != Sparsity::none) arithmetic /= constants.sparse_speedup;
   const bool is_promoted = is_fp8(type.input) && !type.fast_sums;
-  const double stalls = tiling.stages == 2 ? 1.25 : 1;
-  const double arithmetic = products / tensor_rate *
-                            (!is_promoted                     ? 1
-                             : bands == 1 || tiling.ping_pong ? 1.6
-                                                              : 1.1);
-  // Traffic from L2 costs power even when it is hidden, and the card is short of power.
-  return stalls * std::max({arithmetic, operand_reads / shared_bytes_per_cycle, filling}) + 0.05 * filling +
-         (is_promoted ? 20 : 0);
-}
-
-double unit_cycles(const Tiling& tiling, i64 slices) {
-  const double multiplying = real(ceil_div<i64>(slices, tiling.cluster_splits)) * cycles_per_slice(tiling);
-  const double finishing = tile_start_cycles + tiling.tile.area() / outputs_per_cycle;
-  if (tiling.ping_pong) return std::max(multiplying, (multiplying + finishing) / 2);
-  return multiplying + finishing + (tiling.cluster_splits > 1 ? cluster_sum_cycles : 0);
+  if (is_promoted)
+    arithmetic *=
+        bands == 1 || tiling.ping_pong ? constants.lone_promotion_slowdown : constants.promotion_slowdown;
+  const double slowest = std::max({arithmetic, operand_reads / constants.shared_bytes_per_cycle, filling});
+  return slowest * (tiling.stages == 2 ? constants.two_stage_slowdown : 1) +
+         constants.hidden_fill_share * filling + (is_promoted ? promotion_cycles : 0);
 }
 
 // A cluster stays inside one group of 16 or 18 multiprocessors, so clusters of over 2 leave some idle.
@@ -67,72 +49,100 @@ int cluster_slots(const Tiling& tiling, int multiprocessors) {
   return std::max(1, (size > 2 ? multiprocessors * 10 / 11 : multiprocessors) / size);
 }
 
-double memory_microseconds(const ProblemType& type, const Shape& shape) {
-  const double input_bytes = real(shape.k) * (real(shape.m) * bytes_per_element(type, Sparsity::a) +
-                                              real(shape.n) * bytes_per_element(type, Sparsity::b));
-  const double output_bytes = real(shape.m) * real(shape.n) * bytes_of(type.output);
-  return real(shape.batch) * (input_bytes + output_bytes) / memory_bytes_per_microsecond;
-}
-
-double launch_microseconds(const Tiling& tiling, double cycles, double memory) {
-  // Nothing hides the last epilogue of ping-pong.
-  if (tiling.ping_pong) cycles += tile_start_cycles + 2 * tiling.tile.area() / outputs_per_cycle;
-  const double compute = cycles / cycles_per_microsecond;
-  // The two overlap well, but not wholly.
-  return std::max(compute, memory) + 0.1 * std::min(compute, memory) +
-         (tiling.type.grouped ? large_parameter_microseconds : 0);
-}
-
-double microseconds(const Tiling& tiling, const Shape& shape, const WorkPlan& plan, const Division& division,
-                    int slots) {
-  const i64 waves = ceil_div<i64>((plan.tiles() - division.dealt_tiles) * division.splits, slots);
-  double cycles = real(waves) * unit_cycles(tiling, ceil_div<i64>(plan.slices(), division.splits));
-  if (division.workers > 0) {
-    cycles += unit_cycles(tiling, ceil_div<i64>(plan.slices() * division.dealt_tiles, division.workers)) +
-              unit_cycles(tiling, 0);
-  }
-  const double product = launch_microseconds(tiling, cycles, memory_microseconds(tiling.type, shape));
-  if (!division.needs_reduction()) return product;
-  return product + reduction_launch_microseconds +
-         2 * static_cast<double>(plan.workspace_bytes(division)) / memory_bytes_per_microsecond;
-}
-
 }  // namespace
 
-Estimate estimate(const Tiling& tiling, const Shape& shape, const Solution& solution, u64 workspace_bytes,
-                  int multiprocessors) {
-  const WorkPlan plan(tiling, shape);
-  const int slots = cluster_slots(tiling, multiprocessors);
-  const auto with = [&](const Division& division) {
-    return Estimate{division, microseconds(tiling, shape, plan, division, slots)};
-  };
-  if (solution.stream_k) return with(plan.stream_k(slots, workspace_bytes));
-  if (solution.splits != 0) return with(plan.split(solution.splits, workspace_bytes));
+KernelCost::KernelCost(const Tiling& tiling, const CostConstants& constants)
+    : tiling_(tiling),
+      constants_(constants),
+      slice_cycles_(tiling.pace * cycles_per_slice(tiling, constants)),
+      finishing_cycles_(constants.tile_start_cycles + tiling.tile.area() / constants.outputs_per_cycle +
+                        (tiling.cluster_splits > 1 ? constants.cluster_sum_cycles : 0)),
+      a_bytes_(bytes_per_element(tiling.type, Sparsity::a)),
+      b_bytes_(bytes_per_element(tiling.type, Sparsity::b)) {}
 
-  // Only the splits that just fill one, two or three waves can beat not splitting.
-  Estimate best = with({});
-  for (i64 waves = 1; waves <= 3; ++waves) {
-    const Division division = plan.split(waves * slots / plan.tiles(), workspace_bytes);
-    if (division.splits == 1) continue;
-    const Estimate next = with(division);
+double KernelCost::unit_cycles(i64 slices) const {
+  const double multiplying =
+      real(tiling_.cluster_splits == 1 ? slices : ceil_div<i64>(slices, tiling_.cluster_splits)) *
+      slice_cycles_;
+  return tiling_.ping_pong ? std::max(multiplying, (multiplying + finishing_cycles_) / 2)
+                           : multiplying + finishing_cycles_;
+}
+
+double KernelCost::memory_microseconds(const Shape& shape) const {
+  const double input_bytes = real(shape.k) * (real(shape.m) * a_bytes_ + real(shape.n) * b_bytes_);
+  const double output_bytes = real(shape.m) * real(shape.n) * bytes_of(tiling_.type.output);
+  return real(shape.batch) * (input_bytes + output_bytes) / constants_.memory_bytes_per_microsecond;
+}
+
+double KernelCost::overlapped(double compute, double memory) const {
+  return std::max(compute, memory) + constants_.overlap_loss * std::min(compute, memory) +
+         (tiling_.type.grouped ? large_parameter_microseconds : 0);
+}
+
+Estimate KernelCost::with(const WorkPlan& plan, const Division& division, int slots, double memory) const {
+  const double whole_waves = real((plan.tiles() - division.dealt_tiles) * division.splits) / slots;
+  double cycles = std::ceil(whole_waves) * unit_cycles(ceil_div<i64>(plan.slices(), division.splits));
+  if (division.workers > 0)
+    cycles +=
+        unit_cycles(ceil_div<i64>(plan.slices() * division.dealt_tiles, division.workers)) + unit_cycles(0);
+  // Nothing hides the last epilogue of ping-pong, and one warpgroup does it alone.
+  if (tiling_.ping_pong) cycles += 2 * finishing_cycles_ - constants_.tile_start_cycles;
+  const double compute = cycles / cycles_per_microsecond;
+  const double reduction =
+      !division.needs_reduction()
+          ? 0
+          : constants_.reduction_launch_microseconds + static_cast<double>(plan.workspace_bytes(division)) /
+                                                           constants_.reduction_bytes_per_microsecond;
+  return {division,  overlapped(compute, memory) + reduction,     compute, memory,
+          reduction, whole_waves + real(division.workers) / slots};
+}
+
+Estimate KernelCost::estimate(const Shape& shape, const Solution& solution, u64 workspace_bytes,
+                              int multiprocessors, double to_beat) const {
+  const WorkPlan plan(tiling_, shape);
+  const int slots = cluster_slots(tiling_, multiprocessors);
+  const double memory = memory_microseconds(shape);
+  if (solution.stream_k) return with(plan, plan.stream_k(slots, workspace_bytes), slots, memory);
+  if (solution.splits != 0) return with(plan, plan.split(solution.splits, workspace_bytes), slots, memory);
+
+  Estimate best = with(plan, {}, slots, memory);
+  const double evenly_spread = real(plan.tiles()) * real(plan.slices()) * slice_cycles_ /
+                               (slots * tiling_.cluster_splits) / cycles_per_microsecond;
+  if (overlapped(evenly_spread, memory) + constants_.reduction_launch_microseconds >=
+      std::min(best.microseconds, to_beat))
+    return best;
+  const auto consider = [&](const Division& division) {
+    if (!division.needs_reduction()) return;
+    const Estimate next = with(plan, division, slots, memory);
     if (next.microseconds < best.microseconds) best = next;
-  }
+  };
+  // Only the splits that just fill one, two or three waves can beat not splitting.
+  for (i64 waves = 1; waves <= 3; ++waves)
+    consider(plan.split(waves * slots / plan.tiles(), workspace_bytes));
+  consider(plan.stream_k(slots, workspace_bytes));
   return best;
 }
 
-double group_microseconds(const Tiling& tiling, std::span<const Shape> shapes, int multiprocessors) {
+double KernelCost::group_microseconds(std::span<const Shape> shapes, int multiprocessors) const {
   double total = 0;
   double longest = 0;
   double memory = 0;
   for (const Shape& shape : shapes) {
-    const WorkPlan plan(tiling, shape);
-    const double unit = unit_cycles(tiling, plan.slices());
+    const WorkPlan plan(tiling_, shape);
+    const double unit = unit_cycles(plan.slices());
     total += real(plan.tiles()) * unit;
     longest = std::max(longest, unit);
-    memory += memory_microseconds(tiling.type, shape);
+    memory += memory_microseconds(shape);
   }
-  const double waves = std::ceil(total / longest / cluster_slots(tiling, multiprocessors));
-  return launch_microseconds(tiling, waves * longest, memory);
+  const double waves = std::ceil(total / longest / cluster_slots(tiling_, multiprocessors));
+  return overlapped((waves * longest + (tiling_.ping_pong ? finishing_cycles_ : 0)) / cycles_per_microsecond,
+                    memory);
+}
+
+Estimate estimate(const Tiling& tiling, const Shape& shape, const Solution& solution, u64 workspace_bytes,
+                  int multiprocessors) {
+  static constexpr CostConstants h100;
+  return KernelCost(tiling, h100).estimate(shape, solution, workspace_bytes, multiprocessors);
 }
 
 }  // namespace tilesmith

@@ -36,6 +36,7 @@ PlannedGemm::PlannedGemm(Library& library, const GemmCall& call, std::optional<S
     if (!call.changes_nothing()) library.helper(Helper::reduce, call.type);
     return;
   }
+  if (!forced && call.pinned_kernel != nullptr) forced = library.pinned(call.pinned_kernel);
   const auto choose = [&](const GemmCall& some) {
     choice_ = forced ? library.selector().complete(*forced, some) : library.selector().select(some);
   };

@@ -105,6 +105,7 @@ GemmCall::GemmCall(const tsm_gemm_args* given) {
   read_outputs(args);
   read_epilogue(args);
 
+  pinned_kernel = args.kernel;
   require_range("max_multiprocessors", args.max_multiprocessors, 0, largest_size);
   if (args.max_multiprocessors != 0)
     most_blocks = static_cast<int>(std::min<i64>(args.max_multiprocessors, most_blocks));

@@ -57,6 +57,7 @@ struct GemmCall {
   tsm::Epilogue scalars{};              // without its sizes, matrices and vectors
   u64 workspace = 0;                    // aligned
   u64 workspace_bytes = 0;
+  const char* pinned_kernel = nullptr;
   int most_blocks = std::numeric_limits<int>::max();
 
  private:

@@ -79,8 +79,8 @@ int grouped_gemm(Library& library, const tsm_gemm_args* groups, i64 count, Strea
   std::map<std::pair<ProblemType, int>, std::vector<const Group*>> alike;
   for (const Group& group : checked) {
     const GemmCall& call = group.call;
-    if (call.d.is_empty() || !call.has_product() || realignment_bytes(call) != 0 ||
-        (forced && group.planned.choice().division.needs_reduction())) {
+    if (call.d.is_empty() || !call.has_product() || call.pinned_kernel != nullptr ||
+        realignment_bytes(call) != 0 || (forced && group.planned.choice().division.needs_reduction())) {
       group.planned.enqueue(stream);
     } else {
       alike[{call.type.as_stored(), call.most_blocks}].push_back(&group);

@@ -2,20 +2,18 @@
 
 namespace tilesmith {
 
-Library::Library(const std::filesystem::path& folder, std::shared_ptr<Device> device)
-    : folder_(std::filesystem::absolute(folder)),
-      table_(read_table(folder)),
+Library::Library(const std::vector<std::filesystem::path>& folders, std::shared_ptr<Device> device)
+    : stack_(folders),
       device_(std::move(device)),
-      selector_(table_, device_->info().multiprocessors),
-      slots_(table_.kernels.size()) {
+      selector_(table(), device_->info().multiprocessors),
+      slots_(table().kernels.size()) {
   const DeviceInfo& info = device_->info();
-  if (!info.is_emulator() && info.target != table_.target) {
-    throw Error(TSM_BAD_LIBRARY, folder.string() + " was generated for " + table_.target + ", but " +
-                                     info.name + " is " + info.target);
+  if (!info.is_emulator() && info.target != table().target) {
+    throw Error(TSM_BAD_LIBRARY, folders.front().string() + " was generated for " + table().target +
+                                     ", but " + info.name + " is " + info.target);
   }
-  for (int kernel = 0; kernel < std::ssize(table_.kernels); ++kernel) {
-    if (!table_.kernels[kernel].tiling) helpers_[table_.kernels[kernel].name] = kernel;
-  }
+  for (int kernel = 0; kernel < std::ssize(table().kernels); ++kernel)
+    kernels_[table().kernels[kernel].name] = kernel;
 }
 
 const LoadedKernel& Library::loaded(int kernel) {
@@ -23,7 +21,8 @@ const LoadedKernel& Library::loaded(int kernel) {
   if (const LoadedKernel* ready = slot.ready.load(std::memory_order_acquire)) return *ready;
   const std::lock_guard lock(loading_);
   if (!slot.owner) {
-    slot.owner = device_->load(table_.kernels[kernel], folder_, table_);
+    const Stack::Layer& layer = stack_.layer_of(kernel);
+    slot.owner = device_->load(table().kernels[kernel], layer.folder, layer.headers);
     slot.ready.store(slot.owner.get(), std::memory_order_release);
   }
   return *slot.owner;
@@ -35,12 +34,19 @@ int Library::loaded_count() const {
 }
 
 int Library::helper(Helper helper, const ProblemType& type) const {
-  const auto found = helpers_.find(helper_name(helper, type));
-  if (found != helpers_.end()) return found->second;
+  const auto found = kernels_.find(helper_name(helper, type));
+  if (found != kernels_.end()) return found->second;
   throw Error(
       TSM_NOT_SUPPORTED,
       "the library has no kernel for " +
           (helper == Helper::reduce ? type.describe() : name_of(helper) + " of " + name_of(type.input)));
+}
+
+Solution Library::pinned(std::string_view name) const {
+  const auto found = kernels_.find(name);
+  if (found != kernels_.end() && table().kernels[found->second].tiling)
+    return {found->second, 0, default_band};
+  throw Error(TSM_NOT_SUPPORTED, "kernel: the library has none named " + std::string(name.substr(0, 200)));
 }
 
 }  // namespace tilesmith

@@ -3,7 +3,9 @@
 #include <atomic>
 #include <mutex>
 
+#include "runtime/core/call_log.hpp"
 #include "runtime/core/selector.hpp"
+#include "runtime/core/stack.hpp"
 #include "runtime/devices/device.hpp"
 
 namespace tilesmith {
@@ -11,9 +13,12 @@ namespace tilesmith {
 // A generated library, open on a device.
 class Library {
  public:
-  Library(const std::filesystem::path& folder, std::shared_ptr<Device> device);
+  // See Stack for the folders.
+  Library(const std::vector<std::filesystem::path>& folders, std::shared_ptr<Device> device);
+  Library(const std::filesystem::path& folder, std::shared_ptr<Device> device)
+      : Library(std::vector{folder}, std::move(device)) {}
 
-  const Table& table() const { return table_; }
+  const Table& table() const { return stack_.table(); }
   const Selector& selector() const { return selector_; }
   Device& device() const { return *device_; }
 
@@ -24,17 +29,19 @@ class Library {
   // Throws TSM_NOT_SUPPORTED if the library was made without this helper.
   int helper(Helper helper, const ProblemType& type) const;
 
+  // Throws TSM_NOT_SUPPORTED if there is no GEMM kernel of this name.
+  Solution pinned(std::string_view name) const;
+
  private:
   struct Slot {
     std::atomic<const LoadedKernel*> ready = nullptr;
     std::unique_ptr<LoadedKernel> owner;
   };
 
-  std::filesystem::path folder_;
-  Table table_;
+  Stack stack_;
   std::shared_ptr<Device> device_;
   Selector selector_;
-  std::map<std::string, int> helpers_;
+  std::map<std::string_view, int> kernels_;  // by name
   std::mutex loading_;
   std::vector<Slot> slots_;
 };
@@ -44,4 +51,5 @@ class Library {
 // The C API's handle.
 struct tsm_library : tilesmith::Library {
   using Library::Library;
+  tilesmith::CallLog log;
 };

@@ -1,67 +1,137 @@
 #include "runtime/core/selector.hpp"
 
-#include <limits>
+#include <atomic>
+#include <bit>
 
 #include "runtime/core/realignment.hpp"
 
 namespace tilesmith {
+namespace {
+
+// All that a choice depends on.
+struct Question {
+  u64 selector = 0;
+  Shape shape;
+  u64 copy_bytes = 0;
+  u64 workspace_bytes = 0;
+  ProblemType type;
+  int most_blocks = 0;
+
+  bool operator==(const Question&) const = default;
+};
+
+std::pair<Question, Choice>& memory_for(const Question& question) {
+  constexpr int bits = 9;
+  thread_local std::vector<std::pair<Question, Choice>> recent(1 << bits);
+  const auto [m, n, k, batch] = question.shape;
+  const ProblemType& type = question.type;
+  u64 hash = question.selector;
+  for (const i64 part : {m, n, k, batch, i64{2 * type.trans_a + type.trans_b}, static_cast<i64>(type.input),
+                         static_cast<i64>(type.sparse)}) {
+    hash = (std::rotl(hash, 23) ^ part) * 0x9E3779B97F4A7C15;
+  }
+  return recent[hash >> (64 - bits)];
+}
+
+// The types, as stored, of the calls that a kernel may serve.
+std::vector<ProblemType> types_served(const Tiling& tiling) {
+  std::vector<ProblemType> types;
+  for (int variant = 0; variant < 8; ++variant) {
+    ProblemType type = tiling.type.elements();
+    type.trans_a = (variant & 1) != 0;
+    type.trans_b = (variant & 2) != 0;
+    type.fast_sums = (variant & 4) != 0;
+    if (type == type.as_stored() && tiling.serves(type)) types.push_back(type);
+  }
+  return types;
+}
+
+}  // namespace
 
 Selector::Selector(const Table& table, int multiprocessors)
-    : table_(table), multiprocessors_(multiprocessors) {
-  for (const Solution& solution : table.solutions)
-    solutions_[tiling_of(solution).type.elements()].push_back(solution);
+    : table_(table), multiprocessors_(multiprocessors), costs_(table.kernels.size()) {
+  static std::atomic<u64> made = 0;
+  identity_ = ++made;
+  for (std::size_t kernel = 0; kernel < costs_.size(); ++kernel) {
+    if (const auto& tiling = table.kernels[kernel].tiling) costs_[kernel].emplace(*tiling, table.constants);
+  }
+  for (const Solution& solution : table.solutions) {
+    for (const ProblemType& type : types_served(tiling_of(solution))) solutions_[type].push_back(solution);
+  }
   for (auto& [type, solutions] : solutions_) {
     std::ranges::stable_sort(solutions, {},
                              [&](const Solution& solution) { return tiling_of(solution).family; });
   }
-  for (const auto& [type, shape, solution] : table.tuned) {
-    if (!WorkPlan(tiling_of(solution), shape).is_countable()) continue;
-    tuned_[{type, shape}] = {
-        solution,
-        estimate(tiling_of(solution), shape, solution, largest_workspace, multiprocessors).division};
-  }
+  tuned_.reserve(table.tuned.size());
+  for (auto entry = table.tuned.rbegin(); entry != table.tuned.rend(); ++entry) tuned_.push_back(&*entry);
+  std::ranges::stable_sort(tuned_, {}, &TunedShape::shape);
 }
 
 std::span<const Solution> Selector::solutions_for(const ProblemType& type) const {
-  const auto found = solutions_.find(type.elements());
+  const auto found = solutions_.find(type.as_stored());
   return found != solutions_.end() ? std::span(found->second) : std::span<const Solution>();
 }
 
-std::optional<Estimate> Selector::cost(const Solution& solution, const GemmCall& call, u64 copy_bytes) const {
-  const Tiling& tiling = tiling_of(solution);
-  const u64 taken = tiling.family == Family::wgmma ? copy_bytes : 0;
-  if (!tiling.serves(call.type) || taken > call.workspace_bytes || tiling.cluster_size() > call.most_blocks ||
-      !WorkPlan(tiling, call.shape).is_countable()) {
-    return std::nullopt;
+const Solution* Selector::tuned_for(const GemmCall& call) const {
+  auto entry = std::ranges::lower_bound(tuned_, call.shape, {}, &TunedShape::shape);
+  for (; entry != tuned_.end() && (*entry)->shape == call.shape; ++entry) {
+    if ((*entry)->type == call.type.as_stored()) return &(*entry)->solution;
   }
-  return estimate(tiling, call.shape, solution, call.workspace_bytes - taken, multiprocessors_for(call));
+  return nullptr;
+}
+
+const char* Selector::obstacle(const Solution& solution, const GemmCall& call, u64 copy_bytes) const {
+  const Tiling& tiling = tiling_of(solution);
+  if (tiling.family == Family::wgmma && copy_bytes > call.workspace_bytes)
+    return "a copy of A or B does not fit the workspace";
+  if (tiling.cluster_size() > call.most_blocks) return "its cluster is larger than max_multiprocessors";
+  const bool is_small = call.shape.multiply_adds() < 0x1p30;
+  return is_small || WorkPlan(tiling, call.shape).is_countable() ? nullptr : "the call has too many tiles";
+}
+
+Estimate Selector::cost(const Solution& solution, const GemmCall& call, u64 copy_bytes,
+                        double to_beat) const {
+  const u64 taken = tiling_of(solution).family == Family::wgmma ? copy_bytes : 0;
+  return costs_[solution.kernel]->estimate(call.shape, solution, call.workspace_bytes - taken,
+                                           multiprocessors_for(call), to_beat);
 }
 
 Choice Selector::complete(const Solution& solution, const GemmCall& call) const {
-  const std::optional<Estimate> found = cost(solution, call, realignment_bytes(call));
-  if (!found) throw Error(TSM_NOT_SUPPORTED, table_.kernels[solution.kernel].name + " cannot take this call");
-  return {solution, found->division};
+  const u64 copy_bytes = realignment_bytes(call);
+  const char* const cause = tiling_of(solution).serves(call.type) ? obstacle(solution, call, copy_bytes)
+                                                                  : "it is for other types or transposes";
+  if (cause != nullptr)
+    throw Error(TSM_NOT_SUPPORTED, table_.kernels[solution.kernel].name + " cannot take this call: " + cause);
+  return {solution, cost(solution, call, copy_bytes).division};
 }
 
 Choice Selector::select(const GemmCall& call) const {
-  const u64 copy_bytes = realignment_bytes(call);
-  const auto entry = tuned_.find({call.type.as_stored(), call.shape});
-  if (entry != tuned_.end() && call.most_blocks >= multiprocessors_) {
-    const auto& [solution, tuned] = entry->second;
-    const std::optional<Estimate> found = cost(solution, call, copy_bytes);
+  const Question question{identity_, call.shape,      realignment_bytes(call), call.workspace_bytes,
+                          call.type, call.most_blocks};
+  std::pair<Question, Choice>& memory = memory_for(question);
+  if (memory.first != question) memory = {question, choose(call, question.copy_bytes)};
+  return memory.second;
+}
+
+Choice Selector::choose(const GemmCall& call, u64 copy_bytes) const {
+  const Solution* const tuned = call.most_blocks >= multiprocessors_ ? tuned_for(call) : nullptr;
+  if (tuned != nullptr && obstacle(*tuned, call, copy_bytes) == nullptr) {
+    const Division now = cost(*tuned, call, copy_bytes).division;
+    const Division wanted =
+        costs_[tuned->kernel]->estimate(call.shape, *tuned, largest_workspace, multiprocessors_).division;
     // Short of the workspace that it was tuned with, it may no longer be the best.
-    if (found && found->division.splits >= tuned.splits && found->division.workers >= tuned.workers)
-      return {solution, found->division};
+    if (now.splits >= wanted.splits && now.workers >= wanted.workers) return {*tuned, now};
   }
 
   std::optional<Choice> best;
   double least = std::numeric_limits<double>::infinity();
   for (const Solution& solution : solutions_for(call.type)) {
     if (best && tiling_of(solution).family != tiling_of(best->solution).family) break;
-    const std::optional<Estimate> found = cost(solution, call, copy_bytes);
-    if (found && found->microseconds < least) {
-      best = {solution, found->division};
-      least = found->microseconds;
+    if (obstacle(solution, call, copy_bytes) != nullptr) continue;
+    const Estimate found = cost(solution, call, copy_bytes, least);
+    if (found.microseconds < least) {
+      best = {solution, found.division};
+      least = found.microseconds;
     }
   }
   if (best) return *best;
@@ -76,13 +146,10 @@ std::optional<Solution> Selector::select_for_group(std::span<const GemmCall* con
   double least = std::numeric_limits<double>::infinity();
   for (const Solution& solution : solutions_for(first.type)) {
     const Tiling& tiling = tiling_of(solution);
-    const auto is_countable = [&](const GemmCall* call) {
-      return WorkPlan(tiling, call->shape).is_countable();
-    };
-    if (!tiling.type.grouped || !cost(solution, first, 0) || !std::ranges::all_of(calls, is_countable))
-      continue;
-    const double time =
-        group_microseconds(tiling, std::span(shapes).first(calls.size()), multiprocessors_for(first));
+    const auto is_taken = [&](const GemmCall* call) { return obstacle(solution, *call, 0) == nullptr; };
+    if (!tiling.type.grouped || !std::ranges::all_of(calls, is_taken)) continue;
+    const double time = costs_[solution.kernel]->group_microseconds(std::span(shapes).first(calls.size()),
+                                                                    multiprocessors_for(first));
     if (time < least) std::tie(best, least) = std::pair(solution, time);
   }
   return best;

@@ -18,9 +18,10 @@ struct Choice {
 // simt takes every call of its types, so only a type that the library was not made for finds none.
 class Selector {
  public:
+  // The table must outlive this. Of two tuned entries for one shape, the later counts.
   Selector(const Table& table, int multiprocessors);
 
-  // Throws TSM_NOT_SUPPORTED.
+  // Throws TSM_NOT_SUPPORTED. Each thread remembers its recent answers.
   Choice select(const GemmCall& call) const;
 
   // Throws TSM_NOT_SUPPORTED if the solution's kernel cannot take the call.
@@ -31,16 +32,24 @@ class Selector {
 
   const Tiling& tiling_of(const Solution& solution) const { return *table_.kernels[solution.kernel].tiling; }
 
- private:
+  // What select() works from. `copy_bytes` is the call's realignment_bytes().
+  const Solution* tuned_for(const GemmCall& call) const;
   std::span<const Solution> solutions_for(const ProblemType& type) const;
+  const char* obstacle(const Solution& solution, const GemmCall& call,
+                       u64 copy_bytes) const;  // null if there is none
+  Estimate cost(const Solution& solution, const GemmCall& call, u64 copy_bytes,
+                double to_beat = std::numeric_limits<double>::infinity()) const;
+
+ private:
   int multiprocessors_for(const GemmCall& call) const { return std::min(multiprocessors_, call.most_blocks); }
-  // Nothing if the solution cannot take the call. `copy_bytes` is its realignment_bytes().
-  std::optional<Estimate> cost(const Solution& solution, const GemmCall& call, u64 copy_bytes) const;
+  Choice choose(const GemmCall& call, u64 copy_bytes) const;
 
   const Table& table_;
   int multiprocessors_;
-  std::map<ProblemType, std::vector<Solution>> solutions_;  // by elements(), those of simt last
-  std::map<std::pair<ProblemType, Shape>, Choice> tuned_;
+  u64 identity_;                                            // no other selector ever has it
+  std::vector<std::optional<KernelCost>> costs_;            // by kernel
+  std::map<ProblemType, std::vector<Solution>> solutions_;  // by the type that they serve, those of simt last
+  std::vector<const TunedShape*> tuned_;                    // by shape
 };
 
 }  // namespace tilesmith

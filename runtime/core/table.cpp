@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 #include <fstream>
+#include <map>
 #include <nlohmann/json.hpp>
 
 #include "runtime/core/error.hpp"
@@ -13,8 +14,8 @@ namespace {
 using Json = nlohmann::json;
 constexpr std::string_view format_name = "tilesmith-table";
 
-void require(bool condition, const std::string& problem) {
-  if (!condition) throw std::invalid_argument(problem);
+void require(bool condition, std::string_view problem) {
+  if (!condition) throw std::invalid_argument(std::string(problem));
 }
 
 template <class Enum>
@@ -28,6 +29,12 @@ int bounded(const Json& json, i64 least, i64 most) {
   require(json.is_number_integer() && json.get<i64>() >= least && json.get<i64>() <= most,
           "expected a number from " + std::to_string(least) + " to " + std::to_string(most));
   return json.get<int>();
+}
+
+double positive(const Json& json) {
+  require(json.is_number() && json.get<double>() > 1e-9 && json.get<double>() < 1e12,
+          "expected a positive number");
+  return json.get<double>();
 }
 
 template <class Pair>
@@ -76,7 +83,8 @@ Json encode(const Kernel& kernel) {
                  {"b_box", {tiling->b_box.inner, tiling->b_box.outer}},
                  {"d_box", {tiling->d_box.inner, tiling->d_box.outer}},
                  {"cluster_splits", tiling->cluster_splits},
-                 {"ping_pong", tiling->ping_pong}});
+                 {"ping_pong", tiling->ping_pong},
+                 {"pace", tiling->pace}});
   }
   return json;
 }
@@ -101,7 +109,8 @@ Kernel decode_kernel(const Json& json) {
                            pair_from<Box>(json.at("b_box"), 0),
                            pair_from<Box>(json.at("d_box"), 0),
                            bounded(json.at("cluster_splits"), 1, 16),
-                           json.at("ping_pong")};
+                           json.at("ping_pong"),
+                           positive(json.at("pace"))};
   }
   return kernel;
 }
@@ -126,6 +135,25 @@ Solution decode_solution(const Json& json, const std::vector<Kernel>& kernels) {
   return solution;
 }
 
+// Each row is one number that names a type with a solution, and then a size. There can be very many.
+void decode_tuned(const Json& json, Table& table) {
+  std::vector<TunedShape> winners;
+  for (const Json& winner : json.at("winners")) {
+    winners.push_back({decode_type(winner.at("type")), {}, decode_solution(winner, table.kernels)});
+    require(table.kernels[winners.back().solution.kernel].tiling->serves(winners.back().type),
+            "a tuned shape names a kernel of another type");
+  }
+  table.tuned.reserve(json.at("tuned").size());
+  for (const Json& row : json.at("tuned")) {
+    require(row.at(0).get<std::size_t>() < winners.size(), "a tuned shape names no winner");
+    const Shape shape{row.at(1), row.at(2), row.at(3), row.at(4)};
+    require(std::min({shape.m, shape.n, shape.k, shape.batch}) > 0 && shape.k < i64{1} << 47 &&
+                shape.multiply_adds() / static_cast<double>(shape.k) < 0x1p47,
+            "a tuned size is out of range");
+    table.tuned.emplace_back(winners[row.at(0)]).shape = shape;
+  }
+}
+
 Table decode(const Json& json) {
   require(json.is_object() && json.value("format", "") == format_name, "it is not a tilesmith table");
   const int version = bounded(json.at("version"), 1, 1 << 30);
@@ -140,18 +168,9 @@ Table decode(const Json& json) {
   for (const Json& solution : json.at("solutions")) {
     table.solutions.push_back(decode_solution(solution, table.kernels));
   }
-  for (const Json& entry : json.at("tuned")) {
-    const Json& size = entry.at("size");
-    const Solution solution = decode_solution(entry, table.kernels);
-    const ProblemType type = decode_type(entry.at("type"));
-    require(table.kernels[solution.kernel].tiling->serves(type),
-            "a tuned shape names a kernel of another type");
-    const Shape shape{size.at(0), size.at(1), size.at(2), size.at(3)};
-    require(std::min({shape.m, shape.n, shape.k, shape.batch}) > 0 &&
-                shape.multiply_adds() / static_cast<double>(shape.k) < 0x1p47,
-            "a tuned size is out of range");
-    table.tuned.push_back({type, shape, solution});
-  }
+  for (const auto& [name, member] : cost_constant_names)
+    table.constants.*member = positive(json.at("model").at(std::string(name)));
+  decode_tuned(json, table);
   return table;
 }
 
@@ -188,16 +207,22 @@ std::string serialise(const Table& table) {
   Json tuned = Json::array();
   for (const Kernel& kernel : table.kernels) kernels.push_back(encode(kernel));
   for (const Solution& solution : table.solutions) solutions.push_back(encode(solution));
+  Json winners = Json::array();
+  std::map<std::pair<ProblemType, Solution>, std::size_t> numbers;
   for (const auto& [type, shape, solution] : table.tuned) {
-    tuned.push_back(encode(solution));
-    tuned.back().update({{"type", encode(type)}, {"size", {shape.m, shape.n, shape.k, shape.batch}}});
+    const auto [entry, is_new] = numbers.try_emplace({type, solution}, numbers.size());
+    if (is_new) winners.emplace_back(encode(solution))["type"] = encode(type);
+    tuned.push_back({entry->second, shape.m, shape.n, shape.k, shape.batch});
   }
+  Json model;
+  for (const auto& [name, member] : cost_constant_names) model[std::string(name)] = table.constants.*member;
   return "{\"format\": " + Json(format_name).dump() +
          ", \"version\": " + std::to_string(table_format_version) +
          ", \"target\": " + Json(table.target).dump() +
          ",\n \"include\": " + Json(table.include_folder).dump() +
          ",\n \"headers\": " + Json(table.headers).dump() + ",\n \"kernels\": " + lines(kernels) +
-         ",\n \"solutions\": " + lines(solutions) + ",\n \"tuned\": " + lines(tuned) + "}\n";
+         ",\n \"solutions\": " + lines(solutions) + ",\n \"model\": " + model.dump() +
+         ",\n \"winners\": " + lines(winners) + ",\n \"tuned\": " + lines(tuned) + "}\n";
 }
 
 Table read_table(const std::filesystem::path& library_folder) {

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <vector>
 
+#include "runtime/core/cost_constants.hpp"
 #include "runtime/core/problem_type.hpp"
 
 namespace tilesmith {
@@ -25,6 +26,7 @@ struct Tiling {
   Box d_box;               // empty when D is never stored in bulk
   int cluster_splits = 1;  // blocks of a cluster that share one tile's K
   bool ping_pong = false;
+  double pace = 1;  // how long its slices really take, over what the cost model derives
 
   int cluster_size() const { return cluster.area() * cluster_splits; }
 
@@ -52,6 +54,8 @@ struct Kernel {
   int cluster_size() const { return tiling ? tiling->cluster_size() : 1; }
 };
 
+constexpr int default_band = 8;
+
 // A kernel with the values of its launch arguments.
 struct Solution {
   int kernel = 0;
@@ -77,6 +81,7 @@ struct Table {
   std::vector<Kernel> kernels;
   std::vector<Solution> solutions;
   std::vector<TunedShape> tuned;
+  CostConstants constants;
 
   std::optional<int> find_kernel(std::string_view name) const;
 };

@@ -48,6 +48,21 @@ constexpr Names<Family, 3> names(Family /*tag*/) {
   return {{{Family::wgmma, "wgmma"}, {Family::mma, "mma"}, {Family::simt, "simt"}}};
 }
 
+constexpr Names<tsm::Activation, 11> names(tsm::Activation /*tag*/) {
+  using enum tsm::Activation;
+  return {{{none, "none"},
+           {abs, "abs"},
+           {relu, "relu"},
+           {leaky_relu, "leakyrelu"},
+           {clipped_relu, "clippedrelu"},
+           {sigmoid, "sigmoid"},
+           {silu, "silu"},
+           {gelu, "gelu"},
+           {scaled_gelu, "geluscaling"},
+           {tanh, "tanh"},
+           {dgelu, "dgelu"}}};
+}
+
 template <class Enum>
 std::string name_of(Enum value) {
   for (const auto& [known, name] : names(Enum{})) {

@@ -82,7 +82,7 @@ TEST_F(Families, ValuesMoveToTheNearestLegalOneWithANote) {
   Config config = load(
       "Problems: [{DataType: f16, M: 8, N: 8, K: 8, Parameters: {DepthU: 16, ClusterDim: [4, 4], MacroTile: "
       "96x96}}]");
-  const Case moved = expand_cases(config, find_target("sm_90a"), Search::defaults).at(0);
+  const Case moved = expand_cases(config, find_target("sm_90a")).at(0);
   EXPECT_EQ(moved.parameters.depth, 32);
   EXPECT_EQ(moved.parameters.cluster, (Extent{4, 2}));
   ASSERT_EQ(config.notes.lines().size(), 3);

@@ -1,5 +1,6 @@
 #include <cmath>
 
+#include "generator/table/results.hpp"
 #include "runtime/core/library.hpp"
 #include "tests/runtime/device_test.hpp"
 
@@ -121,6 +122,31 @@ TEST_P(Api, ATunedShapeGetsItsKernelAndOthersTheCostModels) {
   ASSERT_EQ(tsm_gemm_workspace_size(library_, &args, &args.workspace_size), TSM_SUCCESS);
   args.workspace = args.d;  // never touched by a query
   EXPECT_TRUE(contains(kernel_for(args), "MT64x16"));
+}
+
+TEST_P(Api, AnOverlaysShapesComeFirstAndAKernelCanBePinned) {
+  const Problem problem{.output = DataType::f32, .trans_a = true, .shape = {128, 128, 64}};
+  append_result(path("results.jsonl"),
+                {problem, {Family::wgmma, Extent{64, 8}, 64, 2, Extent{1, 1}}, "sm_90a", "a GPU", "", "", 1});
+  ASSERT_TRUE(
+      ended(tilesmith({"merge", path("results.jsonl"), "--target", "sm_90a", "-o", path("overlay")}), 0));
+  open(dense_and_sparse, "GlobalSplitU: 1");
+  tsm_close(library_);
+  ASSERT_EQ(tsm_open_overlaid(path("library").c_str(), path("overlay").c_str(), GetParam(), &library_),
+            TSM_SUCCESS);
+
+  Product call = product(problem.shape);
+  EXPECT_TRUE(contains(kernel_for(call.args), "MT64x8"));
+  EXPECT_TRUE(gives(call, 64));
+  call.args.kernel = "wgmma_f16_f32_TN_MT64x64_DU64_S8_CD1x1";
+  EXPECT_EQ(kernel_for(call.args), call.args.kernel);
+  EXPECT_TRUE(gives(call, 64));
+  for (const auto& [name, cause] :
+       {std::pair{"wgmma_f16_f32_SN_MT64x64_DU64_S8_CD1x1", "other types"}, {"clear", "none named clear"}}) {
+    call.args.kernel = name;
+    EXPECT_EQ(tsm_gemm(library_, &call.args, nullptr), TSM_NOT_SUPPORTED);
+    EXPECT_TRUE(contains(tsm_last_error(), cause));
+  }
 }
 
 TEST_P(Api, ADamagedLibraryIsNamed) {

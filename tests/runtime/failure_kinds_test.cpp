@@ -272,8 +272,9 @@ TEST_P(FailureKinds, NoCandidatePassesOnAnothersOutput) {
       check(config, {"--device", GetParam(), "--jobs", "1"}), 1,
       {"8192 of 16384 elements wrong (50 %), 8192 of them NaN or never written", "1 passed, 1 failed"}));
   if (!on_gpu()) return;
-  EXPECT_TRUE(ended(
-      tilesmith({"tune", path("config.yaml"), "--templates", path("templates"), "-o", path("tuned")}), 1));
+  EXPECT_TRUE(ended(tilesmith({"tune", path("config.yaml"), "--templates", path("templates"), "--exhaustive",
+                               "-o", path("tuned")}),
+                    1));
   const Table table = read_table(path("tuned"));
   EXPECT_TRUE(contains(table.kernels.at(table.tuned.at(0).solution.kernel).name, "MT128x128"));
 }

@@ -66,6 +66,35 @@ TEST_F(Check, ShardsPartitionTheGridAndFiltersNarrowIt) {
   EXPECT_TRUE(ended(check(config, {"--shard", "4/3"}), 2, {"--shard"}));
 }
 
+TEST_F(Check, TheReportsOfShardsMergeIntoThatOfTheWhole) {
+  const std::string config = grid("M: [8, 16, 24, 32], N: 8, K: 136");
+  for (const std::string shard : {"1", "2"}) {
+    ASSERT_TRUE(ended(check(config, {"--shard", shard + "/2"}), 0));
+    fs::rename(path("report.json"), path(shard + ".json"));
+  }
+  EXPECT_TRUE(ended(
+      tilesmith({"merge", path("1.json"), path("2.json"), path("1.json"), "--json", path("report.json")}), 0,
+      {"8 passed, 0 failed"}));
+  EXPECT_EQ(ids_with("passed").size(), 8);
+  EXPECT_TRUE(ended(tilesmith({"merge", path("1.json"), "--json", path("1.json")}), 2, {"is an input"}));
+  EXPECT_TRUE(ended(tilesmith({"merge", file("3.json", "[1]"), "--json", path("4.json")}), 2,
+                    {"3.json: not a report"}));
+}
+
+TEST_F(Check, RanksDrawFromOneQueueAndGiveOneReport) {
+  SKIP_WITHOUT_MPI();
+  plant("reduce.cu.j2", "int slot = first", "int slot = first + 1");
+  Command command = on_ranks(3);
+  command.insert(command.end(),
+                 {built_program(), "check", file("config.yaml", grid("M: [8, 16, 24, 32, 40], N: 8, K: 136")),
+                  "--device", "emulator", "--jobs", "1", "--templates", path("templates"), "--opt-levels",
+                  "0,1", "--json", path("report.json"), "--failures", path("failures")});
+  const Finished run = run_command(command);
+  EXPECT_TRUE(ended(run, 1, {"5 passed, 5 failed", "minimal case"}));
+  EXPECT_EQ(run.output.find("5 passed, 5 failed"), run.output.rfind("5 passed, 5 failed"));
+  EXPECT_EQ(ids_with("failed").size(), 5);
+}
+
 TEST_F(Check, ARunInWhichNothingRanIsNotAPass) {
   EXPECT_TRUE(ended(check(grid("M: 8, N: 8, K: 8"), {"--filter", "absent"}), 1, {"nothing ran"}));
 }
@@ -151,7 +180,7 @@ TEST_F(Check, TheConfigThatClosesGapsClosesThemAll) {
                     {"wgmma, dense: GSU > 1 with batch > 1", "simt, 2:4 B: no case passed"}));
   EXPECT_TRUE(ended(check(config, {"--close-gaps", path("gaps.yaml")}), 2, {"exists"}));
   Config both = load_configs({path("config.yaml"), path("gaps.yaml")});
-  const std::vector<Case> cases = expand_cases(both, target_, Search::defaults);
+  const std::vector<Case> cases = expand_cases(both, target_);
   EXPECT_EQ(measure_coverage(cases, target_).missing, 0);
   EXPECT_LT(cases.size(), 600);
 }

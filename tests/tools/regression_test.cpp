@@ -64,8 +64,7 @@ TEST_P(Sweeps, RandomConfigsGenerateAndPass) {
 
 TEST_F(Regression, NoKernelSpillsOrHasItsProductsSerialised) {
   EXPECT_TRUE(ended(tilesmith({"generate", regression_folder(), source_folder() / "configs/examples",
-                               source_folder() / "configs/library", "--target", "sm_90a", "--strict", "-o",
-                               path("library")}),
+                               "--target", "sm_90a", "--strict", "-o", path("library")}),
                     0));
 }
 

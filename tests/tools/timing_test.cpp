@@ -1,10 +1,8 @@
-// bench and tune. How fast anything is stays out of tests.
+// Lists of shapes, and bench. How fast anything is stays out of tests.
 #include <boost/algorithm/string/replace.hpp>
 
-#include "generator/table/results.hpp"
-#include "support/text.hpp"
 #include "tests/helpers.hpp"
-#include "tools/bench/shape_list.hpp"
+#include "tools/workload/shape_list.hpp"
 
 namespace tilesmith {
 namespace {
@@ -67,28 +65,10 @@ TEST_F(Timing, TheEmulatorIsNeverTimed) {
   EXPECT_FALSE(fs::exists(path("out")));
 }
 
-TEST_F(Timing, TuneRecordsResumesAndBenchRunsTheWinner) {
-  SKIP_WITHOUT_GPU();
-  const Command tune{"tune", file("config.yaml", config), "-o", path("library")};
-  ASSERT_TRUE(ended(tilesmith(tune), 0, {"1 tuned shapes"}));
-  EXPECT_TRUE(ended(tilesmith(tune), 0, {"timing 0 candidates", "1 tuned shapes"}));
-  Notes notes;
-  const std::vector<TuningResult> results = read_results(path("library/results.jsonl"), notes);
-  ASSERT_GT(results.size(), 1);
-  const TuningResult winner = read_results(path("library/winners.jsonl"), notes).at(0);
-  EXPECT_EQ(winner.microseconds,
-            std::ranges::min_element(results, {}, &TuningResult::microseconds)->microseconds);
-
-  ASSERT_TRUE(ended(tilesmith({"bench", file("shapes.csv", shapes), "--library", path("library"), "--csv",
-                               path("out.csv")}),
-                    0, {"shapes.csv:3: not timed: f4"}));
-  const std::vector<std::string> lines = split(read_file(path("out.csv")), "\n");
-  EXPECT_EQ(lines.at(0),
-            "suite,type,sparse,trans_a,trans_b,m,n,k,batch,ours_us,peer_us,kernel,host_us,dense_us");
-  const std::vector<std::string> cells = split(lines.at(1), ",");
-  EXPECT_GT(parse_real(cells.at(9)), 0);
-  EXPECT_EQ(cells.at(11), kernel_name(winner.problem.type(), winner.parameters));
-  EXPECT_EQ(lines.at(2), "small,f4,A,T,N,64,64,64,1,,,,,");
+TEST_F(Timing, SelectionIsTimedWithoutAGpu) {
+  ASSERT_TRUE(ended(generate(config), 0));
+  EXPECT_TRUE(ended(tilesmith({"bench", file("s.csv", shapes), "--library", path("library"), "--selection"}),
+                    0, {"choosing for a new shape", "over 1 shapes"}));
 }
 
 }  // namespace

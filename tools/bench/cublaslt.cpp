@@ -4,29 +4,19 @@
 
 #ifdef TILESMITH_CUBLASLT
 #include <cublasLt.h>
-#include <dlfcn.h>
 
 #include "runtime/core/gemm_call.hpp"
 #include "templates/harness/view.h"
 #include "tools/bench/cuda_types.hpp"
+#include "tools/bench/vendor.hpp"
 
 namespace tilesmith {
 namespace {
 
-void* symbol(const char* name) {
-  static void* const library = dlopen(TILESMITH_CUBLASLT, RTLD_NOW | RTLD_LOCAL);
-  void* const found = library != nullptr ? dlsym(library, name) : nullptr;
-  if (found == nullptr) throw std::runtime_error(std::string("cannot use ") + TILESMITH_CUBLASLT);
-  return found;
+const VendorLibrary& vendor() {
+  static const VendorLibrary library(TILESMITH_CUBLASLT);
+  return library;
 }
-
-void require_success(cublasStatus_t status, const char* name) {
-  if (status != CUBLAS_STATUS_SUCCESS)
-    throw std::runtime_error(name + (" failed with status " + std::to_string(status)));
-}
-
-#define TSM_LT(function) reinterpret_cast<decltype(&(function))>(symbol(#function))
-#define TSM_CALL(function, ...) require_success(TSM_LT(function)(__VA_ARGS__), #function)
 
 template <class Handle>
 using Owned = std::shared_ptr<std::remove_pointer_t<Handle>>;

@@ -1,119 +1,186 @@
 #include "tools/bench/measure.hpp"
 
-#include <chrono>
-
+#include "runtime/core/gemm.hpp"
 #include "tools/bench/cublaslt.hpp"
-#include "tools/harness/timing.hpp"
+#include "tools/bench/cusparselt.hpp"
 
 namespace tilesmith {
 namespace {
 
 constexpr u64 workspace_bytes = u64{128} << 20;
-constexpr double round_microseconds = 4000;
 constexpr double audition_microseconds = 1000;
-constexpr int settling_rounds = 8;
 constexpr Extent reporting_tile{128, 128};
 
 void require(tsm_status status) {
   if (status != TSM_SUCCESS) throw Error(status, tsm_last_error());
 }
 
-// Heuristics are compared in interleaved rounds too, or the card's throttling would choose among them.
-std::optional<PeerLaunch> best_peer(const CudaDevice& device, const Rotation& rotation) {
-  struct Contender {
-    PeerLaunch launch;
-    std::unique_ptr<Replay> replay;
-    std::vector<double> times;
-  };
-  std::vector<Contender> contenders;
-  for (const PeerLaunch& launch : cublaslt_candidates(rotation.arguments(0))) {
-    const auto enqueue = [&](int turn, Stream stream) { launch(rotation.arguments(turn), stream); };
-    contenders.push_back(
-        {launch, std::make_unique<Replay>(device, rotation.copies(), audition_microseconds, enqueue), {}});
-  }
-  if (contenders.empty()) return std::nullopt;
-  for (int round = 0; round < 5; ++round) {
-    for (Contender& contender : contenders) contender.times.push_back(contender.replay->run());
-  }
-  return std::ranges::min_element(contenders, {}, [](const Contender& each) { return median(each.times); })
-      ->launch;
-}
-
-double host_microseconds(tsm_library& library, const tsm_gemm_args& args) {
-  // Few enough that the queue never fills.
-  constexpr int calls = 21;
-  std::vector<double> times;
-  for (int call = 0; call < calls; ++call) {
-    const auto start = std::chrono::steady_clock::now();
-    require(tsm_gemm(&library, &args, nullptr));
-    times.push_back(
-        std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start).count());
-  }
+double host_microseconds(tsm_library& library, const tsm_gemm_args& args, int calls) {
+  std::vector<double> times(calls);
+  for (double& time : times) time = microseconds_of([&] { require(tsm_gemm(&library, &args, nullptr)); });
   return median(times);
 }
 
+// One shape's contenders, with all that must stay alive while they run. Ours is the first.
+class Contest {
+ public:
+  Contest(tsm_library& library, Oracle& oracle, const Problem& problem)
+      : library_(library),
+        oracle_(oracle),
+        device_(dynamic_cast<CudaDevice&>(library.device())),
+        scope_(device_),
+        workspace_(device_, workspace_bytes) {
+    const char* kernel = nullptr;
+    const tsm_gemm_args described = with_workspace(problem.arguments());
+    require(tsm_gemm_kernel_name(&library, &described, &kernel));
+    result_.kernel = kernel;
+    Fixture& fixture = fixtures_.emplace_back(oracle, library, problem, Inputs::random, 1);
+    const Rotation& operands = rotations_.emplace_back(device_, with_workspace(fixture.arguments()));
+    result_.first_call_us = host_microseconds(library, operands.arguments(0), 1);
+    enter("tilesmith", fixture, operands, &ours_, [&](int turn, Stream stream) {
+      const tsm_gemm_args args = operands.arguments(turn);
+      require(tsm_gemm(&library, &args, stream));
+    });
+  }
+
+  void invite(const std::string& peer, void (Contest::*enter_peer)()) {
+    try {
+      (this->*enter_peer)();
+    } catch (const std::runtime_error& error) {
+      result_.warnings.push_back(peer + " is not timed: " + error.what());
+    }
+  }
+
+  void enter_cublaslt() {
+    Fixture& fixture = fixtures_.front();
+    const Rotation& operands = rotations_.emplace_back(device_, with_workspace(fixture.dense_arguments()));
+    std::vector<Replay::Enqueue> heuristics;
+    for (const PeerLaunch& launch : cublaslt_candidates(operands.arguments(0))) {
+      heuristics.emplace_back(
+          [launch, &operands](int turn, Stream stream) { launch(operands.arguments(turn), stream); });
+    }
+    if (heuristics.empty()) throw std::runtime_error("it has no algorithm for this shape");
+    const std::size_t best = audition(heuristics, operands);
+    enter("cuBLASLt", fixture, operands, &result_.dense_peer_us, heuristics[best]);
+    if (best != 0)
+      enter("cuBLASLt's first heuristic", fixture, operands, &result_.first_heuristic_us, heuristics[0]);
+  }
+
+  // Each tensor-core solution of the library that takes the call, with its K whole, and shared as the model
+  // likes.
+  void enter_own_kernels() {
+    const Rotation& operands = rotations_.front();
+    const tsm_gemm_args described = operands.arguments(0);
+    const GemmCall call(&described);
+    const Selector& selector = library_.selector();
+    std::vector<Replay::Enqueue> launches;
+    for (Solution solution : selector.solutions_for(call.type)) {
+      if (selector.tiling_of(solution).family == Family::simt) continue;
+      const bool shares_k = PlannedGemm(library_, call, solution).choice().division.needs_reduction();
+      for (int variant = 0; variant < (shares_k ? 2 : 1); ++variant, solution.splits = 1) {
+        launches.emplace_back([&, solution](int turn, Stream stream) {
+          const tsm_gemm_args args = operands.arguments(turn);
+          gemm(library_, GemmCall(&args), stream, solution);
+        });
+      }
+    }
+    if (!launches.empty())
+      enter("the library's best kernel", fixtures_.front(), operands, &result_.best_own_us,
+            launches[audition(launches, operands)]);
+  }
+
+  void enter_cusparselt() {
+    const Problem padded = padded_for_cusparselt(fixtures_.front().problem());
+    const bool is_padded = padded != fixtures_.front().problem();
+    Fixture& fixture =
+        is_padded ? fixtures_.emplace_back(oracle_, library_, padded, Inputs::random, 1) : fixtures_.front();
+    const Rotation& operands =
+        is_padded ? rotations_.emplace_back(device_, fixture.arguments()) : rotations_.front();
+    const tsm_gemm_args dense = fixture.dense_arguments();
+    enter("cuSPARSELt", fixture, operands, &result_.sparse_peer_us,
+          cusparselt_launch(device_, padded, padded.sparse == Sparsity::a ? dense.a : dense.b, operands));
+  }
+
+  Measurement run(int rounds) {
+    const std::vector<double> times = time_in_turns(replays_, rounds);
+    for (std::size_t i = 0; i < entries_.size(); ++i) {
+      *entries_[i].time = times[i];
+      entries_[i].fixture.reset();
+      replays_[i]->run();
+      const std::optional<std::string> complaint = entries_[i].fixture.verify(reporting_tile);
+      if (i == 0) result_.complaint = complaint;
+      if (i > 0 && complaint)
+        result_.warnings.push_back(entries_[i].name + " disagrees with the reference: " + *complaint);
+    }
+    result_.ours_us = ours_.value();
+    if (!result_.first_heuristic_us) result_.first_heuristic_us = result_.dense_peer_us;
+    // Few enough calls that the queue never fills.
+    result_.host_us = host_microseconds(library_, rotations_.front().arguments(0), 21);
+    fixtures_.front().verify(reporting_tile);  // waits for those calls, before their memory goes
+    if (fixtures_.front().problem().sparse != Sparsity::none)
+      result_.compression_us = compression_microseconds(fixtures_.front());
+    return result_;
+  }
+
+ private:
+  struct Entry {
+    std::string name;
+    Fixture& fixture;
+    std::optional<double>* time;
+    Replay::Enqueue launch;  // it may own memory that the graph uses
+  };
+
+  tsm_gemm_args with_workspace(tsm_gemm_args args) const {
+    args.workspace = workspace_.data();
+    args.workspace_size = workspace_.bytes();
+    return args;
+  }
+
+  // Returns the fastest. They take turns too, or the card's throttling would choose among them.
+  std::size_t audition(const std::vector<Replay::Enqueue>& launches, const Rotation& operands) {
+    std::vector<std::unique_ptr<Replay>> replays;
+    replays.reserve(launches.size());
+    for (const Replay::Enqueue& launch : launches)
+      replays.push_back(std::make_unique<Replay>(device_, operands.copies(), audition_microseconds, launch));
+    const std::vector<double> times = time_in_turns(replays, 5, 0);
+    return std::ranges::min_element(times) - times.begin();
+  }
+
+  // It waits for the GPU itself.
+  double compression_microseconds(Fixture& fixture) {
+    std::vector<double> times(5);
+    for (double& time : times) time = microseconds_of([&] { fixture.compress_again(library_); });
+    return median(times);
+  }
+
+  void enter(const std::string& name, Fixture& fixture, const Rotation& operands, std::optional<double>* time,
+             const Replay::Enqueue& launch) {
+    replays_.push_back(std::make_unique<Replay>(device_, operands.copies(), round_microseconds, launch));
+    entries_.push_back({name, fixture, time, launch});
+  }
+
+  tsm_library& library_;
+  Oracle& oracle_;
+  CudaDevice& device_;
+  CudaDevice::Scope scope_;
+  Buffer workspace_;
+  std::deque<Fixture> fixtures_;
+  std::deque<Rotation> rotations_;
+  std::vector<Entry> entries_;
+  std::vector<std::unique_ptr<Replay>> replays_;
+  std::optional<double> ours_;
+  Measurement result_;
+};
+
 }  // namespace
 
-Measurement measure(tsm_library& library, Oracle& oracle, const Problem& problem, bool with_peer,
-                    int rounds) {
-  auto& device = dynamic_cast<CudaDevice&>(library.device());
-  const CudaDevice::Scope scope(device);
-  const Buffer workspace(device, workspace_bytes);
-  const auto with_workspace = [&](tsm_gemm_args args) {
-    args.workspace = workspace.data();
-    args.workspace_size = workspace.bytes();
-    return args;
-  };
-  Measurement result;
-  const char* kernel = nullptr;
-  const tsm_gemm_args described = with_workspace(problem.arguments());
-  require(tsm_gemm_kernel_name(&library, &described, &kernel));
-  result.kernel = kernel;
-
-  Fixture fixture(oracle, library, problem, Inputs::random, 1);
-  const Rotation our_operands(device, with_workspace(fixture.arguments()));
-  Replay ours(device, our_operands.copies(), round_microseconds, [&](int turn, Stream stream) {
-    const tsm_gemm_args args = our_operands.arguments(turn);
-    require(tsm_gemm(&library, &args, stream));
-  });
-
-  const Rotation peer_operands(device, with_workspace(fixture.dense_arguments()));
-  std::optional<Replay> peer;
-  if (const auto launch = with_peer ? best_peer(device, peer_operands) : std::nullopt) {
-    peer.emplace(device, peer_operands.copies(), round_microseconds,
-                 [&](int turn, Stream stream) { (*launch)(peer_operands.arguments(turn), stream); });
-  } else if (with_peer) {
-    result.warnings.emplace_back("cuBLASLt has no algorithm for this shape");
-  }
-
-  std::vector<double> our_times;
-  std::vector<double> peer_times;
-  // The first rounds only bring the card to the clock that it holds under this load. Each side goes first in
-  // turn.
-  for (int round = -settling_rounds; round < rounds; ++round) {
-    if (round == 0) {
-      our_times.clear();
-      peer_times.clear();
-    }
-    if (round % 2 == 0) our_times.push_back(ours.run());
-    if (peer) peer_times.push_back(peer->run());
-    if (round % 2 != 0) our_times.push_back(ours.run());
-  }
-  result.ours_us = median(our_times);
-  if (peer) result.dense_peer_us = median(peer_times);
-
-  const auto complaint_about = [&](Replay& replay) {
-    fixture.reset();
-    replay.run();
-    return fixture.verify(reporting_tile);
-  };
-  result.complaint = complaint_about(ours);
-  if (const auto complaint = peer ? complaint_about(*peer) : std::nullopt) {
-    result.warnings.push_back("cuBLASLt disagrees with the reference: " + *complaint);
-  }
-  result.host_us = host_microseconds(library, our_operands.arguments(0));
-  fixture.verify(reporting_tile);  // waits for those calls, before their memory goes
-  return result;
+Measurement measure(tsm_library& library, Oracle& oracle, const Problem& problem, Peers peers, int rounds) {
+  Contest contest(library, oracle, problem);
+  if (peers.cublaslt) contest.invite("cuBLASLt", &Contest::enter_cublaslt);
+  if (peers.cusparselt && problem.sparse != Sparsity::none)
+    contest.invite("cuSPARSELt", &Contest::enter_cusparselt);
+  if (peers.own_kernels) contest.invite("the library's best kernel", &Contest::enter_own_kernels);
+  return contest.run(rounds);
 }
 
 }  // namespace tilesmith

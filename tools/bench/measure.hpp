@@ -7,13 +7,24 @@ namespace tilesmith {
 struct Measurement {
   std::string kernel;
   double ours_us = 0;
-  std::optional<double> dense_peer_us;   // cuBLASLt's best
-  double host_us = 0;                    // what one tsm_gemm costs the calling thread
+  std::optional<double> dense_peer_us;       // cuBLASLt's best
+  std::optional<double> first_heuristic_us;  // cuBLASLt's own choice
+  std::optional<double> sparse_peer_us;      // cuSPARSELt's searched plan
+  std::optional<double> best_own_us;         // the fastest kernel in the library
+  std::optional<double> compression_us;      // tsm_compress24, by the host's clock
+  double first_call_us = 0;  // on the host, with the loading of kernels that no earlier shape used
+  double host_us = 0;        // what one tsm_gemm costs the calling thread
   std::optional<std::string> complaint;  // if our result is wrong
   std::vector<std::string> warnings;
 };
 
-// Times tsm_gemm and the peer in interleaved rounds, and checks what each of them wrote while it was timed.
-Measurement measure(tsm_library& library, Oracle& oracle, const Problem& problem, bool with_peer, int rounds);
+struct Peers {
+  bool cublaslt = false;
+  bool cusparselt = false;
+  bool own_kernels = false;
+};
+
+// Times tsm_gemm and the peers in interleaved rounds, and checks what each of them wrote while it was timed.
+Measurement measure(tsm_library& library, Oracle& oracle, const Problem& problem, Peers peers, int rounds);
 
 }  // namespace tilesmith

@@ -10,11 +10,13 @@ namespace {
 constexpr int most_shrunk = 3;
 
 // One sweep for each optimisation level, then one for each sanitizer.
-std::vector<SweepOptions> passes_of(const CheckOptions& options, const DeviceInfo& device) {
+std::vector<SweepOptions> passes_of(const CheckOptions& options, const std::vector<DeviceInfo>& devices) {
+  const DeviceInfo& device = devices.front();
   const int cores = options.source.jobs.value_or(available_cores());
   // Processes on one GPU only take turns.
-  SweepOptions pass{device, options.seed, cores,
-                    device.is_emulator() ? cores : options.source.jobs.value_or(1), options.timeout_seconds};
+  SweepOptions pass{devices, options.seed, cores,
+                    device.is_emulator() ? cores : options.source.jobs.value_or(std::ssize(devices)),
+                    options.timeout_seconds};
   std::vector<SweepOptions> passes;
   if (options.optimisations.empty()) passes.push_back(pass);
   for (const int level : options.optimisations) passes.emplace_back(pass).optimisation = level;
@@ -33,7 +35,7 @@ std::string rerun_command(const CheckOptions& options, const SweepOptions& pass,
                   "check",
                   fs::absolute(each.place.file),
                   "--device",
-                  pass.device.id,
+                  pass.devices.front().id,
                   "--target",
                   target.name,
                   "--seed",
@@ -77,7 +79,7 @@ void save_minimal_case(CaseResult& result, const Sweep& sweep, const Target& tar
 }
 
 void run_passes(std::vector<std::size_t> pending, const std::vector<SweepOptions>& passes,
-                const CheckOptions& options, const Target& target, CheckReport& report) {
+                const CheckOptions& options, const Target& target, const Team& team, CheckReport& report) {
   const Templates templates(options.source.templates);
   std::set<std::string> shrunk_kernels;
   // ptxas fuses multiplications and additions only when it optimises.
@@ -88,7 +90,7 @@ void run_passes(std::vector<std::size_t> pending, const std::vector<SweepOptions
     for (const std::size_t index : pending) cases.push_back(report.results[index].of);
     if (cases.empty()) return;
     const Sweep sweep(cases, templates, target, pass);
-    std::vector<Outcome> outcomes = sweep.run(cases);
+    std::vector<Outcome> outcomes = sweep.run(cases, team);
 
     for (std::size_t i = 0; i < pending.size(); ++i) {
       CaseResult& result = report.results[pending[i]];
@@ -99,7 +101,7 @@ void run_passes(std::vector<std::size_t> pending, const std::vector<SweepOptions
         outcome = {Status::failed, "the bits differ from those of the previous build or run"};
       }
       result.outcome = outcome;
-      if (outcome.status != Status::failed) continue;
+      if (outcome.status != Status::failed || is_follower()) continue;
       if (pass.optimisation)
         result.outcome.message = fmt::format("at -O{}, {}", *pass.optimisation, outcome.message);
       result.rerun = rerun_command(options, pass, target, result.of);
@@ -128,15 +130,8 @@ void require_safe_outputs(const CheckOptions& options) {
   for (const fs::path& output : {options.json, options.junit, options.close_gaps}) {
     if (!output.empty()) require_writable(output);
   }
-  for (const fs::path& output : {options.json, options.junit}) {
-    const auto is_output = [&](const fs::path& config) {
-      return fs::exists(config) && fs::equivalent(config, output);
-    };
-    if (fs::exists(output) &&
-        (has_config_extension(output) || std::ranges::any_of(options.source.configs, is_output))) {
-      throw std::invalid_argument(output.string() + " is a config, and a report would overwrite it");
-    }
-  }
+  for (const fs::path& output : {options.json, options.junit})
+    require_no_input(output, options.source.configs);
   if (!options.close_gaps.empty() && fs::exists(options.close_gaps)) {
     throw std::invalid_argument(options.close_gaps.string() +
                                 " exists, and its cases would be lost; choose a new name");
@@ -149,12 +144,18 @@ int check(const CheckOptions& options) {
   require_safe_outputs(options);
   const DeviceInfo device = choose_device(options.source.device);
   const Target target = choose_target(options.source.target, device);
-  const std::vector<SweepOptions> passes = passes_of(options, device);
-  Workload workload = load_workload(options.source, target, Search::defaults);
+  const Team team;
+  const std::vector<SweepOptions> passes =
+      passes_of(options, own_devices(options.source.device, device, team));
+  Workload workload = load_workload(options.source, target);
 
   CheckReport report{device, target.name, options.seed};
   if (options.case_id.empty()) report.unsupported = workload.config.unsupported;
-  run_passes(plan_check(std::move(workload.cases), options, target, report), passes, options, target, report);
+  // Every rank must draw the same sample.
+  const int jobs = std::stoi(team.share(std::to_string(team.size() * passes.front().compile_jobs)));
+  run_passes(plan_check(std::move(workload.cases), options, target, jobs, report), passes, options, target,
+             team, report);
+  if (is_follower()) return exit_success;
   if (options.coverage || !options.close_gaps.empty()) add_coverage(options, target, report);
 
   fmt::print("{}", report.text());

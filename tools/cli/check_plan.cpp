@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "support/text.hpp"
+#include "tools/cli/quantities.hpp"
 #include "tools/cli/workload.hpp"
 #include "tools/harness/budget.hpp"
 #include "tools/harness/edges.hpp"
@@ -33,19 +34,6 @@ double work_budget(std::string text, const DeviceInfo& device) {
   return prefix == std::string::npos ? number : number * std::pow(1000, prefix + 1);
 }
 
-void keep_shard(std::vector<Case>& cases, const std::string& shard) {
-  const std::vector<std::string> parts = split(shard, "/");
-  const i64 number = parse_integer(parts.front()).value_or(0);
-  const i64 count = parse_integer(parts.back()).value_or(0);
-  if (parts.size() != 2 || number < 1 || number > count) {
-    throw std::invalid_argument("--shard: expected i/n with i from 1 to n, not " + quote(shard));
-  }
-  std::vector<Case> kept;
-  for (i64 i = number - 1; i < std::ssize(cases); i += std::min(count, std::ssize(cases)))
-    kept.push_back(cases[i]);
-  cases = std::move(kept);
-}
-
 bool matches(const Case& each, const std::vector<std::string>& filters) {
   const std::string text = " " + each.description() + " ";
   return std::ranges::all_of(filters, [&](const std::string& filter) {
@@ -56,12 +44,12 @@ bool matches(const Case& each, const std::vector<std::string>& filters) {
 }  // namespace
 
 std::vector<std::size_t> plan_check(std::vector<Case> cases, const CheckOptions& options,
-                                    const Target& target, CheckReport& report) {
+                                    const Target& target, int jobs, CheckReport& report) {
   const double most_work = work_budget(options.max_work, report.device);
   if (options.edges) std::ranges::move(edge_cases(cases), std::back_inserter(cases));
   if (!options.filters.empty())
     std::erase_if(cases, [&](const Case& each) { return !matches(each, options.filters); });
-  if (!options.shard.empty()) keep_shard(cases, options.shard);
+  keep_shard(cases, options.shard);
 
   std::vector<std::size_t> runnable;
   std::vector<Case> runnable_cases;
@@ -91,8 +79,7 @@ std::vector<std::size_t> plan_check(std::vector<Case> cases, const CheckOptions&
   if (options.all || runnable.size() <= 1) return runnable;
 
   const Sample sample =
-      sample_cases(runnable_cases, report.device.is_emulator(),
-                   options.source.jobs.value_or(available_cores()), options.sample_seconds, options.seed);
+      sample_cases(runnable_cases, report.device.is_emulator(), jobs, options.sample_seconds, options.seed);
   std::vector<std::size_t> chosen;
   for (std::size_t i = 0; i < runnable.size(); ++i) {
     if (sample.chosen[i]) chosen.push_back(runnable[i]);

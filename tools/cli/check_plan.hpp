@@ -6,8 +6,9 @@
 namespace tilesmith {
 
 // Adds every case that the options select to the report, and returns the indices of those that are to run.
-// The others already have their outcome: rejected by a rule, over the work budget, or not sampled.
+// The others already have their outcome: rejected by a rule, over the work budget, or not sampled for `jobs`
+// at once.
 std::vector<std::size_t> plan_check(std::vector<Case> cases, const CheckOptions& options,
-                                    const Target& target, CheckReport& report);
+                                    const Target& target, int jobs, CheckReport& report);
 
 }  // namespace tilesmith

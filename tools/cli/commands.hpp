@@ -50,12 +50,44 @@ struct CheckOptions {
 };
 int check(const CheckOptions& options);
 
+struct PublishOptions {
+  std::filesystem::path output;
+  std::optional<int> max_kernels;
+};
+
 struct TuneOptions {
   SourceOptions source;
-  std::filesystem::path output;
+  PublishOptions publish;
   std::uint64_t seed = 1;
+  std::string budget;
+  std::string shard;
+  bool exhaustive = false;
+  bool dry_run = false;
 };
 int tune(const TuneOptions& options);
+
+struct MergeOptions {
+  SourceOptions source;  // its configs are the files to merge
+  PublishOptions publish;
+  std::string gpu;
+  std::filesystem::path json;
+};
+int merge(const MergeOptions& options);
+
+struct ExplainOptions {
+  std::vector<std::string> settings;
+  std::filesystem::path library;
+  std::filesystem::path overlay;
+  std::optional<std::uint64_t> workspace_bytes;
+  int top = 10;
+};
+int explain(const ExplainOptions& options);
+
+struct ReportOptions {
+  std::vector<std::filesystem::path> inputs;
+  std::filesystem::path output;
+};
+int report(const ReportOptions& options);
 
 struct BenchOptions {
   std::filesystem::path shapes;
@@ -63,6 +95,8 @@ struct BenchOptions {
   std::filesystem::path csv;
   std::string device = "auto";
   int rounds = 16;
+  bool all_kernels = false;
+  bool selection = false;
 };
 int bench(const BenchOptions& options);
 

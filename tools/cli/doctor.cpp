@@ -3,6 +3,7 @@
 #include "support/cache.hpp"
 #include "support/process.hpp"
 #include "tools/bench/cublaslt.hpp"
+#include "tools/bench/cusparselt.hpp"
 #include "tools/cli/workload.hpp"
 
 namespace tilesmith {
@@ -14,7 +15,8 @@ std::string first_line_of(const Command& command) {
   return run.output.substr(0, run.output.find('\n'));
 }
 
-void report(std::string_view part, std::string_view needed_for, const std::function<std::string()>& probe) {
+void print_part(std::string_view part, std::string_view needed_for,
+                const std::function<std::string()>& probe) {
   try {
     fmt::print("{:<18} {}\n", part, probe());
   } catch (const std::exception& error) {
@@ -25,21 +27,22 @@ void report(std::string_view part, std::string_view needed_for, const std::funct
 }  // namespace
 
 int doctor() {
-  report("GPU", "tune and bench", [] {
+  print_part("GPU", "tune and bench", [] {
     const DeviceInfo gpu = open_device("auto")->info();
     return fmt::format("{}, {}, {} multiprocessors", gpu.name, gpu.target, gpu.multiprocessors);
   });
-  report("templates", "building kernels", [] { return fs::canonical(Templates().folder()).string(); });
-  report("Jinja2", "building kernels", [] {
+  print_part("templates", "building kernels", [] { return fs::canonical(Templates().folder()).string(); });
+  print_part("Jinja2", "building kernels", [] {
     return first_line_of({python_program(), "-c", "import jinja2; print(jinja2.__version__)"});
   });
-  report("GPU compiler", "building kernels", compiler_version);
-  report("cache", "building kernels", [] { return cache_folder().string(); });
-  report("emulator", "check without a GPU",
-         [] { return open_device("emulator")->info().id + " plug-in found"; });
-  report("host compiler", "the emulator", [] { return first_line_of({host_compiler(), "--version"}); });
-  report("cuBLASLt", "bench's peer", cublaslt_version);
-  report("compute-sanitizer", "check --sanitize", [] {
+  print_part("GPU compiler", "building kernels", compiler_version);
+  print_part("cache", "building kernels", [] { return cache_folder().string(); });
+  print_part("emulator", "check without a GPU",
+             [] { return open_device("emulator")->info().id + " plug-in found"; });
+  print_part("host compiler", "the emulator", [] { return first_line_of({host_compiler(), "--version"}); });
+  print_part("cuBLASLt", "bench's peer", cublaslt_version);
+  print_part("cuSPARSELt", "bench's 2:4 peer", cusparselt_version);
+  print_part("compute-sanitizer", "check --sanitize", [] {
     return first_line_of({"compute-sanitizer", "--version"});
   });
   return exit_success;

@@ -4,6 +4,7 @@
 #include "generator/config/keys.hpp"
 #include "support/text.hpp"
 #include "tools/cli/commands.hpp"
+#include "tools/harness/team.hpp"
 #include "tools/harness/worker.hpp"
 
 namespace tilesmith {
@@ -18,15 +19,19 @@ CLI::Option* add_path(CLI::App& command, const std::string& name, std::filesyste
       ->type_name("PATH");
 }
 
-void add_source_options(CLI::App& command, SourceOptions& options) {
+void add_inputs(CLI::App& command, const std::string& name, std::vector<std::filesystem::path>& inputs,
+                const std::string& help) {
   command
       .add_option_function<std::vector<std::string>>(
-          "CONFIG",
-          [&options](const std::vector<std::string>& paths) {
-            options.configs.assign(paths.begin(), paths.end());
-          },
-          "YAML files, or folders of them")
+          name,
+          [&inputs](const std::vector<std::string>& paths) { inputs.assign(paths.begin(), paths.end()); },
+          help)
       ->required();
+}
+
+void add_source_options(CLI::App& command, SourceOptions& options, const std::string& name = "CONFIG",
+                        const std::string& help = "YAML files, or folders of them") {
+  add_inputs(command, name, options.configs, help);
   command.add_option("--target", options.target, "sm_90a. By default the GPU present, else sm_90a");
   command.add_option("-j,--jobs", options.jobs, "Compilers and workers at once")->check(CLI::Range(1, 1024));
   add_path(command, "--templates", options.templates, "Another folder of kernel templates");
@@ -82,6 +87,78 @@ void add_check_options(CLI::App& command, CheckOptions& options) {
   add_path(command, "--junit", options.junit, "Write the results as JUnit XML");
 }
 
+void add_generate_options(CLI::App& command, GenerateOptions& options) {
+  add_source_options(command, options.source);
+  add_path(command, "-o,--output", options.output, "The library's folder")->required();
+  command.add_flag("--strict", options.strict,
+                   "Fail if a kernel spills registers or has its wgmmas serialised");
+}
+
+void add_publish_options(CLI::App& command, PublishOptions& options) {
+  add_path(command, "-o,--output", options.output, "The folder for the library and results.jsonl");
+  command
+      .add_option("--max-kernels", options.max_kernels,
+                  "Keep only so many tuned kernels: those that lose least")
+      ->check(CLI::Range(1, 10000));
+}
+
+void add_tune_options(CLI::App& command, TuneOptions& options) {
+  add_source_options(command, options.source, "INPUT",
+                     "Configs, CSV files of shapes, logs of cuBLASLt, hipBLASLt, TunableOp or tilesmith, or "
+                     "LibraryLogic files");
+  add_device_option(command, options.source.device);
+  add_publish_options(command, options.publish);
+  command.add_option("--budget", options.budget,
+                     "Time for the search, such as 90s, 5m or 2h. 10m, or none with --exhaustive");
+  command.add_flag("--exhaustive", options.exhaustive, "Check and time every legal candidate");
+  command.add_flag("--dry-run", options.dry_run, "List the problems and the planned work. Needs no GPU");
+  command.add_option("--shard", options.shard, "i/n: every n-th problem, from the i-th on; i starts at 1");
+  command.add_option("--seed", options.seed, "Of the inputs");
+}
+
+void add_merge_options(CLI::App& command, MergeOptions& options) {
+  add_source_options(command, options.source, "INPUT",
+                     "Folders of tune or their results.jsonl; with --json, reports of check");
+  add_publish_options(command, options.publish);
+  command.add_option("--gpu", options.gpu, "Use only the results from GPUs whose name holds this");
+  add_path(command, "--json", options.json, "Write one report from those of check's shards");
+}
+
+void add_explain_options(CLI::App& command, ExplainOptions& options) {
+  command.add_option("KEY=VALUE", options.settings, "A problem, in the keys of a config")->required();
+  add_path(command, "--library", options.library, "The library's folder")->required();
+  add_path(command, "--overlay", options.overlay, "Another library, laid over it");
+  command
+      .add_option("--workspace", options.workspace_bytes,
+                  "The call's workspace in bytes. By default all that it would like")
+      ->check(CLI::NonNegativeNumber);
+  command.add_option("--top", options.top, "Rows of the ranking")
+      ->check(CLI::PositiveNumber)
+      ->capture_default_str();
+}
+
+void add_report_options(CLI::App& command, ReportOptions& options) {
+  add_inputs(command, "INPUT", options.inputs,
+             "Any of: bench's .csv, check's .json, tune's folder or .jsonl");
+  add_path(command, "-o,--output", options.output,
+           "The page; or, if it ends in .svg, only the chart of speeds")
+      ->required();
+}
+
+void add_bench_options(CLI::App& command, BenchOptions& options) {
+  add_path(command, "SHAPES", options.shapes, "A CSV file of shapes")->required();
+  add_path(command, "--library", options.library, "The library's folder")->required();
+  add_path(command, "--csv", options.csv, "Write a row for each shape");
+  add_device_option(command, options.device);
+  command.add_option("--rounds", options.rounds, "Interleaved rounds")
+      ->check(CLI::Range(7, 1000))
+      ->capture_default_str();
+  command.add_flag("--all-kernels", options.all_kernels,
+                   "Also time the library's best kernel for each shape, to judge its choice");
+  command.add_flag("--selection", options.selection,
+                   "Time only opening the library and choosing kernels. Needs no GPU");
+}
+
 int run(int argc, char** argv) {
   CLI::App app("Generates, checks and tunes GPU kernels for matrix products.", "tilesmith");
   app.set_version_flag("--version", TILESMITH_VERSION);
@@ -90,44 +167,33 @@ int run(int argc, char** argv) {
   const auto add = [&](const char* name, const char* help, const auto& action) -> CLI::App& {
     return *app.add_subcommand(name, help)->callback([&status, action] { status = action(); });
   };
-
-  GenerateOptions generating;
-  CLI::App& generate_command =
-      add("generate", "Write a library. Needs no GPU", [&] { return generate(generating); });
-  add_source_options(generate_command, generating.source);
-  add_path(generate_command, "-o,--output", generating.output, "The library's folder")->required();
-  generate_command.add_flag("--strict", generating.strict,
-                            "Fail if a kernel spills registers or has its wgmmas serialised");
-
-  CheckOptions checking;
-  add_check_options(
-      add("check", "Compare every element of every case with a reference", [&] { return check(checking); }),
-      checking);
-
-  TuneOptions tuning;
-  CLI::App& tune_command = add("tune", "Check and time the candidates, and write the best as a library",
-                               [&] { return tune(tuning); });
-  add_source_options(tune_command, tuning.source);
-  add_device_option(tune_command, tuning.source.device);
-  add_path(tune_command, "-o,--output", tuning.output, "The folder for the library and results.jsonl")
-      ->required();
-  tune_command.add_option("--seed", tuning.seed, "Of the inputs");
-
-  BenchOptions timing;
-  CLI::App& bench_command = add("bench", "Time a library beside cuBLASLt", [&] { return bench(timing); });
-  add_path(bench_command, "SHAPES", timing.shapes, "A CSV file of shapes")->required();
-  add_path(bench_command, "--library", timing.library, "The library's folder")->required();
-  add_path(bench_command, "--csv", timing.csv, "Write a row for each shape");
-  add_device_option(bench_command, timing.device);
-  bench_command.add_option("--rounds", timing.rounds, "Interleaved rounds")
-      ->check(CLI::Range(7, 1000))
-      ->capture_default_str();
-
-  add("doctor", "Say what this machine has and lacks", doctor);
+  const auto add_command = [&]<class Options>(
+                               const char* name, const char* help, int (*action)(const Options&),
+                               void (*declare)(CLI::App&, Options&), const std::string& example) {
+    const auto options = std::make_shared<Options>();
+    declare(*add(name, help, [=] { return action(*options); })
+                 .footer("Example: tilesmith " + (name + (" " + example))),
+            *options);
+  };
+  add_command("generate", "Write a library. Needs no GPU", generate, add_generate_options,
+              "configs/library --target sm_90a -o library");
+  add_command("check", "Compare every element of every case with a reference", check, add_check_options,
+              "my.yaml --edges --json report.json");
+  add_command("tune", "Check and time the candidates, and write the best as a library", tune,
+              add_tune_options, "cublaslt.log --budget 3m -o tuned");
+  add_command("merge", "Join the output of shards. Needs no GPU", merge, add_merge_options,
+              "part1 part2 -o tuned");
+  add_command("bench", "Time a library beside cuBLASLt and cuSPARSELt", bench, add_bench_options,
+              "shapes.csv --library tuned --csv times.csv");
+  add_command("explain", "Say which kernel a library runs for a problem, and why", explain,
+              add_explain_options, "--library tuned DataType=bf16 Transpose=TN M=4096 N=48 K=4096");
+  add_command("report", "Write one HTML page of times, candidates and failures", report, add_report_options,
+              "tuned times.csv report.json -o report.html");
+  add("doctor", "Say what this machine has and lacks", doctor).footer("Example: tilesmith doctor");
   add("keys", "List the keys of a config", [] {
     std::cout << key_reference();
     return exit_success;
-  });
+  }).footer("Example: tilesmith keys | grep Split");
 
   WorkerOptions working;
   CLI::App& worker_command = add("worker", "", [&] {
@@ -135,12 +201,15 @@ int run(int argc, char** argv) {
     return exit_success;
   });
   worker_command.group("");  // hidden: sweeps start it
-  add_path(worker_command, "--library", working.library, "");
   add_path(worker_command, "--templates", working.templates, "");
   add_device_option(worker_command, working.device);
   worker_command.add_option("--optimisation", working.optimisation);
   worker_command.add_flag("--without-guards", working.without_guards);
 
+  // Under mpirun only the first rank speaks. Workers inherit its variables, and answer on stdout.
+  app.parse_complete_callback([&] {
+    if (is_follower() && !worker_command.parsed()) std::ignore = std::freopen("/dev/null", "w", stdout);
+  });
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {

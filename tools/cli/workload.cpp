@@ -2,7 +2,9 @@
 
 #include <fmt/core.h>
 
+#include "generator/table/calibration.hpp"
 #include "runtime/core/error.hpp"
+#include "runtime/devices/cuda/cuda_device.hpp"
 #include "tools/harness/sweep.hpp"
 
 namespace tilesmith {
@@ -18,7 +20,9 @@ std::optional<DeviceInfo> present_gpu() {
 
 }  // namespace
 
-void print_note(const std::string& text) { fmt::print(stderr, "note: {}\n", text); }
+void print_note(const std::string& text) {
+  if (!is_follower()) fmt::print(stderr, "note: {}\n", text);
+}
 
 DeviceInfo choose_device(const std::string& id) {
   if (id != "auto") return open_device(id)->info();
@@ -37,6 +41,45 @@ std::shared_ptr<Device> open_gpu(const std::string& id, std::string_view command
   }
 }
 
+std::vector<DeviceInfo> own_devices(const std::string& id, const DeviceInfo& first, const Team& team) {
+  if (first.is_emulator() || (id != "auto" && id != "cuda")) return {first};
+  std::vector<DeviceInfo> alike;
+  for (int ordinal = 0; ordinal < CudaDevice::count(); ++ordinal) {
+    const std::string other = "cuda:" + std::to_string(ordinal);
+    if (CudaDevice::name_of(ordinal) == first.name) {
+      alike.emplace_back(first).id = other;
+    } else {
+      print_note(fmt::format("{} is not used, since it is no {}", other, first.name));
+    }
+  }
+  // With more ranks than GPUs, ranks share them.
+  const std::size_t hands = std::min<std::size_t>(team.local_size(), alike.size());
+  std::vector<DeviceInfo> own;
+  for (std::size_t i = team.local_rank() % hands; i < alike.size(); i += hands) own.push_back(alike[i]);
+  return own;
+}
+
+void require_no_input(const fs::path& output, const std::vector<fs::path>& inputs) {
+  if (!fs::exists(output)) return;
+  if (has_config_extension(output))
+    throw std::invalid_argument(output.string() + " is a config, and would be overwritten");
+  for (const fs::path& input : inputs) {
+    if (fs::exists(input) && fs::equivalent(input, output))
+      throw std::invalid_argument(output.string() + " is an input, and would be overwritten");
+  }
+}
+
+std::vector<TuningResult> read_all_results(const std::vector<fs::path>& paths) {
+  Notes notes;
+  std::vector<TuningResult> results;
+  for (const fs::path& path : paths) {
+    std::ranges::move(read_results(fs::is_directory(path) ? path / "results.jsonl" : path, notes),
+                      std::back_inserter(results));
+  }
+  for (const std::string& line : notes.lines()) print_note(line);
+  return results;
+}
+
 Target choose_target(const std::string& name, const std::optional<DeviceInfo>& runs_on) {
   const std::optional<DeviceInfo> device = runs_on || !name.empty() ? runs_on : present_gpu();
   const bool has_gpu = device && !device->is_emulator();
@@ -48,10 +91,10 @@ Target choose_target(const std::string& name, const std::optional<DeviceInfo>& r
   return target;
 }
 
-Workload load_workload(const SourceOptions& options, const Target& target, Search search) {
+Workload load_workload(const SourceOptions& options, const Target& target) {
   Workload workload{load_configs(options.configs), {}};
   const Config& config = workload.config;
-  workload.cases = expand_cases(workload.config, target, search);
+  workload.cases = expand_cases(workload.config, target);
   for (const std::string& line : config.notes.lines()) print_note(line);
   for (const auto& [place, feature] : config.unsupported) {
     print_note(fmt::format("{}: this block is skipped: {} is not yet supported", place.text(), feature));
@@ -69,9 +112,11 @@ std::vector<Case> accepted(const std::vector<Case>& cases) {
   return legal;
 }
 
-int publish_library(LibraryPlan plan, const std::vector<TuningResult>& tuned, const SourceOptions& options,
+int publish_library(LibraryPlan plan, const std::vector<TuningResult>& current, const SourceOptions& options,
                     const Target& target, const fs::path& folder, bool strict) {
-  for (const TuningResult& winner : tuned) plan.add_tuned({{}, winner.problem, winner.parameters});
+  const std::vector<TuningResult> tuned = winners(current);
+  for (const TuningResult& winner : tuned) plan.add_tuned(winner.as_case());
+  plan.calibration = calibrate(current, target);
   const BuiltLibrary library = build_with_progress(plan, Templates(options.templates), target,
                                                    {options.jobs.value_or(available_cores())});
 

@@ -5,6 +5,7 @@
 #include "generator/table/results.hpp"
 #include "runtime/devices/device.hpp"
 #include "tools/cli/commands.hpp"
+#include "tools/harness/team.hpp"
 
 namespace tilesmith {
 
@@ -16,6 +17,15 @@ DeviceInfo choose_device(const std::string& id);
 // For commands that time kernels. Throws if there is none.
 std::shared_ptr<Device> open_gpu(const std::string& id, std::string_view command);
 
+// This process's share of the machine's GPUs that are like `first`, unless `id` names one device.
+std::vector<DeviceInfo> own_devices(const std::string& id, const DeviceInfo& first, const Team& team);
+
+// Throws if writing `output` would destroy a config or one of the inputs.
+void require_no_input(const fs::path& output, const std::vector<fs::path>& inputs);
+
+// A folder stands for its results.jsonl. Prints the notes.
+std::vector<TuningResult> read_all_results(const std::vector<fs::path>& paths);
+
 // The named target, else the GPU's, else the default. A GPU that is to run the kernels must match.
 Target choose_target(const std::string& name, const std::optional<DeviceInfo>& runs_on);
 
@@ -25,13 +35,13 @@ struct Workload {
 };
 
 // Reads and expands the configs, and prints the notes and what the rules rejected.
-Workload load_workload(const SourceOptions& options, const Target& target, Search search);
+Workload load_workload(const SourceOptions& options, const Target& target);
 
 std::vector<Case> accepted(const std::vector<Case>& cases);
 
-// Builds and writes a library, and says so. With `strict`, a compiler warning stops it and gives exit
-// status 1.
-int publish_library(LibraryPlan plan, const std::vector<TuningResult>& tuned, const SourceOptions& options,
+// Adds the winners among current results, fits the cost model to them, and writes the library. With `strict`,
+// a compiler warning stops it and gives exit status 1.
+int publish_library(LibraryPlan plan, const std::vector<TuningResult>& current, const SourceOptions& options,
                     const Target& target, const fs::path& folder, bool strict);
 
 }  // namespace tilesmith

@@ -43,7 +43,7 @@ double work_of(const Shape& shape) {
 }
 
 std::optional<Case> smaller_case(const Case& each, double most_work, const Target& target) {
-  const Tiling tiling = family_of(each.parameters).tiling(each.problem.type(), each.parameters);
+  const Tiling tiling = each.tiling();
   const std::array<std::pair<i64 Shape::*, i64>, 4> steps{
       {{&Shape::m, tiling.tile.m * tiling.cluster.m},
        {&Shape::n, tiling.tile.n * tiling.cluster.n},

@@ -4,27 +4,36 @@
 
 namespace tilesmith {
 
+namespace {
+
+Sparse24Matrix describe(const Problem& problem, const TestMatrix& dense, const Matrix& stored) {
+  const bool is_transposed = problem.sparse == Sparsity::a ? problem.trans_a : problem.trans_b;
+  const tsm_sparse24_matrix matrix{sizeof matrix,
+                                   dense.view.rows,
+                                   dense.view.columns,
+                                   dense.batches,
+                                   stored.ld,
+                                   stored.stride,
+                                   static_cast<tsm_type>(stored.type),
+                                   static_cast<tsm_sparsity>(problem.sparse),
+                                   is_transposed ? TSM_OP_T : TSM_OP_N};
+  return Sparse24Matrix(&matrix);
+}
+
+}  // namespace
+
+void recompress_operand(Library& library, const Problem& problem, const TestMatrix& dense,
+                        const Buffer& compressed) {
+  describe(problem, dense, dense.stored)
+      .compress(library, dense.view.data, compressed.data(), compressed.bytes(), nullptr);
+}
+
 Buffer compress_operand(Oracle& oracle, Library& library, const Problem& problem, const TestMatrix& dense) {
-  const bool is_a = problem.sparse == Sparsity::a;
-  const bool is_transposed = is_a ? problem.trans_a : problem.trans_b;
   const u64 guard_bytes = dense.buffer.guard_bytes();
   Matrix stored = dense.stored;
-  const auto describe = [&] {
-    const tsm_sparse24_matrix matrix{sizeof matrix,
-                                     dense.view.rows,
-                                     dense.view.columns,
-                                     dense.batches,
-                                     stored.ld,
-                                     stored.stride,
-                                     static_cast<tsm_type>(stored.type),
-                                     static_cast<tsm_sparsity>(problem.sparse),
-                                     is_transposed ? TSM_OP_T : TSM_OP_N};
-    return Sparse24Matrix(&matrix);
-  };
-  Buffer compressed(oracle.device(), describe().compressed_bytes(), guard_bytes);
-
+  Buffer compressed(oracle.device(), describe(problem, dense, stored).compressed_bytes(), guard_bytes);
   if (problem.metadata_layout) {
-    const bool k_major = is_a == is_transposed;
+    const bool k_major = problem.sparse == Sparsity::a ? problem.trans_a : !problem.trans_b;
     (k_major ? stored.inner : stored.outer) /= 2;
     if (k_major) stored.ld = std::max<i64>(stored.inner, 1);
     if (stored.stride != 0) stored.stride = stored.ld * stored.outer;
@@ -34,11 +43,12 @@ Buffer compress_operand(Oracle& oracle, Library& library, const Problem& problem
     oracle.run(tsm::oracle::SplitAsTensile{dense.view, values.view, metadata.data<tsm::u8>(),
                                            *problem.metadata_layout},
                metadata_bytes);
-    describe().import_tensile(library, values.view.data, metadata.data(),
-                              static_cast<int>(*problem.metadata_layout), compressed.data(),
-                              compressed.bytes(), nullptr);
+    describe(problem, dense, stored)
+        .import_tensile(library, values.view.data, metadata.data(),
+                        static_cast<int>(*problem.metadata_layout), compressed.data(), compressed.bytes(),
+                        nullptr);
   } else {
-    describe().compress(library, dense.view.data, compressed.data(), compressed.bytes(), nullptr);
+    recompress_operand(library, problem, dense, compressed);
   }
   if (oracle.damage_around(compressed) != 0)
     throw std::runtime_error("the compressor wrote outside its buffer");

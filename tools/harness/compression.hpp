@@ -10,4 +10,8 @@ namespace tilesmith {
 // The problem's 2:4 operand in the stored format, by the way that the problem names.
 Buffer compress_operand(Oracle& oracle, Library& library, const Problem& problem, const TestMatrix& dense);
 
+// The same again from the dense matrix, into the same buffer.
+void recompress_operand(Library& library, const Problem& problem, const TestMatrix& dense,
+                        const Buffer& compressed);
+
 }  // namespace tilesmith

@@ -4,7 +4,7 @@ namespace tilesmith {
 namespace {
 
 std::vector<Problem> edge_problems(const Case& each) {
-  const Tiling tiling = family_of(each.parameters).tiling(each.problem.type(), each.parameters);
+  const Tiling tiling = each.tiling();
   const Shape step{
       i64{tiling.tile.m} * tiling.cluster.m, i64{tiling.tile.n} * tiling.cluster.n,
       i64{tiling.depth} * tiling.cluster_splits * std::min(each.parameters.splits.value_or(1), 8)};

@@ -211,6 +211,10 @@ tsm_gemm_args Fixture::arguments() const {
   return args;
 }
 
+void Fixture::compress_again(Library& library) const {
+  recompress_operand(library, problem_, problem_.sparse == Sparsity::a ? a_ : b_, compressed_);
+}
+
 void Fixture::reset() {
   for (const TestMatrix* output : {&d_, problem_.reads_e() ? &d_ : &e_, &amax_}) {
     if (output->buffer.whole() != nullptr)

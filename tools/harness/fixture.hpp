@@ -30,6 +30,8 @@ class Fixture {
   tsm_gemm_args strided_arguments() const;
   tsm_gemm_args dense_arguments() const;
 
+  void compress_again(Library& library) const;  // to be timed
+
   // Poisons the outputs, and puts C in D if the two are one.
   void reset();
 

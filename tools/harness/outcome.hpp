@@ -14,18 +14,26 @@ constexpr Names<Status, 4> names(Status /*tag*/) {
            {Status::rejected, "rejected"}}};
 }
 
+enum class Purpose {
+  check,
+  trial,  // check, and time briefly
+  race    // time at length and in turns
+};
+
 struct Job {
   Problem problem;
-  Solution solution;
+  std::string library;
+  std::vector<Solution> solutions;  // one, but for a race
   u64 seed = 0;
-  bool timed = false;
+  Purpose purpose = Purpose::check;
+  double cutoff = 0;  // in a trial, a candidate that takes more microseconds is not checked; 0 for none
 };
 
 struct Outcome {
   Status status = Status::skipped;
   std::string message;
-  std::string bits;  // a fingerprint of D on exact inputs, where the answer is unique
-  std::optional<double> microseconds;
+  std::string bits;                  // a fingerprint of D on exact inputs, where the answer is unique
+  std::vector<double> microseconds;  // for each solution, if timed
   u64 random_bits = 0;  // a fingerprint of D on random inputs, which depends on the order of the sums
   bool hung = false;
 };

@@ -3,9 +3,12 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include "tools/harness/team.hpp"
+
 namespace tilesmith {
 
 void Progress::show(std::size_t done, std::size_t total) {
+  if (is_follower()) return;
   using namespace std::chrono_literals;
   const bool is_terminal = isatty(STDERR_FILENO) != 0;
   const auto now = std::chrono::steady_clock::now();

@@ -9,10 +9,12 @@
 
 #include "generator/config/real_call.hpp"
 #include "generator/config/settings_json.hpp"
+#include "support/files.hpp"
 
 namespace tilesmith {
 namespace {
 
+constexpr int report_version = 1;
 constexpr int most_failures_shown = 20;
 
 std::string unsupported_message(const UnsupportedBlock& block) {
@@ -69,8 +71,11 @@ std::string CheckReport::text() const {
 
 std::string CheckReport::json() const {
   using Json = nlohmann::ordered_json;
-  Json report = {
-      {"version", 1}, {"device", device.name}, {"target", target}, {"seed", seed}, {"sampled", is_sampled}};
+  Json report = {{"version", report_version},
+                 {"device", device.name},
+                 {"target", target},
+                 {"seed", seed},
+                 {"sampled", is_sampled}};
   for (const auto& [status, name] : names(Status{})) report[std::string(name)] = count(status);
   Json cases = Json::array();
   for (const auto& [of, outcome, rerun, shrunk] : results) {
@@ -103,6 +108,27 @@ std::string CheckReport::json() const {
     report["coverage"] = {
         {"supported", coverage->supported}, {"missing", coverage->missing}, {"gaps", coverage->gaps}};
   return report.dump(1, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+nlohmann::ordered_json read_check_report(const fs::path& file) {
+  using Json = nlohmann::ordered_json;
+  const std::string text = read_file(file);
+  try {
+    Json report = Json::parse(text, [](int depth, Json::parse_event_t /*event*/, Json& /*value*/) {
+      return depth <= 16 ? true : throw BadValue("it nests too deeply");
+    });
+    if (report.at("version").get<int>() > report_version)
+      throw BadValue("its format version needs a newer tilesmith");
+    const bool is_whole = report.at("device").is_string() && report.at("target").is_string() &&
+                          report.at("sampled").is_boolean() &&
+                          std::ranges::all_of(report.at("cases"), [](const Json& each) {
+                            return from_name<Status>(each.at("status").get<std::string>()).has_value();
+                          });
+    if (!is_whole) throw BadValue("a value is of the wrong kind");
+    return report;
+  } catch (const std::exception& error) {
+    throw InputError({file}, std::string("not a report of tilesmith check: ") + error.what());
+  }
 }
 
 std::string CheckReport::junit() const {

@@ -1,6 +1,8 @@
 // The result of a check, for people, scripts and CI servers.
 #pragma once
 
+#include <nlohmann/json_fwd.hpp>
+
 #include "generator/families/cases.hpp"
 #include "tools/harness/coverage.hpp"
 #include "tools/harness/outcome.hpp"
@@ -29,5 +31,8 @@ struct CheckReport {
   std::string json() const;
   std::string junit() const;
 };
+
+// What CheckReport::json() wrote, with every key that it always writes. Throws InputError.
+nlohmann::ordered_json read_check_report(const std::filesystem::path& file);
 
 }  // namespace tilesmith

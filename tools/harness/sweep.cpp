@@ -1,21 +1,22 @@
 #include "tools/harness/sweep.hpp"
 
-#include <mutex>
+#include <fmt/format.h>
 
+#include "support/text.hpp"
 #include "tools/harness/progress.hpp"
 
 namespace tilesmith {
 namespace {
 
 // Runs of cases that share a problem, and so a reference; short enough to keep every worker busy.
-std::vector<std::pair<std::size_t, std::size_t>> batches_of(const std::vector<Case>& cases, int workers) {
+std::vector<std::array<std::size_t, 2>> batches_of(const std::vector<Case>& cases, int workers) {
   const std::size_t longest = ceil_div<std::size_t>(cases.size(), workers);
-  std::vector<std::pair<std::size_t, std::size_t>> batches;
+  std::vector<std::array<std::size_t, 2>> batches;
   for (std::size_t i = 0; i < cases.size(); ++i) {
     const bool continues =
-        i > 0 && cases[i].problem == cases[i - 1].problem && i - batches.back().first < longest;
-    if (!continues) batches.emplace_back(i, i);
-    ++batches.back().second;
+        i > 0 && cases[i].problem == cases[i - 1].problem && i - batches.back()[0] < longest;
+    if (!continues) batches.push_back({i, i});
+    ++batches.back()[1];
   }
   return batches;
 }
@@ -34,50 +35,64 @@ Sweep::Sweep(const std::vector<Case>& cases, const Templates& templates, const T
     : options_(std::move(options)), templates_(templates.folder()) {
   LibraryPlan plan;
   for (const Case& each : cases) plan.add_kernel(each);
-  const BuiltLibrary library =
-      build_with_progress(plan, templates, target,
-                          {options_.compile_jobs, options_.optimisation.value_or(full_optimisation),
-                           options_.device.is_emulator()});
+  const BuildOptions building{options_.compile_jobs, options_.optimisation.value_or(full_optimisation),
+                              options_.devices.front().is_emulator()};
+  const BuiltLibrary library = options_.shows_progress
+                                   ? build_with_progress(plan, templates, target, building)
+                                   : build_library(plan, templates, target, building);
   write_library(library, library_.path());
   table_ = library.table;
 }
 
-std::unique_ptr<WorkerProcess> Sweep::new_worker() const {
+std::unique_ptr<WorkerProcess> Sweep::new_worker(std::size_t number) const {
   return std::make_unique<WorkerProcess>(
-      WorkerOptions{library_.path(), options_.device.id, templates_, options_.optimisation},
+      WorkerOptions{options_.devices[number % options_.devices.size()].id, templates_, options_.optimisation},
       options_.sanitizer_tool, options_.timeout_seconds);
 }
 
 Job Sweep::job_for(const Case& each) const {
-  return {each.problem, each.parameters.solution(table_.find_kernel(each.kernel()).value()), options_.seed,
-          options_.timed};
+  return {each.problem,
+          library_.path(),
+          {each.parameters.solution(table_.find_kernel(each.kernel()).value())},
+          options_.seed};
 }
 
-std::vector<Outcome> Sweep::run(const std::vector<Case>& cases, const OnOutcome& on_outcome) const {
-  const auto batches = batches_of(cases, options_.workers);
+std::vector<Outcome> Sweep::run(const std::vector<Case>& cases, const Team& team) const {
+  const auto batches = batches_of(cases, options_.workers * team.size());
   std::vector<Outcome> outcomes(cases.size());
-  std::atomic<std::size_t> next_batch = 0;
-  std::mutex reporting;
+  std::size_t next_batch = 0;
   std::size_t done = 0;
-  Progress progress(options_.timed                    ? "timing"
-                    : options_.sanitizer_tool.empty() ? "checking"
-                                                      : options_.sanitizer_tool);
-
-  // A worker dies with the thread that started it, so each thread keeps its own to the end.
-  parallel_for(options_.workers, options_.workers, [&](std::size_t /*index*/) {
-    const std::unique_ptr<WorkerProcess> worker = new_worker();
-    std::size_t last = 0;
-    for (std::size_t batch = next_batch++; batch < batches.size(); batch = next_batch++) {
-      for (std::size_t i = batches[batch].first; i < batches[batch].second; last = i++) {
-        outcomes[i] = worker->run(job_for(cases[i]));
-        const std::lock_guard lock(reporting);
-        if (on_outcome) on_outcome(i, outcomes[i]);
-        progress.show(++done, cases.size());
+  Progress progress(options_.sanitizer_tool.empty() ? "checking" : options_.sanitizer_tool);
+  // An empty question asks for a batch, and any other is a case's index with its outcome.
+  const auto answer = [&](const std::string& question) -> std::string {
+    if (question.empty())
+      return next_batch < batches.size() ? fmt::format("{}", fmt::join(batches[next_batch++], " ")) : "";
+    outcomes[std::stoul(question)] = outcome_from(question.substr(question.find(' ')));
+    progress.show(std::min(++done, cases.size()), cases.size());
+    return "";
+  };
+  team.cooperate(answer, [&](const Team::Ask& ask) {
+    // A worker dies with the thread that started it, so each thread keeps its own to the end.
+    parallel_for(options_.workers, options_.workers, [&](std::size_t number) {
+      const std::unique_ptr<WorkerProcess> worker = new_worker(number);
+      const auto tell = [&](std::size_t index, const Outcome& outcome) {
+        ask(fmt::format("{} {}", index, to_line(outcome)));
+      };
+      std::size_t last = 0;
+      for (std::string batch = ask(""); !batch.empty(); batch = ask("")) {
+        const std::size_t end = std::stoul(batch.substr(batch.find(' ')));
+        for (std::size_t i = std::stoul(batch); i < end; last = i++) tell(i, worker->run(job_for(cases[i])));
       }
-    }
-    if (const auto report = worker->finish())
-      outcomes[last] = {Status::failed, "in this or an earlier case, " + *report};
+      if (const auto report = worker->finish())
+        tell(last, {Status::failed, "in this or an earlier case, " + *report});
+    });
   });
+  if (team.size() == 1) return outcomes;
+
+  std::string lines;
+  for (const Outcome& outcome : outcomes) lines += to_line(outcome) + "\n";
+  const std::vector<std::string> shared = split(team.share(lines), "\n");
+  std::ranges::transform(std::span(shared).first(outcomes.size()), outcomes.begin(), outcome_from);
   return outcomes;
 }
 

@@ -116,6 +116,21 @@ double Replay::run() {
   return 1000.0 * milliseconds / launches_;
 }
 
+std::vector<double> time_in_turns(const std::vector<std::unique_ptr<Replay>>& replays, int rounds,
+                                  int settling_rounds) {
+  std::vector<std::vector<double>> times(replays.size());
+  for (int round = 0; round < settling_rounds + rounds; ++round) {
+    for (std::size_t turn = 0; turn < replays.size(); ++turn) {
+      const std::size_t which = (round + turn) % replays.size();
+      const double time = replays[which]->run();
+      if (round >= settling_rounds) times[which].push_back(time);
+    }
+  }
+  std::vector<double> medians(times.size());
+  std::ranges::transform(times, medians.begin(), median);
+  return medians;
+}
+
 double median(std::vector<double> values) {
   std::ranges::sort(values);
   return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;

@@ -1,6 +1,7 @@
 // Times launches on a GPU: replayed from a graph, over operands that do not stay in L2.
 #pragma once
 
+#include <chrono>
 #include <functional>
 
 #include "runtime/devices/cuda/cuda_device.hpp"
@@ -15,6 +16,7 @@ class Rotation {
   Rotation(Device& device, const tsm_gemm_args& args);
 
   int copies() const { return copies_; }
+  int copies_of(Sparsity operand) const { return operands_[operand == Sparsity::a ? 0 : 1].count; }
   tsm_gemm_args arguments(int turn) const;
 
  private:
@@ -51,6 +53,22 @@ class Replay {
   std::unique_ptr<Handles> handles_;
   int launches_ = 0;
 };
+
+// Long enough that the card's power limit tells.
+constexpr double round_microseconds = 4000;
+
+// Each replay's median. They take turns, and each goes first in turn, after some rounds that only bring the
+// card to the clock that it holds under this load.
+std::vector<double> time_in_turns(const std::vector<std::unique_ptr<Replay>>& replays, int rounds,
+                                  int settling_rounds = 8);
+
+// By the host's clock.
+template <class Action>
+double microseconds_of(const Action& action) {
+  const auto start = std::chrono::steady_clock::now();
+  action();
+  return std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start).count();
+}
 
 double median(std::vector<double> values);
 

@@ -15,6 +15,9 @@
 namespace tilesmith {
 namespace {
 
+constexpr double trial_microseconds = 1000;
+constexpr int race_rounds = 9;
+
 // The products of one call: the problem itself, between two smaller ones if it is grouped.
 class Group {
  public:
@@ -51,43 +54,57 @@ class Group {
 class Worker {
  public:
   explicit Worker(const WorkerOptions& options)
-      : library_(options.library, open_device(options.device)),
-        oracle_(library_.device(), Templates(options.templates)),
+      : device_(open_device(options.device)),
+        oracle_(*device_, Templates(options.templates)),
         guard_bytes_(options.without_guards ? 0 : default_guard_bytes) {}
 
   Outcome run(const Job& job) {
     prepare(job);
-    library_.loaded(job.solution.kernel);
+    const Buffer workspace(*device_, workspace_bytes(job), guard_bytes_);
+    if (job.purpose == Purpose::race)
+      return {.status = Status::passed, .microseconds = race(job.solutions, workspace)};
+
+    const Solution& solution = job.solutions.front();
+    library_->loaded(solution.kernel);
     Outcome outcome{Status::passed,
                     job.problem.has_product() ? "" : "nothing to multiply, so the kernel was not launched"};
-    u64 workspace_bytes = 0;
-    for (const Fixture& fixture : exact_->all()) {
-      for (const tsm_gemm_args& args : {fixture.arguments(), fixture.strided_arguments()}) {
-        workspace_bytes =
-            std::max(workspace_bytes, gemm_workspace_size(library_, GemmCall(&args), job.solution));
-      }
+    if (job.purpose == Purpose::trial) {
+      const std::unique_ptr<Replay> replay = capture(solution, workspace, trial_microseconds);
+      const double first = replay->run();
+      if (job.cutoff > 0 && first > job.cutoff) return {.status = Status::skipped, .microseconds = {first}};
+      outcome.microseconds = {median({first, replay->run(), replay->run()})};
     }
-    const Buffer workspace(library_.device(), workspace_bytes, guard_bytes_);
     for (Group* group : {exact_.get(), random_.get()}) {
-      if (const auto complaint = check(*group, job.solution, workspace)) return {Status::failed, *complaint};
+      if (const auto complaint = check(*group, solution, workspace)) return {Status::failed, *complaint};
     }
     if (oracle_.damage_around(workspace) != 0)
       return {Status::failed, "out-of-bounds write: the workspace's guard zones changed"};
     if (exact_->own().has_unique_answer()) outcome.bits = fmt::format("{:016x}", exact_->own().digest());
     outcome.random_bits = random_->own().digest();
-    if (job.timed) outcome.microseconds = time(job.solution, workspace);
     return outcome;
   }
 
  private:
+  u64 workspace_bytes(const Job& job) {
+    u64 bytes = 0;
+    for (const Fixture& fixture : exact_->all()) {
+      for (const tsm_gemm_args& args : {fixture.arguments(), fixture.strided_arguments()}) {
+        for (const Solution& solution : job.solutions)
+          bytes = std::max(bytes, gemm_workspace_size(*library_, GemmCall(&args), solution));
+      }
+    }
+    return bytes;
+  }
+
   // The reference is computed once for all the candidates of a problem.
   void prepare(const Job& job) {
+    if (std::exchange(library_folder_, job.library) != job.library) library_.emplace(job.library, device_);
     if (random_ && random_->own().problem() == job.problem) return;
     rotation_.reset();
     random_.reset();
     exact_.reset();
-    exact_ = std::make_unique<Group>(oracle_, library_, job, Inputs::exact, guard_bytes_);
-    random_ = std::make_unique<Group>(oracle_, library_, job, Inputs::random, guard_bytes_);
+    exact_ = std::make_unique<Group>(oracle_, *library_, job, Inputs::exact, guard_bytes_);
+    random_ = std::make_unique<Group>(oracle_, *library_, job, Inputs::random, guard_bytes_);
   }
 
   static tsm_gemm_args with_workspace(tsm_gemm_args args, const Buffer& workspace) {
@@ -97,32 +114,42 @@ class Worker {
   }
 
   std::optional<std::string> check(Group& group, const Solution& solution, const Buffer& workspace) {
-    library_.device().fill(workspace.data(), tsm::oracle::poison, workspace.bytes());
+    device_->fill(workspace.data(), tsm::oracle::poison, workspace.bytes());
     std::vector<tsm_gemm_args> calls;
     for (Fixture& fixture : group.all()) {
       fixture.reset();
       calls.push_back(with_workspace(fixture.arguments(), workspace));
     }
-    grouped_gemm(library_, calls.data(), std::ssize(calls), nullptr, solution);
+    grouped_gemm(*library_, calls.data(), std::ssize(calls), nullptr, solution);
     for (Fixture& fixture : group.all()) {
-      const auto complaint = fixture.verify(library_.selector().tiling_of(solution).tile);
+      const auto complaint = fixture.verify(library_->selector().tiling_of(solution).tile);
       if (complaint)
         return (&fixture == &group.own() ? "" : "in a smaller product of its group, ") + *complaint;
     }
     return std::nullopt;
   }
 
-  double time(const Solution& solution, const Buffer& workspace) {
-    if (!rotation_) rotation_.emplace(library_.device(), random_->own().strided_arguments());
-    Replay replay(dynamic_cast<CudaDevice&>(library_.device()), rotation_->copies(), 1000,
-                  [&](int turn, Stream stream) {
-                    const tsm_gemm_args args = with_workspace(rotation_->arguments(turn), workspace);
-                    gemm(library_, GemmCall(&args), stream, solution);
-                  });
-    return median({replay.run(), replay.run(), replay.run()});
+  std::unique_ptr<Replay> capture(const Solution& solution, const Buffer& workspace, double microseconds) {
+    if (!rotation_) rotation_.emplace(*device_, random_->own().strided_arguments());
+    return std::make_unique<Replay>(
+        dynamic_cast<CudaDevice&>(*device_), rotation_->copies(), microseconds, [&](int turn, Stream stream) {
+          const tsm_gemm_args args = with_workspace(rotation_->arguments(turn), workspace);
+          gemm(*library_, GemmCall(&args), stream, solution);
+        });
   }
 
-  Library library_;
+  std::vector<double> race(const std::vector<Solution>& solutions, const Buffer& workspace) {
+    const CudaDevice::Scope scope(dynamic_cast<CudaDevice&>(*device_));
+    std::vector<std::unique_ptr<Replay>> replays;
+    replays.reserve(solutions.size());
+    for (const Solution& solution : solutions)
+      replays.push_back(capture(solution, workspace, round_microseconds));
+    return time_in_turns(replays, race_rounds);
+  }
+
+  std::shared_ptr<Device> device_;
+  std::string library_folder_;
+  std::optional<Library> library_;
   Oracle oracle_;
   u64 guard_bytes_;
   std::unique_ptr<Group> exact_;

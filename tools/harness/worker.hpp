@@ -7,7 +7,6 @@
 namespace tilesmith {
 
 struct WorkerOptions {
-  std::filesystem::path library;
   std::string device;
   std::filesystem::path templates;
   std::optional<int> optimisation;  // of the emulator's host builds

@@ -1,128 +1,105 @@
 #include <fmt/core.h>
 
-#include "tools/cli/workload.hpp"
-#include "tools/harness/sweep.hpp"
+#include <cmath>
+
+#include "tools/cli/quantities.hpp"
+#include "tools/tuner/campaign.hpp"
+#include "tools/tuner/gpu_stopwatch.hpp"
+#include "tools/tuner/publish.hpp"
 
 namespace tilesmith {
 namespace {
 
-constexpr std::size_t finalists_per_problem = 6;
+constexpr double usual_budget_seconds = 600;
+constexpr int lanes_per_gpu = 3;  // two compile while one measures
 
-std::string description_of(const TuningResult& result) {
-  return Case{{}, result.problem, result.parameters}.description();
+double budget_of(const TuneOptions& options) {
+  if (!options.budget.empty()) return seconds_of("--budget", options.budget);
+  return options.exhaustive ? std::numeric_limits<double>::infinity() : usual_budget_seconds;
 }
 
-class Tuner {
- public:
-  Tuner(const TuneOptions& options, DeviceInfo gpu, Target target)
-      : options_(options),
-        gpu_(std::move(gpu)),
-        target_(std::move(target)),
-        file_(options.output / "results.jsonl") {
-    if (!fs::exists(file_)) return;
-    Notes notes;
-    results_ = read_results(file_, notes);
-    for (const std::string& line : notes.lines()) print_note(line);
-    // Times from another GPU stay in the file, and take no part.
-    const auto foreign =
-        std::erase_if(results_, [&](const TuningResult& result) { return result.gpu != gpu_.name; });
-    if (foreign > 0)
-      print_note(fmt::format("{}: {} results from other GPUs are not used", file_.string(), foreign));
+void print_plan(const std::vector<Task>& tasks, const TuneOptions& options, const Target& target) {
+  constexpr std::size_t most_counted = 200;  // ranking takes some milliseconds a problem
+  double total = 0;
+  for (const Task& task : tasks) total += task.calls * task.estimate;
+  std::set<std::string> kernels;
+  std::size_t candidates = 0;
+  fmt::print("{:>9} {:>7} {:>10}  problem\n", "calls", "time", "candidates");
+  for (std::size_t i = 0; i < tasks.size(); ++i) {
+    const std::vector<Case> cases =
+        i < most_counted ? shortlist(tasks[i], target, options.exhaustive) : std::vector<Case>{};
+    for (const Case& each : cases) kernels.insert(each.kernel());
+    candidates += cases.size();
+    fmt::print("{:>9.15g} {:>5.1f} % {:>10}  {}\n", tasks[i].calls,
+               100 * tasks[i].calls * tasks[i].estimate / total,
+               i < most_counted ? std::to_string(cases.size()) : "", describe(settings_of(tasks[i].problem)));
   }
+  const double budget = budget_of(options);
+  fmt::print("{} problems; {}{} candidates on {} kernels to start with, for {}, {}\n", tasks.size(),
+             tasks.size() > most_counted ? fmt::format("the first {} have ", most_counted) : "", candidates,
+             kernels.size(), target.name,
+             std::isinf(budget) ? "with no budget" : fmt::format("within {:g} s", budget));
+}
 
-  const std::vector<TuningResult>& results() const { return results_; }
-  int failures() const { return failures_; }
-
-  // Checks and times the cases that have no current result.
-  void measure(std::vector<Case> cases) {
-    if (cases.empty()) return;
-    SweepOptions timing{gpu_, options_.seed, options_.source.jobs.value_or(available_cores())};
-    timing.timed = true;
-    const Sweep sweep(cases, Templates(options_.source.templates), target_, timing);
-    const auto known = latest_results();
-    const auto resumed = std::erase_if(cases, [&](const Case& each) {
-      const auto found = known.find(each.description());
-      return found != known.end() && found->second->microseconds &&
-             found->second->source == source_stamp(sweep.table(), each.kernel());
-    });
-    fmt::print("timing {} candidates on {}; {} more are in {} already\n", cases.size(), gpu_.name, resumed,
-               file_.string());
-
-    const std::string versions = fmt::format("tilesmith {}, {}, driver {}", TILESMITH_VERSION,
-                                             compiler_version(), gpu_.driver_version);
-    sweep.run(cases, [&](std::size_t index, const Outcome& outcome) {
-      const Case& each = cases[index];
-      if (outcome.status != Status::passed) {
-        fmt::print(stderr, "FAILED {}: {}\n", each.description(), outcome.message);
-        ++failures_;
-      }
-      results_.push_back({each.problem, each.parameters, target_.name, gpu_.name, versions,
-                          source_stamp(sweep.table(), each.kernel()), outcome.microseconds});
-      append_result(file_, results_.back());
-    });
+std::vector<Problem> without_winner(const std::vector<Task>& tasks, const std::vector<TuningResult>& best) {
+  std::set<TableKey> won;
+  for (const TuningResult& winner : best) won.insert(table_key(winner.problem));
+  std::vector<Problem> problems;
+  for (const Task& task : tasks) {
+    if (!won.contains(table_key(task.problem))) problems.push_back(task.problem);
   }
-
-  // The variations of each problem's fastest cases.
-  std::vector<Case> refinements(const std::vector<Case>& cases) const {
-    const auto known = latest_results();
-    std::map<std::string, std::multimap<double, const Case*>> rankings;
-    for (const Case& each : cases) {
-      if (const auto time = known.at(each.description())->microseconds) {
-        rankings[describe(settings_of(each.problem))].emplace(*time, &each);
-      }
-    }
-    std::vector<Case> refined;
-    std::set<std::string> seen;
-    for (const auto& [problem, ranking] : rankings) {
-      std::for_each_n(
-          ranking.begin(), std::min(ranking.size(), finalists_per_problem), [&](const auto& finalist) {
-            std::ranges::move(refined_cases(*finalist.second, target_), std::back_inserter(refined));
-          });
-    }
-    std::erase_if(refined, [&](const Case& each) { return !seen.insert(each.description()).second; });
-    return refined;
-  }
-
- private:
-  std::map<std::string, const TuningResult*> latest_results() const {
-    std::map<std::string, const TuningResult*> latest;
-    for (const TuningResult& result : results_) latest[description_of(result)] = &result;
-    return latest;
-  }
-
-  const TuneOptions& options_;
-  DeviceInfo gpu_;
-  Target target_;
-  fs::path file_;
-  std::vector<TuningResult> results_;
-  int failures_ = 0;
-};
+  return problems;
+}
 
 }  // namespace
 
 int tune(const TuneOptions& options) {
-  require_library_folder(options.output);
-  const DeviceInfo gpu = open_gpu(options.source.device, "tune")->info();
-  const Target target = choose_target(options.source.target, gpu);
-  std::vector<Case> cases = accepted(load_workload(options.source, target, Search::all).cases);
-  const auto empty = std::erase_if(cases, [](const Case& each) { return !each.problem.has_product(); });
-  if (empty > 0) print_note(fmt::format("{} cases have nothing to multiply, and are not timed", empty));
-  if (cases.empty()) throw std::invalid_argument("there is nothing to tune");
-
-  Tuner tuner(options, gpu, target);
-  tuner.measure(cases);
-  tuner.measure(tuner.refinements(cases));
-
-  const std::vector<TuningResult> best = winners(tuner.results(), target);
-  if (best.empty()) return exit_check_failed;
-  std::string compact;
-  for (const TuningResult& winner : best) {
-    fmt::print("{:10.2f} us  {}\n", winner.microseconds.value(), description_of(winner));
-    compact += result_line(winner);
+  const SourceOptions& source = options.source;
+  Campaign campaign{.results = options.publish.output / "results.jsonl",
+                    .exhaustive = options.exhaustive,
+                    .seconds = budget_of(options)};
+  const auto load = [&](const std::optional<DeviceInfo>& gpu) {
+    campaign.target = choose_target(source.target, gpu);
+    campaign.tasks = load_tasks(source, campaign.target);
+    keep_shard(campaign.tasks, options.shard);
+  };
+  if (options.dry_run) {
+    load(std::nullopt);
+    print_plan(campaign.tasks, options, campaign.target);
+    return exit_success;
   }
-  publish_library({}, best, options.source, target, options.output, false);
-  write_file(options.output / "winners.jsonl", compact);
-  return tuner.failures() > 0 ? exit_check_failed : exit_success;
+  if (options.publish.output.empty())
+    throw std::invalid_argument("--output is required, unless --dry-run is given");
+  require_library_folder(options.publish.output);
+  const Team team;
+  const std::vector<DeviceInfo> gpus =
+      own_devices(source.device, open_gpu(source.device, "tune")->info(), team);
+  load(gpus.front());
+
+  const Templates templates(source.templates);
+  campaign.gpu = gpus.front().name;
+  campaign.versions = fmt::format("tilesmith {}, {}, driver {}", TILESMITH_VERSION, compiler_version(),
+                                  gpus.front().driver_version);
+  campaign.lanes = lanes_per_gpu * static_cast<int>(gpus.size());
+  const int compilers = std::max(1, source.jobs.value_or(available_cores()) / static_cast<int>(gpus.size()));
+  campaign.new_stopwatch = [&](int lane) {
+    return std::make_unique<GpuStopwatch>(templates, campaign.target,
+                                          SweepOptions{{gpus[lane % gpus.size()]}, options.seed, compilers});
+  };
+  const Tally tally = run_campaign(campaign, team);
+  if (is_follower()) return exit_success;
+
+  fmt::print("{} new results on {}; {} more were in {} already\n", tally.measured, campaign.gpu,
+             tally.results.size() - tally.measured, campaign.results.string());
+  const std::vector<TuningResult> best = winners(current_results(tally.results, campaign.target));
+  const std::vector<Problem> untuned = without_winner(campaign.tasks, best);
+  if (!untuned.empty())
+    print_note(fmt::format(
+        "{} problems have no winner, and are left to the cost model; the same command goes on with them",
+        untuned.size()));
+  if (best.empty()) return campaign.tasks.empty() ? exit_success : exit_check_failed;
+  publish_results(tally.results, untuned, options.publish, source, campaign.target);
+  return tally.failures > 0 ? exit_check_failed : exit_success;
 }
 
 }  // namespace tilesmith

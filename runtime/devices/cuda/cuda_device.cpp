@@ -133,6 +133,18 @@ CudaDevice::Scope::~Scope() {
   if (pushed_) cuda().cuCtxPopCurrent(&popped);
 }
 
+int CudaDevice::count() {
+  int count = 0;
+  check_cuda(cuda().cuDeviceGetCount(&count), "count the GPUs");
+  return count;
+}
+
+std::string CudaDevice::name_of(int ordinal) {
+  std::array<char, 256> name{};
+  check_cuda(cuda().cuDeviceGetName(name.data(), name.size(), ordinal), "query the GPU");
+  return name.data();
+}
+
 CudaDevice::CudaDevice(std::optional<int> ordinal) {
   const bool has_current = !ordinal && cuda().cuCtxGetDevice(&device_) == CUDA_SUCCESS;
   if (!has_current && cuda().cuDeviceGet(&device_, ordinal.value_or(0)) != CUDA_SUCCESS) {
@@ -143,11 +155,9 @@ CudaDevice::CudaDevice(std::optional<int> ordinal) {
     check_cuda(cuda().cuDeviceGetAttribute(&value, which, device_), "query the GPU");
     return value;
   };
-  std::array<char, 256> name{};
-  check_cuda(cuda().cuDeviceGetName(name.data(), name.size(), device_), "query the GPU");
   const int architecture = 10 * attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
                            attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
-  info_ = {"cuda:" + std::to_string(device_), name.data(),
+  info_ = {"cuda:" + std::to_string(device_), name_of(device_),
            "sm_" + std::to_string(architecture) + (architecture == 90 ? "a" : ""),
            attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)};
   cuda().cuDriverGetVersion(&info_.driver_version);

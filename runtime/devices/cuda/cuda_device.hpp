@@ -15,6 +15,10 @@ class CudaDevice final : public Device {
   CudaDevice(const CudaDevice&) = delete;
   CudaDevice& operator=(const CudaDevice&) = delete;
 
+  // Neither opens a GPU.
+  static int count();
+  static std::string name_of(int ordinal);
+
   // Makes the device's context current for its lifetime, and leaves the caller's as it was.
   class Scope {
    public:

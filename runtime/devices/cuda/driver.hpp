@@ -11,6 +11,7 @@ namespace tilesmith {
   X(cuDriverGetVersion)                          \
   X(cuGetErrorString)                            \
   X(cuDeviceGet)                                 \
+  X(cuDeviceGetCount)                            \
   X(cuDeviceGetName)                             \
   X(cuDeviceGetAttribute)                        \
   X(cuDevicePrimaryCtxRetain)                    \

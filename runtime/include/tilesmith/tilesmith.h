@@ -36,6 +36,10 @@ typedef struct tsm_library tsm_library;
  * A kernel's code loads on its first use; tsm_preload loads all of it now. */
 TSM_API tsm_status tsm_open(const char* dir, const char* device, tsm_library** library);
 TSM_API tsm_status tsm_preload(tsm_library* library);
+/* The same, with a second library, such as one tuned for your workload, laid over the first: its tuned shapes
+ * come first, and its kernels are added. tsm_open takes $TILESMITH_OVERLAY for it. */
+TSM_API tsm_status tsm_open_overlaid(const char* dir, const char* overlay, const char* device,
+                                     tsm_library** library);
 TSM_API tsm_status tsm_close(tsm_library* library);
 
 /* ---- GEMM ---- */
@@ -153,6 +157,7 @@ typedef struct tsm_gemm_args {
 
   uint32_t flags;
   int64_t max_multiprocessors; /* 0 for all of them */
+  const char* kernel; /* a name in the library, which pins the call to that kernel; NULL to let it choose */
 } tsm_gemm_args;
 
 /* One batch, alpha 1, and everything else zero. */
@@ -161,7 +166,7 @@ typedef struct tsm_gemm_args {
     sizeof(tsm_gemm_args), 0, 0, 0, 1, 1.0, 0.0, 0, 0, 0, 0, 0, 0,                    \
     NULL, 0, 0, NULL, 0, 0, NULL, 0, 0, NULL, 0, 0, NULL, 0,                          \
     NULL, 0, 0, 0, NULL, 0, 0, {0.0, 0.0}, 0.0, 0.0, NULL, NULL,                      \
-    NULL, NULL, NULL, NULL, NULL, NULL, 0, 0, 0, 0, 0 }
+    NULL, NULL, NULL, NULL, NULL, NULL, 0, 0, 0, 0, 0, NULL }
 /* clang-format on */
 
 /* Enqueues the product on `stream` (a cudaStream_t, or NULL). It does not allocate or synchronise, can be

@@ -6,14 +6,15 @@
 
 namespace tilesmith {
 
-// A CSV file of shapes. Its columns are type, m, n and k, and at will suite, sparse, trans_a, trans_b and
-// batch.
+// A CSV file of shapes. Its columns are type, m, n and k, and at will suite, sparse, trans_a, trans_b, batch
+// and calls.
 struct ShapeList {
   struct Row {
     Place place;
     std::vector<std::string> cells;
     std::string suite;
     std::optional<Problem> problem;
+    double calls = 1;
     std::string unsupported;  // why there is no problem
   };
 

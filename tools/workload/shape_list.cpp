@@ -1,4 +1,4 @@
-#include "tools/bench/shape_list.hpp"
+#include "tools/workload/shape_list.hpp"
 
 #include <fmt/format.h>
 
@@ -7,6 +7,7 @@
 
 #include "generator/config/codecs.hpp"
 #include "support/files.hpp"
+#include "tools/workload/call_list.hpp"
 
 namespace tilesmith {
 namespace {
@@ -34,7 +35,7 @@ int column_count(const std::vector<std::string>& columns, const std::string& key
 
 void check_header(const std::vector<std::string>& columns, const Place& place) {
   const std::vector<std::string> known{"suite", "type", "sparse", "trans_a", "trans_b",
-                                       "m",     "n",    "k",      "batch"};
+                                       "m",     "n",    "k",      "batch",   "calls"};
   for (const std::string& column : columns) {
     const std::string key = column_key(column);
     if (key == "zeros" || key == "sparsity")
@@ -75,6 +76,7 @@ ShapeList::Row read_row(const std::vector<std::string>& columns, std::vector<std
     for (std::size_t i = 0; i < cells.size(); ++i) {
       column = "column " + quote(columns[i]) + ": ";
       if (column_key(columns[i]) == "suite") row.suite = cells[i];
+      if (column_key(columns[i]) == "calls") row.calls = call_count(cells[i]);
       read_cell(column_key(columns[i]), cells[i], problem);
     }
     column.clear();

@@ -1,0 +1,70 @@
+// report and explain.
+#include "generator/table/results.hpp"
+#include "tests/helpers.hpp"
+
+namespace tilesmith {
+namespace {
+
+using Reports = ScratchTest;
+
+TEST_F(Reports, OnePageHoldsEverySectionAndUsersTextStaysText) {
+  const std::string hostile = "<script>alert(1)</script>";
+  const fs::path times =
+      file("times.csv", "suite,type,m,n,k,ours_us,peer_us,kernel\n" + hostile + ",f16,512,512,512,4,8," +
+                            hostile + "\n" + hostile + ",f16,64,64,64,2,1,k\n");
+  const fs::path checked = file(
+      "check.json",
+      R"({"version": 1, "device": "d", "target": "sm_90a", "sampled": false, "coverage": {"supported": 9, "missing": 1, "gaps": ["x with y"]},
+      "cases": [{"status": "passed"}, {"status": "failed", "message": ")" +
+          hostile + "\"}]}");
+  TuningResult result{
+      {.shape = {64, 64, 64}}, {Family::wgmma, Extent{64, 64}, 64}, "sm_90a", hostile, "", "", 3};
+  append_result(path("tuned/results.jsonl"), result);
+  std::tie(result.parameters.tile, result.microseconds, result.failure) =
+      std::tuple(Extent{64, 32}, std::nullopt, "it hung");
+  append_result(path("tuned/results.jsonl"), result);
+
+  ASSERT_TRUE(ended(tilesmith({"report", times, checked, path("tuned"), "-o", path("page.html")}), 0));
+  const std::string page = read_file(path("page.html"));
+  for (const char* part : {">1.000x<", "Roofline", "1 passed, ", "8 of 9 pairs", "x with y", "MT64x64",
+                           "it hung", "&lt;script&gt;"})
+    EXPECT_TRUE(contains(page, part));
+  for (const char* part : {"<script", "src=", "href="}) EXPECT_FALSE(contains(page, part));
+}
+
+TEST_F(Reports, BadInputIsNamedAndNoInputIsOverwritten) {
+  const fs::path times = file("times.csv", "type;m;n;k;ours_us\nf16;8;8;8;1,5\n");
+  EXPECT_TRUE(
+      ended(tilesmith({"report", times, "-o", path("page.html")}), 2, {"times.csv:2: column 'ours_us'"}));
+  EXPECT_TRUE(ended(tilesmith({"report", times, "-o", times}), 2, {"is an input"}));
+  EXPECT_FALSE(fs::exists(path("page.html")));
+}
+
+TEST_F(Reports, ExplainGivesTheChoiceItsReasonAndTheRanking) {
+  append_result(path("results.jsonl"), {{.trans_a = true, .shape = {4096, 4096, 64}},
+                                        {Family::wgmma, Extent{64, 16}, 64, 2, Extent{1, 1}},
+                                        "sm_90a",
+                                        "a GPU",
+                                        "",
+                                        "",
+                                        3});
+  ASSERT_TRUE(ended(generate("Results: results.jsonl\nProblems: [{DataType: f16, Transpose: TN, M: 8, N: 8, "
+                             "K: 8, Parameters: {MacroTile: 128x128, DepthU: 64, ClusterDim: 1x1}}]"),
+                    0));
+  const auto explain = [&](const Command& more) {
+    Command command{"explain",      "--library", path("library"), "DataType=f16",
+                    "transpose=TN", "M=4096",    "N=4096"};
+    command.insert(command.end(), more.begin(), more.end());
+    return tilesmith(command);
+  };
+  EXPECT_TRUE(ended(explain({"K=64"}), 0,
+                    {"runs wgmma_f16_f16_TN_MT64x16", "this very shape was tuned", "MT128x128"}));
+  EXPECT_TRUE(ended(explain({"K=128"}), 0, {"runs wgmma_f16_f16_TN_MT128x128", "the cost model likes"}));
+  EXPECT_TRUE(
+      ended(explain({"K=63", "--workspace", "0"}), 0, {"runs simt", "2 cannot take the call: a copy"}));
+  EXPECT_TRUE(ended(explain({"K=8", "Bacth=2"}), 2, {"did you mean Batch"}));
+  EXPECT_TRUE(ended(explain({}), 2, {"K=... is missing"}));
+}
+
+}  // namespace
+}  // namespace tilesmith

@@ -1,0 +1,111 @@
+// tune, merge and bench from end to end: on a GPU, and on a double of its driver.
+#include <thread>
+
+#include "generator/table/results.hpp"
+#include "support/text.hpp"
+#include "tests/helpers.hpp"
+
+namespace tilesmith {
+namespace {
+
+class Tune : public ScratchTest, public testing::WithParamInterface<const char*> {
+ protected:
+  void SetUp() override {
+    if (on_gpu()) {
+      SKIP_WITHOUT_GPU();
+    }
+    file("config.yaml",
+         R"(Problems: [{DataType: bf16, Transpose: TN, Sparse: A, M: 128, N: [16, 32, 48], K: 256, Parameters:
+        {MacroTile: [64x16, 64x32, 128x32], DepthU: 64, Stages: 3, ClusterDim: 1x1, ClusterSplitU: 1, PingPong: false, StreamK: false,
+         GlobalSplitU: [1, 2], WorkGroupMapping: 1, DependentLaunch: true, CacheHints: true}}])");
+  }
+  static bool on_gpu() { return GetParam() == std::string_view("cuda"); }
+
+  Command command(const Command& arguments, Command launcher = {}) const {
+    for (const Command& part : {on_gpu() ? Command{} : with_double(), {built_program()}, arguments})
+      launcher.insert(launcher.end(), part.begin(), part.end());
+    return launcher;
+  }
+  Command tune(const std::string& folder, const Command& more = {}, const Command& launcher = {}) const {
+    Command arguments{"tune", path("config.yaml"), "-o", path(folder)};
+    arguments.insert(arguments.end(), more.begin(), more.end());
+    return command(arguments, launcher);
+  }
+  std::vector<TuningResult> results_in(const std::string& folder) const {
+    Notes notes;
+    return read_results(path(folder) / "results.jsonl", notes);
+  }
+  testing::AssertionResult has_each_case_once(const std::string& folder) const {
+    std::multiset<std::string> cases;
+    for (const TuningResult& result : results_in(folder)) {
+      if (!result.is_final()) cases.insert(result.as_case().description());
+    }
+    if (cases.size() == 18 && std::ranges::adjacent_find(cases) == cases.end())
+      return testing::AssertionSuccess();
+    return testing::AssertionFailure() << read_file(path(folder) / "results.jsonl");
+  }
+};
+INSTANTIATE_TEST_SUITE_P(On, Tune, testing::Values("double", "cuda"),
+                         [](const auto& run) { return run.param; });
+
+TEST_P(Tune, AKilledRunResumesAndBenchRunsItsWinner) {
+  {
+    const Process victim(tune("library"), Process::Errors::capture);
+    for (int turn = 0; turn < 6000 && !fs::exists(path("library/results.jsonl")); ++turn)
+      std::this_thread::sleep_for(std::chrono::milliseconds(20));
+  }
+  file("library/results.jsonl", read_file(path("library/results.jsonl")) + R"({"version": 1, "probl)");
+  ASSERT_TRUE(ended(run_command(tune("library")), 0, {"an unfinished record", "3 tuned shapes"}));
+  EXPECT_TRUE(has_each_case_once("library"));
+  EXPECT_TRUE(ended(run_command(tune("library")), 0, {"0 new results on", "3 tuned shapes"}));
+
+  const fs::path shapes =
+      file("shapes.csv", "type,sparse,trans_a,m,n,k\nbf16,A,T,128,16,256\nf4,A,T,64,64,64\n");
+  ASSERT_TRUE(ended(run_command(command({"bench", shapes, "--library", path("library"), "--all-kernels",
+                                         "--csv", path("out.csv")})),
+                    0, {"shapes.csv:3: not timed: f4"}));
+  const std::vector<std::string> lines = split(read_file(path("out.csv")), "\n");
+  EXPECT_EQ(lines.at(0),
+            "type,sparse,trans_a,m,n,k,ours_us,peer_us,kernel,host_us,dense_us,best_us,compress_us");
+  const std::vector<std::string> cells = split(lines.at(1), ",");
+  for (const int time : {6, 11, 12}) EXPECT_GT(parse_real(cells.at(time)), 0);
+  const TuningResult winner = winners(results_in("library")).at(0);
+  EXPECT_EQ(winner.stage, Stage::won);
+  EXPECT_EQ(cells.at(8), winner.as_case().kernel());
+  EXPECT_EQ(lines.at(2), "f4,A,T,64,64,64,,,,,,,");
+}
+
+TEST_P(Tune, RanksDrawFromOneQueueAndGiveOneLibrary) {
+  SKIP_WITHOUT_MPI();
+  ASSERT_TRUE(ended(run_command(tune("library", {}, on_ranks(3))), 0, {"3 tuned shapes"}));
+  EXPECT_TRUE(has_each_case_once("library"));
+}
+
+TEST_P(Tune, ShardsMergeIntoOneLibrary) {
+  ASSERT_TRUE(ended(run_command(tune("first", {"--shard", "1/2"})), 0, {"2 tuned shapes"}));
+  ASSERT_TRUE(ended(run_command(tune("second", {"--shard", "2/2"})), 0, {"1 tuned shapes"}));
+  const Command merge{"merge", path("first"),  path("second/results.jsonl"), "--target", "sm_90a",
+                      "-o",    path("library")};
+  for (int turn = 0; turn < 2; ++turn) ASSERT_TRUE(ended(tilesmith(merge), 0, {"3 tuned shapes"}));
+  EXPECT_TRUE(has_each_case_once("library"));
+
+  TuningResult foreign = results_in("first").front();
+  foreign.gpu = "another GPU";
+  append_result(path("first/results.jsonl"), foreign);
+  EXPECT_TRUE(ended(tilesmith(merge), 2, {"two GPUs", "another GPU"}));
+  EXPECT_TRUE(ended(run_command(tune("first", {"--shard", "1/2"})), 0,
+                    {"1 results from other GPUs are not used", "2 tuned shapes"}));
+}
+
+TEST_P(Tune, AWrongKernelNeverWins) {
+  plant("wgmma.cu.j2", "    const int m = start_m",
+        "{% if tile.n == 32 %}\n    if (work.tile_n == 0) continue;\n{% endif %}\n    const int m = start_m");
+  ASSERT_TRUE(ended(
+      run_command(tune("library", {"--templates", path("templates"), "--exhaustive", "--shard", "1/3"})), 1,
+      {"FAILED", "never written", "1 tuned shapes"}));
+  const Table table = read_table(path("library"));
+  EXPECT_TRUE(contains(table.kernels.at(table.tuned.at(0).solution.kernel).name, "MT64x16"));
+}
+
+}  // namespace
+}  // namespace tilesmith

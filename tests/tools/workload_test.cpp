@@ -1,0 +1,145 @@
+#include <fmt/format.h>
+
+#include <boost/algorithm/string/replace.hpp>
+
+#include "tests/helpers.hpp"
+#include "tools/workload/call_list.hpp"
+
+namespace tilesmith {
+namespace {
+
+class Workloads : public ScratchTest {
+ protected:
+  // Each problem with its calls, then the summary.
+  std::string read(const std::string& text, const std::string& name = "calls.log") const {
+    return read_path(file(name, text));
+  }
+  static std::string read_path(const fs::path& path) {
+    CallList calls;
+    try {
+      if (!read_calls(path, calls)) return "a config";
+    } catch (const InputError& error) {
+      return error.what();
+    }
+    std::string found;
+    for (const Call& call : calls.merged())
+      found += fmt::format("{} x {}\n", call.count, describe(settings_of(call.problem)));
+    return found + fmt::format("{}", fmt::join(calls.summary(), "\n"));
+  }
+
+  static std::string trace(const std::string& a, const std::string& b, const std::string& d,
+                           const std::string& compute, const char* level = "Trace") {
+    return fmt::format(
+        "[2026-01-01 00:00:00][cublasLt][1][{}][cublasLtMatmul] A=0X10 Adesc=[{}] B=0X20 Bdesc=[{}] D=0X30 "
+        "Ddesc=[{}] computeDesc=[{}] beta=? stream=0X0\n",
+        level, a, b, d, compute);
+  }
+  static std::string linear(const char* level = "Trace") {
+    return trace("type=R_16BF rows=40 cols=96 ld=40", "type=R_16BF rows=40 cols=8 ld=48",
+                 "type=R_16BF rows=96 cols=8 ld=96", "transa=OP_T epilogue=EPILOGUE_GELU_BIAS later=1",
+                 level);
+  }
+};
+
+TEST_F(Workloads, ACublasltTraceCountsEachCallOnce) {
+  EXPECT_TRUE(contains(read(linear() + linear("Api") + "epoch 1\n" + linear()),
+                       "2 x DataType=bf16 Transpose=TN M=96 N=8 K=40 UseBias=M ActivationType=gelu Ldb=48\n2 "
+                       "calls of 1 problems\nskipped 1, first at"));
+}
+
+TEST_F(Workloads, ARowMajorProductIsItsTranspose) {
+  EXPECT_TRUE(
+      contains(read(trace("type=R_32F rows=5 cols=7 ld=7 order=ORDER_ROW batchCount=3",
+                          "type=R_32F rows=7 cols=9 ld=7 batchCount=3 stridedBatchOffset=63",
+                          "type=R_32F rows=5 cols=9 ld=9 order=ORDER_ROW batchCount=3 stridedBatchOffset=45",
+                          "computeType=COMPUTE_32F_FAST_TF32")),
+               "1 x DataType=tf32 Transpose=TN M=9 N=5 K=7 Batch=3 StrideB=0\n"));
+}
+
+TEST_F(Workloads, HipblasltsCommandsAndYamlMerge) {
+  const std::string types = "--a_type f16_r --b_type f16_r --d_type f32_r --bias_type f32_r";
+  const std::string found = read(
+      "hipblaslt-bench -m 16 -n 8  -k 32 -m 24 -n 8 -k 32 --grouped_gemm --transA T --transB N --beta "
+      "-1.000000 " +
+          types +
+          "\n- { function: matmul, M: 16, N: 8, K: 32, lda: 64, transA: T, transB: N, a_type: f16_r, b_type: "
+          "f16_r, d_type: f32_r, call_count: 12 }\n",
+      "calls.yaml");
+  EXPECT_TRUE(contains(found,
+                       "13 x DataType=f16 DestDataType=f32 Transpose=TN M=16 N=8 K=32 Lda=64\n1 x "
+                       "DataType=f16 DestDataType=f32 Transpose=TN M=24 N=8 K=32 Beta=1\n"));
+  EXPECT_TRUE(contains(found, "1 more differ from these only in layout or epilogue"));
+}
+
+TEST_F(Workloads, TunableOpFilesOfEveryAgeRead) {
+  const std::string found = read(R"(Validator,PT_VERSION,2.8.0
+GemmAndBiasTunableOp_Half_NT,nt_8_16_24,Default,0.01
+GemmStridedBatchedTunableOp_c10::complex<float>_NN,nn_8_16_24_B_6_ld_8_24_9,BLAS_PARAMS: - { function: matmul, M: 1 }
+ScaledGemmTunableOp_Float8_e4m3fn_Float8_e5m2_Half_TN,tn_8_16_32_ld_32_32_8_rw_1_bias_None
+ScaledGemmTunableOp_Float8_e4m3fnuz_Float8_e4m3fnuz_Half_TN,tn_8_16_32_ld_32_32_8_rw_0_bias_None
+GemmTunableOp_float_TN,tn_8_*_32
+GemmTunableOp_float_TN,tn_8_16_32_ld_32)",
+                                 "tunableop_results0.csv");
+  for (const char* part :
+       {"DataType=f16 Transpose=NT M=8 N=16 K=24 UseBias=M\n", "DataType=c32 M=8 N=16 K=24 Batch=6 Ldd=9\n",
+        "DataType=e4m3 DataTypeB=e5m2 DestDataType=f16 Transpose=TN M=8 N=16 K=32 UseScaleAB=Vector\n",
+        "3 calls of 3 problems", ":5: the type 'float8_e4m3fnuz' is not supported", ":6: a size is dynamic",
+        ":7: the signature is cut short"}) {
+    EXPECT_TRUE(contains(found, part));
+  }
+}
+
+TEST_F(Workloads, ALogAsPeopleSaveItReadsAsTheCleanOne) {
+  const std::string log = linear() + "GemmTunableOp_Half_TN,tn_8_16_24_ld_24_24_8\n";
+  const auto changed = [&](const char* from, const char* to) {
+    return boost::replace_all_copy(log, from, to);
+  };
+  for (const std::string& saved :
+       {"\xEF\xBB\xBF" + changed("\n", "\r\n"), changed("\n", "\r"), changed("\n", "\n\n,,\n"),
+        changed(",", ";"), changed("TN,", "TN\", \""), "# March\n" + log, "3: " + log}) {
+    EXPECT_EQ(read(saved), read(log)) << saved;
+  }
+}
+
+TEST_F(Workloads, OtherFilesAreToldApart) {
+  EXPECT_TRUE(
+      contains(read("type,m,n,k,calls\nf16,8,8,8,5\nf16,8,8,8,2\n", "shapes.csv"), "7 x DataType=f16 M=8"));
+  EXPECT_TRUE(
+      contains(read("type,m,n,k,calls\nf16,8,8,8,-5\n", "shapes.csv"), "shapes.csv:2: column 'calls'"));
+  EXPECT_EQ(read("# hipblaslt-bench -m 1\nProblems: []\n", "my.txt"), "a config");
+  EXPECT_TRUE(contains(read("epoch 1\n"), "no line is a call"));
+  EXPECT_TRUE(contains(read(std::string("\x1F\x8B\0\0", 4), "calls.log.gz"), "compressed"));
+  EXPECT_TRUE(contains(read("- {MinimumRequiredVersion: 4.33.0}\n- a\n- b\n- c\n- {DataType: 7, TransposeA: "
+                            "1, TransposeB: 0, Batched: true, Index0: 0}\n- []\n- []\n"
+                            "- - [[64, 32, 2, 16, 64, 64, 24, 16], [0, 1.5]]\n",
+                            "logic.yaml"),
+                       "1 x DataType=bf16 Transpose=TN M=64 N=32 K=16 Batch=2 Lda=24\n"));
+}
+
+TEST_F(Workloads, TheRuntimesOwnLogReadsBack) {
+  ASSERT_TRUE(ended(generate("Problems: [{DataType: bf16, Transpose: TN, Sparse: [none, A], M: 64, N: 64, K: "
+                             "64, Parameters: {MacroTile: 64x64, DepthU: 64, ClusterDim: 1x1}}]"),
+                    0));
+  for (int turn = 0; turn < 2; ++turn) {
+    ASSERT_TRUE(ended(run_command({"env", "TILESMITH_LOG=" + path("own.log").string(),
+                                   built_program("example_gemm"), path("library"), "emulator"}),
+                      0));
+  }
+  EXPECT_TRUE(ended(tilesmith({"tune", path("own.log"), "--dry-run", "--target", "sm_90a", "--budget", "2m"}),
+                    0, {"4 calls of 2 problems", "DataType=bf16 Transpose=TN Sparse=A M=", "within 120 s"}));
+  EXPECT_TRUE(ended(tilesmith({"tune", path("own.log"), "--dry-run", "--budget", "soon"}), 2,
+                    {"--budget: expected a time"}));
+}
+
+TEST_F(Workloads, RealLogsReadWhole) {
+  const fs::path folder = tensile_configs().parent_path() / "workloads";
+  if (!fs::exists(folder)) GTEST_SKIP() << "needs " << folder;
+  for (const auto& [name, summary] : {std::pair{"cublaslt-trace.log", "103 calls of 30 problems"},
+                                      {"tunableop_untuned0.csv", "31 calls of 30 problems"}}) {
+    EXPECT_TRUE(contains(read_path(folder / name), summary));
+    EXPECT_FALSE(contains(read_path(folder / name), "skipped"));
+  }
+}
+
+}  // namespace
+}  // namespace tilesmith

@@ -1,0 +1,54 @@
+#include "tools/tuner/gpu_stopwatch.hpp"
+
+#include <unistd.h>
+
+#include "support/cache.hpp"
+
+namespace tilesmith {
+namespace {
+
+// The cache may be shared between machines, and job schedulers give every process its own cuda:0.
+fs::path lock_of(const DeviceInfo& device) {
+  std::array<char, 256> host{};
+  gethostname(host.data(), host.size() - 1);
+  const char* const visible = std::getenv("CUDA_VISIBLE_DEVICES");
+  return cache_folder() / (digest(host.data() + device.id + (visible != nullptr ? visible : "")) + ".gpu");
+}
+
+}  // namespace
+
+GpuStopwatch::GpuStopwatch(const Templates& templates, const Target& target, SweepOptions options)
+    : templates_(templates), target_(target), options_(std::move(options)) {
+  options_.shows_progress = false;
+}
+
+std::vector<std::string> GpuStopwatch::build(const std::vector<Case>& cases) {
+  sweep_.emplace(cases, templates_, target_, options_);
+  std::vector<std::string> sources;
+  sources.reserve(cases.size());
+  for (const Case& each : cases) sources.push_back(source_stamp(sweep_->table(), each.kernel()));
+  return sources;
+}
+
+Outcome GpuStopwatch::run(const Job& job) {
+  if (!worker_) worker_ = sweep_->new_worker();
+  const FileLock turn(lock_of(options_.devices.front()));
+  return worker_->run(job);
+}
+
+Outcome GpuStopwatch::try_out(const Case& each, double cutoff) {
+  Job job = sweep_->job_for(each);
+  job.purpose = Purpose::trial;
+  job.cutoff = cutoff;
+  return run(job);
+}
+
+Outcome GpuStopwatch::race(const std::vector<Case>& cases) {
+  Job job = sweep_->job_for(cases.front());
+  job.purpose = Purpose::race;
+  for (const Case& rival : std::span(cases).subspan(1))
+    job.solutions.push_back(sweep_->job_for(rival).solutions.front());
+  return run(job);
+}
+
+}  // namespace tilesmith

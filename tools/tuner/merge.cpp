@@ -1,0 +1,80 @@
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+
+#include "support/text.hpp"
+#include "tools/harness/report.hpp"
+#include "tools/tuner/publish.hpp"
+
+namespace tilesmith {
+namespace {
+
+int merge_checks(const MergeOptions& options) {
+  using Json = nlohmann::ordered_json;
+  Json whole;
+  std::set<std::string> seen;
+  for (const fs::path& file : options.source.configs) {
+    const Json part = read_check_report(file);
+    if (whole.is_null()) {
+      whole = part;
+      whole["cases"] = Json::array();
+      whole.erase("coverage");
+    }
+    for (const char* key : {"device", "target"}) {
+      if (part.at(key) != whole.at(key))
+        throw InputError({file}, fmt::format("its {} is {}, and the first report's {}", key,
+                                             part.at(key).dump(), whole.at(key).dump()));
+    }
+    whole["sampled"] = whole.at("sampled") || part.at("sampled");
+    for (const Json& each : part.at("cases")) {
+      if (seen.insert(each.dump()).second) whole["cases"].push_back(each);
+    }
+  }
+  for (const auto& [status, name] : names(Status{})) {
+    const std::string word(name);
+    whole[word] =
+        std::ranges::count_if(whole.at("cases"), [&](const Json& each) { return each.at("status") == word; });
+  }
+  write_file(options.json, whole.dump(1) + "\n");
+  const auto count = [&](const char* word) { return whole.at(word).get<int>(); };
+  fmt::print("{} passed, {} failed, {} skipped, {} rejected\n", count("passed"), count("failed"),
+             count("skipped"), count("rejected"));
+  return count("failed") > 0 || count("passed") == 0 ? exit_check_failed : exit_success;
+}
+
+}  // namespace
+
+int merge(const MergeOptions& options) {
+  if (options.json.empty() == options.publish.output.empty())
+    throw std::invalid_argument("give either --output, for tuning results, or --json, for reports of check");
+  if (!options.json.empty()) {
+    require_no_input(options.json, options.source.configs);
+    return merge_checks(options);
+  }
+  require_library_folder(options.publish.output);
+  const Target target = choose_target(options.source.target, std::nullopt);
+  // What the output folder holds already is kept, and comes first.
+  const fs::path file = options.publish.output / "results.jsonl";
+  std::vector<fs::path> inputs = options.source.configs;
+  if (fs::exists(file)) inputs.insert(inputs.begin(), file);
+  std::vector<TuningResult> results = read_all_results(inputs);
+
+  std::set<std::string> seen;
+  std::erase_if(results,
+                [&](const TuningResult& result) { return !seen.insert(result_line(result)).second; });
+  std::string lines;
+  for (const TuningResult& result : results) lines += result_line(result);
+  if (!options.gpu.empty())
+    std::erase_if(results, [&](const TuningResult& result) {
+      return result.gpu.find(options.gpu) == std::string::npos;
+    });
+  if (winners(current_results(results, target)).empty()) {
+    throw std::invalid_argument("no result is a winner on " + target.name +
+                                (options.gpu.empty() ? "" : " and " + quote(options.gpu)));
+  }
+  publish_results(results, {}, options.publish, options.source, target);
+  write_file(file, lines);
+  return exit_success;
+}
+
+}  // namespace tilesmith

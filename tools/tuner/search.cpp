@@ -1,0 +1,168 @@
+#include "tools/tuner/search.hpp"
+
+#include <cmath>
+
+namespace tilesmith {
+namespace {
+
+constexpr std::size_t shortlist_length = 48;
+constexpr double hopeless_estimate =
+    1.6;                                // times the best: the model is rough, but no winner hides beyond this
+constexpr double hopeless_time = 1.12;  // times the best, in a first brief timing
+constexpr double finalist_time = 1.08;
+constexpr std::size_t finalists = 4;
+constexpr std::size_t varied = 2;
+constexpr int most_climbs = 3;
+
+// Cases are built in waves, so that a short budget compiles only what it can time.
+constexpr std::size_t wave_length = 16;
+constexpr double survey_share = 0.55;
+constexpr double climbing_share = 0.9;
+
+class Search {
+ public:
+  Search(const Task& task, const Target& target, const SearchOptions& options,
+         const std::vector<TuningResult>& known, Stopwatch& stopwatch,
+         const std::function<void(const TuningResult&)>& record)
+      : task_(task), target_(target), options_(options), stopwatch_(stopwatch), record_(record) {
+    for (const TuningResult& result : current_results(known, target))
+      known_[{result.parameters, result.is_final()}] = result;
+  }
+
+  void run() {
+    std::vector<Case> cases = shortlist(task_, target_, options_.exhaustive);
+    // A stale winner is retimed first, even if it is not on the shortlist.
+    for (const auto& [key, result] : known_) {
+      const auto is_allowed = [&](const Parameters& asked) {
+        return is_completion(result.parameters, asked);
+      };
+      const auto asked = std::ranges::find_if(task_.candidates, is_allowed);
+      if (result.stage == Stage::won && asked != task_.candidates.end() && is_stale(result))
+        cases.insert(cases.begin(), {{}, task_.problem, result.parameters, nullptr, *asked});
+    }
+    try_out(cases, survey_share);
+    for (int climb = 0; climb < most_climbs && !ranking_.empty(); ++climb) {
+      const double before = ranking_.begin()->first;
+      std::vector<Case> neighbours;
+      for (const Case& each : fastest(options_.exhaustive ? 3 * varied : varied))
+        std::ranges::move(refined_cases(each, target_), std::back_inserter(neighbours));
+      try_out(neighbours, climbing_share);
+      if (ranking_.begin()->first > 0.99 * before) break;
+    }
+    if (!ranking_.empty() && !options_.must_stop()) race(fastest(finalists));
+  }
+
+ private:
+  static bool is_completion(const Parameters& whole, const Parameters& asked) {
+    return std::ranges::all_of(parameter_keys(), [&](const Key<Parameters>& key) {
+      const std::string wanted = key.field.text(asked);
+      const std::string given = key.field.text(whole);
+      return wanted == "auto" || wanted == (given == "auto" ? key.usual : given);
+    });
+  }
+
+  bool is_stale(const TuningResult& result) {
+    return stopwatch_.build({result.as_case()}).front() != result.source;
+  }
+
+  const TuningResult* recall(const Case& each, bool is_final, const std::string& source) const {
+    const auto found = known_.find({each.parameters, is_final});
+    if (found == known_.end() || !found->second.microseconds || found->second.source != source)
+      return nullptr;
+    return options_.exhaustive && found->second.stage == Stage::dropped ? nullptr : &found->second;
+  }
+
+  TuningResult record(const Case& each, const std::string& source, Stage stage, std::optional<double> time,
+                      const std::string& failure = "") {
+    TuningResult result{each.problem, each.parameters, "", "", "", source, time, stage, task_.calls, failure};
+    record_(result);
+    return result;
+  }
+
+  TuningResult measure(const Case& each, const std::string& source) {
+    const double cutoff =
+        ranking_.empty() || options_.exhaustive ? 0 : hopeless_time * ranking_.begin()->first;
+    const Outcome outcome = stopwatch_.try_out(each, cutoff);
+    if (outcome.status == Status::failed)
+      return record(each, source, Stage::checked, std::nullopt, outcome.message);
+    return record(each, source, outcome.status == Status::passed ? Stage::checked : Stage::dropped,
+                  outcome.microseconds.front());
+  }
+
+  void try_out(std::vector<Case> cases, double share) {
+    std::erase_if(cases, [&](const Case& each) { return !seen_.insert(each.parameters).second; });
+    for (std::size_t first = 0; first < cases.size() && !options_.must_stop(); first += wave_length) {
+      if (!ranking_.empty() && options_.spent() > share) return;
+      const auto some = std::span(cases).subspan(first, std::min(wave_length, cases.size() - first));
+      const std::vector<std::string> sources = stopwatch_.build({some.begin(), some.end()});
+      for (std::size_t i = 0; i < some.size() && !options_.must_stop(); ++i) {
+        const TuningResult* const earlier = recall(some[i], false, sources[i]);
+        const TuningResult result = earlier != nullptr ? *earlier : measure(some[i], sources[i]);
+        // As it is stored, so that a resumed search ranks alike.
+        if (result.microseconds && result.stage == Stage::checked)
+          ranking_.emplace(std::round(*result.microseconds * 1000) / 1000, some[i]);
+      }
+    }
+  }
+
+  std::vector<Case> fastest(std::size_t most) const {
+    std::vector<Case> cases;
+    for (const auto& [time, each] : ranking_) {
+      if (cases.size() == most || time > finalist_time * ranking_.begin()->first) break;
+      cases.push_back(each);
+    }
+    return cases;
+  }
+
+  void race(const std::vector<Case>& cases) {
+    const std::vector<std::string> sources = stopwatch_.build(cases);
+    bool is_known = true;
+    bool has_winner = false;
+    for (std::size_t i = 0; i < cases.size(); ++i) {
+      const TuningResult* const earlier = recall(cases[i], true, sources[i]);
+      is_known &= earlier != nullptr;
+      has_winner |= earlier != nullptr && earlier->stage == Stage::won;
+    }
+    if (is_known && has_winner) return;
+
+    const Outcome outcome = stopwatch_.race(cases);
+    const std::vector<double>& times = outcome.microseconds;
+    for (std::size_t i = 0; i < cases.size(); ++i) {
+      // Nothing tells which of them faulted, so none of them is trusted.
+      if (outcome.status == Status::failed) {
+        record(cases[i], sources[i], Stage::raced, std::nullopt, "in a race, " + outcome.message);
+      } else {
+        record(cases[i], sources[i],
+               std::ranges::min_element(times) == times.begin() + i ? Stage::won : Stage::raced, times[i]);
+      }
+    }
+  }
+
+  const Task& task_;
+  const Target& target_;
+  const SearchOptions& options_;
+  Stopwatch& stopwatch_;
+  const std::function<void(const TuningResult&)>& record_;
+  std::map<std::pair<Parameters, bool>, TuningResult> known_;  // by case, and whether it is of a race
+  std::set<Parameters> seen_;
+  std::multimap<double, Case> ranking_;  // of those that passed
+};
+
+}  // namespace
+
+std::vector<Case> shortlist(const Task& task, const Target& target, bool exhaustive) {
+  std::vector<Case> cases = task.cases(target);
+  if (exhaustive || cases.size() <= shortlist_length) return cases;
+  const double limit = hopeless_estimate * cases.front().estimate;
+  std::erase_if(cases, [&](const Case& each) { return each.estimate > limit; });
+  cases.resize(std::min(cases.size(), shortlist_length));
+  return cases;
+}
+
+void search(const Task& task, const Target& target, const SearchOptions& options,
+            const std::vector<TuningResult>& known, Stopwatch& stopwatch,
+            const std::function<void(const TuningResult&)>& record) {
+  Search(task, target, options, known, stopwatch, record).run();
+}
+
+}  // namespace tilesmith

@@ -1,0 +1,82 @@
+#include "tools/tuner/task.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "tools/cli/workload.hpp"
+#include "tools/workload/call_list.hpp"
+
+namespace tilesmith {
+namespace {
+
+// The model errs mostly on tiles, so each further variant of one tile counts as this much slower.
+constexpr double repeat_penalty = 0.04;
+
+// Only to share out the budget, so one middling tile will do.
+double rough_microseconds(const Problem& problem, const Target& target) {
+  Parameters middling;
+  middling.tile = {problem.shape.m > 64 ? 128 : 64,
+                   problem.shape.n > 64 && !is_complex(problem.input) ? 128 : 32};
+  middling.cluster = {1, 1};
+  return std::max(1.0, default_case(problem, middling, target).estimate);
+}
+
+}  // namespace
+
+double Task::weight() const { return std::sqrt(calls * estimate); }
+
+std::vector<Case> Task::cases(const Target& target) const {
+  std::multimap<double, Case> ranked;
+  std::set<Parameters> seen;
+  std::map<Extent, int> repeats;
+  for (const Parameters& candidate : candidates) {
+    for (const Case& each : searched_cases(problem, candidate, target)) {
+      if (each.rejected != nullptr || !seen.insert(each.parameters).second) continue;
+      ranked.emplace(each.estimate * (1 + repeat_penalty * repeats[each.parameters.tile.value()]++), each);
+    }
+  }
+  std::vector<Case> all;
+  all.reserve(ranked.size());
+  for (auto& [score, each] : ranked) all.push_back(std::move(each));
+  return all;
+}
+
+std::vector<Task> load_tasks(const SourceOptions& options, const Target& target) {
+  SourceOptions configs = options;
+  CallList calls;
+  const bool has_calls =
+      std::erase_if(configs.configs, [&](const fs::path& file) { return read_calls(file, calls); }) > 0;
+  for (const std::string& line : has_calls ? calls.summary() : std::vector<std::string>{})
+    fmt::print("{}\n", line);
+
+  std::map<std::string, Task> tasks;
+  for (const auto& [problem, count] : calls.merged())
+    tasks[describe(settings_of(problem))] = {problem, {Parameters{}}, count};
+  i64 empty = 0;
+  for (const Block& block :
+       configs.configs.empty() ? std::vector<Block>{} : load_workload(configs, target).config.blocks) {
+    for (const Problem& problem : block.problems) {
+      if (!problem.has_product()) {
+        ++empty;
+        continue;
+      }
+      std::vector<Parameters>& candidates =
+          tasks.try_emplace(describe(settings_of(problem)), Task{problem}).first->second.candidates;
+      candidates.insert(candidates.end(), block.candidates.begin(), block.candidates.end());
+    }
+  }
+  if (empty > 0) print_note(fmt::format("{} problems have nothing to multiply, and are not timed", empty));
+  if (tasks.empty()) throw std::invalid_argument("there is nothing to tune");
+
+  std::vector<Task> ordered;
+  ordered.reserve(tasks.size());
+  for (auto& [description, task] : tasks) {
+    task.estimate = rough_microseconds(task.problem, target);
+    ordered.push_back(std::move(task));
+  }
+  std::ranges::stable_sort(ordered, std::greater(), &Task::weight);
+  return ordered;
+}
+
+}  // namespace tilesmith

@@ -1,0 +1,157 @@
+#include "tools/workload/call_list.hpp"
+
+#include <fmt/core.h>
+
+#include <fstream>
+
+#include "support/text.hpp"
+#include "tools/workload/library_logic.hpp"
+#include "tools/workload/log_lines.hpp"
+#include "tools/workload/shape_list.hpp"
+
+namespace tilesmith {
+namespace {
+
+constexpr std::size_t most_line_bytes = 1 << 16;
+constexpr std::size_t most_causes = 20;
+
+// Logs can be far larger than memory, so they are read a line at a time.
+template <class Visit>
+void each_line(const fs::path& file, const Visit& visit) {
+  std::filebuf input;
+  if (input.open(file, std::ios::in | std::ios::binary) == nullptr)
+    throw InputError({file}, std::string("cannot read: ") + std::strerror(errno));
+  Place place{file, 1};
+  std::string line;
+  for (int byte = input.sbumpc(); byte != EOF; byte = input.sbumpc()) {
+    if (byte != '\n' && byte != '\r') {
+      if (line.size() < most_line_bytes) line += static_cast<char>(byte);
+      continue;
+    }
+    if (byte == '\r' && input.sgetc() == '\n') input.sbumpc();
+    visit(line, place);
+    line.clear();
+    place.line += place.line < std::numeric_limits<int>::max() ? 1 : 0;
+  }
+  visit(line, place);
+}
+
+struct Scan {
+  bool is_log = false;
+  bool is_logic = false;
+  bool is_config = false;
+  bool has_zeros = false;
+};
+
+Scan read_log(const fs::path& file, CallList& calls) {
+  Scan scan;
+  Place first_other;
+  i64 other_lines = 0;
+  each_line(file, [&](const std::string& raw, const Place& place) {
+    const std::string line = trimmed(raw.starts_with("\xEF\xBB\xBF") ? raw.substr(3) : raw);
+    if (line.find_first_not_of(",;\t") == std::string::npos || line.starts_with('#')) return;
+    try {
+      const std::optional<std::vector<Call>> found = calls_in_line(line);
+      if (found) {
+        for (const Call& call : *found) calls.add(call, place);
+        scan.is_log = true;
+        return;
+      }
+    } catch (const BadValue& error) {
+      calls.skip(error.what(), place);
+      scan.is_log = true;
+      return;
+    }
+    scan.is_logic |=
+        other_lines < 3 && line.starts_with('-') && line.find("MinimumRequiredVersion") != std::string::npos;
+    scan.is_config |= line.find("Problems") != std::string::npos && line.find(':') != std::string::npos;
+    scan.has_zeros |= line.find('\0') != std::string::npos;
+    if (other_lines++ == 0) first_other = place;
+  });
+  if (scan.is_log && other_lines > 0) calls.skip("not a call", first_other, other_lines);
+  return scan;
+}
+
+}  // namespace
+
+double call_count(std::string_view text) {
+  const double count = parse_real(text).value_or(0);
+  if (!(count > 0 && count <= 1e18)) throw BadValue(quote(text) + " is not a count of calls");
+  return count;
+}
+
+void CallList::add(const Call& call, const Place& place) {
+  try {
+    call.problem.validate();
+    if (!call.problem.has_product()) throw BadValue("there is nothing to multiply");
+  } catch (const BadValue& error) {
+    return skip(error.what(), place);
+  } catch (const UnsupportedValue& error) {
+    return skip(fmt::format("{} is not yet supported", error.what()), place);
+  }
+  std::vector<Call>& variants = variants_[table_key(call.problem)];
+  const auto same = std::ranges::find(variants, call.problem, &Call::problem);
+  if (same != variants.end()) {
+    same->count += call.count;
+    return;
+  }
+  if (++problems_ > most_problems)
+    throw InputError(place,
+                     fmt::format("the workload passes the limit of {} distinct problems", most_problems));
+  variants.push_back(call);
+}
+
+void CallList::skip(const std::string& cause, const Place& place, i64 count) {
+  const bool is_listed = skips_.size() < most_causes || skips_.contains(cause);
+  skips_.try_emplace(is_listed ? cause : "other causes", Skips{place}).first->second.count += count;
+}
+
+std::vector<Call> CallList::merged() const {
+  std::vector<Call> calls;
+  for (const auto& [key, variants] : variants_) {
+    Call& call = calls.emplace_back(Call{std::ranges::max_element(variants, {}, &Call::count)->problem, 0});
+    for (const Call& variant : variants) call.count += variant.count;
+  }
+  return calls;
+}
+
+std::vector<std::string> CallList::summary() const {
+  double total = 0;
+  for (const Call& call : merged()) total += call.count;
+  std::vector<std::string> lines{fmt::format("{:.15g} calls of {} problems", total, variants_.size())};
+  if (problems_ > variants_.size()) {
+    lines[0] +=
+        fmt::format("; {} more differ from these only in layout or epilogue, and are merged into them",
+                    problems_ - variants_.size());
+  }
+  for (const auto& [cause, skips] : skips_)
+    lines.push_back(fmt::format("skipped {}, first at {}: {}", skips.count, skips.first.text(), cause));
+  return lines;
+}
+
+bool read_calls(const fs::path& file, CallList& calls) {
+  if (fs::is_directory(file)) return false;
+  const Scan scan = read_log(file, calls);
+  if (scan.is_log) return true;
+  if (scan.is_logic) {
+    read_library_logic(file, calls);
+    return true;
+  }
+  if (scan.is_config || has_config_extension(file)) return false;
+  if (scan.has_zeros)
+    throw InputError({file}, "it is compressed, binary or UTF-16; unpack it, or save it as UTF-8");
+  if (same_word(file.extension().string(), ".log")) {
+    throw InputError({file},
+                     "no line is a call, as cuBLASLt, hipBLASLt, PyTorch's TunableOp or tilesmith log them");
+  }
+  for (const ShapeList::Row& row : read_shape_list(file).rows) {
+    if (row.problem) {
+      calls.add({*row.problem, row.calls}, row.place);
+    } else {
+      calls.skip(row.unsupported, row.place);
+    }
+  }
+  return true;
+}
+
+}  // namespace tilesmith
