@@ -12,9 +12,19 @@ endif()
 add_dependencies(tilesmith_tests tilesmith_program example_gemm)
 gtest_discover_tests(tilesmith_tests NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 1500)
 
-add_library(cuda_double MODULE doubles/cuda_driver.cpp)
-target_link_libraries(cuda_double PRIVATE tilesmith_core tilesmith_support)
-target_compile_options(cuda_double PRIVATE ${brief_optimisation})
-set_target_properties(cuda_double PROPERTIES OUTPUT_NAME cuda SUFFIX .so.1 CXX_VISIBILITY_PRESET default
-                                             LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/doubles)
-add_dependencies(tilesmith_tests cuda_double)
+add_library(double_of_a_gpu OBJECT doubles/cuda_driver.cpp)
+target_link_libraries(double_of_a_gpu PUBLIC tilesmith_core tilesmith_support)
+target_compile_options(double_of_a_gpu PRIVATE ${brief_optimisation})
+set_target_properties(double_of_a_gpu PROPERTIES CXX_VISIBILITY_PRESET default)
+
+# Each lies in a folder of its own, for LD_LIBRARY_PATH.
+function(add_double vendor file)
+  add_library(${vendor}_double MODULE ${ARGN})
+  target_link_libraries(${vendor}_double PRIVATE double_of_a_gpu)
+  target_link_options(${vendor}_double PRIVATE LINKER:-Bsymbolic)
+  set_target_properties(${vendor}_double PROPERTIES PREFIX "" OUTPUT_NAME ${file} SUFFIX "" CXX_VISIBILITY_PRESET default
+                                                    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/doubles/${vendor})
+  add_dependencies(tilesmith_tests ${vendor}_double)
+endfunction()
+add_double(cuda libcuda.so.1)
+add_double(hip libamdhip64.so.7 doubles/hip_runtime.cpp)

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "generator/emit/hip_compiler.hpp"
 #include "runtime/core/error.hpp"
 
 namespace tilesmith {
@@ -13,6 +14,14 @@ fs::path built_program(const std::string& name) {
 }
 
 fs::path tensile_configs() { return source_folder().parent_path() / "shared" / "data" / "tensile-configs"; }
+
+bool has_amd_compiler() {
+  try {
+    return !hip_compiler().empty();
+  } catch (const std::runtime_error&) {
+    return false;
+  }
+}
 
 bool has_gpu() {
   try {
@@ -73,8 +82,8 @@ Finished ScratchTest::tilesmith(const Command& arguments) {
   return run_command(command);
 }
 
-Command ScratchTest::with_double() const {
-  return {"env", "LD_LIBRARY_PATH=" + (built_program("") / "../lib/doubles").string(),
+Command ScratchTest::with_double(const std::string& vendor) const {
+  return {"env", "LD_LIBRARY_PATH=" + (built_program("") / "../lib/doubles" / vendor).string(),
           "TMPDIR=" + path("").string()};
 }
 

@@ -21,6 +21,11 @@ bool has_gpu();
 #define SKIP_WITHOUT_GPU() \
   if (!has_gpu()) GTEST_SKIP() << "needs a GPU"
 
+bool has_amd_compiler();
+
+#define SKIP_WITHOUT_AMD_COMPILER() \
+  if (!has_amd_compiler()) GTEST_SKIP() << "needs clang-22 or ROCm"
+
 // The start of a command that runs a program on so many ranks of this machine.
 Command on_ranks(int ranks);
 
@@ -45,8 +50,8 @@ class ScratchTest : public testing::Test {
   std::string load_error(std::string_view yaml) const;
 
   static Finished tilesmith(const Command& arguments);
-  // The start of a command whose program takes tests/doubles/cuda_driver.cpp for its GPUs.
-  Command with_double() const;
+  // The start of a command whose program takes the GPUs of tests/doubles/.
+  Command with_double(const std::string& vendor = "cuda") const;
   Finished generate(std::string_view yaml, const Command& more = {}) const;  // into path("library")
 
   // On the emulator, unless `more` names a device. The JSON report is read by report().

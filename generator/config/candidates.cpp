@@ -7,36 +7,39 @@ namespace {
 // a result here, where every kernel takes every size.
 const std::vector<std::string>& hints() {
   static const std::vector<std::string> names = split(
-      "1LDSBuffer ActivationAlt ActivationFuncCall ActivationFused AggressivePerfMode AssertAlphaValue "
-      "AssertBetaValue AssertCEqualsD AssertFree0ElementMultiple AssertFree1ElementMultiple "
-      "AssertMinApproxSize "
+      "1LDSBuffer ActivationAlt ActivationFuncCall ActivationFused AdaptiveGemm AdaptiveGemmGSUA "
+      "AggressivePerfMode AssertAIGreaterThanEqual AssertAILessThanEqual AssertAlphaValue AssertBetaValue "
+      "AssertCEqualsD AssertFree0ElementMultiple AssertFree1ElementMultiple AssertMinApproxSize "
       "AssertSizeEqual AssertSizeGreaterThan AssertSizeLessThan AssertSizeMultiple AssertStrideAEqual "
       "AssertStrideBEqual AssertStrideCEqual AssertStrideDEqual AssertSummationElementMultiple AtomicAddC "
-      "BufferLoad BufferStore CheckDimOverflow ClusterBarrier ClusterLocalRead ConvertAfterDS "
-      "DelayRemainingArguments DepthULdsDivisor DirectToLds DirectToLdsA DirectToLdsB DirectToVgprA "
-      "DirectToVgprB "
-      "DirectToVgprSparseMetadata EdgeType ExpandPointerSwap ForceDisableShadowInit FractionalLoad "
-      "GlobalReadCoalesceGroupA GlobalReadCoalesceGroupB GlobalReadPerMfma GlobalReadVectorWidth "
-      "GlobalReadVectorWidthA GlobalReadVectorWidthB GlobalSplitUAlgorithm GlobalSplitUAtomicAdd "
-      "GlobalSplitUCoalesced GlobalSplitUSummationAssignmentRoundRobin "
-      "GlobalSplitUWorkGroupMappingRoundRobin "
-      "GroupLoadStore InnerUnroll KernelLanguage LDSTrInst LdcEqualsLdd LdsBlockSizePerPad "
-      "LdsBlockSizePerPadA "
-      "LdsBlockSizePerPadB LdsBlockSizePerPadMetadata LdsPadA LdsPadB LdsPadMetadata LocalDotLayout "
-      "LocalReadVectorWidth LocalReadVectorWidthA LocalReadVectorWidthB LocalWritePerMfma LoopTail "
-      "MACInstruction "
-      "MIArchVgpr MacroTileShapeMax MacroTileShapeMin MagicDivAlg MaxOccupancy MinKForGSU Multicast "
-      "NonTemporalA "
-      "NonTemporalB NonTemporalC NonTemporalD NumElementsPerBatchStore NumLoadsCoalescedA NumLoadsCoalescedB "
-      "OptNoLoadLoop OptPreLoopVmcnt PackBatchDims PackGranularity PackSummationDims PersistentKernel "
-      "PersistentKernelAlongBatch PrefetchAcrossPersistent PrefetchAcrossPersistentMode PrefetchGL2 "
-      "PrefetchGlobalRead PrefetchLocalRead PreloadKernArgs PreloadKernelArguments ScheduleGlobalRead "
-      "ScheduleIterAlg ScheduleLocalWrite SourceSwap StaggerU StaggerUMapping StaggerUStride StoreCInUnroll "
-      "StorePriorityOpt StoreRemapVectorWidth StoreSyncOpt StoreVectorWidth StreamKAtomic SuppressNoLoadLoop "
-      "TDMInst TDMIterateMode TDMSplit ThreadSeparateGlobalReadA ThreadSeparateGlobalReadB TransposeLDS "
-      "UnrollIncIsDepthU UnrollLoopSwapGlobalReadOrder UnrollMajorLDSA UnrollMajorLDSB UseSgprForGRO "
+      "BAddrInterleave BufferLoad BufferStore CheckDimOverflow ClusterBarrier ClusterLocalRead "
+      "ConvertAfterDS DebugStreamK DelayRemainingArguments DepthULdsDivisor DirectToLds DirectToLdsA "
+      "DirectToLdsB DirectToLdsMetadata DirectToVgprA DirectToVgprB DirectToVgprSparseMetadata "
+      "DtlPlusLdsBuf EdgeType ExpandPointerSwap ExtraLatencyForLR ExtraMiLatencyLeft ForceDisableShadowInit "
+      "FractionalLoad GlobalReadCoalesceGroupA GlobalReadCoalesceGroupB GlobalReadPerMfma "
+      "GlobalReadVectorWidth GlobalReadVectorWidthA GlobalReadVectorWidthB GlobalSplitUAlgorithm "
+      "GlobalSplitUAtomicAdd GlobalSplitUCoalesced GlobalSplitUSummationAssignmentRoundRobin "
+      "GlobalSplitUWorkGroupMappingRoundRobin GroupLoadStore HalfPLR InitCIterWmma InnerUnroll "
+      "InterleaveAlpha KRingShift KernelLanguage LDSTrInst LdcEqualsLdd LdsBlockSizePerPad "
+      "LdsBlockSizePerPadA LdsBlockSizePerPadB LdsBlockSizePerPadMetadata LdsPadA LdsPadB LdsPadMetadata "
+      "LocalDotLayout LocalReadVectorWidth LocalReadVectorWidthA LocalReadVectorWidthB LocalWritePerMfma "
+      "LoopTail MACInstruction MIArchVgpr MacroTileShapeMax MacroTileShapeMin MagicDivAlg MaxLDS "
+      "MaxOccupancy MbskPrefetchMethod MinGRIncPerMfma MinKForGSU Multicast NoReject NonTemporal "
+      "NonTemporalA NonTemporalB NonTemporalC NonTemporalD NonTemporalE NonTemporalMetadata NonTemporalWS "
+      "NumElementsPerBatchStore NumLoadsCoalescedA NumLoadsCoalescedB OptNoLoadLoop OptPreLoopVmcnt "
+      "PackBatchDims PackGranularity PackSummationDims PersistentKernel PersistentKernelAlongBatch "
+      "PrefetchAcrossPersistent PrefetchAcrossPersistentMode PrefetchGL2 PrefetchGlobalRead "
+      "PrefetchLocalRead PreloadKernArgs PreloadKernelArguments SFCWGM ScheduleGROverBarrier "
+      "ScheduleGlobalRead ScheduleIterAlg ScheduleLocalWrite SourceSwap SpaceFillingAlgo StaggerU "
+      "StaggerUMapping StaggerUStride StoreCInUnroll StorePriorityOpt StoreRemapVectorWidth StoreSyncOpt "
+      "StoreVectorWidth StreamKAtomic StreamKFixupTreeReduction StreamKXCCMapping SuppressNoLoadLoop "
+      "SwInstructionPrefetch SwapGlobalReadOrder TDMInst TDMIterateMode TDMSplit TailloopInNll "
+      "ThreadSeparateGlobalReadA ThreadSeparateGlobalReadB TransposeLDS TransposeLDSMetadata "
+      "UnrollIncIsDepthU UnrollLoopSwapGlobalReadOrder UnrollMajorLDSA UnrollMajorLDSB Use64bShadowLimit "
+      "UseCustomMainLoopSchedule UseInstOffsetForGRO UsePLRPack UseSgprForGRO UseSubtileImpl "
       "VectorAtomicWidth VectorStore VectorWidth VectorWidthA VectorWidthB VgprForLocalReadPacking "
-      "WaveSeparateGlobalReadA WaveSeparateGlobalReadB WorkGroupMappingXCC WorkGroupMappingXCCGroup",
+      "WaveSeparateGlobalReadA WaveSeparateGlobalReadB WaveSeparateGlobalReadMetadata WaveSplitK "
+      "WorkGroupMappingXCC WorkGroupMappingXCCGroup WorkGroupReduction",
       " ");
   return names;
 }
@@ -95,7 +98,9 @@ CandidateGrid::Axis CandidateGrid::read_axis(const Node& entry) {
   if (entry.key_is("WavefrontSize")) {
     Axis axis;
     for (const Node& choice : entry.choices()) {
-      axis.emplace_back([size = choice.as(integers(32, 64))](Draft& draft) { draft.wavefront = size; });
+      axis.emplace_back([size = choice.text() == "-1" ? 64 : choice.as(integers(32, 64))](Draft& draft) {
+        draft.wavefront = size;
+      });
     }
     return axis;
   }
@@ -150,7 +155,10 @@ CandidateGrid::Axis CandidateGrid::read_group(const Node& group) {
 
 void CandidateGrid::drop(const Node& entry) {
   if (entry.key_is("Groups")) entry.fail("Groups cannot be nested");
-  if (entry.key_is("CustomKernelName")) throw NotYetSupported(entry.place(), "CustomKernelName");
+  if (entry.key_is("CustomKernelName")) {
+    if (std::ranges::all_of(entry.items(), [](const Node& name) { return name.text().empty(); })) return;
+    throw NotYetSupported(entry.place(), "CustomKernelName");
+  }
   const auto hint =
       std::ranges::find_if(hints(), [&](const std::string& name) { return entry.key_is(name); });
   if (hint == hints().end()) {
@@ -175,6 +183,8 @@ std::vector<Parameters> CandidateGrid::expand() const {
   std::set<Parameters> seen;
   for (Draft& draft : grid_.expand()) {
     if (!draft.parameters.tile) draft.parameters.tile = draft.tensile_tile();
+    if (!draft.parameters.local_splits && !draft.work_group.empty() && draft.work_group[2] > 1)
+      draft.parameters.local_splits = std::min(draft.work_group[2], most_local_splits);
     if (form_ == Form::tensile && draft.parameters.stream_k == true)
       draft.parameters.splits = 1;  // as in Tensile
     if (seen.insert(draft.parameters).second) candidates.push_back(draft.parameters);

@@ -29,16 +29,29 @@ Codec<DataType> data_types() {
                                            {c64, {"c64", "z", "complexDouble", "3"}},
                                            {e4m3, {"e4m3", "f8", "fp8", "float8"}},
                                            {e5m2, {"e5m2", "b8", "bf8", "bfloat8"}},
+                                           {e4m3fnuz, {"e4m3fnuz", "f8n", "float8_fnuz"}},
+                                           {e5m2fnuz, {"e5m2fnuz", "b8n", "bfloat8_fnuz"}},
                                            {i8, {"i8", "int8", "8"}},
                                            {i32, {"i32", "i", "int32", "6"}}});
   codec.parse = [parse = codec.parse](std::string_view text) {
     // Tensile's codes above 8 differ by version.
     static const std::vector<std::string> known_elsewhere =
-        split("4xi8 int8x4 i64 f8n b8n f8b8n b8f8n f6 b6 f4 5 9 10 11 12 13 14 15 16 17 18", " ");
+        split("4xi8 int8x4 i64 f6 b6 f4 5 9 10 11 12 13 14 15 16 17 18", " ");
     for (const std::string& name : known_elsewhere) {
       if (same_word(name, text)) throw UnsupportedValue(name);
     }
     return parse(text);
+  };
+  return codec;
+}
+
+Codec<int> fill_modes() {
+  Codec<int> codec = integers(0, 26);
+  codec.legal = "0 to 3, 8 to 17, 21 or 23 to 26";
+  codec.parse = [parse = codec.parse](std::string_view text) -> std::optional<int> {
+    const int mode = parse(text).value_or(-1);
+    if (mode < 0 || (mode >= 4 && mode <= 7) || (mode >= 18 && mode <= 22 && mode != 21)) return std::nullopt;
+    return mode;
   };
   return codec;
 }

@@ -94,6 +94,19 @@ std::vector<ProblemKey> vector_keys() {
        {"auto", "f16", "bf16", "f32", "i32"},
        when([](const Problem& p) { return has_bias(p) && is_unusual(p, p.bias_vector()); },
             "bias of another type")},
+      {"BiasGradient",
+       "Also stores, in `BiasType`, the sum of each row of D or op(A), or of each column of op(B)",
+       field(words<GradientOf>({{GradientOf::none, {"none", "false"}},
+                                {GradientOf::a, {"A"}},
+                                {GradientOf::b, {"B"}},
+                                {GradientOf::d, {"D"}}}),
+             &Problem::bias_gradient),
+       {"none", "none", "A", "B", "D"},
+       named([](const Problem& p) {
+         return p.bias_gradient == GradientOf::none ? ""
+                : p.bias_gradient == GradientOf::d  ? "bias gradient of D"
+                                                    : "bias gradient of an input";
+       })},
       {"BiasPerBatch",
        "Gives each batch its own bias",
        field(booleans(), &Problem::bias_per_batch),

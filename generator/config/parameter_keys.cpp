@@ -80,14 +80,14 @@ std::vector<Key<Parameters>> source_keys() {
         "128x16",  "16x128",  "64x16",   "16x64",   "128x8",   "64x8"}},
       {"DepthU",
        "The logical K of one pipeline stage. The searched values are for 16-bit types; others get as many "
-       "bytes",
+       "bytes, and targets but `sm_90a` half as many",
        parameter(integers(1, 1024), &Parameters::depth),
        {"8", "16", "32", "64", "128", "256", "512"},
        depth_feature,
        "DU",
        {"64", "128", "256"}},
       {"Stages",
-       "Pipeline stages. `auto` is as many as fit, up to 8, or 4 on `mma`",
+       "Pipeline stages. `auto` is as many as fit, up to 8, or 4 on `mma`, and 2 on AMD",
        parameter(integers(2, 16), &Parameters::stages),
        {"2", "auto"},
        stages_feature,
@@ -127,6 +127,19 @@ std::vector<Key<Parameters>> source_keys() {
        {},
        "1"},
   };
+}
+
+Key<Parameters> local_split_key() {
+  return {
+      "LocalSplitU",
+      "Sets of warps in an `mma` block that share each slice's K, and add their sums through shared memory",
+      parameter(integers(1, most_local_splits), &Parameters::local_splits),
+      {"1", "1", "1", "2"},
+      if_unusual(&Parameters::local_splits, "K split in a block"),
+      "LSU",
+      {},
+      {},
+      "1"};
 }
 
 std::vector<Key<Parameters>> launch_keys() {
@@ -186,6 +199,7 @@ std::vector<Key<Parameters>> launch_keys() {
 const std::vector<Key<Parameters>>& parameter_keys() {
   static const std::vector<Key<Parameters>> keys = [] {
     std::vector<Key<Parameters>> all = source_keys();
+    all.push_back(local_split_key());
     std::ranges::move(launch_keys(), std::back_inserter(all));
     return all;
   }();

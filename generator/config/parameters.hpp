@@ -4,6 +4,8 @@
 
 namespace tilesmith {
 
+constexpr int most_local_splits = 64;
+
 // How a product is computed. parameter_keys() says what each field means; an empty one is left to tilesmith.
 struct Parameters {
   std::optional<Family> family;
@@ -19,6 +21,7 @@ struct Parameters {
   std::optional<bool> stream_k;
   std::optional<bool> dependent_launch;
   std::optional<bool> cache_hints;
+  std::optional<int> local_splits;
 
   Solution solution(int kernel) const {
     return {kernel,

@@ -74,6 +74,8 @@ void place_operands(const Problem& problem, tsm_gemm_args& args) {
   if (problem.has_e()) std::tie(args.e, args.lde, args.stride_e) = place(problem.matrix_e());
   if (problem.bias != VectorUse::none)
     std::tie(args.bias, std::ignore, args.stride_bias) = place(problem.bias_vector());
+  if (problem.bias_gradient != GradientOf::none)
+    std::tie(args.bias_gradient, std::ignore, args.stride_bias_gradient) = place(problem.gradient_vector());
   args.alpha_vector =
       scalars_if(problem.alpha_vector != VectorUse::none, problem.scale_vector(problem.alpha_vector));
   args.alpha_on_device = args.beta_on_device = scalars_if(problem.device_scalars);
@@ -91,16 +93,16 @@ ProblemType Problem::type() const {
           trans_a,
           trans_b,
           sparse,
-          input_b.value_or(input) != input,
+          stored_b() != input && stored_b() == partner_of(input),
           fast_sums && is_fp8(input),
           grouped};
 }
 
 Matrix Problem::matrix_a() const {
-  return lay_out(*this, a, input, trans_a ? shape.k : shape.m, trans_a ? shape.m : shape.k);
+  return lay_out(*this, a, stored_a(), trans_a ? shape.k : shape.m, trans_a ? shape.m : shape.k);
 }
 Matrix Problem::matrix_b() const {
-  return lay_out(*this, b, input_b.value_or(input), trans_b ? shape.n : shape.k, trans_b ? shape.k : shape.n);
+  return lay_out(*this, b, stored_b(), trans_b ? shape.n : shape.k, trans_b ? shape.k : shape.n);
 }
 Matrix Problem::matrix_c() const {
   return lay_out(*this, c_equals_d ? d : c, type().output, shape.m, shape.n);
@@ -112,6 +114,12 @@ Matrix Problem::matrix_e() const {
 }
 Matrix Problem::bias_vector() const {
   return lay_out_vector(*this, bias, bias_type.value_or(side_types(type().output).front()), bias_per_batch);
+}
+Matrix Problem::gradient_vector() const {
+  const VectorUse use = bias_gradient == GradientOf::none ? VectorUse::none
+                        : bias_gradient == GradientOf::b  ? VectorUse::along_n
+                                                          : VectorUse::along_m;
+  return lay_out_vector(*this, use, bias_vector().type, true);
 }
 Matrix Problem::scale_vector(VectorUse use) const { return lay_out_vector(*this, use, DataType::f32, false); }
 
@@ -125,8 +133,12 @@ tsm_gemm_args Problem::arguments() const {
   args.beta = beta;
   args.alpha_imag = alpha_imag;
   args.beta_imag = beta_imag;
-  args.a_type = static_cast<tsm_type>(input);
-  args.b_type = static_cast<tsm_type>(input_b.value_or(input));
+  args.a_type = static_cast<tsm_type>(stored_a());
+  args.b_type = static_cast<tsm_type>(stored_b());
+  args.math_type = static_cast<tsm_type>(input);
+  args.bias_gradient_of = bias_gradient == GradientOf::a   ? TSM_OPERAND_A
+                          : bias_gradient == GradientOf::b ? TSM_OPERAND_B
+                                                           : TSM_OPERAND_D;
   args.d_type = static_cast<tsm_type>(type().output);
   args.trans_a = operation_of(trans_a, conjugate_a);
   args.trans_b = operation_of(trans_b, conjugate_b);
@@ -146,8 +158,14 @@ tsm_gemm_args Problem::arguments() const {
 
 std::string Problem::objection() const {
   const ProblemType types = type();
-  if (types.mixed && !(is_fp8(input) && is_fp8(*input_b))) {
-    return "DataType " + name_of(input) + " with DataTypeB " + name_of(*input_b);
+  for (const auto& [key, stored, multiplied, side] :
+       {std::tuple("DataTypeA", stored_a(), input, Sparsity::a),
+        std::tuple("DataTypeB", stored_b(), types.input_b(), Sparsity::b)}) {
+    if (sparse == side ? stored != multiplied : !can_convert(stored, multiplied))
+      return fmt::format("DataType {} with {}{} {}", name_of(input),
+                         sparse == side ? "a 2:4 operand of " : "", key, name_of(stored));
+    if (sparse == side && bias_gradient == (side == Sparsity::a ? GradientOf::a : GradientOf::b))
+      return "BiasGradient of the 2:4 operand";
   }
   if (std::string objection = types.objection(); !objection.empty()) return objection;
   const auto with_output = [&](const std::string& what) {
@@ -156,10 +174,11 @@ std::string Problem::objection() const {
   const auto suits = [&](std::optional<DataType> side) {
     return !side || std::ranges::count(side_types(types.output), *side) != 0;
   };
-  if (bias != VectorUse::none && !suits(bias_type)) return with_output("BiasType " + name_of(*bias_type));
+  if (uses_bias_type() && !suits(bias_type)) return with_output("BiasType " + name_of(*bias_type));
   if (has_e() && !suits(e_type)) return with_output("DataTypeE " + name_of(*e_type));
   if (is_complex(types.output)) {
     if (amax) return with_output("OutputAmaxD");
+    if (bias_gradient != GradientOf::none) return with_output("BiasGradient");
     if (activation != tsm::Activation::none) return with_output("an activation");
   } else if (alpha_imag != 0 || beta_imag != 0) {
     return with_output(alpha_imag != 0 ? "AlphaImag" : "BetaImag");

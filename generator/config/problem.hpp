@@ -6,6 +6,7 @@ namespace tilesmith {
 
 enum class VectorUse { none, along_m, along_n };
 enum class ScaleUse { none, scalar, vector };
+enum class GradientOf { none, a, b, d };
 enum class Operands { neither, a, b, both };
 
 // Where a matrix lies, as far as the config says.
@@ -17,6 +18,20 @@ struct Storage {
   bool operator==(const Storage&) const = default;
 };
 
+// Tensile's DataInitType of each input.
+struct FillModes {
+  static constexpr int random = 3;
+
+  int a = random;
+  int b = random;
+  int c = random;
+  int e = random;
+  int bias = random;
+  int alpha_vector = random;
+
+  bool operator==(const FillModes&) const = default;
+};
+
 // One product, with everything that decides its result. problem_keys() says what each field means.
 struct Problem {
   DataType input = DataType::f16;
@@ -26,6 +41,7 @@ struct Problem {
   Sparsity sparse = Sparsity::none;
   Shape shape;
 
+  std::optional<DataType> input_a;
   std::optional<DataType> input_b;
   bool fast_sums = false;
   bool conjugate_a = false;
@@ -54,6 +70,7 @@ struct Problem {
   bool use_e = false;
   std::optional<DataType> e_type;
   bool amax = false;
+  GradientOf bias_gradient = GradientOf::none;
   tsm::Activation activation = tsm::Activation::none;
   double p0 = 2;
   double p1 = 2;
@@ -65,8 +82,16 @@ struct Problem {
 
   std::optional<i64> metadata_layout;
   i64 prune_mode = 0;
+  FillModes fill;
 
   ProblemType type() const;
+  DataType stored_a() const { return input_a.value_or(input); }
+  DataType stored_b() const { return input_b.value_or(input); }
+  // Such an operand takes a scalar scale before it is narrowed.
+  bool is_scaled_early(DataType stored) const {
+    return scale_ab == ScaleUse::scalar && bytes_of(stored) > bytes_of(input);
+  }
+  bool uses_bias_type() const { return bias != VectorUse::none || bias_gradient != GradientOf::none; }
   bool scales_product() const { return alpha != 0 || alpha_imag != 0; }
   bool has_product() const { return shape.multiply_adds() > 0 && scales_product(); }
   bool reads_c() const { return beta != 0 || beta_imag != 0; }
@@ -80,6 +105,7 @@ struct Problem {
   Matrix matrix_d() const;
   Matrix matrix_e() const;
   Matrix bias_vector() const;
+  Matrix gradient_vector() const;
   Matrix scale_vector(VectorUse use) const;
 
   // The call, with stand-in pointers that are as aligned as the real ones will be.

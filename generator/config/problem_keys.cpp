@@ -9,14 +9,19 @@ namespace {
 Field<Problem> input_types() {
   Field<Problem> inputs = field(data_types(), &Problem::input);
   inputs.parse = [single = inputs.parse](std::string_view text) -> Setter<Problem> {
-    if (!same_word(text, "f8b8") && !same_word(text, "b8f8")) return single(text);
-    return
-        [first = single(text.substr(0, 2)), second = parse_with(data_types(), text.substr(2))](Problem& p) {
-          first(p);
-          p.input_b = second;
-        };
+    const auto is_text = [&](const char* name) { return same_word(text, name); };
+    if (std::ranges::none_of(std::array{"f8b8", "b8f8", "f8b8n", "b8f8n"}, is_text)) return single(text);
+    return [first = single(fmt::format("{}{}", text.substr(0, 2), text.substr(4)))](Problem& p) {
+      first(p);
+      p.input_b = partner_of(p.input);
+    };
   };
   return inputs;
+}
+
+std::string conversion_feature(const std::string& name, DataType stored, DataType multiplied) {
+  return stored == multiplied ? ""
+                              : name + (bytes_of(stored) > bytes_of(multiplied) ? " narrowed" : " widened");
 }
 
 std::string output_feature(const Problem& p) {
@@ -41,27 +46,34 @@ std::vector<ProblemKey> type_keys() {
                                                       {Sparsity::b, {"B", "2"}}});
   return {
       {"DataType",
-       "The type of A and B. Tensile's letters work too, `f8b8` and `b8f8` among them",
+       "The type in which A and B are multiplied. Tensile's letters work too, `f8b8` and `b8f8n` among them",
        input_types(),
        {"f16", "f16", "bf16", "bf16", "tf32", "tf32", "e4m3", "e4m3", "e5m2", "e5m2", "i8", "i8", "f32",
-        "f64", "c32", "c64"},
-       named([](const Problem& p) { return name_of(p.input) + " input"; })},
+        "f64", "c32", "c64", "e4m3fnuz", "e5m2fnuz"},
+       named([](const Problem& p) { return (is_fnuz(p.input) ? "FNUZ" : name_of(p.input)) + " input"; })},
+      {"DataTypeA",
+       "A's type in memory, from which it is converted",
+       field(or_else("same", data_types()), &Problem::input_a),
+       {"same", "same", "same", "e4m3", "f32"},
+       named([](const Problem& p) { return conversion_feature("A", p.stored_a(), p.input); })},
       {"DataTypeB",
-       "B's own type. Only the two 8-bit floats mix",
+       "Likewise B's; but e4m3 and e5m2 are multiplied with each other as they are",
        field(or_else("same", data_types()), &Problem::input_b),
-       {"same", "e4m3", "e5m2"},
-       when([](const Problem& p) { return p.type().mixed; }, "mixed inputs")},
+       {"same", "same", "e4m3", "e5m2", "e5m2fnuz", "f32"},
+       named([](const Problem& p) {
+         return p.type().mixed ? "mixed inputs" : conversion_feature("B", p.stored_b(), p.input);
+       })},
       {"DestDataType",
        "The type of C and D. `auto` is bf16 for 8-bit floats, i32 for i8, f32 for tf32, and else `DataType`",
        field(or_else("auto", data_types()), &Problem::output),
-       {"auto", "f32", "f32", "f16", "bf16", "e4m3", "e5m2", "i8"},
+       {"auto", "f32", "f32", "f16", "bf16", "e4m3", "e5m2", "e4m3fnuz", "i8"},
        named(output_feature)},
       {"FastAccumulation",
        "8-bit floats are summed wholly on the tensor cores, in about 14 bits",
        field(booleans(), &Problem::fast_sums),
        {"false", "true"},
        [](const Problem& p, const Parameters& chosen) {
-         if (!is_fp8(p.input) || chosen.family == Family::simt) return "";
+         if (!is_fp8(p.input) || chosen.family != Family::wgmma) return "";
          return p.fast_sums ? "fast sums" : "promoted sums";
        }},
       {"Transpose",
@@ -217,6 +229,28 @@ std::vector<ProblemKey> sparse_keys() {
   };
 }
 
+std::vector<ProblemKey> fill_keys() {
+  std::vector<ProblemKey> keys;
+  for (const auto& [name, member] : {std::pair{"A", &FillModes::a},
+                                     {"B", &FillModes::b},
+                                     {"C", &FillModes::c},
+                                     {"E", &FillModes::e},
+                                     {"Bias", &FillModes::bias},
+                                     {"ScaleAlphaVec", &FillModes::alpha_vector}}) {
+    const char* const meaning =
+        keys.empty()
+            ? "Tensile's fill mode for A. If any is not 3, such data is checked as well as the harness's own"
+            : "Likewise";
+    keys.push_back({std::string("DataInitType") + name,
+                    meaning,
+                    field<Problem>(
+                        fill_modes(), [mode = member](auto& p) -> auto& { return p.fill.*mode; }),
+                    {"3"},
+                    nullptr});
+  }
+  return keys;
+}
+
 }  // namespace
 
 const std::vector<Key<Problem>>& problem_keys() {
@@ -227,7 +261,7 @@ const std::vector<Key<Problem>>& problem_keys() {
           storage_keys("A", &Problem::a, &Problem::matrix_a),
           storage_keys("B", &Problem::b, &Problem::matrix_b),
           storage_keys("C", &Problem::c, &Problem::matrix_c),
-          storage_keys("D", &Problem::d, &Problem::matrix_d), padding_keys(), sparse_keys()}) {
+          storage_keys("D", &Problem::d, &Problem::matrix_d), padding_keys(), sparse_keys(), fill_keys()}) {
       all.insert(all.end(), group.begin(), group.end());
     }
     return all;

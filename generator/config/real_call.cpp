@@ -12,20 +12,24 @@ GemmCall first_launch(const Problem& problem, Family family) {
   const tsm_gemm_args args = problem.arguments();
   GemmCall call(&args);
   call.workspace_bytes = largest_workspace;
-  return family == Family::wgmma ? call.part({0, 0, 0, 0}, part_that_fits(call)) : call;
+  return family != Family::simt ? call.part({0, 0, 0, 0}, part_that_fits(call)) : call;
 }
 
 }  // namespace
 
 u64 copy_bytes(const Problem& problem) {
-  return problem.has_product() ? realignment_bytes(first_launch(problem, Family::wgmma)) : 0;
+  return problem.has_product() && suits_wgmma(problem.input)
+             ? realignment_bytes(first_launch(problem, Family::wgmma))
+             : 0;
 }
 
 Division real_division(const Problem& problem, const Parameters& chosen) {
   if (!problem.has_product()) return {};
   const Family family = chosen.family.value();
   const GemmCall call = first_launch(problem, family);
-  const u64 taken = family == Family::wgmma ? std::min(realignment_bytes(call), largest_workspace) : 0;
+  const u64 taken = family != Family::simt && suits_wgmma(problem.input)
+                        ? std::min(realignment_bytes(call), largest_workspace)
+                        : 0;
   const Tiling tiling{.family = family,
                       .type = call.type,
                       .tile = chosen.tile.value(),

@@ -7,7 +7,7 @@
 
 namespace tilesmith {
 
-// The workspace that copies of the operands take for wgmma, in one launch.
+// The workspace that copies of the operands take, in one launch.
 u64 copy_bytes(const Problem& problem);
 
 // How K is really shared on an H100, given a whole set of parameters.

@@ -42,7 +42,8 @@ ProblemAxis direction_axis(const TensileType& type, const std::optional<Node>& f
   ProblemAxis axis;
   for (const int direction : directions) {
     const auto use = [&](int mask) { return static_cast<VectorUse>(mask == 3 ? 1 + direction : mask); };
-    axis.emplace_back([bias = use(type.bias_axes), scale = use(type.alpha_vector_axes)](Problem& problem) {
+    axis.emplace_back([bias = use(type.is_backward ? 0 : type.bias_axes),
+                       scale = use(type.alpha_vector_axes)](Problem& problem) {
       problem.bias = bias;
       problem.alpha_vector = scale;
     });
@@ -69,6 +70,8 @@ Grid<Problem> common_axes(const TensileType& type, const std::vector<Node>& fina
       for (const Node& argument : arguments.choices()) {
         const std::optional<Node> name = argument.find("Enum");
         if (!name) argument.fail("expected [Enum: name]");
+        if (type.is_backward && !same_word(name->text(), "none") && !same_word(name->text(), "dgelu"))
+          throw NotYetSupported(name->place(), "Gradient with the activation " + quote(name->text()));
         std::ranges::copy(name->axis(*find_key<Problem>("ActivationType")), std::back_inserter(axis));
       }
     }

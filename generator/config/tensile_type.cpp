@@ -62,12 +62,13 @@ void read_type_entry(const Node& entry, TensileType& type, Notes& notes) {
       "OperationType ComputeDataType DataTypeA DataTypeB F32XdlMathOp TransposeA TransposeB "
       "Batched "
       "UseBeta UseBias UseScaleAlphaVec BiasDataTypeList SetConstStrideBias Activation ActivationType "
-      "HighPrecisionAccumulate SupportUserArgs BiasSrc ActivationComputeDataType",
+      "HighPrecisionAccumulate SupportUserArgs Gradient BiasSrc ActivationComputeDataType ActivationNoGuard "
+      "SilentHighPrecisionAccumulate TileAwareSelection",
       " ");
   static const std::vector<std::string> stale =
       split("ActivationHPA ActivationGuard B2BGemm ActivationFused BiasTypeList SparseA", " ");
   static const std::vector<std::string> unsupported = split(
-      "Gradient StochasticRounding IndexAssignmentsA IndexAssignmentsB IndexAssignmentsLD NumIndicesC "
+      "StochasticRounding IndexAssignmentsA IndexAssignmentsB IndexAssignmentsLD NumIndicesC "
       "UseInitialStridesAB "
       "UseInitialStridesCD SetConstStrideA SetConstStrideB MirrorDimsA MirrorDimsB ZeroPadA ZeroPadB "
       "ConvolutionConfig Fp16AltImpl Fp16AltImplRound AllowNoFreeDims MacDataTypeA MacDataTypeB MXBlockA "
@@ -97,17 +98,23 @@ void settle_types(const Node& node, Problem& problem, Notes& notes) {
       throw NotYetSupported(entry->place(), fmt::format("{} {}", name, quote(single(*entry).text())));
     }
   };
-  const auto is_type = [](DataType type) {
-    return [=](const Node& entry) { return entry.as(data_types()) == type; };
-  };
   require("OperationType", [](const Node& entry) {
     return entry.as(words<bool>({{true, {"GEMM"}},
                                  {false,
                                   {"TensorContraction", "ConvolutionForward", "ConvolutionBackwardData",
                                    "ConvolutionBackwardWeights"}}}));
   });
-  require("DataTypeA", is_type(problem.input));
-  require("DataTypeB", is_type(problem.input_b.value_or(problem.input)));
+  const auto stored_type = [&](const char* name, DataType multiplied) {
+    const std::optional<Node> entry = node.find(name);
+    const DataType stored = entry ? single(*entry).as(data_types()) : multiplied;
+    return stored != multiplied ? std::optional(stored) : std::nullopt;
+  };
+  problem.input_a = stored_type("DataTypeA", problem.input);
+  if (const auto stored = stored_type("DataTypeB", problem.stored_b())) {
+    if (problem.type().mixed || stored == partner_of(problem.input))
+      throw NotYetSupported(node.place(), "converting B to another 8-bit float than A's, or from it");
+    problem.input_b = stored;
+  }
   require("F32XdlMathOp", [](const Node& entry) {
     return entry.as(data_types()) == DataType::f32 || entry.as(data_types()) == DataType::tf32;
   });
@@ -137,6 +144,34 @@ void read_layout(const Node& node, TensileType& type) {
   type.batched = flag(node, "Batched", false);
 }
 
+// -1 follows DataInitTypeAB.
+void read_fill_mode(const Node& entry, Problem& problem, Notes& notes) {
+  const int mode = single(entry).as(integers(-1, 99));
+  if (mode < 0) return;
+  if (!fill_modes().parse(std::to_string(mode))) {
+    notes.add(
+        entry.place(),
+        fmt::format("{} {} is not used: whatever a call must not read is always NaN, and the rest finite",
+                    entry.key(), mode));
+  } else if (entry.key_is("DataInitTypeAB")) {
+    problem.fill.a = problem.fill.b = mode;
+  } else {
+    set_key(problem, entry.key().c_str(), entry);
+  }
+}
+
+// In the backward pass the bias is an output, and E an input.
+void read_gradient(const Node& node, TensileType& type) {
+  type.is_backward = flag(node, "Gradient", false);
+  if (!type.is_backward) return;
+  type.problem.use_e = false;
+  if (type.bias_axes == 0) return;
+  type.problem.bias_gradient = GradientOf::d;
+  if (const auto source = node.find("BiasSrc")) set_key(type.problem, "BiasGradient", *source);
+  if (type.bias_axes != 1 && type.problem.bias_gradient == GradientOf::d)
+    throw NotYetSupported(node.place(), "the gradient of a bias along N");
+}
+
 }  // namespace
 
 TensileType read_logic_type(const Node& node) {
@@ -156,16 +191,22 @@ Problem read_tensile_globals(const std::optional<Node>& globals, Notes& notes) {
   problem.alpha = problem.beta = 2;
   if (!globals) return problem;
 
+  const std::vector<std::string> fills = split(
+      "DataInitTypeA DataInitTypeB DataInitTypeC DataInitTypeE DataInitTypeBias DataInitTypeScaleAlphaVec",
+      " ");
   const std::vector<std::string> honoured{
       "DataInitTypeAlpha", "DataInitTypeBeta", "DataInitValueActivationArgs",
       "CEqualD",           "PruneSparseMode",  "BufferOffsetA",
       "BufferOffsetB",     "BufferOffsetC",    "BufferOffsetD"};
+  if (const auto both = globals->find("DataInitTypeAB")) read_fill_mode(*both, problem, notes);
   std::vector<std::string> unused;
   for (const Node& entry : globals->entries()) {
-    if (!is_among(entry, honoured)) {
+    if (entry.key_is("DataInitTypeAB")) continue;
+    if (is_among(entry, fills)) {
+      read_fill_mode(entry, problem, notes);
+    } else if (!is_among(entry, honoured)) {
       // Tensile has over a hundred globals and only warns of unknown ones; a near miss of ours is a typo.
-      const std::optional<std::string> nearest = nearest_word(entry.key(), honoured, 2);
-      if (nearest && !entry.key_is("DataInitTypeBias")) entry.fail_unknown_key({*nearest});
+      if (const auto nearest = nearest_word(entry.key(), honoured, 2)) entry.fail_unknown_key({*nearest});
       if (notes.is_first("global " + entry.key())) unused.push_back(quote(entry.key()));
     } else if (entry.key_is("DataInitTypeAlpha")) {
       problem.alpha = scalar_of_mode(entry, notes);
@@ -201,6 +242,7 @@ TensileType read_tensile_type(const Node& node, const Problem& globals, Notes& n
 
   if (const auto entry = node.find("UseBias")) type.bias_axes = axis_mask(*entry);
   if (const auto entry = node.find("UseScaleAlphaVec")) type.alpha_vector_axes = axis_mask(*entry);
+  read_gradient(node, type);
   if (const auto entry = node.find("SetConstStrideBias"))
     type.problem.bias_per_batch = is_bias_per_batch(*entry);
   const std::optional<Node> bias_types = node.find("BiasDataTypeList");

@@ -9,6 +9,7 @@ struct TensileType {
   Problem problem;  // what all its sizes share
   bool batched = false;
   bool has_activation = false;
+  bool is_backward = false;
   int bias_axes = 0;  // a mask: 1 along M, 2 along N
   int alpha_vector_axes = 0;
   std::vector<DataType> bias_types;

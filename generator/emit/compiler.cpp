@@ -5,14 +5,16 @@
 
 #include <memory>
 
+#include "generator/emit/hip_compiler.hpp"
 #include "support/cache.hpp"
+#include "support/process.hpp"
 #include "support/text.hpp"
 
 namespace tilesmith {
 namespace {
 
 CompiledCode run_nvrtc(const std::string& name, const std::string& source, const Headers& headers,
-                       const std::vector<std::string>& flags) {
+                       const std::vector<std::string>& flags, bool is_portable) {
   std::vector<const char*> header_names;
   std::vector<const char*> header_texts;
   for (const auto& [header, text] : headers) {
@@ -44,12 +46,33 @@ CompiledCode run_nvrtc(const std::string& name, const std::string& source, const
     throw std::runtime_error(
         fmt::format("cannot compile {}: {}\n{}", name, nvrtcGetErrorString(result), log));
   }
-  return {fetch(nvrtcGetCUBINSize, nvrtcGetCUBIN), log};
+  std::string portable = is_portable ? fetch(nvrtcGetPTXSize, nvrtcGetPTX) : "";
+  std::erase(portable, '\0');
+  return {fetch(nvrtcGetCUBINSize, nvrtcGetCUBIN), log, portable};
+}
+
+// NVRTC's own cache would return code without ptxas's report.
+std::vector<std::string> nvrtc_flags(const Target& target, int optimisation) {
+  return {"--gpu-architecture=" + target.name,
+          "--std=c++17",
+          "--no-cache",
+          "--device-as-default-execution-space",
+          "--ptxas-options=-v",
+          fmt::format("--ptxas-options=-O{}", optimisation)};
 }
 
 }  // namespace
 
-std::string compiler_version() {
+std::string with_wave_size(const std::string& source, const Target& target) {
+  return target.wave_size() == 32 ? source
+                                  : fmt::format("#define TSM_WAVE_SIZE {}\n{}", target.wave_size(), source);
+}
+
+std::string compiler_version(const Target& target) {
+  if (target.is_amd()) {
+    static const std::string clang = split(run_command({hip_compiler(), "--version"}).output, "\n").front();
+    return clang;
+  }
   int major = 0;
   int minor = 0;
   nvrtcVersion(&major, &minor);
@@ -58,22 +81,21 @@ std::string compiler_version() {
 
 CompiledCode compile(const std::string& name, const std::string& source, const Templates& templates,
                      const Target& target, int optimisation) {
-  // NVRTC's own cache would return code without ptxas's report.
-  const std::vector<std::string> flags{"--gpu-architecture=" + target.name,
-                                       "--std=c++17",
-                                       "--no-cache",
-                                       "--device-as-default-execution-space",
-                                       "--ptxas-options=-v",
-                                       fmt::format("--ptxas-options=-O{}", optimisation)};
-  const std::string key = fmt::format("{}\n{}\n{}\n{}", compiler_version(), fmt::join(flags, " "),
+  const std::vector<std::string> flags =
+      target.is_amd() ? hip_flags(target, optimisation) : nvrtc_flags(target, optimisation);
+  const std::string key = fmt::format("{}\n{}\n{}\n{}", compiler_version(target), fmt::join(flags, " "),
                                       templates.headers_digest(), source);
-  // An entry is the log, a zero byte, then the code.
-  const std::string entry = read_file(cached(key, ".nvrtc", [&] {
-    const CompiledCode compiled = run_nvrtc(name, source, templates.headers(), flags);
-    return compiled.log + '\0' + compiled.code;
+  // An entry is the log, the PTX and the code, with a zero byte after each of the first two.
+  const std::string entry = read_file(cached(key, ".code", [&] {
+    const CompiledCode compiled =
+        target.is_amd() ? run_hip_compiler(name, source, templates.headers(), flags)
+                        : run_nvrtc(name, source, templates.headers(), flags, !target.name.ends_with('a'));
+    return compiled.log + '\0' + compiled.portable + '\0' + compiled.code;
   }));
   const std::size_t log_end = entry.find('\0');
-  return {entry.substr(log_end + 1), entry.substr(0, log_end)};
+  const std::size_t portable_end = entry.find('\0', log_end + 1);
+  return {entry.substr(portable_end + 1), entry.substr(0, log_end),
+          entry.substr(log_end + 1, portable_end - log_end - 1)};
 }
 
 std::vector<std::string> performance_warnings(const std::string& log) {
@@ -82,6 +104,9 @@ std::vector<std::string> performance_warnings(const std::string& log) {
     const auto has = [&](std::string_view text) { return line.find(text) != std::string::npos; };
     const bool spills = has("bytes spill") && !has(" 0 bytes spill stores, 0 bytes spill loads");
     if (spills || has("Potential Performance Loss")) warnings.push_back(trimmed(line));
+    // clang's. Scalar registers spill to the lanes of a vector one, and not to memory.
+    if (has("VGPRs Spill") && !has("Spill: 0 "))
+      warnings.push_back(line.substr(line.find("VGPRs"), line.rfind(" [-R") - line.find("VGPRs")));
   }
   return warnings;
 }

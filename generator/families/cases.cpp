@@ -4,6 +4,7 @@
 
 #include "generator/config/grid.hpp"
 #include "generator/config/real_call.hpp"
+#include "generator/families/mma_instructions.hpp"
 #include "runtime/core/cost_model.hpp"
 #include "support/files.hpp"
 
@@ -12,21 +13,23 @@ namespace {
 
 enum class Search { defaults, all };
 
-constexpr Rule input_type{"input-type", "mma takes f32, f64 and complex types, and wgmma the others"};
-constexpr Rule alignment{"alignment",
-                         "TMA cannot read A or B in place, and no fair part of a copy fits the workspace"};
+constexpr Rule input_type{"input-type", "on this target, that family does not take the type"};
+constexpr Rule alignment{"alignment", "A or B needs a copy, and no fair part of it fits the workspace"};
 constexpr Rule one_division{"one-division", "StreamK and a GlobalSplitU above 1 exclude each other"};
 constexpr Rule multiprocessor_cap{"multiprocessor-cap", "a cluster has more blocks than MaxMultiprocessors"};
 
-Family tensor_family(const Problem& problem) {
-  return suits_wgmma(problem.input) ? Family::wgmma : Family::mma;
+// simt, if the target has no matrix instruction for the type.
+Family tensor_family(const Problem& problem, const Target& target) {
+  if (target.architecture == Architecture::hopper && suits_wgmma(problem.input) && !is_fnuz(problem.input))
+    return Family::wgmma;
+  return matrix_instruction(problem.type(), target) ? Family::mma : Family::simt;
 }
 
 // What keeps a family from the problem, whatever the other parameters.
-const Rule* bar_for(const Problem& problem, Family family) {
+const Rule* bar_for(const Problem& problem, Family family, const Target& target) {
   if (family == Family::simt) return nullptr;
-  if (family != tensor_family(problem)) return &input_type;
-  return family == Family::wgmma && copy_bytes(problem) > largest_workspace ? &alignment : nullptr;
+  if (family != tensor_family(problem, target)) return &input_type;
+  return copy_bytes(problem) > largest_workspace ? &alignment : nullptr;
 }
 
 const Rule* broken_launch_rule(const Problem& problem, const Parameters& chosen) {
@@ -40,6 +43,7 @@ const Rule* broken_launch_rule(const Problem& problem, const Parameters& chosen)
 Parameters plainly(Parameters parameters) {
   if (parameters.ping_pong == false) parameters.ping_pong.reset();
   if (parameters.cluster_splits == 1) parameters.cluster_splits.reset();
+  if (parameters.local_splits == 1 || parameters.family != Family::mma) parameters.local_splits.reset();
   if (parameters.stream_k == false) parameters.stream_k.reset();
   if (parameters.dependent_launch == true) parameters.dependent_launch.reset();
   if (parameters.cache_hints == true) parameters.cache_hints.reset();
@@ -47,11 +51,14 @@ Parameters plainly(Parameters parameters) {
   return parameters;
 }
 
-// The searched depths are those of 16-bit types.
-int scaled_depth(int depth, DataType input) { return depth * 2 / bytes_of(input); }
+// The searched depths are those of 16-bit types on Hopper, whose shared memory is over twice most others'.
+int scaled_depth(int depth, DataType input, const Target& target) {
+  return depth * (target.architecture == Architecture::hopper ? 2 : 1) / bytes_of(input);
+}
 
 // Tries the searched values of the keys that `candidate` leaves out: all, or those that a kernel needs.
-std::vector<Parameters> fill_in(const Parameters& candidate, DataType input, Search search) {
+std::vector<Parameters> fill_in(const Parameters& candidate, DataType input, const Target& target,
+                                Search search) {
   static const auto search_axes = [] {
     std::map<std::string, Grid<Parameters>::Axis> axes;
     for (const Key<Parameters>& key : parameter_keys()) {
@@ -66,7 +73,7 @@ std::vector<Parameters> fill_in(const Parameters& candidate, DataType input, Sea
     if (is_searched && key.field.text(candidate) == "auto") grid.add(search_axes.at(key.name));
   }
   if (!candidate.depth)
-    grid.fix([=](Parameters& wanted) { wanted.depth = scaled_depth(*wanted.depth, input); });
+    grid.fix([&](Parameters& wanted) { wanted.depth = scaled_depth(*wanted.depth, input, target); });
   return grid.expand(candidate);
 }
 
@@ -79,9 +86,12 @@ struct Option {
 // The legal options, cheapest first; if there are none, one rejected option.
 std::vector<Option> rank_options(const Problem& problem, Parameters candidate, const Target& target,
                                  Search search) {
-  const Rule* bar = bar_for(problem, candidate.family.value_or(tensor_family(problem)));
+  // So that one config serves every target.
+  if (candidate.family == Family::wgmma && target.architecture != Architecture::hopper)
+    candidate.family.reset();
+  const Rule* bar = bar_for(problem, candidate.family.value_or(tensor_family(problem, target)), target);
   if (!candidate.family)
-    candidate.family = std::exchange(bar, nullptr) == nullptr ? tensor_family(problem) : Family::simt;
+    candidate.family = std::exchange(bar, nullptr) == nullptr ? tensor_family(problem, target) : Family::simt;
   if (bar != nullptr) return {{plainly(candidate), bar, {}}};
   candidate.band = candidate.band.value_or(default_band);
   const KernelFamily& family = family_of(candidate);
@@ -91,7 +101,7 @@ std::vector<Option> rank_options(const Problem& problem, Parameters candidate, c
 
   std::vector<Option> options;
   std::optional<Option> refused;
-  for (const Parameters& wanted : fill_in(candidate, problem.input, search)) {
+  for (const Parameters& wanted : fill_in(candidate, problem.input, target, search)) {
     const Parameters chosen = plainly(family.legalise(type, wanted, target));
     const Rule* rule = family.broken_rule(type, chosen, target);
     if (rule == nullptr) rule = broken_launch_rule(problem, chosen);
@@ -109,9 +119,12 @@ std::vector<Option> rank_options(const Problem& problem, Parameters candidate, c
   return options;
 }
 
-void note_moves(const Parameters& wanted, const Case& made, Notes& notes) {
+void note_moves(const Parameters& wanted, const Case& made, const Target& target, Notes& notes) {
   if (!wanted.family && made.parameters.family == Family::simt) {
-    notes.add(made.place, fmt::format("some problems run on simt: {}", alignment.reason));
+    notes.add(made.place, tensor_family(made.problem, target) == Family::simt
+                              ? fmt::format("{} has no matrix instruction for {}, which runs on simt",
+                                            target.name, name_of(made.problem.input))
+                              : fmt::format("some problems run on simt: {}", alignment.reason));
   }
   if (wanted.splits && made.problem.has_product() &&
       real_division(made.problem, made.parameters).splits < *wanted.splits) {
@@ -139,7 +152,7 @@ std::vector<Case> cases_of(const Block& block, const Target& target, Config& con
       Case each = default_case(problem, candidate, target);
       each.place = block.candidates_place;
       if (!seen.insert(each.parameters).second) continue;
-      if (each.rejected == nullptr) note_moves(candidate, each, config.notes);
+      if (each.rejected == nullptr) note_moves(candidate, each, target, config.notes);
       cases.push_back(std::move(each));
     }
   }
@@ -197,7 +210,7 @@ std::vector<Case> refined_cases(const Case& finalist, const Target& target) {
     for (const std::string& value : key.refine.empty() ? key.search : key.refine) {
       Parameters changed = finalist.parameters;
       key.field.parse(value)(changed);
-      if (key.name == "DepthU") changed.depth = scaled_depth(*changed.depth, finalist.problem.input);
+      if (key.name == "DepthU") changed.depth = scaled_depth(*changed.depth, finalist.problem.input, target);
       if ((!changed.splits && finalist.parameters.splits) || changed == finalist.parameters) continue;
       if (!key.tag.empty() && key.name != "Stages") changed.stages = finalist.asked.stages;
       if (key.name == "StreamK" && !finalist.asked.splits) changed.splits = 1;
@@ -213,13 +226,13 @@ std::vector<Case> refined_cases(const Case& finalist, const Target& target) {
   return cases;
 }
 
-Parameters fallback_parameters() {
+Parameters fallback_parameters(const Problem& problem, const Target& target) {
   Parameters parameters;
   parameters.family = Family::simt;
   parameters.tile = {64, 64};
   parameters.depth = 32;
   parameters.band = default_band;
-  return parameters;
+  return simt_family().legalise(problem.type(), parameters, target);
 }
 
 std::vector<Case> expand_cases(Config& config, const Target& target) {

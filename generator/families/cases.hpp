@@ -19,7 +19,9 @@ struct Case {
   std::string kernel() const { return kernel_name(problem.type(), parameters); }
   std::string family() const { return name_of(parameters.family.value()); }
   Tiling tiling() const { return family_of(parameters).tiling(problem.type(), parameters); }
-  KernelPlan plan() const { return family_of(parameters).plan(problem.type(), parameters); }
+  KernelPlan plan(const Target& target) const {
+    return family_of(parameters).plan(problem.type(), parameters, target);
+  }
 
   std::string description() const;  // the problem, the kernel and its launch arguments
   std::string id() const;           // a short digest of that
@@ -40,7 +42,7 @@ std::vector<Case> searched_cases(const Problem& problem, const Parameters& candi
 std::vector<Case> refined_cases(const Case& finalist, const Target& target);
 
 // The kernel that takes every call of this type.
-Parameters fallback_parameters();
+Parameters fallback_parameters(const Problem& problem, const Target& target);
 
 // All cases, without repeats, those of one problem together. Notes the values that it moves, and throws
 // InputError for a block that has no legal candidate.

@@ -35,7 +35,7 @@ class KernelFamily {
                                   const Target& target) const = 0;
 
   virtual Tiling tiling(const ProblemType& type, const Parameters& chosen) const = 0;
-  virtual KernelPlan plan(const ProblemType& type, const Parameters& chosen) const = 0;
+  virtual KernelPlan plan(const ProblemType& type, const Parameters& chosen, const Target& target) const = 0;
 
  protected:
   ~KernelFamily() = default;

@@ -5,7 +5,8 @@
 namespace tilesmith {
 
 std::vector<Helper> helpers_for(const ProblemType& type) {
-  std::vector<Helper> helpers{Helper::reduce, Helper::clear};
+  std::vector<Helper> helpers{Helper::reduce, Helper::clear, Helper::sum_rows};
+  if (is_narrow_float(type.input)) helpers.push_back(Helper::convert);
   if (suits_wgmma(type.input)) helpers.push_back(Helper::realign);
   if (type.sparse != Sparsity::none)
     helpers.insert(helpers.end(), {Helper::compress24, Helper::decompress24, Helper::prune24});
@@ -18,11 +19,16 @@ KernelPlan helper_plan(Helper helper, const ProblemType& type) {
   plan.kernel.threads = helper == Helper::clear ? 32 : 256;
   if (helper == Helper::reduce)
     plan.kernel.shared_bytes = plan.kernel.threads * tsm::run_length * bytes_of(sum_type(type.input));
-  plan.template_file = name_of(helper) + ".cu.j2";
+  if (helper == Helper::sum_rows) plan.kernel.shared_bytes = plan.kernel.threads * bytes_of(DataType::f64);
+  plan.template_file = name_of(helper == Helper::convert ? Helper::realign : helper) + ".cu.j2";
   plan.values = fmt::format(
-      R"({{"name": "{}", "threads": {}, "sum": "{}", "output": "{}", "bits": "u{}", "is_integer": {}}})",
-      plan.kernel.name, plan.kernel.threads, name_of(sum_type(type.input)), name_of(type.output),
-      8 * bytes_of(type.input), type.input == DataType::i8);
+      R"({{"name": "{}", "threads": {}, "input": "{}", "sum": "{}", "output": "{}", "bits": "u{}", "encoding": "{}", "converts": {}}})",
+      plan.kernel.name, plan.kernel.threads, name_of(type.input), name_of(sum_type(type.input)),
+      name_of(type.output), 8 * bytes_of(type.input),
+      type.input == DataType::i8 ? "integer"
+      : is_fnuz(type.input)      ? "fnuz"
+                                 : "floating",
+      helper == Helper::convert);
   return plan;
 }
 

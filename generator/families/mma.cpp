@@ -1,6 +1,8 @@
+#include <bit>
 #include <nlohmann/json.hpp>
 
 #include "generator/families/family.hpp"
+#include "generator/families/mma_geometry.hpp"
 
 namespace tilesmith {
 namespace {
@@ -8,88 +10,115 @@ namespace {
 using Json = nlohmann::json;
 
 constexpr int most_stages = 4;
-constexpr int least_warps = 4;
-constexpr int most_warps = 8;  // more would leave each too few registers
+constexpr int amd_stages = 2;  // registers hold the slice after them
 
-// One operand's part of a stage. The padding puts a warp's reads of one fragment into different banks.
-struct Slice {
-  Slice(int rows, int depth, bool is_k_major, int element_bytes)
-      : k_major(is_k_major),
-        pitch(k_major ? depth + 4 : rows + 32 / element_bytes),
-        elements(pitch * (k_major ? rows : depth)) {}
+Extent legal_tile(Extent wanted, const ProblemType& type, const Target& target) {
+  const auto in_sixteens = [](int side) { return std::clamp((side + 8) / 16 * 16, 16, 512); };
+  if (target.is_amd()) return {in_sixteens(wanted.m), in_sixteens(wanted.n)};
+  if (suits_wgmma(type.input))
+    return {nearest_legal(wanted.m, {16, 32, 64, 128, 256}), nearest_legal(wanted.n, {16, 32, 64, 128, 256})};
+  return {nearest_legal(wanted.m, {32, 64, 128}), nearest_legal(wanted.n, {16, 32, 64, 128})};
+}
 
-  Json values() const { return {{"k_major", k_major}, {"pitch", pitch}, {"elements", elements}}; }
+// Deeper stages would unroll into more loads than there are registers. A 2:4 one has whole words of metadata.
+int legal_depth(int wanted, const ProblemType& type, const MatrixInstruction& instruction) {
+  const int size = bytes_of(type.input);
+  const int least = type.sparse == Sparsity::none ? instruction.step_k() : size == 4 ? 32 : 64;
+  return std::max(least, std::min(nearest_legal(wanted, {8, 16, 32, 64, 128, 256}), 256 / size));
+}
 
-  bool k_major;
-  int pitch;
-  int elements;
-};
+Json operand_values(const MmaOperand& operand, bool is_along_m, const Target& target) {
+  return {{"type", name_of(operand.type)},  {"axis", is_along_m ? "m" : "n"},
+          {"rows", operand.rows},           {"warp_rows", operand.warp_rows},
+          {"k_major", operand.k_major},     {"is_sparse", operand.is_sparse},
+          {"pitch", operand.pitch(target)}, {"bytes", operand.bytes(target)}};
+}
 
-struct MmaGeometry {
-  MmaGeometry(const ProblemType& type, const Parameters& chosen)
-      : element_bytes(bytes_of(type.input)),
-        tile(chosen.tile.value()),
-        warp{std::min(tile.m, is_complex(type.input) ? 32 : 64),
-             std::min(tile.n, is_complex(type.input) ? 16 : 32)},
-        a(tile.m, chosen.depth.value(), type.a_k_major(), element_bytes),
-        b(tile.n, chosen.depth.value(), type.b_k_major(), element_bytes) {
-    while (warps() < least_warps) (warp.m > warp.n ? warp.m : warp.n) /= 2;
+Json instruction_values(const MatrixInstruction& instruction, const Target& target) {
+  using enum Architecture;
+  const Architecture architecture = target.architecture;
+  std::string layout = "NvidiaLayout<Left, is_sparse>";
+  if (target.is_amd()) {
+    // A lane's sums lie in neighbouring rows, or else the lanes of a column take turns.
+    const int column_lanes = target.wave_size() / 16;
+    const bool take_turns = architecture == rdna3 || instruction.left == DataType::f64;
+    layout = "AmdLayout<Left, is_sparse";
+    for (const int value : {instruction.k, instruction.parts, take_turns ? 1 : 16 / column_lanes,
+                            take_turns ? column_lanes : 1})
+      layout += ", " + std::to_string(value);
+    layout += ">";
   }
-
-  int warps() const { return tile.area() / warp.area(); }
-  int staging_pitch() const { return warp.m + tsm::run_length; }
-  int shared_bytes(int stages) const {
-    return element_bytes * std::max(stages * (a.elements + b.elements), warps() * 8 * staging_pitch());
-  }
-
-  int element_bytes;
-  Extent tile;
-  Extent warp;
-  Slice a;
-  Slice b;
-};
+  const char* const unit = !target.is_amd()          ? "nvidia"
+                           : architecture == rdna3   ? "rdna3"
+                           : architecture == rdna4   ? "rdna4"
+                           : architecture == gfx1250 ? "gfx1250"
+                                                     : "cdna";
+  return {{"left", name_of(instruction.left)},
+          {"right", name_of(instruction.right)},
+          {"sum", name_of(instruction.sum())},
+          {"is_sparse", instruction.is_sparse},
+          {"k", instruction.k},
+          {"call", instruction.call},
+          {"layout", layout},
+          {"unit", unit}};
+}
 
 class MmaFamily final : public KernelFamily {
  public:
   Parameters legalise(const ProblemType& type, Parameters wanted, const Target& target) const override {
-    wanted.tile = {nearest_legal(wanted.tile->m, {32, 64, 128}),
-                   nearest_legal(wanted.tile->n, {16, 32, 64, 128})};
-    // Deeper stages would unroll into more loads than there are registers.
-    wanted.depth = std::min(nearest_legal(wanted.depth.value(), {8, 16, 32, 64}), 256 / bytes_of(type.input));
+    wanted.tile = legal_tile(wanted.tile.value(), type, target);
+    const MatrixInstruction instruction = matrix_instruction(type, target).value();
+    wanted.depth = legal_depth(wanted.depth.value(), type, instruction);
+    wanted.local_splits = std::bit_floor<unsigned>(
+        std::min(wanted.local_splits.value_or(1), *wanted.depth / instruction.step_k()));
+    while (wanted.local_splits > 1 && !MmaGeometry(type, wanted, target).fits_registers())
+      *wanted.local_splits /= 2;
     wanted.cluster.reset();
     wanted.swapped.reset();
     wanted.ping_pong.reset();
     wanted.cluster_splits.reset();
-    if (!wanted.stages) wanted.stages = stages_that_fit(MmaGeometry(type, wanted), most_stages, target);
+    if (!wanted.stages)
+      wanted.stages = stages_that_fit(MmaGeometry(type, wanted, target),
+                                      target.is_amd() ? amd_stages : most_stages, target);
     return wanted;
   }
 
   const Rule* broken_rule(const ProblemType& type, const Parameters& chosen,
                           const Target& target) const override {
-    const MmaGeometry geometry(type, chosen);
-    if (geometry.warps() > most_warps) return &registers_rule;
+    const MmaGeometry geometry(type, chosen, target);
+    if (!geometry.fits_registers()) return &registers_rule;
     return geometry.shared_bytes(chosen.stages.value()) > target.shared_bytes ? &shared_memory_rule : nullptr;
   }
 
   Tiling tiling(const ProblemType& type, const Parameters& chosen) const override {
-    return {Family::mma, type.as_stored(), chosen.tile.value(), chosen.depth.value(), chosen.stages.value()};
+    return {Family::mma,           type.as_stored(), chosen.tile.value(),       chosen.depth.value(),
+            chosen.stages.value(), {1, 1},           type.sparse == Sparsity::b};
   }
 
-  KernelPlan plan(const ProblemType& type, const Parameters& chosen) const override {
-    const MmaGeometry geometry(type, chosen);
-    const Kernel kernel{kernel_name(type, chosen), 32 * geometry.warps(),
+  KernelPlan plan(const ProblemType& type, const Parameters& chosen, const Target& target) const override {
+    const MmaGeometry geometry(type, chosen, target);
+    const Kernel kernel{kernel_name(type, chosen), target.wave_size() * geometry.warps(),
                         geometry.shared_bytes(chosen.stages.value()), tiling(type, chosen)};
-    const Json values{{"name", kernel.name},
-                      {"input", name_of(type.input)},
-                      {"grouped", type.grouped},
-                      {"threads", kernel.threads},
-                      {"stages", chosen.stages.value()},
-                      {"depth", chosen.depth.value()},
-                      {"tile", {{"m", geometry.tile.m}, {"n", geometry.tile.n}}},
-                      {"warp", {{"m", geometry.warp.m}, {"n", geometry.warp.n}}},
-                      {"a", geometry.a.values()},
-                      {"b", geometry.b.values()},
-                      {"staging_pitch", geometry.staging_pitch()}};
+    const Json values{
+        {"name", kernel.name},
+        {"is_amd", target.is_amd()},
+        {"instruction", instruction_values(geometry.instruction, target)},
+        {"sum", name_of(geometry.sum)},
+        {"output", name_of(type.output)},
+        {"is_complex", is_complex(type.input)},
+        {"is_expanded", geometry.is_expanded()},
+        {"unrolls_steps", geometry.unrolls_steps()},
+        {"groups", !type.grouped     ? 1
+                   : target.is_amd() ? tsm::most_hip_groups
+                                     : tsm::most_groups},
+        {"warps", geometry.warps()},
+        {"local_splits", geometry.local_splits},
+        {"stages", chosen.stages.value()},
+        {"depth", chosen.depth.value()},
+        {"tile", {{"m", chosen.tile->m}, {"n", chosen.tile->n}}},
+        {"left", operand_values(geometry.left, !geometry.swapped, target)},
+        {"right", operand_values(geometry.right, geometry.swapped, target)},
+        {"staging", {{"lines", geometry.staging_lines()}, {"pitch", geometry.staging_pitch()}}}};
     return {kernel, "mma.cu.j2", values.dump()};
   }
 };

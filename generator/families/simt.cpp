@@ -7,11 +7,14 @@ namespace {
 
 class SimtFamily final : public KernelFamily {
  public:
-  Parameters legalise(const ProblemType& type, Parameters wanted, const Target& /*target*/) const override {
+  Parameters legalise(const ProblemType& type, Parameters wanted, const Target& target) const override {
     wanted.tile = {nearest_legal(wanted.tile->m, {64, 128}), nearest_legal(wanted.tile->n, {64, 128})};
     // Wider sums would not fit the registers.
     if (bytes_of(type.input) > 4) wanted.tile = {64, 64};
     wanted.depth = nearest_legal(wanted.depth.value(), {8, 16, 32});
+    // Two slices of c64 pass 64 KiB.
+    if (2 * (64 + tsm::run_length) * *wanted.depth * bytes_of(type.input) > target.shared_bytes)
+      wanted.depth = 16;
     wanted.stages.reset();
     wanted.cluster.reset();
     wanted.swapped.reset();
@@ -33,13 +36,14 @@ class SimtFamily final : public KernelFamily {
     return tiling;
   }
 
-  KernelPlan plan(const ProblemType& type, const Parameters& chosen) const override {
+  KernelPlan plan(const ProblemType& type, const Parameters& chosen,
+                  const Target& /*target*/) const override {
     const Extent tile = chosen.tile.value();
     // Padded by one run, so that threads which walk along K write to different banks.
     const Extent pitch{tile.m + tsm::run_length, tile.n + tsm::run_length};
     const auto operand = [&](Sparsity side, DataType element, int line) {
       return nlohmann::json{
-          {"type", name_of(element)}, {"pitch", line}, {"form", type.sparse == side ? "sparse" : "dense"}};
+          {"type", name_of(element)}, {"pitch", line}, {"form", type.sparse == side ? "sparse" : "stored"}};
     };
 
     KernelPlan plan;

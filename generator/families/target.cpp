@@ -1,16 +1,42 @@
 #include "generator/families/target.hpp"
 
+#include <array>
 #include <stdexcept>
 
+#include "runtime/devices/device.hpp"
 #include "support/text.hpp"
 
 namespace tilesmith {
 
+std::span<const Target> all_targets() {
+  using enum Architecture;
+  // sm_80 gets the shared memory of the smallest GPU that runs it, and not the A100's.
+  static const std::array<Target, 9> targets{{{"sm_90a", 132, 232448, hopper},
+                                              {"sm_89", 128, 101376, ada},
+                                              {"sm_80", 108, 101376, ampere},
+                                              {"gfx90a", 104, 65536, cdna2},
+                                              {"gfx942", 304, 65536, cdna3},
+                                              {"gfx950", 256, 163840, cdna4},
+                                              {"gfx1100", 96, 65536, rdna3},
+                                              {"gfx1201", 64, 65536, rdna4},
+                                              {"gfx1250", 256, 327680, gfx1250}}};
+  return targets;
+}
+
 Target find_target(std::string_view name) {
-  static const Target hopper{"sm_90a", 132, 232448};
-  if (same_word(name, hopper.name)) return hopper;
-  throw std::invalid_argument("the target " + quote(name) + " is not supported; the only one is " +
-                              hopper.name);
+  std::string known;
+  for (const Target& target : all_targets()) {
+    if (same_word(name, target.name)) return target;
+    known += (known.empty() ? "" : ", ") + target.name;
+  }
+  throw std::invalid_argument("the target " + quote(name) + " is not supported; these are: " + known);
+}
+
+Target target_for_gpu(const std::string& architecture) {
+  for (const Target& target : all_targets()) {
+    if (can_run(architecture, target.name)) return target;
+  }
+  return find_target(architecture);
 }
 
 }  // namespace tilesmith

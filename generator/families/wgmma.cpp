@@ -100,7 +100,8 @@ class WgmmaFamily final : public KernelFamily {
             geometry.ping_pong};
   }
 
-  KernelPlan plan(const ProblemType& type, const Parameters& chosen) const override {
+  KernelPlan plan(const ProblemType& type, const Parameters& chosen,
+                  const Target& /*target*/) const override {
     const WgmmaGeometry geometry(type, chosen);
     const Kernel kernel{kernel_name(type, chosen), geometry.threads(),
                         geometry.shared_bytes(chosen.stages.value()), tiling(type, chosen)};

@@ -12,7 +12,7 @@ int LibraryPlan::add(KernelPlan plan) {
 
 Solution LibraryPlan::add_kernel(const Case& each) {
   const auto known = index_of_.find(each.kernel());
-  const int kernel = known != index_of_.end() ? known->second : add(each.plan());
+  const int kernel = known != index_of_.end() ? known->second : add(each.plan(target_));
   for (const Helper helper : helpers_for(each.problem.type())) add(helper_plan(helper, each.problem.type()));
   return each.parameters.solution(kernel);
 }
@@ -20,7 +20,7 @@ Solution LibraryPlan::add_kernel(const Case& each) {
 void LibraryPlan::add_solution(const Case& each) {
   solutions_.insert(add_kernel(each));
   if (each.parameters.family != Family::simt)
-    solutions_.insert(add_kernel({{}, each.problem, fallback_parameters()}));
+    solutions_.insert(add_kernel({{}, each.problem, fallback_parameters(each.problem, target_)}));
 }
 
 void LibraryPlan::add_tuned(const Case& winner) {

@@ -14,6 +14,8 @@ struct Calibration {
 // The kernels and the table of a library that is yet to be built.
 class LibraryPlan {
  public:
+  explicit LibraryPlan(Target target) : target_(std::move(target)) {}
+
   // Adds the case's kernel and the helpers that it needs.
   Solution add_kernel(const Case& each);
 
@@ -32,6 +34,7 @@ class LibraryPlan {
  private:
   int add(KernelPlan plan);
 
+  Target target_;
   std::vector<KernelPlan> kernels_;
   std::map<std::string, int> index_of_;
   std::set<Solution> solutions_;

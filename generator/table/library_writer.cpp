@@ -17,7 +17,8 @@ std::string file_name(const Kernel& kernel, const std::string& contents, std::st
 std::set<fs::path> files_named_by(const Table& table) {
   std::set<fs::path> files;
   for (const std::string& header : table.headers) files.insert(fs::path(table.include_folder) / header);
-  for (const Kernel& kernel : table.kernels) files.insert({kernel.source_file, kernel.code_file});
+  for (const Kernel& kernel : table.kernels)
+    files.insert({kernel.source_file, kernel.code_file, kernel.portable_file});
   files.erase("");
   return files;
 }
@@ -37,7 +38,8 @@ void remove_files(const fs::path& folder, const std::set<fs::path>& files) {
 
 BuiltLibrary build_library(const LibraryPlan& plan, const Templates& templates, const Target& target,
                            const BuildOptions& options) {
-  const std::vector<std::string> sources = templates.render(plan.kernels());
+  std::vector<std::string> sources = templates.render(plan.kernels());
+  for (std::string& source : sources) source = with_wave_size(source, target);
   std::vector<CompiledCode> compiled(sources.size());
   std::mutex reporting;
   std::size_t done = 0;
@@ -64,7 +66,11 @@ BuiltLibrary build_library(const LibraryPlan& plan, const Templates& templates, 
     kernel.source_file = file_name(kernel, sources[i], ".cu");
     library.files[kernel.source_file] = sources[i];
     if (options.sources_only) continue;
-    kernel.code_file = file_name(kernel, compiled[i].code, ".cubin");
+    kernel.code_file = file_name(kernel, compiled[i].code, target.is_amd() ? ".hsaco" : ".cubin");
+    if (!compiled[i].portable.empty()) {
+      kernel.portable_file = file_name(kernel, compiled[i].portable, ".ptx");
+      library.files[kernel.portable_file] = std::move(compiled[i].portable);
+    }
     kernel.code_bytes = compiled[i].code.size();
     library.files[kernel.code_file] = std::move(compiled[i].code);
     for (const std::string& warning : performance_warnings(compiled[i].log)) {

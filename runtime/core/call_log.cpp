@@ -34,7 +34,8 @@ void CallLog::write(const GemmCall& call) const {
   };
   const ProblemType& type = call.type;
   word("DataType", name_of(type.input));
-  if (type.mixed) word("DataTypeB", name_of(type.input_b()));
+  if (call.a.type != type.input) word("DataTypeA", name_of(call.a.type));
+  if (call.b.type != type.input) word("DataTypeB", name_of(call.b.type));
   word("DestDataType", name_of(type.output));
   word("Transpose", type.transposes());
   if (type.sparse != Sparsity::none) word("Sparse", name_of(type.sparse));

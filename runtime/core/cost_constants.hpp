@@ -10,7 +10,7 @@ namespace tilesmith {
 // them fitted to its results.
 struct CostConstants {
   double wgmma_bytes_per_cycle = 4096;  // multiply-adds times the size of an input
-  double mma_products_per_cycle = 128;
+  double mma_products_per_cycle = 128;  // of f64
   double sparse_speedup = 2;
   double promotion_slowdown = 1.1;
   double lone_promotion_slowdown = 1.6;  // with no second consumer to take over the tensor cores

@@ -28,7 +28,10 @@ double cycles_per_slice(const Tiling& tiling, const CostConstants& constants) {
   const double filling =
       (a_bytes / tiling.cluster.n + b_bytes / tiling.cluster.m) / constants.l2_bytes_per_cycle;
   // The same threads fill and multiply, and meet at a barrier.
-  if (tiling.family == Family::mma) return products / constants.mma_products_per_cycle + 0.25 * filling + 100;
+  if (tiling.family == Family::mma)
+    return products / constants.mma_products_per_cycle /
+               (suits_wgmma(type.input) ? 32.0 / bytes_of(type.input) : 1) +
+           0.25 * filling + 100;
 
   const double bands = (tiling.swapped ? tiling.tile.n : tiling.tile.m) / 64.0;
   const double operand_reads = tiling.swapped ? b_bytes + bands * a_bytes : a_bytes + bands * b_bytes;

@@ -31,6 +31,7 @@ void reduce(const Library& library, const Enqueue& enqueue, const GemmCall& call
 
 PlannedGemm::PlannedGemm(Library& library, const GemmCall& call, std::optional<Solution> forced)
     : library_(library), call_(call), part_(call.shape) {
+  if (!call.gradient.is_empty()) library.helper(Helper::sum_rows, call.type);
   if (call.d.is_empty()) return;
   if (!call.has_product()) {
     if (!call.changes_nothing()) library.helper(Helper::reduce, call.type);
@@ -42,7 +43,7 @@ PlannedGemm::PlannedGemm(Library& library, const GemmCall& call, std::optional<S
   };
   if (const Shape part = part_that_fits(call); part != call.shape) {
     choose(call.part(origin, part));
-    if (reads_by_tma()) {
+    if (needs_alignment()) {
       part_ = part;
       return;
     }
@@ -62,7 +63,7 @@ u64 PlannedGemm::workspace_size() const {
   if (call_.d.is_empty() || !call_.has_product()) return 0;
   const u64 bytes =
       WorkPlan(library_.selector().tiling_of(choice_.solution), part_).workspace_bytes(choice_.division) +
-      (reads_by_tma() ? realignment_bytes(call_.part(origin, part_)) : 0);
+      (needs_alignment() ? realignment_bytes(call_.part(origin, part_)) : 0);
   return bytes > 0 ? bytes + workspace_alignment : 0;
 }
 
@@ -73,11 +74,26 @@ void PlannedGemm::clear_amax(Stream stream) const {
   enqueue.over(library_.helper(Helper::clear, call_.type), 1, call_.scalars.amax);
 }
 
+void PlannedGemm::sum_bias_gradient(Stream stream) const {
+  const Matrix& sums = call_.gradient;
+  if (sums.is_empty()) return;
+  const tsm_operand of = call_.gradient_of;
+  const tsm::StoredOperand matrix = of == TSM_OPERAND_A   ? call_.a.as_stored(call_.type.a_k_major())
+                                    : of == TSM_OPERAND_B ? call_.b.as_stored(call_.type.b_k_major())
+                                                          : call_.d.as_stored(false);
+  const tsm::RowSums job{matrix, sums.inner, of == TSM_OPERAND_D ? call_.shape.n : call_.shape.k, sums.batch,
+                         Vector{sums}.as_argument()};
+  Enqueue enqueue(library_, call_.most_blocks, true, stream);
+  enqueue.allow(call_, 0);
+  enqueue.clusters(library_.helper(Helper::sum_rows, call_.type),
+                   ceil_div<i64>(job.rows, tsm::RowSums::block_rows) * job.batches, job);
+}
+
 void PlannedGemm::multiply(const GemmCall& part, const Choice& choice, Stream stream) const {
   const Solution& solution = choice.solution;
   const Tiling& tiling = library_.selector().tiling_of(solution);
   library_.loaded(solution.kernel);
-  const GemmCall call = reads_by_tma() ? realign(library_, part, solution.dependent_launch, stream) : part;
+  const GemmCall call = needs_alignment() ? realign(library_, part, solution.dependent_launch, stream) : part;
   Enqueue enqueue(library_, call.most_blocks, solution.dependent_launch, stream);
   enqueue.allow(call, WorkPlan(tiling, call.shape).workspace_bytes(choice.division));
 
@@ -112,6 +128,7 @@ void gemm(Library& library, const GemmCall& call, Stream stream, std::optional<S
   const PlannedGemm planned(library, call, forced);
   planned.clear_amax(stream);
   planned.enqueue(stream);
+  planned.sum_bias_gradient(stream);
 }
 
 u64 gemm_workspace_size(Library& library, GemmCall call, std::optional<Solution> forced) {

@@ -19,11 +19,10 @@ class PlannedGemm {
   // First this, for every call that shares the amax; then the other.
   void clear_amax(Stream stream) const;
   void enqueue(Stream stream) const;
+  void sum_bias_gradient(Stream stream) const;  // last
 
  private:
-  bool reads_by_tma() const {
-    return library_.selector().tiling_of(choice_.solution).family == Family::wgmma;
-  }
+  bool needs_alignment() const { return library_.selector().tiling_of(choice_.solution).needs_alignment(); }
   void multiply(const GemmCall& part, const Choice& choice, Stream stream) const;
 
   Library& library_;

@@ -4,7 +4,8 @@
 namespace tilesmith {
 namespace {
 
-static_assert(static_cast<int>(DataType::f16) == TSM_F16 && static_cast<int>(DataType::i32) == TSM_I32);
+static_assert(static_cast<int>(DataType::f16) == TSM_F16 &&
+              static_cast<int>(DataType::e5m2fnuz) == TSM_E5M2_FNUZ);
 static_assert(static_cast<int>(tsm::Activation::dgelu) == TSM_ACTIVATION_DGELU);
 static_assert(static_cast<int>(tsm::Axis::n) == TSM_ALONG_N);
 
@@ -17,7 +18,7 @@ Enum checked(const char* name, int value, int first, int last) {
 }
 
 DataType checked_type(const char* name, tsm_type type) {
-  return checked<DataType>(name, type, TSM_F16, TSM_I32);
+  return checked<DataType>(name, type, TSM_F16, TSM_E5M2_FNUZ);
 }
 tsm::Axis checked_axis(const char* name, tsm_axis axis) {
   return checked<tsm::Axis>(name, axis, TSM_ALONG_M, TSM_ALONG_N);
@@ -30,17 +31,31 @@ DataType checked_side_type(const char* name, tsm_type given, DataType output) {
                                      " output takes " + list_of(side_types(output)));
 }
 
+DataType math_type_of(const tsm_gemm_args& args, DataType a, DataType b) {
+  if (args.math_type != 0) return checked_type("math_type", args.math_type);
+  if (const std::optional<DataType> usual = usual_math_type(a, b)) return *usual;
+  throw Error(TSM_NOT_SUPPORTED,
+              "a_type and b_type differ, so math_type must say in which type they are multiplied");
+}
+
+void require_convertible(const char* name, DataType stored, DataType multiplied, bool is_sparse) {
+  if (is_sparse ? stored == multiplied : can_convert(stored, multiplied)) return;
+  throw Error(TSM_NOT_SUPPORTED, std::string(name) + " is " + name_of(stored) +
+                                     ", which cannot be multiplied as " + name_of(multiplied) +
+                                     (is_sparse ? " in a 2:4 operand" : ""));
+}
+
 ProblemType type_of(const tsm_gemm_args& args) {
   require_range("flags", args.flags, 0, all_flags);
-  ProblemType type{checked_type("a_type", args.a_type), checked_type("d_type", args.d_type),
+  const DataType a = checked_type("a_type", args.a_type);
+  const DataType b = checked_type("b_type", args.b_type);
+  ProblemType type{math_type_of(args, a, b), checked_type("d_type", args.d_type),
                    is_transposed("trans_a", args.trans_a), is_transposed("trans_b", args.trans_b),
                    checked<Sparsity>("sparse", args.sparse, TSM_DENSE, TSM_SPARSE_B)};
-  const DataType input_b = checked_type("b_type", args.b_type);
-  type.mixed = input_b != type.input;
+  type.mixed = b != type.input && b == partner_of(type.input);
   type.fast_sums = is_fp8(type.input) && (args.flags & TSM_FAST_ACCUMULATION) != 0;
-  if (type.mixed && !(is_fp8(type.input) && is_fp8(input_b))) {
-    throw Error(TSM_NOT_SUPPORTED, "a_type and b_type differ, which only e4m3 and e5m2 may");
-  }
+  require_convertible("a_type", a, type.input, type.sparse == Sparsity::a);
+  require_convertible("b_type", b, type.input_b(), type.sparse == Sparsity::b);
   if (const std::string objection = type.objection(); !objection.empty()) {
     throw Error(TSM_NOT_SUPPORTED, "a_type, d_type and sparse ask for " + objection);
   }
@@ -104,6 +119,7 @@ GemmCall::GemmCall(const tsm_gemm_args* given) {
   read_operands(args);
   read_outputs(args);
   read_epilogue(args);
+  if (args.bias_gradient != nullptr) read_gradient(args);
 
   pinned_kernel = args.kernel;
   require_range("max_multiprocessors", args.max_multiprocessors, 0, largest_size);
@@ -119,10 +135,14 @@ GemmCall::GemmCall(const tsm_gemm_args* given) {
 
 void GemmCall::read_operands(const tsm_gemm_args& args) {
   const auto [m, n, k, batch] = shape;
-  a = Matrix::operand(args.a, type.input, type.a_k_major(), m, k, batch, args.lda, args.stride_a);
-  b = Matrix::operand(args.b, type.input_b(), type.b_k_major(), n, k, batch, args.ldb, args.stride_b);
+  a = Matrix::operand(args.a, static_cast<DataType>(args.a_type), type.a_k_major(), m, k, batch, args.lda,
+                      args.stride_a);
+  b = Matrix::operand(args.b, static_cast<DataType>(args.b_type), type.b_k_major(), n, k, batch, args.ldb,
+                      args.stride_b);
   if (type.sparse != Sparsity::a) a = checked_matrix(a, {"a", "lda", "stride_a"}, args);
   if (type.sparse != Sparsity::b) b = checked_matrix(b, {"b", "ldb", "stride_b"}, args);
+  a.is_converted = a.type != type.input;
+  b.is_converted = b.type != type.input_b();
   a.conjugated = args.trans_a >= TSM_OP_C;
   b.conjugated = args.trans_b >= TSM_OP_C;
   a.is_constant = (args.flags & TSM_CONSTANT_A) != 0;
@@ -180,6 +200,8 @@ void GemmCall::read_epilogue(const tsm_gemm_args& args) {
   };
   scalars.scale_a = scale("scale_a", args.scale_a, TSM_SCALE_A_VECTOR, tsm::Axis::m);
   scalars.scale_b = scale("scale_b", args.scale_b, TSM_SCALE_B_VECTOR, tsm::Axis::n);
+  if (bytes_of(a.type) > bytes_of(type.input)) std::swap(a.scale, scalars.scale_a);
+  if (bytes_of(b.type) > bytes_of(type.input)) std::swap(b.scale, scalars.scale_b);
   scalars.scale_c = scale("scale_c", args.scale_c);
   scalars.scale_d = scale("scale_d", args.scale_d);
   scalars.amax = checked_scalar<tsm::u32>("amax", args.amax, DataType::f32);
@@ -193,7 +215,28 @@ void GemmCall::read_epilogue(const tsm_gemm_args& args) {
   }
 }
 
+void GemmCall::read_gradient(const tsm_gemm_args& args) {
+  gradient_of = checked<tsm_operand>("bias_gradient_of", args.bias_gradient_of, TSM_OPERAND_D, TSM_OPERAND_B);
+  if (is_complex(type.output)) throw Error(TSM_NOT_SUPPORTED, "bias_gradient with complex output");
+  if (type.sparse == (gradient_of == TSM_OPERAND_A ? Sparsity::a : Sparsity::b) &&
+      gradient_of != TSM_OPERAND_D)
+    throw Error(TSM_NOT_SUPPORTED, "bias_gradient_of names the 2:4 operand");
+  const i64 length = gradient_of == TSM_OPERAND_B ? shape.n : shape.m;
+  gradient = {address_of(args.bias_gradient),
+              checked_side_type("bias_type", args.bias_type, type.output),
+              length,
+              1,
+              shape.batch,
+              std::max<i64>(length, 1),
+              args.stride_bias_gradient};
+  gradient.validate({"bias_gradient", "bias_gradient", "stride_bias_gradient"});
+  if (gradient.batches_overlap())
+    refuse_argument("stride_bias_gradient makes the batches of bias_gradient overlap");
+}
+
 void GemmCall::require_pointers() const {
+  if (sums_rows_of(TSM_OPERAND_A) && !a.is_empty() && a.is_null()) refuse_argument("a is null");
+  if (sums_rows_of(TSM_OPERAND_B) && !b.is_empty() && b.is_null()) refuse_argument("b is null");
   if (d.is_empty()) return;
   if (d.is_null()) refuse_argument("d is null");
   if (reads_c() && c.is_null()) refuse_argument("c is null, but beta is not 0");

@@ -51,7 +51,7 @@ std::array<Region, 4> GemmCall::operand_regions() const {
   const auto operand = [&](const char* name, const Matrix& matrix, Sparsity compressed_if) {
     Region region = matrix.region(name, false);
     if (type.sparse == compressed_if) region.bytes = compressed_bytes;
-    if (!has_product()) region.bytes = 0;
+    if (!has_product() && !sums_rows_of(&matrix == &a ? TSM_OPERAND_A : TSM_OPERAND_B)) region.bytes = 0;
     return region;
   };
   return {operand("A", a, Sparsity::a), operand("B", b, Sparsity::b), d.region("D", true),
@@ -74,13 +74,14 @@ std::vector<Region> GemmCall::regions() const {
     }
   }
   all.push_back(e.region("E", scalars.activation != tsm::Activation::dgelu));
+  all.push_back(gradient.region("the bias gradient", true));
   all.push_back(bias.values.region("bias", false));
   for (const Vector& vector : scale_vectors) all.push_back(vector.values.region("a vector of scales", false));
   const u64 factor_bytes = bytes_of(factor_type(type.output));
   all.push_back({"alpha", scalars.alpha.on_device.address, factor_bytes, false});
   all.push_back({"beta", scalars.beta.on_device.address, factor_bytes, false});
   for (const tsm::Global<float> scale :
-       {scalars.scale_a, scalars.scale_b, scalars.scale_c, scalars.scale_d}) {
+       {scalars.scale_a, scalars.scale_b, scalars.scale_c, scalars.scale_d, a.scale, b.scale}) {
     all.push_back({"a scale", scale.address, sizeof(float), false});
   }
   all.push_back({"amax", scalars.amax.address, sizeof(float), true});

@@ -29,7 +29,8 @@ struct GemmCall {
   bool has_product() const { return shape.k != 0 && may_be_nonzero(scalars.alpha); }
   bool reads_c() const { return may_be_nonzero(scalars.beta); }
   bool only_scales_product() const { return !reads_c() && !has_fused_terms(); }
-  bool changes_nothing() const;
+  bool changes_nothing() const;  // of D, E or amax
+  bool sums_rows_of(tsm_operand operand) const { return !gradient.is_empty() && gradient_of == operand; }
 
   tsm::Epilogue epilogue() const;
 
@@ -52,6 +53,8 @@ struct GemmCall {
   Matrix e;
   tsm::Sparse24Operand compressed{};  // the operand that `type.sparse` names
   u64 compressed_bytes = 0;
+  Matrix gradient;  // of the bias: one column for each batch
+  tsm_operand gradient_of = TSM_OPERAND_D;
   Vector bias;
   std::array<Vector, 3> scale_vectors;  // those in use come first
   tsm::Epilogue scalars{};              // without its sizes, matrices and vectors
@@ -69,6 +72,7 @@ struct GemmCall {
   void read_operands(const tsm_gemm_args& args);
   void read_outputs(const tsm_gemm_args& args);
   void read_epilogue(const tsm_gemm_args& args);
+  void read_gradient(const tsm_gemm_args& args);
 };
 
 }  // namespace tilesmith

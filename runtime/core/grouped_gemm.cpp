@@ -86,11 +86,11 @@ int grouped_gemm(Library& library, const tsm_gemm_args* groups, i64 count, Strea
       alike[{call.type.as_stored(), call.most_blocks}].push_back(&group);
     }
   }
+  const std::size_t capacity = is_amd(library.table().target) ? tsm::most_hip_groups : tsm::most_groups;
   int shared_launches = 0;
   for (const auto& [kind, members] : alike) {
-    for (std::size_t first = 0; first < members.size(); first += tsm::most_groups) {
-      const auto some =
-          std::span(members).subspan(first, std::min<std::size_t>(tsm::most_groups, members.size() - first));
+    for (std::size_t first = 0; first < members.size(); first += capacity) {
+      const auto some = std::span(members).subspan(first, std::min(capacity, members.size() - first));
       if (enqueue_together(library, some, forced, stream)) {
         ++shared_launches;
         continue;
@@ -98,6 +98,7 @@ int grouped_gemm(Library& library, const tsm_gemm_args* groups, i64 count, Strea
       for (const Group* group : some) group->planned.enqueue(stream);
     }
   }
+  for (const Group& group : checked) group.planned.sum_bias_gradient(stream);
   return shared_launches;
 }
 

@@ -8,7 +8,7 @@ Library::Library(const std::vector<std::filesystem::path>& folders, std::shared_
       selector_(table(), device_->info().multiprocessors),
       slots_(table().kernels.size()) {
   const DeviceInfo& info = device_->info();
-  if (!info.is_emulator() && info.target != table().target) {
+  if (!info.is_emulator() && !can_run(info.target, table().target)) {
     throw Error(TSM_BAD_LIBRARY, folders.front().string() + " was generated for " + table().target +
                                      ", but " + info.name + " is " + info.target);
   }

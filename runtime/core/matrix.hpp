@@ -53,7 +53,9 @@ struct Matrix {
   i64 stride = 0;
   u64 pointers = 0;  // an array with one for each batch; `address` is then an offset from each
   bool conjugated = false;
-  bool is_constant = false;  // the kernel before this call does not write it
+  bool is_constant = false;    // the kernel before this call does not write it
+  bool is_converted = false;   // it is multiplied in another type
+  tsm::Global<float> scale{};  // for that conversion
 
   // An operand of `rows` by `k` whose K is contiguous, or strided.
   static Matrix operand(const void* data, DataType type, bool k_major, i64 rows, i64 k, i64 batch, i64 ld,
@@ -75,6 +77,9 @@ struct Matrix {
   tsm::Batches batches() const { return {{address}, {stride}, {pointers}}; }
   tsm::DenseOperand as_operand(bool k_major) const {
     return {batches(), {k_major ? ld : 1}, {k_major ? 1 : ld}, conjugated};
+  }
+  tsm::StoredOperand as_stored(bool k_major) const {
+    return {as_operand(k_major), type, is_converted, scale};
   }
   tsm::OutputMatrix as_output() const { return {batches(), {ld}}; }
 

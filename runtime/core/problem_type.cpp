@@ -16,11 +16,13 @@ std::span<const DataType> types() {
 std::span<const DataType> output_types(DataType input) {
   using enum tsm::ElementType;
   switch (input) {
-    case f16: return types<f16, bf16, f32, e4m3, e5m2>();
+    case f16: return types<f16, bf16, f32, e4m3, e5m2, e4m3fnuz, e5m2fnuz>();
     case bf16:
+    case e4m3fnuz:
+    case e5m2fnuz:
     case e4m3:
-    case e5m2: return types<bf16, f16, f32, e4m3, e5m2>();
-    case tf32: return types<f32, f16, bf16, e4m3, e5m2>();
+    case e5m2: return types<bf16, f16, f32, e4m3, e5m2, e4m3fnuz, e5m2fnuz>();
+    case tf32: return types<f32, f16, bf16, e4m3, e5m2, e4m3fnuz, e5m2fnuz>();
     case i8: return types<i32, i8, f16, bf16, f32>();
     case f32: return types<f32>();
     case f64: return types<f64>();

@@ -8,9 +8,32 @@
 namespace tilesmith {
 
 constexpr bool is_complex(DataType type) { return type == DataType::c32 || type == DataType::c64; }
-constexpr bool is_fp8(DataType type) { return type == DataType::e4m3 || type == DataType::e5m2; }
+constexpr bool is_fnuz(DataType type) { return type == DataType::e4m3fnuz || type == DataType::e5m2fnuz; }
+constexpr bool is_fp8(DataType type) {
+  return type == DataType::e4m3 || type == DataType::e5m2 || is_fnuz(type);
+}
+constexpr bool is_narrow_float(DataType type) { return is_fp8(type) || bytes_of(type) == 2; }
 
-// The inputs of wgmma, which are also those that can be 2:4.
+// The other 8-bit float of its kind, with which it can be multiplied. Any other type has only itself.
+constexpr DataType partner_of(DataType type) {
+  using enum tsm::ElementType;
+  if (!is_fp8(type)) return type;
+  return type == e4m3 ? e5m2 : type == e5m2 ? e4m3 : type == e4m3fnuz ? e5m2fnuz : e4m3fnuz;
+}
+
+// Whether an operand stored in one type can be multiplied in another.
+constexpr bool can_convert(DataType stored, DataType multiplied) {
+  return stored == multiplied ||
+         (is_narrow_float(multiplied) && (is_narrow_float(stored) || stored == DataType::f32));
+}
+
+// The type in which A is multiplied unless the caller says, if one suggests itself.
+constexpr std::optional<DataType> usual_math_type(DataType a, DataType b) {
+  if (b == a || b == partner_of(a) || (bytes_of(a) == 2 && is_fp8(b))) return a;
+  return is_fp8(a) && bytes_of(b) == 2 ? std::optional(b) : std::nullopt;
+}
+
+// The inputs that tensor cores take in 16-byte pieces, which are also those that can be 2:4.
 constexpr bool suits_wgmma(DataType input) { return bytes_of(input) <= 2 || input == DataType::tf32; }
 
 // The type of partial sums.
@@ -45,9 +68,7 @@ struct ProblemType {
   bool fast_sums = false;  // sums of 8-bit floats need not be promoted
   bool grouped = false;    // several products share a launch
 
-  DataType input_b() const {
-    return !mixed ? input : input == DataType::e4m3 ? DataType::e5m2 : DataType::e4m3;
-  }
+  DataType input_b() const { return mixed ? partner_of(input) : input; }
   bool a_k_major() const { return trans_a || sparse == Sparsity::a; }
   bool b_k_major() const { return !trans_b || sparse == Sparsity::b; }
 

@@ -12,26 +12,21 @@ class Copy {
  public:
   Copy(const GemmCall& call, Sparsity side)
       : source_(side == Sparsity::a ? call.a : call.b),
+        type_(side == Sparsity::a ? call.type.input : call.type.input_b()),
         transposes_(side == Sparsity::a ? call.type.as_stored().trans_a != call.type.a_k_major()
                                         : call.type.as_stored().trans_b == call.type.b_k_major()),
         is_needed_(suits_wgmma(call.type.input) && call.type.sparse != side &&
-                   (transposes_ || !source_.suits_tma())) {}
+                   (transposes_ || source_.is_converted || !source_.suits_tma())) {}
 
   bool is_needed() const { return is_needed_; }
 
   Matrix target(u64 address) const {
     const i64 inner = transposes_ ? source_.outer : source_.inner;
     const i64 outer = transposes_ ? source_.inner : source_.outer;
-    const i64 size = bytes_of(source_.type);
+    const i64 size = bytes_of(type_);
     // Lines that start on whole cache lines load faster, which is worth the padding unless they are short.
     const i64 ld = round_up<i64>(inner * size, inner * size < 1024 ? Realignment::piece_bytes : 128) / size;
-    return {address,
-            source_.type,
-            inner,
-            outer,
-            source_.batch,
-            ld,
-            source_.is_shared_by_batches() ? 0 : ld * outer};
+    return {address, type_, inner, outer, source_.batch, ld, source_.is_shared_by_batches() ? 0 : ld * outer};
   }
 
   // In floating point, since batches that overlap can make a copy far larger than its source.
@@ -46,7 +41,7 @@ class Copy {
   Realignment argument(const Matrix& copy) const {
     const i64 abreast = transposes_ ? Realignment::line_group : 1;
     const i64 line_pieces = ceil_div<i64>(copy.inner * bytes_of(copy.type), Realignment::piece_bytes);
-    return {source_.as_operand(!transposes_),
+    return {source_.as_stored(!transposes_),
             copy.as_operand(true),
             copy.inner,
             copy.outer,
@@ -58,6 +53,7 @@ class Copy {
   i64 matrices() const { return source_.is_shared_by_batches() ? 1 : source_.batch; }
 
   const Matrix& source_;
+  DataType type_;  // of the copy
   bool transposes_;
   bool is_needed_;
 };
@@ -117,7 +113,8 @@ GemmCall realign(Library& library, const GemmCall& call, bool dependent_launch, 
 
   Enqueue enqueue(library, call.most_blocks, dependent_launch, stream);
   enqueue.allow(call, aligned.workspace - call.workspace);
-  enqueue.over(library.helper(Helper::realign, call.type), a.pieces + b.pieces, a, b);
+  const Helper helper = call.a.is_converted || call.b.is_converted ? Helper::convert : Helper::realign;
+  enqueue.over(library.helper(helper, call.type), a.pieces + b.pieces, a, b);
   return aligned;
 }
 

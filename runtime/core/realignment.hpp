@@ -1,5 +1,6 @@
-// Keeps operands that TMA cannot read on the tensor cores: they are first copied to the workspace. That is
-// those that are unaligned, lie behind an array of pointers, or run the wrong way for their type.
+// Keeps operands that TMA or wide loads cannot read on the tensor cores: they are first copied to the
+// workspace. That is those that are unaligned, lie behind an array of pointers, or run the wrong way for
+// their type.
 #pragma once
 
 #include "runtime/core/gemm_call.hpp"

@@ -82,7 +82,7 @@ const Solution* Selector::tuned_for(const GemmCall& call) const {
 
 const char* Selector::obstacle(const Solution& solution, const GemmCall& call, u64 copy_bytes) const {
   const Tiling& tiling = tiling_of(solution);
-  if (tiling.family == Family::wgmma && copy_bytes > call.workspace_bytes)
+  if (tiling.needs_alignment() && copy_bytes > call.workspace_bytes)
     return "a copy of A or B does not fit the workspace";
   if (tiling.cluster_size() > call.most_blocks) return "its cluster is larger than max_multiprocessors";
   const bool is_small = call.shape.multiply_adds() < 0x1p30;
@@ -91,7 +91,7 @@ const char* Selector::obstacle(const Solution& solution, const GemmCall& call, u
 
 Estimate Selector::cost(const Solution& solution, const GemmCall& call, u64 copy_bytes,
                         double to_beat) const {
-  const u64 taken = tiling_of(solution).family == Family::wgmma ? copy_bytes : 0;
+  const u64 taken = tiling_of(solution).needs_alignment() ? copy_bytes : 0;
   return costs_[solution.kernel]->estimate(call.shape, solution, call.workspace_bytes - taken,
                                            multiprocessors_for(call), to_beat);
 }

@@ -71,6 +71,7 @@ Json encode(const Kernel& kernel) {
   Json json = {
       {"name", kernel.name},          {"threads", kernel.threads}, {"shared_bytes", kernel.shared_bytes},
       {"source", kernel.source_file}, {"code", kernel.code_file},  {"code_bytes", kernel.code_bytes}};
+  if (!kernel.portable_file.empty()) json["portable"] = kernel.portable_file;
   if (const auto& tiling = kernel.tiling) {
     json.update({{"family", name_of(tiling->family)},
                  {"type", encode(tiling->type)},
@@ -96,7 +97,8 @@ Kernel decode_kernel(const Json& json) {
                 std::nullopt,
                 inner_path(json.at("source")),
                 inner_path(json.at("code")),
-                json.at("code_bytes")};
+                json.at("code_bytes"),
+                inner_path(json.value("portable", ""))};
   if (json.contains("family")) {
     kernel.tiling = Tiling{named<Family>(json.at("family")),
                            decode_type(json.at("type")),
@@ -192,11 +194,18 @@ std::optional<int> Table::find_kernel(std::string_view name) const {
 std::string helper_name(Helper helper, const ProblemType& type) {
   const std::string bits = std::to_string(8 * bytes_of(type.input));
   switch (helper) {
-    case Helper::clear: return name_of(helper);
+    case Helper::clear:
+    case Helper::sum_rows: return name_of(helper);
+    case Helper::convert: return name_of(helper) + "_" + name_of(type.input);
     case Helper::reduce:
       return name_of(helper) + "_" + name_of(sum_type(type.input)) + "_" + name_of(type.output);
     case Helper::compress24:
-    case Helper::prune24: return name_of(helper) + (type.input == DataType::i8 ? "_i" : "_f") + bits;
+    case Helper::prune24:
+      return name_of(helper) +
+             (type.input == DataType::i8 ? "_i"
+              : is_fnuz(type.input)      ? "_fnuz"
+                                         : "_f") +
+             bits;
     default: return name_of(helper) + "_b" + bits;
   }
 }

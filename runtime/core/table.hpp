@@ -28,6 +28,9 @@ struct Tiling {
   bool ping_pong = false;
   double pace = 1;  // how long its slices really take, over what the cost model derives
 
+  // Operands that are not aligned to 16 bytes, or not as stored, must first be copied.
+  bool needs_alignment() const { return family != Family::simt && suits_wgmma(type.input); }
+
   int cluster_size() const { return cluster.area() * cluster_splits; }
 
   // A kernel that promotes its sums also serves a call that need not, and a grouped one a single product.
@@ -50,6 +53,7 @@ struct Kernel {
   std::string source_file;
   std::string code_file;
   u64 code_bytes = 0;
+  std::string portable_file;  // PTX; empty if there is none
 
   int cluster_size() const { return tiling ? tiling->cluster_size() : 1; }
 };
@@ -87,12 +91,14 @@ struct Table {
 };
 
 // The kernels that are not GEMMs.
-enum class Helper { reduce, clear, realign, compress24, decompress24, prune24 };
+enum class Helper { reduce, clear, realign, convert, sum_rows, compress24, decompress24, prune24 };
 
-constexpr Names<Helper, 6> names(Helper /*tag*/) {
+constexpr Names<Helper, 8> names(Helper /*tag*/) {
   return {{{Helper::reduce, "reduce"},
            {Helper::clear, "clear"},
            {Helper::realign, "realign"},
+           {Helper::convert, "convert"},
+           {Helper::sum_rows, "sum_rows"},
            {Helper::compress24, "compress24"},
            {Helper::decompress24, "decompress24"},
            {Helper::prune24, "prune24"}}};

@@ -27,7 +27,7 @@ enum class Family { wgmma, mma, simt };
 template <class Enum, std::size_t Count>
 using Names = std::array<std::pair<Enum, std::string_view>, Count>;
 
-constexpr Names<DataType, 11> names(DataType /*tag*/) {
+constexpr Names<DataType, 13> names(DataType /*tag*/) {
   using Type = DataType;
   return {{{Type::f16, "f16"},
            {Type::bf16, "bf16"},
@@ -39,7 +39,9 @@ constexpr Names<DataType, 11> names(DataType /*tag*/) {
            {Type::e4m3, "e4m3"},
            {Type::e5m2, "e5m2"},
            {Type::i8, "i8"},
-           {Type::i32, "i32"}}};
+           {Type::i32, "i32"},
+           {Type::e4m3fnuz, "e4m3fnuz"},
+           {Type::e5m2fnuz, "e5m2fnuz"}}};
 }
 constexpr Names<Sparsity, 3> names(Sparsity /*tag*/) {
   return {{{Sparsity::none, "none"}, {Sparsity::a, "A"}, {Sparsity::b, "B"}}};

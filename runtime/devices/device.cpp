@@ -6,6 +6,7 @@
 
 #include "runtime/core/error.hpp"
 #include "runtime/devices/cuda/cuda_device.hpp"
+#include "runtime/devices/hip/hip_device.hpp"
 
 namespace tilesmith {
 namespace {
@@ -31,16 +32,39 @@ std::shared_ptr<Device> open_emulator() {
 
 }  // namespace
 
+bool can_run(const std::string& architecture, const std::string& target) {
+  if (architecture == target || is_amd(architecture) || is_amd(target) || target.ends_with('a'))
+    return architecture == target;
+  const auto number = [](const std::string& name) {
+    return std::strtol(name.c_str() + std::min<std::size_t>(name.size(), 3), nullptr, 10);
+  };
+  return target.starts_with("sm_") && number(architecture) >= number(target);
+}
+
 std::shared_ptr<Device> open_device(std::string_view id) {
   if (id == "emulator") return open_emulator();
-  if (id == "auto" || id == "cuda") return std::make_shared<CudaDevice>(std::nullopt);
-  if (id.starts_with("cuda:")) {
-    int ordinal = 0;
-    const auto [end, error] = std::from_chars(id.begin() + 5, id.end(), ordinal);
-    if (error == std::errc() && end == id.end() && ordinal >= 0) return std::make_shared<CudaDevice>(ordinal);
+  if (id == "auto") {
+    try {
+      return open_device("cuda");
+    } catch (const Error& without_cuda) {
+      if (without_cuda.status() != TSM_NO_DEVICE) throw;
+      try {
+        return open_device("hip");
+      } catch (const Error& without_hip) {
+        throw Error(without_hip.status(), std::string(without_cuda.what()) + "; " + without_hip.what());
+      }
+    }
   }
-  if (id.starts_with("hip")) throw Error(TSM_NO_DEVICE, "HIP devices are not yet supported");
-  throw Error(TSM_INVALID_ARGUMENT, "unknown device '" + std::string(id) + "': use auto, cuda:N or emulator");
+  const std::string_view vendor = id.substr(0, id.find(':'));
+  std::optional<int> ordinal;
+  if (vendor != id) {
+    const auto [end, error] = std::from_chars(id.begin() + vendor.size() + 1, id.end(), ordinal.emplace());
+    if (error != std::errc() || end != id.end()) ordinal = -1;
+  }
+  if (vendor == "cuda" && ordinal.value_or(0) >= 0) return std::make_shared<CudaDevice>(ordinal);
+  if (vendor == "hip" && ordinal.value_or(0) >= 0) return std::make_shared<HipDevice>(ordinal);
+  throw Error(TSM_INVALID_ARGUMENT,
+              "unknown device '" + std::string(id) + "': use auto, cuda:N, hip:N or emulator");
 }
 
 }  // namespace tilesmith

@@ -72,7 +72,12 @@ class Device {
   virtual tsm::TensorMap encode(const TensorDescription& tensor) = 0;
 };
 
-// `id` is "auto", "cuda", "cuda:N" or "emulator". Throws TSM_NO_DEVICE with the reason.
+inline bool is_amd(std::string_view target) { return target.starts_with("gfx"); }
+
+// Whether a GPU of this architecture runs a library for the target, by its code or by its PTX.
+bool can_run(const std::string& architecture, const std::string& target);
+
+// `id` is "auto", "cuda", "cuda:N", "hip", "hip:N" or "emulator". Throws TSM_NO_DEVICE with the reason.
 std::shared_ptr<Device> open_device(std::string_view id);
 
 inline u64 address_of(const void* pointer) { return reinterpret_cast<u64>(pointer); }

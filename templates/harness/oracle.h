@@ -6,13 +6,16 @@
 #pragma once
 
 #include "reference.h"
+#ifdef TSM_ON_GPU
+#include "tsm/hardware.h"
+#endif
 
 #define TSM_ORACLE_STEPS(X) \
-  X(Fill) X(Gather) X(SplitAsTensile) X(Reference) X(Compare) X(Digest) X(CountWritten)
+  X(Fill) X(Gather) X(SplitAsTensile) X(Reference) X(SumRows) X(Compare) X(Digest) X(CountWritten)
 
 namespace tsm::oracle {
 
-// Every byte that must stay untouched holds this. It makes a NaN in each float type.
+// Every byte that must stay untouched holds this. It makes a NaN in each float type but the FNUZ ones.
 constexpr u8 poison = 0xFF;
 
 TSM_FUNCTION u64 scramble(u64 x) {
@@ -26,6 +29,30 @@ struct Fill {
   u64 seed;
   int largest;     // integers up to this magnitude; 0 for the normal distribution
   int prune_mode;  // Tensile's PruneSparseMode; negative for a dense matrix
+  int pattern;     // Tensile's DataInitType, which then stands in for `largest`; negative for none
+
+  // Serial numbers wrap around within the range of every type, and angles after 113 turns.
+  TSM_FUNCTION double patterned(Position p, u64 random) const {
+    const i64 serial = to.offset(p);
+    const int wave = pattern < 23 ? pattern - 12 : pattern - 23;  // sin, cos, and their magnitudes
+    const float trig = cosf(static_cast<float>((pattern < 23 ? serial : random >> 1) % 710) -
+                            (wave % 2 == 0 ? 1.5707963F : 0));
+    const double uniform = static_cast<double>(random >> 11) * 0x1p-52 - 1;
+    switch (pattern) {
+      case 0:
+      case 1:
+      case 2: return pattern;
+      case 3: return static_cast<int>(random % 7) - 3;
+      case 8: return static_cast<double>(serial % 127);
+      case 9:
+      case 10: return static_cast<double>(((pattern == 9) == (to.row_stride == 1) ? p.row : p.column) % 127);
+      case 11: return p.row == p.column ? 1 : 0;
+      case 16: return uniform / 8;
+      case 17: return -1;
+      case 21: return 2 * uniform;
+      default: return wave < 2 ? trig : fabs(static_cast<double>(trig));
+    }
+  }
 
   // Standard for floats, with every bit of an f64 in use; spread over the range of i8 for integers.
   TSM_FUNCTION double normal(u64 random) const {
@@ -48,8 +75,9 @@ struct Fill {
     const u64 row_seed = scramble(scramble(seed + p.batch) + p.row);
     for (int part = 0; part < parts_of(to.type); ++part) {
       const u64 random = scramble(row_seed + p.column * parts_of(to.type) + part);
-      const double value =
-          largest == 0 ? normal(random) : static_cast<int>(random % (2 * largest + 1)) - largest;
+      const double value = pattern >= 0   ? patterned(p, random)
+                           : largest == 0 ? normal(random)
+                                          : static_cast<int>(random % (2 * largest + 1)) - largest;
       to.set(p, is_pruned(row_seed, p.column) ? 0 : value, part);
     }
     return 0;
@@ -60,7 +88,8 @@ struct Fill {
 struct Gather {
   View from;
   int part;
-  double sign;
+  double factor;
+  ElementType multiplied_as;
   PanelColumn* panels;
 
   TSM_FUNCTION u64 operator()(i64 index) const {
@@ -68,8 +97,36 @@ struct Gather {
     const i64 panel = index / from.columns;
     for (int i = 0; i < panel_rows; ++i) {
       const Position p{panel / panel_count, panel % panel_count * panel_rows + i, index % from.columns};
-      panels[index][i] = p.row < from.rows ? sign * from.get(p, part) : 0;
+      const double value = p.row < from.rows ? factor * from.get(p, part) : 0;
+      panels[index][i] = multiplied_as == from.type ? value : rounded_to(multiplied_as, value);
     }
+    return 0;
+  }
+};
+
+// The bias gradient; an index is one row.
+struct SumRows {
+  View matrix;
+  const Bounded* expected_elements;  // which stand in for the matrix's own, unless null
+  ElementType type;
+  Bounded* expected;
+
+  TSM_FUNCTION u64 operator()(i64 index) const {
+    Bounded sum{};
+    double magnitude = 0;
+    for (Position p{index / matrix.rows, index % matrix.rows, 0}; p.column < matrix.columns; ++p.column) {
+      const Bounded term =
+          expected_elements != nullptr
+              ? expected_elements[(p.batch * matrix.columns + p.column) * matrix.rows + p.row]
+              : Bounded{matrix.get(p), 0};
+      sum = {sum.value + term.value, sum.error + term.error};
+      magnitude += fabs(term.value) + term.error;
+    }
+    const double value = within_range(type, sum.value);
+    // A 16-bit type is reached by way of f32.
+    const double error = sum.error + static_cast<double>(matrix.columns) * 0x1p-52 * magnitude +
+                         (bytes_of(type) == 2 ? 0x1p-23 * fabs(value) : 0);
+    expected[index] = {value, error + rounding_error(type, fabs(value) + error)};
     return 0;
   }
 };
@@ -138,18 +195,24 @@ struct CountWritten {
   TSM_FUNCTION u64 operator()(i64 index) const { return bytes[index] != poison ? 1 : 0; }
 };
 
-#ifdef __CUDACC__
+constexpr int threads = 128;  // of a block, on a GPU
+
+#ifdef TSM_ON_GPU
 template <class Step>
 TSM_FUNCTION void run(const Step& step, i64 count, unsigned long long* total) {
-  asm volatile("griddepcontrol.wait;" ::: "memory");
+  wait_for_previous_kernel();
   u64 own = 0;
-  for (i64 i = i64{blockIdx.x} * blockDim.x + threadIdx.x; i < count; i += i64{gridDim.x} * blockDim.x)
+  for (i64 i = i64{block_index()} * threads + thread_index(); i < count; i += i64{block_count()} * threads)
     own += step(i);
+#ifdef __HIP__
+  if (own != 0) __atomic_fetch_add(total, own, __ATOMIC_RELAXED);
+#else
   if (own != 0) atomicAdd(total, own);
+#endif
 }
-#define TSM_ORACLE_KERNEL(Step)                                                               \
-  extern "C" __global__ void oracle_##Step(Step step, i64 count, unsigned long long* total) { \
-    run(step, count, total);                                                                  \
+#define TSM_ORACLE_KERNEL(Step)                                                            \
+  TSM_KERNEL(oracle_##Step, threads, 1, Step step, i64 count, unsigned long long* total) { \
+    run(step, count, total);                                                               \
   }
 TSM_ORACLE_STEPS(TSM_ORACLE_KERNEL)
 #endif

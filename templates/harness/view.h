@@ -1,11 +1,7 @@
 // Matrices of any element type, read and written as f64.
 #pragma once
 
-#ifndef __CUDACC__
-#include <cmath>
-#include <cstring>
-#endif
-
+#include "standard.h"
 #include "tsm/arguments.h"
 #include "tsm/float_bits.h"
 
@@ -23,6 +19,8 @@ TSM_FUNCTION bool is_integer(ElementType type) { return type == ElementType::i8 
 TSM_FUNCTION double within_range(ElementType type, double value) {
   switch (type) {
     case ElementType::e4m3: return fmin(fmax(value, -448.0), 448.0);
+    case ElementType::e4m3fnuz: return fmin(fmax(value, -240.0), 240.0);
+    case ElementType::e5m2fnuz:
     case ElementType::e5m2: return fmin(fmax(value, -57344.0), 57344.0);
     case ElementType::i8: return fmin(fmax(value, -128.0), 127.0);
     case ElementType::i32: return fmin(fmax(value, -0x1p31), 0x1p31 - 1);
@@ -35,7 +33,9 @@ TSM_FUNCTION double read(ElementType type, const void* data, i64 index) {
     case ElementType::f16: return soft::widen(static_cast<const f16*>(data)[index]);
     case ElementType::bf16: return soft::widen(static_cast<const bf16*>(data)[index]);
     case ElementType::e4m3: return soft::widen(static_cast<const e4m3*>(data)[index]);
+    case ElementType::e4m3fnuz: return soft::widen(static_cast<const e4m3fnuz*>(data)[index]);
     case ElementType::e5m2: return soft::widen(static_cast<const e5m2*>(data)[index]);
+    case ElementType::e5m2fnuz: return soft::widen(static_cast<const e5m2fnuz*>(data)[index]);
     case ElementType::i8: return static_cast<const i8*>(data)[index];
     case ElementType::i32: return static_cast<const i32*>(data)[index];
     case ElementType::f64: return static_cast<const f64*>(data)[index];
@@ -53,7 +53,9 @@ TSM_FUNCTION void write(ElementType type, void* data, i64 index, double value) {
     case ElementType::bf16: return put(soft::narrow_bf16(single));
     case ElementType::tf32: return put(soft::narrow_tf32(single));
     case ElementType::e4m3: return put(soft::narrow_e4m3(single));
+    case ElementType::e4m3fnuz: return put(soft::narrow_e4m3fnuz(single));
     case ElementType::e5m2: return put(soft::narrow_e5m2(single));
+    case ElementType::e5m2fnuz: return put(soft::narrow_e5m2fnuz(single));
     case ElementType::i8: return put(static_cast<i8>(rint(within_range(type, value))));
     case ElementType::i32: return put(static_cast<i32>(rint(within_range(type, value))));
     case ElementType::f64: return put(value);
@@ -67,7 +69,9 @@ TSM_FUNCTION double rounded_to(ElementType type, double value) {
     case ElementType::f16: return soft::widen(soft::narrow_f16(single));
     case ElementType::bf16: return soft::widen(soft::narrow_bf16(single));
     case ElementType::e4m3: return soft::widen(soft::narrow_e4m3(single));
+    case ElementType::e4m3fnuz: return soft::widen(soft::narrow_e4m3fnuz(single));
     case ElementType::e5m2: return soft::widen(soft::narrow_e5m2(single));
+    case ElementType::e5m2fnuz: return soft::widen(soft::narrow_e5m2fnuz(single));
     case ElementType::i8:
     case ElementType::i32: return rint(within_range(type, value));
     case ElementType::f64: return value;
@@ -82,6 +86,8 @@ TSM_FUNCTION double rounding_error(ElementType type, double magnitude) {
     case ElementType::bf16: return 0x1p-8 * magnitude + 0x1p-126;
     case ElementType::e4m3: return 0x1p-4 * magnitude + 0x1p-10;
     case ElementType::e5m2: return 0x1p-3 * magnitude + 0x1p-17;
+    case ElementType::e4m3fnuz: return 0x1p-4 * magnitude + 0x1p-11;
+    case ElementType::e5m2fnuz: return 0x1p-3 * magnitude + 0x1p-18;
     case ElementType::i8:
     case ElementType::i32: return 0.5;
     case ElementType::f64: return 0x1p-53 * magnitude + 0x1p-1022;

@@ -94,7 +94,7 @@ TEST_F(TensileForm, TheEpilogueFollowsTheRunTimeAxes) {
 }
 
 TEST_F(TensileForm, WhatChangesResultsIsHonouredOrRefusedByName) {
-  for (const std::string key : {"Gradient: True", "StochasticRounding: True", "DataTypeB: b"}) {
+  for (const std::string key : {"NumIndicesC: 4", "StochasticRounding: True", "DataTypeB: d"}) {
     const Config config = load(yaml(key, "", ""));
     EXPECT_TRUE(config.blocks.empty());
     EXPECT_TRUE(contains(config.unsupported.at(0).feature, key.substr(0, key.find(':'))));
@@ -111,6 +111,7 @@ TEST_F(TensileForm, WhatChangesResultsIsHonouredOrRefusedByName) {
 
 TEST_F(TensileForm, TypesAreTensiles) {
   for (const auto& [keys, type] : {std::pair{"DataType: F8B8", "e4m3 x e5m2 to e4m3, NT"},
+                                   {"DataType: B8F8N", "e5m2fnuz x e4m3fnuz to e5m2fnuz, NT"},
                                    {"DataType: I8", "i8 to i8, NT"},
                                    {"DataType: s, F32XdlMathOp: x", "tf32 to f32, NT"},
                                    {"DataType: z", "c64 to c64, NT"}}) {
@@ -121,6 +122,40 @@ TEST_F(TensileForm, TypesAreTensiles) {
                   .describe(),
               type);
   }
+}
+
+TEST_F(TensileForm, TheBackwardPassWritesItsBiasAndReadsE) {
+  const auto last = [&](const std::string& type, const std::string& activation) {
+    const Config config =
+        load(yaml("Gradient: True, UseE: True, UseBias: 1, Activation: True, ActivationType: all, " + type,
+                  "", "ProblemSizes: [Exact: [8, 8, 1, 8]], ActivationArgs: [[Enum: " + activation + "]]",
+                  "DataInitTypeAlpha: 1, DataInitTypeBeta: 0"));
+    return config.blocks.empty() ? config.unsupported.at(0).feature
+                                 : describe(settings_of(config.blocks[0].problems.back()));
+  };
+  EXPECT_EQ(last("", "dgelu"), "DataType=f16 Transpose=NT M=8 N=8 K=8 BiasGradient=D ActivationType=dgelu");
+  EXPECT_EQ(last("BiasSrc: B, DataTypeA: F8N", "none"),
+            "DataType=f16 DataTypeA=e4m3fnuz Transpose=NT M=8 N=8 K=8 BiasGradient=B");
+  EXPECT_EQ(last("", "relu"), "Gradient with the activation 'relu'");
+}
+
+TEST_F(TensileForm, FillModesAndTheLocalSplitAreHonoured) {
+  const Config config =
+      load(yaml("", "WorkGroup: [[16, 4, 4]]", "",
+                "DataInitTypeA: 12, DataInitTypeB: -1, DataInitTypeAB: 1, DataInitTypeC: 4"));
+  EXPECT_EQ(config.blocks.at(0).problems.at(0).fill, (FillModes{12, 1}));
+  EXPECT_EQ(config.blocks.at(0).candidates.at(0).local_splits, 4);
+  EXPECT_TRUE(
+      contains(fmt::format("{}", fmt::join(config.notes.lines(), "\n")), "DataInitTypeC 4 is not used"));
+}
+
+TEST_F(TensileForm, AFaultThatOnlyAFillModeBringsOutIsCaught) {
+  plant("include/tsm/epilogue.h", "run[i] += beta_ * c[i];",
+        "run[i] += c[i] == Scalar{126} ? Scalar{} : beta_ * c[i];");
+  const std::string problem =
+      "Problems: [{DataType: f32, M: 16, N: 16, K: 8, Beta: 1, Parameters: {Family: simt}";
+  EXPECT_TRUE(ended(check(problem + "}]"), 0));
+  EXPECT_TRUE(ended(check(problem + ", DataInitTypeC: 8}]"), 1, {"the inputs of its fill modes"}));
 }
 
 TEST_F(TensileForm, StreamKOverridesTheSplit) {
@@ -162,7 +197,7 @@ TEST_F(TensileForm, EveryRealFileLoads) {
   for (const fs::directory_entry& entry : fs::recursive_directory_iterator(tensile_configs())) {
     if (entry.path().extension() != ".yaml") continue;
     const Config config = load_configs({entry.path()});
-    EXPECT_GT(config.blocks.size() + config.unsupported.size(), 0) << entry.path();
+    EXPECT_TRUE(!config.blocks.empty() && config.unsupported.empty()) << entry.path();
   }
 }
 

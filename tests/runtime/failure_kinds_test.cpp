@@ -188,7 +188,7 @@ TEST_P(FailureKinds, SelectionHasNoHole) {
     }
   }
   Product foreign = product({8, 8, 8});
-  foreign.args.a_type = foreign.args.b_type = TSM_F32;
+  foreign.args.a_type = foreign.args.b_type = foreign.args.math_type = TSM_F32;
   EXPECT_EQ(tsm_gemm(library_, &foreign.args, nullptr), TSM_NOT_SUPPORTED);
   EXPECT_TRUE(contains(tsm_last_error(), "no kernel for f32 to f32"));
 }

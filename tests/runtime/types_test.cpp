@@ -11,12 +11,12 @@ using Types = DeviceTest;
 ON_EACH_DEVICE(Types);
 
 template <class T>
-void expect_nearest_even(T (*narrow)(float), int largest_bits, float largest) {
+void expect_nearest_even(T (*narrow)(float), int largest_bits, float largest, int negative_zero = 0x80) {
   const auto value = [](int bits) { return tsm::soft::widen(T{static_cast<tsm::u8>(bits)}); };
   EXPECT_EQ(value(largest_bits), largest);
   for (int bits = 0; bits < largest_bits; ++bits) {
     const float middle = (value(bits) + value(bits + 1)) / 2;
-    EXPECT_EQ(narrow(-value(bits)).bits, 0x80 | bits);
+    EXPECT_EQ(narrow(-value(bits)).bits, bits == 0 ? negative_zero : 0x80 | bits);
     EXPECT_EQ(narrow(std::nextafter(middle, 0.0F)).bits, bits);
     EXPECT_EQ(narrow(middle).bits, bits + bits % 2);
     EXPECT_EQ(narrow(std::nextafter(middle, INFINITY)).bits, bits + 1);
@@ -28,6 +28,10 @@ void expect_nearest_even(T (*narrow)(float), int largest_bits, float largest) {
 TEST(EightBitFloats, RoundToNearestEvenAndSaturate) {
   expect_nearest_even(tsm::soft::narrow_e4m3, 0x7E, 448);
   expect_nearest_even(tsm::soft::narrow_e5m2, 0x7B, 57344);
+  expect_nearest_even(tsm::soft::narrow_e4m3fnuz, 0x7F, 240, 0);
+  expect_nearest_even(tsm::soft::narrow_e5m2fnuz, 0x7F, 57344, 0);
+  EXPECT_EQ(tsm::soft::widen(tsm::e4m3fnuz{1}), 0x1p-10F);
+  EXPECT_EQ(tsm::soft::widen(tsm::e5m2fnuz{1}), 0x1p-17F);
   EXPECT_EQ(tsm::soft::widen(tsm::e4m3{1}), 0x1p-9F);
   EXPECT_EQ(tsm::soft::widen(tsm::e5m2{1}), 0x1p-16F);
 }
@@ -61,6 +65,41 @@ TEST_P(Types, NarrowOutputsSaturate) {
     call.args.alpha = -1e9;
     EXPECT_TRUE(gives(call, least));
   }
+}
+
+TEST_P(Types, AWiderOperandIsScaledAndThenNarrowed) {
+  open("DataType: e4m3, DestDataType: f32, Transpose: TN");
+  Product call = product({16, 16, 64}, TSM_E4M3);
+  call.args.a = filled(16 * 64, TSM_F16, 1088).data;
+  call.args.a_type = TSM_F16;
+  EXPECT_TRUE(gives(call, 64 * 448));
+  call.args.scale_a = static_cast<const float*>(filled(1, TSM_F32, 0.25F).data);
+  EXPECT_TRUE(gives(call, 64 * 256));  // 272 lies halfway to 288
+}
+
+TEST_P(Types, AnEightBitFloatIsWidenedToMeetASixteenBitOne) {
+  open("DataType: f16, DestDataType: f32, Transpose: TN");
+  Product call = product({16, 16, 64});
+  write(call.b, [](i64 /*index*/) { return 1001; });
+  call.args.a = filled(16 * 64, TSM_E4M3_FNUZ, 240).data;
+  call.args.a_type = TSM_E4M3_FNUZ;
+  call.args.math_type = 0;
+  EXPECT_TRUE(gives(call, 64 * 240 * 1001));
+}
+
+TEST_P(Types, TheBiasGradientSumsRowsEvenWhenThereIsNoProduct) {
+  open("DataType: f16, DestDataType: f32, Transpose: TN");
+  Product call = product({19, 5, 70, 2});
+  write(call.a, [](i64 index) { return index / 70; });
+  const DeviceArray sums = filled(2 * 19, TSM_F32, NAN);
+  std::tie(call.args.bias_gradient, call.args.stride_bias_gradient) = std::pair(sums.data, 19);
+  EXPECT_TRUE(gives(call.args, sums, [](i64 row) { return 5 * 70 * row; }));
+  call.args.bias_gradient_of = TSM_OPERAND_A;
+  std::tie(call.args.alpha, call.args.beta) = std::pair(0, 1);
+  EXPECT_TRUE(gives(call.args, sums, [](i64 row) { return 70 * row; }));
+  call.args.stride_bias_gradient = 18;
+  EXPECT_EQ(tsm_gemm(library_, &call.args, nullptr), TSM_INVALID_ARGUMENT);
+  EXPECT_TRUE(contains(tsm_last_error(), "stride_bias_gradient"));
 }
 
 TEST_P(Types, IntegerResultsKeepEveryBit) {
@@ -100,7 +139,8 @@ TEST_P(Types, CombinationsThatDoNotExistAreNamed) {
   using Args = tsm_gemm_args;
   const Product call = product({8, 8, 8});
   const std::vector<std::pair<std::function<void(Args&)>, std::string>> mistakes{
-      {[](Args& a) { a.b_type = TSM_BF16; }, "a_type and b_type differ"},
+      {[](Args& a) { std::tie(a.b_type, a.math_type) = std::pair(TSM_BF16, 0); }, "a_type and b_type differ"},
+      {[](Args& a) { a.b_type = TSM_I8; }, "b_type is i8, which cannot be multiplied as f16"},
       {[](Args& a) { a.d_type = TSM_I32; }, "f16 input with i32 output"},
       {[](Args& a) { std::tie(a.bias, a.bias_type) = std::pair(a.a, TSM_F64); }, "bias_type is f64"},
   };

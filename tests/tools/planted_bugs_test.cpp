@@ -145,7 +145,8 @@ TEST_F(PlantedBugs, EachOutputBesideDIsChecked) {
 }
 
 TEST_F(PlantedBugs, DoublesAreMultipliedAsFloats) {
-  plant("include/tsm/mma_tile.h", "= real_part(value);", "= static_cast<float>(real_part(value));");
+  plant("include/tsm/mma_tile.h", "static_cast<Sum>(own[0][q])",
+        "static_cast<Sum>(static_cast<float>(own[0][q]))");
   EXPECT_TRUE(
       is_caught(grid("Sizes: [{DataType: f64}]", "MacroTile: 64x64"), {"wrong result on random inputs"}));
 }

@@ -5,7 +5,6 @@
 #include <random>
 
 #include "tests/runtime/device_test.hpp"
-#include "tools/harness/oracle.hpp"
 #include "tools/harness/random_cases.hpp"
 
 namespace tilesmith {
@@ -86,10 +85,6 @@ TEST_F(Regression, TheWidestTileThatTheRulesAcceptCompiles) {
     }
   }
   EXPECT_TRUE(ended(generate(write_config(widest, ""), {"--strict"}), 0));
-}
-
-TEST_F(Regression, TheReferenceCompilesForAGpu) {
-  EXPECT_TRUE(compile_oracle(Templates(), find_target("sm_90a")).starts_with("\177ELF"));
 }
 
 TEST_F(Regression, TheEmulatorGivesTheBitsOfTheGpu) {

@@ -76,14 +76,14 @@ TEST_F(Workloads, TunableOpFilesOfEveryAgeRead) {
 GemmAndBiasTunableOp_Half_NT,nt_8_16_24,Default,0.01
 GemmStridedBatchedTunableOp_c10::complex<float>_NN,nn_8_16_24_B_6_ld_8_24_9,BLAS_PARAMS: - { function: matmul, M: 1 }
 ScaledGemmTunableOp_Float8_e4m3fn_Float8_e5m2_Half_TN,tn_8_16_32_ld_32_32_8_rw_1_bias_None
-ScaledGemmTunableOp_Float8_e4m3fnuz_Float8_e4m3fnuz_Half_TN,tn_8_16_32_ld_32_32_8_rw_0_bias_None
+ScaledGemmTunableOp_Float8_e8m0fnu_Float8_e4m3fnuz_Half_TN,tn_8_16_32_ld_32_32_8_rw_0_bias_None
 GemmTunableOp_float_TN,tn_8_*_32
 GemmTunableOp_float_TN,tn_8_16_32_ld_32)",
                                  "tunableop_results0.csv");
   for (const char* part :
        {"DataType=f16 Transpose=NT M=8 N=16 K=24 UseBias=M\n", "DataType=c32 M=8 N=16 K=24 Batch=6 Ldd=9\n",
         "DataType=e4m3 DataTypeB=e5m2 DestDataType=f16 Transpose=TN M=8 N=16 K=32 UseScaleAB=Vector\n",
-        "3 calls of 3 problems", ":5: the type 'float8_e4m3fnuz' is not supported", ":6: a size is dynamic",
+        "3 calls of 3 problems", ":5: the type 'float8_e8m0fnu' is not supported", ":6: a size is dynamic",
         ":7: the signature is cut short"}) {
     EXPECT_TRUE(contains(found, part));
   }

@@ -109,8 +109,10 @@ int bench(const BenchOptions& options) {
   const std::chrono::duration<double, std::milli> opening = std::chrono::steady_clock::now() - start;
   Oracle oracle(*gpu, Templates());
   fmt::print("on {}\n", gpu->info().name);
-  const Peers peers{has_peer(cublaslt_version), list.is_sparse && has_peer(cusparselt_version),
-                    options.all_kernels};
+  const bool is_nvidia = !is_amd(gpu->info().target);
+  if (!is_nvidia) warn("there is no peer on AMD GPUs");
+  const Peers peers{is_nvidia && has_peer(cublaslt_version),
+                    is_nvidia && list.is_sparse && has_peer(cusparselt_version), options.all_kernels};
 
   std::vector<std::string> header = list.columns;
   header.insert(header.end(), {"ours_us", "peer_us", "kernel", "host_us",

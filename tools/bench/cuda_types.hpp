@@ -2,6 +2,8 @@
 
 #include <library_types.h>
 
+#include <stdexcept>
+
 #include "runtime/core/types.hpp"
 
 namespace tilesmith {
@@ -17,6 +19,8 @@ inline cudaDataType cuda_type(DataType type) {
     case DataType::e5m2: return CUDA_R_8F_E5M2;
     case DataType::i8: return CUDA_R_8I;
     case DataType::i32: return CUDA_R_32I;
+    case DataType::e4m3fnuz:
+    case DataType::e5m2fnuz: throw std::runtime_error("it has no FNUZ types");
     default: return CUDA_R_32F;
   }
 }

@@ -27,8 +27,8 @@ class Contest {
   Contest(tsm_library& library, Oracle& oracle, const Problem& problem)
       : library_(library),
         oracle_(oracle),
-        device_(dynamic_cast<CudaDevice&>(library.device())),
-        scope_(device_),
+        device_(dynamic_cast<Gpu&>(library.device())),
+        current_(device_.make_current()),
         workspace_(device_, workspace_bytes) {
     const char* kernel = nullptr;
     const tsm_gemm_args described = with_workspace(problem.arguments());
@@ -161,8 +161,8 @@ class Contest {
 
   tsm_library& library_;
   Oracle& oracle_;
-  CudaDevice& device_;
-  CudaDevice::Scope scope_;
+  Gpu& device_;
+  std::shared_ptr<void> current_;
   Buffer workspace_;
   std::deque<Fixture> fixtures_;
   std::deque<Rotation> rotations_;

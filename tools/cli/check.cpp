@@ -20,8 +20,9 @@ std::vector<SweepOptions> passes_of(const CheckOptions& options, const std::vect
   std::vector<SweepOptions> passes;
   if (options.optimisations.empty()) passes.push_back(pass);
   for (const int level : options.optimisations) passes.emplace_back(pass).optimisation = level;
-  if (!options.sanitizer_tools.empty() && device.is_emulator()) {
-    throw std::invalid_argument("--sanitize needs a GPU; the emulator makes its own checks on every run");
+  if (!options.sanitizer_tools.empty() && (device.is_emulator() || is_amd(device.target))) {
+    throw std::invalid_argument(
+        "--sanitize needs a GPU of NVIDIA's; the emulator makes its own checks on every run");
   }
   for (const std::string& tool : options.sanitizer_tools) passes.emplace_back(pass).sanitizer_tool = tool;
   if (!options.sanitizer_tools.empty())

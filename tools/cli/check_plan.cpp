@@ -46,7 +46,7 @@ bool matches(const Case& each, const std::vector<std::string>& filters) {
 std::vector<std::size_t> plan_check(std::vector<Case> cases, const CheckOptions& options,
                                     const Target& target, int jobs, CheckReport& report) {
   const double most_work = work_budget(options.max_work, report.device);
-  if (options.edges) std::ranges::move(edge_cases(cases), std::back_inserter(cases));
+  if (options.edges) std::ranges::move(edge_cases(cases, target), std::back_inserter(cases));
   if (!options.filters.empty())
     std::erase_if(cases, [&](const Case& each) { return !matches(each, options.filters); });
   keep_shard(cases, options.shard);

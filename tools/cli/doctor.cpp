@@ -35,7 +35,8 @@ int doctor() {
   print_part("Jinja2", "building kernels", [] {
     return first_line_of({python_program(), "-c", "import jinja2; print(jinja2.__version__)"});
   });
-  print_part("GPU compiler", "building kernels", compiler_version);
+  print_part("NVIDIA compiler", "NVIDIA targets", [] { return compiler_version(find_target("sm_90a")); });
+  print_part("AMD compiler", "AMD targets", [] { return compiler_version(find_target("gfx942")); });
   print_part("cache", "building kernels", [] { return cache_folder().string(); });
   print_part("emulator", "check without a GPU",
              [] { return open_device("emulator")->info().id + " plug-in found"; });

@@ -115,12 +115,12 @@ int explain(const ExplainOptions& options) {
     return exit_success;
   }
   GemmCall call = whole.part({0, 0, 0, 0}, part_that_fits(whole));
-  if (selector.tiling_of(selector.select(call).solution).family != Family::wgmma) call = whole;
+  if (!selector.tiling_of(selector.select(call).solution).needs_alignment()) call = whole;
   const Choice choice = selector.select(call);
   fmt::print("runs {} with {}:\n{}\n", table.kernels[choice.solution.kernel].name,
              sharing_of(choice.division), reason_for(choice, selector, call));
-  if (selector.tiling_of(choice.solution).family == Family::wgmma && realignment_bytes(call) > 0) {
-    fmt::print("TMA cannot read A or B in place, so {} bytes are first copied to the workspace\n",
+  if (selector.tiling_of(choice.solution).needs_alignment() && realignment_bytes(call) > 0) {
+    fmt::print("the kernel cannot read A or B in place, so {} bytes are first copied to the workspace\n",
                realignment_bytes(call));
   }
   if (call.shape != whole.shape)

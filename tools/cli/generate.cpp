@@ -13,7 +13,7 @@ int generate(const GenerateOptions& options) {
   // A tuned shape brings its winner, and none of the candidates that lost.
   std::set<TableKey> is_tuned;
   for (const TuningResult& winner : winners(current)) is_tuned.insert(table_key(winner.problem));
-  LibraryPlan plan;
+  LibraryPlan plan(target);
   for (const Case& each : accepted(workload.cases)) {
     if (!is_tuned.contains(table_key(each.problem))) plan.add_solution(each);
   }

@@ -32,13 +32,14 @@ void add_inputs(CLI::App& command, const std::string& name, std::vector<std::fil
 void add_source_options(CLI::App& command, SourceOptions& options, const std::string& name = "CONFIG",
                         const std::string& help = "YAML files, or folders of them") {
   add_inputs(command, name, options.configs, help);
-  command.add_option("--target", options.target, "sm_90a. By default the GPU present, else sm_90a");
+  command.add_option("--target", options.target,
+                     "Such as sm_90a, sm_80 or gfx942. By default the GPU present, else sm_90a");
   command.add_option("-j,--jobs", options.jobs, "Compilers and workers at once")->check(CLI::Range(1, 1024));
   add_path(command, "--templates", options.templates, "Another folder of kernel templates");
 }
 
 void add_device_option(CLI::App& command, std::string& device) {
-  command.add_option("--device", device, "auto, cuda:N or emulator")->capture_default_str();
+  command.add_option("--device", device, "auto, cuda:N, hip:N or emulator")->capture_default_str();
 }
 
 void add_check_options(CLI::App& command, CheckOptions& options) {

@@ -4,7 +4,7 @@
 
 #include "generator/table/calibration.hpp"
 #include "runtime/core/error.hpp"
-#include "runtime/devices/cuda/cuda_device.hpp"
+#include "runtime/devices/gpu.hpp"
 #include "tools/harness/sweep.hpp"
 
 namespace tilesmith {
@@ -42,11 +42,12 @@ std::shared_ptr<Device> open_gpu(const std::string& id, std::string_view command
 }
 
 std::vector<DeviceInfo> own_devices(const std::string& id, const DeviceInfo& first, const Team& team) {
-  if (first.is_emulator() || (id != "auto" && id != "cuda")) return {first};
+  if (first.is_emulator() || id.find(':') != std::string::npos) return {first};
   std::vector<DeviceInfo> alike;
-  for (int ordinal = 0; ordinal < CudaDevice::count(); ++ordinal) {
-    const std::string other = "cuda:" + std::to_string(ordinal);
-    if (CudaDevice::name_of(ordinal) == first.name) {
+  const std::vector<std::string> names = dynamic_cast<Gpu&>(*open_device(first.id)).siblings();
+  for (std::size_t ordinal = 0; ordinal < names.size(); ++ordinal) {
+    const std::string other = first.id.substr(0, first.id.find(':') + 1) + std::to_string(ordinal);
+    if (names[ordinal] == first.name) {
       alike.emplace_back(first).id = other;
     } else {
       print_note(fmt::format("{} is not used, since it is no {}", other, first.name));
@@ -83,8 +84,9 @@ std::vector<TuningResult> read_all_results(const std::vector<fs::path>& paths) {
 Target choose_target(const std::string& name, const std::optional<DeviceInfo>& runs_on) {
   const std::optional<DeviceInfo> device = runs_on || !name.empty() ? runs_on : present_gpu();
   const bool has_gpu = device && !device->is_emulator();
-  Target target = find_target(!name.empty() ? name : has_gpu ? device->target : std::string(default_target));
-  if (has_gpu && target.name != device->target) {
+  Target target = name.empty() && has_gpu ? target_for_gpu(device->target)
+                                          : find_target(name.empty() ? default_target : name);
+  if (has_gpu && !can_run(device->target, target.name)) {
     throw std::runtime_error(fmt::format("{} is {}, and cannot run {}; try --device emulator", device->name,
                                          device->target, target.name));
   }

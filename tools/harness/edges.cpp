@@ -13,7 +13,7 @@ std::vector<Problem> edge_problems(const Case& each) {
   base.a = base.b = base.c = base.d = {};
   base.metadata_layout.reset();
   base.ld_padding = 0;
-  base.ld_multiple = tiling.family == Family::wgmma ? aligned : 1;  // so that TMA meets these very sizes
+  base.ld_multiple = tiling.needs_alignment() ? aligned : 1;  // so that TMA meets these very sizes
   base.shape = {step.m + 8, step.n + 8, step.k + 8, std::clamp<i64>(base.shape.batch, 1, 2)};
 
   std::vector<Problem> problems;
@@ -41,21 +41,20 @@ std::vector<Problem> edge_problems(const Case& each) {
 
 }  // namespace
 
-std::vector<Case> edge_cases(const std::vector<Case>& cases) {
+std::vector<Case> edge_cases(const std::vector<Case>& cases, const Target& target) {
   std::vector<Case> edges;
   std::set<std::tuple<std::string, std::optional<int>, std::optional<bool>>> seen;
   for (const Case& each : cases) {
     if (each.rejected != nullptr ||
         !seen.emplace(each.kernel(), each.parameters.splits, each.parameters.stream_k).second)
       continue;
-    Parameters fallback = fallback_parameters();
+    Parameters fallback = fallback_parameters(each.problem, target);
     fallback.splits = each.parameters.splits;
     for (const Problem& problem : edge_problems(each)) {
       edges.push_back({each.place, problem, each.parameters});
       // Without a workspace, the runtime sends unaligned operands to simt.
       const bool is_aligned = problem.matrix_a().suits_tma() && problem.matrix_b().suits_tma();
-      if (!is_aligned && each.parameters.family == Family::wgmma)
-        edges.push_back({each.place, problem, fallback});
+      if (!is_aligned && each.tiling().needs_alignment()) edges.push_back({each.place, problem, fallback});
     }
   }
   return edges;

@@ -6,6 +6,6 @@ namespace tilesmith {
 
 // For each kernel and way to share K among `cases`: sizes of 0, 1, and below, at and above a multiple of its
 // own tile; padded leading dimensions; shifted pointers.
-std::vector<Case> edge_cases(const std::vector<Case>& cases);
+std::vector<Case> edge_cases(const std::vector<Case>& cases, const Target& target);
 
 }  // namespace tilesmith

@@ -25,6 +25,12 @@ Scalars scalars_for(Inputs inputs) {
                                  : Scalars{{}, {}, 0.7F, -1.3F, 1.9F, 0.3F};
 }
 
+int pattern_for(const FillModes& modes, u64 salt) {
+  return salt > salt_scales
+             ? FillModes::random
+             : std::array{modes.a, modes.b, modes.c, modes.bias, modes.e, modes.alpha_vector}[salt - salt_a];
+}
+
 VectorUse along(bool is_used, VectorUse use) { return is_used ? use : VectorUse::none; }
 
 }  // namespace
@@ -42,15 +48,17 @@ Fixture::Fixture(Oracle& oracle, Library& library, const Problem& problem, Input
       d_(allocate(problem.matrix_d())),
       e_(problem.has_e() ? allocate(problem.matrix_e()) : TestMatrix()),
       amax_(problem.amax ? allocate({0, DataType::f32, 1, 1, 1, 1, 1}) : TestMatrix()),
+      gradient_(problem.bias_gradient != GradientOf::none ? allocate(problem.gradient_vector())
+                                                          : TestMatrix()),
       bias_(random_vector(problem.bias_vector(), problem.bias, salt_bias)) {
   const bool has_vectors = problem.scale_ab == ScaleUse::vector;
   const std::array uses{problem.alpha_vector, along(has_vectors, VectorUse::along_m),
                         along(has_vectors, VectorUse::along_n)};
   for (std::size_t i = 0; i < uses.size(); ++i)
     scale_vectors_[i] = random_vector(problem.scale_vector(uses[i]), uses[i], salt_scales + i);
-  if (problem.scales_product() || problem.sparse == Sparsity::a)
+  if (problem.scales_product() || problem.sparse == Sparsity::a || problem.bias_gradient == GradientOf::a)
     fill(a_, salt_a, problem.sparse == Sparsity::a);
-  if (problem.scales_product() || problem.sparse == Sparsity::b)
+  if (problem.scales_product() || problem.sparse == Sparsity::b || problem.bias_gradient == GradientOf::b)
     fill(b_, salt_b, problem.sparse == Sparsity::b);
   if (problem.reads_c()) fill(c_, salt_c);
   if (problem.reads_e()) fill(e_, salt_e);
@@ -61,6 +69,7 @@ Fixture::Fixture(Oracle& oracle, Library& library, const Problem& problem, Input
                  pointers_to(device, d_)};
   }
   compute_reference();
+  if (problem.bias_gradient != GradientOf::none) compute_gradient();
   if (problem.sparse != Sparsity::none)
     compressed_ = compress_operand(oracle, library, problem, problem.sparse == Sparsity::a ? a_ : b_);
 }
@@ -80,7 +89,8 @@ TestMatrix Fixture::random_vector(const Matrix& vector, VectorUse use, u64 salt)
 void Fixture::fill(const TestMatrix& matrix, u64 salt, bool is_sparse) {
   const int largest = inputs_ == Inputs::random ? 0 : salt <= salt_b ? Precision(problem_).largest_input : 3;
   oracle_.run(oracle::Fill{matrix.view, oracle::scramble(seed_ + salt), largest,
-                           is_sparse ? static_cast<int>(problem_.prune_mode) : -1},
+                           is_sparse ? static_cast<int>(problem_.prune_mode) : -1,
+                           inputs_ == Inputs::asked ? pattern_for(problem_.fill, salt) : -1},
               matrix.elements());
 }
 
@@ -95,14 +105,18 @@ void Fixture::upload_scalars() {
   oracle_.device().copy(scalars_.data(), &scalars, sizeof scalars, nullptr);
 }
 
-oracle::Panels Fixture::gather(const TestMatrix& operand, bool conjugated, std::vector<Buffer>& owners) {
+oracle::Panels Fixture::gather(const TestMatrix& operand, DataType multiplied_as, bool conjugated,
+                               double scale, std::vector<Buffer>& owners) {
+  if (!problem_.is_scaled_early(operand.view.type)) scale = 1;
   const i64 count =
       ceil_div<i64>(operand.view.rows, oracle::panel_rows) * operand.view.columns * operand.batches;
   oracle::Panels panels{{}, operand.batches};
   for (int part = 0; part < oracle::parts_of(operand.view.type); ++part) {
     auto* const data = owners.emplace_back(oracle_.device(), count * sizeof(oracle::PanelColumn))
                            .data<oracle::PanelColumn>();
-    oracle_.run(oracle::Gather{operand.view, part, conjugated && part == 1 ? -1.0 : 1.0, data}, count);
+    oracle_.run(
+        oracle::Gather{operand.view, part, conjugated && part == 1 ? -scale : scale, multiplied_as, data},
+        count);
     panels.parts[part] = data;
   }
   return panels;
@@ -120,23 +134,28 @@ oracle::Reference Fixture::describe_reference() const {
   const auto factor = [&](double re, double im, double scale) {
     return tsm::c64{precision.rounded(re), precision.rounded(im)} * scale;
   };
-  return {
-      .k = problem_.scales_product() ? problem_.shape.k : 0,
-      .d = d_.view,
-      .c = c_.view,
-      .e = e_.view,
-      .bias = bias_.view,
-      .scale_vectors = {scale_vectors_[0].view, scale_vectors_[1].view, scale_vectors_[2].view},
-      .alpha = factor(problem_.alpha, problem_.alpha_imag,
-                      problem_.scale_ab == ScaleUse::scalar ? double{scalars.scale_a} * scalars.scale_b : 1),
-      .beta = factor(problem_.beta, problem_.beta_imag, problem_.scale_cd ? scalars.scale_c : 1),
-      .scale_d = problem_.scale_cd ? scalars.scale_d : 1,
-      .activation = problem_.activation,
-      .p0 = precision.rounded(problem_.p0),
-      .p1 = precision.rounded(problem_.p1),
-      .unit = precision.unit,
-      .sum_error = precision.sum_error,
-      .exact_sums = inputs_ == Inputs::exact && has_integer_scalars() ? precision.exact_sums : 0};
+  const auto late_scale = [&](DataType stored, double scale) {
+    return problem_.scale_ab == ScaleUse::scalar && !problem_.is_scaled_early(stored) ? scale : 1;
+  };
+  // Terms of one sign leave errors that add up, and do not cancel.
+  const double drift = inputs_ == Inputs::asked ? std::sqrt(static_cast<double>(problem_.shape.k)) : 1;
+  return {.k = problem_.scales_product() ? problem_.shape.k : 0,
+          .d = d_.view,
+          .c = c_.view,
+          .e = e_.view,
+          .bias = bias_.view,
+          .scale_vectors = {scale_vectors_[0].view, scale_vectors_[1].view, scale_vectors_[2].view},
+          .alpha = factor(problem_.alpha, problem_.alpha_imag,
+                          late_scale(problem_.stored_a(), scalars.scale_a) *
+                              late_scale(problem_.stored_b(), scalars.scale_b)),
+          .beta = factor(problem_.beta, problem_.beta_imag, problem_.scale_cd ? scalars.scale_c : 1),
+          .scale_d = problem_.scale_cd ? scalars.scale_d : 1,
+          .activation = problem_.activation,
+          .p0 = precision.rounded(problem_.p0),
+          .p1 = precision.rounded(problem_.p1),
+          .unit = precision.unit,
+          .sum_error = precision.sum_error * drift,
+          .exact_sums = inputs_ == Inputs::exact && has_integer_scalars() ? precision.exact_sums : 0};
 }
 
 void Fixture::compute_reference() {
@@ -145,8 +164,9 @@ void Fixture::compute_reference() {
   std::vector<Buffer> gathered;
   const Buffer peaks(oracle_.device(), problem_.amax ? panels * sizeof(oracle::Bounded) : 0);
   oracle::Reference reference = describe_reference();
-  reference.a = gather(a_, problem_.conjugate_a, gathered);
-  reference.b = gather(b_, problem_.conjugate_b, gathered);
+  reference.a = gather(a_, problem_.input, problem_.conjugate_a, scalars_for(inputs_).scale_a, gathered);
+  reference.b =
+      gather(b_, problem_.type().input_b(), problem_.conjugate_b, scalars_for(inputs_).scale_b, gathered);
   reference.expected_d = answers_.emplace_back(oracle_, "D", d_).expected();
   if (problem_.use_e && !problem_.reads_e())
     reference.expected_e = answers_.emplace_back(oracle_, "E", e_).expected();
@@ -165,6 +185,18 @@ void Fixture::compute_reference() {
                         nullptr);
 }
 
+void Fixture::compute_gradient() {
+  const GradientOf of = problem_.bias_gradient;
+  const oracle::Bounded* const expected_d = answers_.front().expected();
+  oracle_.run(oracle::SumRows{(of == GradientOf::a   ? a_
+                               : of == GradientOf::b ? b_
+                                                     : d_)
+                                  .view,
+                              of == GradientOf::d ? expected_d : nullptr, gradient_.view.type,
+                              answers_.emplace_back(oracle_, "bias gradient", gradient_).expected()},
+              gradient_.elements());
+}
+
 tsm_gemm_args Fixture::dense_arguments() const {
   tsm_gemm_args args = problem_.arguments();
   args.sparse = TSM_DENSE;
@@ -176,6 +208,7 @@ tsm_gemm_args Fixture::dense_arguments() const {
   args.e = e_.view.data;
   args.amax = static_cast<float*>(amax_.view.data);
   args.bias = bias_.view.data;
+  args.bias_gradient = gradient_.view.data;
   const auto vector = [&](int which) { return static_cast<const float*>(scale_vectors_[which].view.data); };
   const auto scale_if = [&](bool is_used, std::size_t offset) {
     return is_used ? scalars_.data<float>(offset) : nullptr;
@@ -216,7 +249,7 @@ void Fixture::compress_again(Library& library) const {
 }
 
 void Fixture::reset() {
-  for (const TestMatrix* output : {&d_, problem_.reads_e() ? &d_ : &e_, &amax_}) {
+  for (const TestMatrix* output : {&d_, problem_.reads_e() ? &d_ : &e_, &amax_, &gradient_}) {
     if (output->buffer.whole() != nullptr)
       oracle_.device().fill(output->buffer.whole(), oracle::poison, output->buffer.whole_bytes());
   }
@@ -225,7 +258,10 @@ void Fixture::reset() {
 
 std::optional<std::string> Fixture::verify(Extent tile) {
   for (Answer& answer : answers_) {
-    if (auto complaint = answer.verify(inputs_ == Inputs::exact ? "exact inputs" : "random inputs", tile))
+    if (auto complaint = answer.verify(inputs_ == Inputs::exact    ? "exact inputs"
+                                       : inputs_ == Inputs::random ? "random inputs"
+                                                                   : "the inputs of its fill modes",
+                                       tile))
       return complaint;
   }
   return std::nullopt;
@@ -237,7 +273,7 @@ bool Fixture::has_unique_answer() const {
       static_cast<double>(problem_.shape.k) * precision.largest_input * precision.largest_input;
   // Scales can carry a sum past what f32 holds exactly.
   const bool is_scaled_twice =
-      problem_.scale_ab != ScaleUse::none && problem_.alpha_vector != VectorUse::none;
+      problem_.scale_ab != ScaleUse::none && (problem_.alpha_vector != VectorUse::none || problem_.fast_sums);
   return inputs_ == Inputs::exact && has_integer_scalars() &&
          problem_.activation <= tsm::Activation::clipped_relu && largest_sum < precision.exact_sums &&
          !is_scaled_twice;

@@ -8,8 +8,9 @@
 
 namespace tilesmith {
 
-// Small integers make the right answer exact; normal values bring out lost precision.
-enum class Inputs { exact, random };
+// Small integers make the right answer exact; normal values bring out lost precision. The rest are
+// those of the problem's fill modes.
+enum class Inputs { exact, random, asked };
 
 constexpr u64 default_guard_bytes = 64 << 10;
 
@@ -47,9 +48,11 @@ class Fixture {
   TestMatrix random_vector(const Matrix& vector, VectorUse use, u64 salt);
   void fill(const TestMatrix& matrix, u64 salt, bool is_sparse = false);
   void upload_scalars();
-  tsm::oracle::Panels gather(const TestMatrix& operand, bool conjugated, std::vector<Buffer>& owners);
+  tsm::oracle::Panels gather(const TestMatrix& operand, DataType multiplied_as, bool conjugated, double scale,
+                             std::vector<Buffer>& owners);
   tsm::oracle::Reference describe_reference() const;
   void compute_reference();
+  void compute_gradient();
   bool has_integer_scalars() const;
 
   Oracle& oracle_;
@@ -63,6 +66,7 @@ class Fixture {
   TestMatrix d_;
   TestMatrix e_;
   TestMatrix amax_;
+  TestMatrix gradient_;
   TestMatrix bias_;
   std::array<TestMatrix, 3> scale_vectors_;  // alpha's, A's and B's
   Buffer scalars_;

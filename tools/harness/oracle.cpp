@@ -1,17 +1,20 @@
 #include "tools/harness/oracle.hpp"
 
 #include "generator/emit/compiler.hpp"
-#include "runtime/devices/cuda/cuda_device.hpp"
+#include "runtime/devices/gpu.hpp"
 
 namespace tilesmith {
 
 std::string compile_oracle(const Templates& templates, const Target& target) {
-  return compile("oracle", "#include \"oracle.h\"\n", templates.with_headers_of("harness"), target).code;
+  return compile("oracle", with_wave_size("#include \"oracle.h\"\n", target),
+                 templates.with_headers_of("harness"), target)
+      .code;
 }
 
 Oracle::Oracle(Device& device, const Templates& templates) : device_(device), total_(device, sizeof(u64)) {
   if (device.info().is_emulator()) return;
-  code_ = compile_oracle(templates, find_target(device.info().target));
+  target_ = target_for_gpu(device.info().target).name;
+  code_ = compile_oracle(templates, find_target(target_));
 }
 
 template <class Step>
@@ -21,9 +24,9 @@ u64 Oracle::run_step(const std::string& name, const Step& step, i64 count) {
     for (i64 index = 0; index < count; ++index) total += step(index);
     return total;
   }
-  constexpr int threads = 128;
+  using tsm::oracle::threads;
   std::unique_ptr<LoadedKernel>& kernel = kernels_[name];
-  if (!kernel) kernel = dynamic_cast<CudaDevice&>(device_).load_code({name, threads}, code_);
+  if (!kernel) kernel = dynamic_cast<Gpu&>(device_).load_code({name, threads}, code_, target_);
   void* const counter = total_.data();
   device_.fill(counter, 0, sizeof total);
   const std::array<const void*, 3> arguments{&step, &count, &counter};

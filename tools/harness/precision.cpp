@@ -23,7 +23,9 @@ Precision::Precision(const Problem& problem) {
   const ProblemType type = problem.type();
   const auto k = static_cast<double>(problem.shape.k);
   unit = last_place(scalar_type(type.output));
-  largest_input = largest_input_for(type, k);
+  const bool is_scaled_early =
+      problem.is_scaled_early(problem.stored_a()) || problem.is_scaled_early(problem.stored_b());
+  largest_input = is_scaled_early ? 2 : largest_input_for(type, k);
   // Tensor cores truncate, so their error grows faster than a random walk, but stays far below the worst case
   // of K units of the last place.
   sum_error = std::sqrt(k) * last_place(sum_type(type.input));

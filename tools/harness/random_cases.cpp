@@ -41,14 +41,17 @@ Parameters draw_parameters(std::mt19937_64& random) {
 // Gives the problem what is in the source of the kernel for `types`.
 void fit_to_kernel(Problem& problem, const Problem& types, bool takes_any_transpose) {
   problem.input = types.input;
-  problem.input_b = types.type().mixed ? types.input_b : std::nullopt;
+  if (types.type().mixed || problem.type().mixed)
+    problem.input_b = types.type().mixed ? types.input_b : std::nullopt;
+  if (problem.input_a == problem.input) problem.input_a.reset();
+  if (problem.input_b == problem.input) problem.input_b.reset();
   problem.output = types.output;
   problem.sparse = types.sparse;
   problem.fast_sums = types.type().fast_sums;
   problem.grouped = types.grouped;
   if (problem.sparse == Sparsity::none) problem.metadata_layout.reset();
   if (!is_complex(problem.input)) problem.conjugate_a = problem.conjugate_b = false;
-  if (problem.bias == VectorUse::none) problem.bias_type.reset();
+  if (!problem.uses_bias_type()) problem.bias_type.reset();
   if (!problem.has_e()) problem.e_type.reset();
   if (takes_any_transpose || problem.type().as_stored() == types.type().as_stored()) return;
   if (problem.sparse != Sparsity::a) problem.trans_a = types.trans_a;

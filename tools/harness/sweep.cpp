@@ -33,7 +33,7 @@ BuiltLibrary build_with_progress(const LibraryPlan& plan, const Templates& templ
 Sweep::Sweep(const std::vector<Case>& cases, const Templates& templates, const Target& target,
              SweepOptions options)
     : options_(std::move(options)), templates_(templates.folder()) {
-  LibraryPlan plan;
+  LibraryPlan plan(target);
   for (const Case& each : cases) plan.add_kernel(each);
   const BuildOptions building{options_.compile_jobs, options_.optimisation.value_or(full_optimisation),
                               options_.devices.front().is_emulator()};

@@ -1,7 +1,6 @@
 #include "tools/harness/timing.hpp"
 
 #include "runtime/core/gemm_call.hpp"
-#include "runtime/devices/cuda/driver.hpp"
 
 namespace tilesmith {
 namespace {
@@ -11,21 +10,6 @@ constexpr u64 most_copies = 4096;
 constexpr u64 most_extra_copies = 512;
 constexpr u64 most_bytes = u64{16} << 30;
 constexpr u64 copy_alignment = 1024;
-
-template <class Handle>
-using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, CUresult (*)(Handle)>;
-
-Owned<CUevent> new_event() {
-  CUevent event = nullptr;
-  check_cuda(cuda().cuEventCreate(&event, CU_EVENT_DEFAULT), "create an event");
-  return {event, cuda().cuEventDestroy};
-}
-
-Owned<CUstream> new_stream() {
-  CUstream stream = nullptr;
-  check_cuda(cuda().cuStreamCreate(&stream, CU_STREAM_DEFAULT), "create a stream");
-  return {stream, cuda().cuStreamDestroy};
-}
 
 }  // namespace
 
@@ -65,15 +49,19 @@ tsm_gemm_args Rotation::arguments(int turn) const {
   return args;
 }
 
-struct Replay::Handles {
-  Owned<CUstream> stream = new_stream();
-  Owned<CUevent> start = new_event();
-  Owned<CUevent> stop = new_event();
-  Owned<CUgraphExec> graph{nullptr, cuda().cuGraphExecDestroy};
-};
+Replay::Handle Replay::create(int (*make)(void**, unsigned), int (*destroy)(void*)) const {
+  void* handle = nullptr;
+  graphs_.check(make(&handle, 0), "create a stream or an event");
+  return {handle, destroy};
+}
 
-Replay::Replay(const CudaDevice& device, int copies, double microseconds, const Enqueue& enqueue)
-    : scope_(device), handles_(std::make_unique<Handles>()) {
+Replay::Replay(const Gpu& gpu, int copies, double microseconds, const Enqueue& enqueue)
+    : current_(gpu.make_current()),
+      graphs_(gpu.graphs()),
+      stream_(create(graphs_.create_stream, graphs_.destroy_stream)),
+      start_(create(graphs_.create_event, graphs_.destroy_event)),
+      stop_(create(graphs_.create_event, graphs_.destroy_event)),
+      replay_(nullptr, graphs_.destroy_replay) {
   capture(copies, enqueue);
   run();
   const int rounds = static_cast<int>(std::clamp(microseconds / (run() * copies), 1.0, 1000.0));
@@ -82,37 +70,32 @@ Replay::Replay(const CudaDevice& device, int copies, double microseconds, const 
   run();
 }
 
-Replay::~Replay() = default;
-
 void Replay::capture(int launches, const Enqueue& enqueue) {
-  CUstream stream = handles_->stream.get();
-  check_cuda(cuda().cuStreamBeginCapture(stream, CU_STREAM_CAPTURE_MODE_GLOBAL), "begin a capture");
+  graphs_.check(graphs_.begin_capture(stream_.get(), 0), "begin a capture");
   std::exception_ptr failure;
   try {
-    for (int turn = 0; turn < launches; ++turn) enqueue(turn, stream);
+    for (int turn = 0; turn < launches; ++turn) enqueue(turn, stream_.get());
   } catch (...) {
     failure = std::current_exception();
   }
-  CUgraph graph = nullptr;
-  const CUresult ended = cuda().cuStreamEndCapture(stream, &graph);
-  const Owned<CUgraph> owner(graph, cuda().cuGraphDestroy);
+  void* graph = nullptr;
+  const int ended = graphs_.end_capture(stream_.get(), &graph);
+  const Handle owner(graph, graphs_.destroy_graph);
   if (failure) std::rethrow_exception(failure);
-  check_cuda(ended, "end a capture");
-  CUgraphExec executable = nullptr;
-  check_cuda(cuda().cuGraphInstantiateWithFlags(&executable, graph, 0), "instantiate a graph");
-  handles_->graph.reset(executable);
+  graphs_.check(ended, "end a capture");
+  void* replay = nullptr;
+  graphs_.check(graphs_.instantiate(&replay, graph, 0), "instantiate a graph");
+  replay_.reset(replay);
   launches_ = launches;
 }
 
 double Replay::run() {
-  CUstream stream = handles_->stream.get();
-  check_cuda(cuda().cuEventRecord(handles_->start.get(), stream), "record an event");
-  check_cuda(cuda().cuGraphLaunch(handles_->graph.get(), stream), "launch a graph");
-  check_cuda(cuda().cuEventRecord(handles_->stop.get(), stream), "record an event");
-  check_cuda(cuda().cuStreamSynchronize(stream), "finish the GPU's work");
+  graphs_.check(graphs_.record(start_.get(), stream_.get()), "record an event");
+  graphs_.check(graphs_.launch(replay_.get(), stream_.get()), "launch a graph");
+  graphs_.check(graphs_.record(stop_.get(), stream_.get()), "record an event");
+  graphs_.check(graphs_.wait_for_stream(stream_.get()), "finish the GPU's work");
   float milliseconds = 0;
-  check_cuda(cuda().cuEventElapsedTime(&milliseconds, handles_->start.get(), handles_->stop.get()),
-             "read a timer");
+  graphs_.check(graphs_.elapsed_milliseconds(&milliseconds, start_.get(), stop_.get()), "read a timer");
   return 1000.0 * milliseconds / launches_;
 }
 

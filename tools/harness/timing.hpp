@@ -4,7 +4,7 @@
 #include <chrono>
 #include <functional>
 
-#include "runtime/devices/cuda/cuda_device.hpp"
+#include "runtime/devices/gpu.hpp"
 #include "tools/harness/buffer.hpp"
 
 namespace tilesmith {
@@ -36,21 +36,23 @@ class Replay {
   using Enqueue = std::function<void(int turn, Stream stream)>;
 
   // Captures whole rounds of `copies` launches, for about `microseconds` in all.
-  Replay(const CudaDevice& device, int copies, double microseconds, const Enqueue& enqueue);
-  ~Replay();
-  Replay(const Replay&) = delete;
-  Replay& operator=(const Replay&) = delete;
+  Replay(const Gpu& gpu, int copies, double microseconds, const Enqueue& enqueue);
 
   // Runs the graph once; microseconds a launch.
   double run();
 
  private:
-  struct Handles;
+  using Handle = std::unique_ptr<void, int (*)(void*)>;
 
+  Handle create(int (*make)(void**, unsigned), int (*destroy)(void*)) const;
   void capture(int launches, const Enqueue& enqueue);
 
-  CudaDevice::Scope scope_;
-  std::unique_ptr<Handles> handles_;
+  std::shared_ptr<void> current_;
+  const GraphFunctions& graphs_;
+  Handle stream_;
+  Handle start_;
+  Handle stop_;
+  Handle replay_;
   int launches_ = 0;
 };
 

@@ -74,7 +74,8 @@ class Worker {
       if (job.cutoff > 0 && first > job.cutoff) return {.status = Status::skipped, .microseconds = {first}};
       outcome.microseconds = {median({first, replay->run(), replay->run()})};
     }
-    for (Group* group : {exact_.get(), random_.get()}) {
+    for (Group* group : {exact_.get(), random_.get(), asked_.get()}) {
+      if (group == nullptr) continue;
       if (const auto complaint = check(*group, solution, workspace)) return {Status::failed, *complaint};
     }
     if (oracle_.damage_around(workspace) != 0)
@@ -101,9 +102,12 @@ class Worker {
     if (std::exchange(library_folder_, job.library) != job.library) library_.emplace(job.library, device_);
     if (random_ && random_->own().problem() == job.problem) return;
     rotation_.reset();
+    asked_.reset();
     random_.reset();
     exact_.reset();
     exact_ = std::make_unique<Group>(oracle_, *library_, job, Inputs::exact, guard_bytes_);
+    if (job.problem.fill != FillModes{})
+      asked_ = std::make_unique<Group>(oracle_, *library_, job, Inputs::asked, guard_bytes_);
     random_ = std::make_unique<Group>(oracle_, *library_, job, Inputs::random, guard_bytes_);
   }
 
@@ -132,14 +136,14 @@ class Worker {
   std::unique_ptr<Replay> capture(const Solution& solution, const Buffer& workspace, double microseconds) {
     if (!rotation_) rotation_.emplace(*device_, random_->own().strided_arguments());
     return std::make_unique<Replay>(
-        dynamic_cast<CudaDevice&>(*device_), rotation_->copies(), microseconds, [&](int turn, Stream stream) {
+        dynamic_cast<Gpu&>(*device_), rotation_->copies(), microseconds, [&](int turn, Stream stream) {
           const tsm_gemm_args args = with_workspace(rotation_->arguments(turn), workspace);
           gemm(*library_, GemmCall(&args), stream, solution);
         });
   }
 
   std::vector<double> race(const std::vector<Solution>& solutions, const Buffer& workspace) {
-    const CudaDevice::Scope scope(dynamic_cast<CudaDevice&>(*device_));
+    const std::shared_ptr<void> current = dynamic_cast<Gpu&>(*device_).make_current();
     std::vector<std::unique_ptr<Replay>> replays;
     replays.reserve(solutions.size());
     for (const Solution& solution : solutions)
@@ -154,6 +158,7 @@ class Worker {
   u64 guard_bytes_;
   std::unique_ptr<Group> exact_;
   std::unique_ptr<Group> random_;
+  std::unique_ptr<Group> asked_;
   std::optional<Rotation> rotation_;
 };
 

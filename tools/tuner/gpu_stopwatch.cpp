@@ -11,7 +11,8 @@ namespace {
 fs::path lock_of(const DeviceInfo& device) {
   std::array<char, 256> host{};
   gethostname(host.data(), host.size() - 1);
-  const char* const visible = std::getenv("CUDA_VISIBLE_DEVICES");
+  const char* const visible =
+      std::getenv(is_amd(device.target) ? "ROCR_VISIBLE_DEVICES" : "CUDA_VISIBLE_DEVICES");
   return cache_folder() / (digest(host.data() + device.id + (visible != nullptr ? visible : "")) + ".gpu");
 }
 

@@ -46,7 +46,7 @@ void publish_results(const std::vector<TuningResult>& results, const std::vector
   for (const TuningResult& winner : best)
     fmt::print("{:10.2f} us  {}\n", winner.microseconds.value(), winner.as_case().description());
 
-  LibraryPlan plan;
+  LibraryPlan plan(target);
   std::set<ProblemType> served;
   for (const TuningResult& winner : best) served.insert(winner.problem.type().as_stored());
   for (const Problem& problem : untuned) {

@@ -78,8 +78,8 @@ int tune(const TuneOptions& options) {
 
   const Templates templates(source.templates);
   campaign.gpu = gpus.front().name;
-  campaign.versions = fmt::format("tilesmith {}, {}, driver {}", TILESMITH_VERSION, compiler_version(),
-                                  gpus.front().driver_version);
+  campaign.versions = fmt::format("tilesmith {}, {}, driver {}", TILESMITH_VERSION,
+                                  compiler_version(campaign.target), gpus.front().driver_version);
   campaign.lanes = lanes_per_gpu * static_cast<int>(gpus.size());
   const int compilers = std::max(1, source.jobs.value_or(available_cores()) / static_cast<int>(gpus.size()));
   campaign.new_stopwatch = [&](int lane) {

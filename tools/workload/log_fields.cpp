@@ -36,6 +36,8 @@ DataType logged_type(const std::string& name) {
                                                             {c64, {"c_64f", "f64_c", "c10::complex<double>"}},
                                                             {e4m3, {"r_8f_e4m3", "f8_r", "float8_e4m3fn"}},
                                                             {e5m2, {"r_8f_e5m2", "bf8_r", "float8_e5m2"}},
+                                                            {e4m3fnuz, {"f8_fnuz_r", "float8_e4m3fnuz"}},
+                                                            {e5m2fnuz, {"bf8_fnuz_r", "float8_e5m2fnuz"}},
                                                             {i8, {"r_8i", "i8_r"}},
                                                             {i32, {"r_32i", "i32_r"}}});
   const std::optional<DataType> type = spellings.parse(name);
@@ -58,8 +60,10 @@ void set_storage(Problem& problem, Storage Problem::*operand, std::optional<i64>
 }
 
 void set_types(Problem& problem, DataType a, DataType b, DataType d, bool allows_tf32) {
-  problem.input = a == DataType::f32 && allows_tf32 ? DataType::tf32 : a;
-  if (b != a) problem.input_b = b;
+  problem.input = usual_math_type(a, b).value_or(a);
+  if (a != problem.input) problem.input_a = a;
+  if (b != problem.input) problem.input_b = b;
+  if (problem.input == DataType::f32 && allows_tf32) problem.input = DataType::tf32;
   if (d == DataType::tf32) d = DataType::f32;
   if (d != problem.type().output) problem.output = d;
 }

@@ -183,8 +183,9 @@ Call read_own(const std::string& line) {
     settings.emplace_back(word.substr(0, word.find('=')), word.substr(word.find('=') + 1));
   try {
     auto problem = from_settings<Problem>(settings);
-    set_types(problem, problem.input, problem.input_b.value_or(problem.input),
-              std::exchange(problem.output, {}).value_or(problem.input), false);
+    // The usual type is left unsaid, as in every other kind of log, so that equal calls merge.
+    const std::optional<DataType> output = std::exchange(problem.output, {});
+    if (output != problem.type().output) problem.output = output;
     return {problem};
   } catch (const UnsupportedValue& error) {
     throw BadValue(std::string(error.what()) + " is not yet supported");

@@ -1,8 +1,6 @@
 #include "runtime/devices/cuda/cuda_device.hpp"
 
 #include <bit>
-#include <fstream>
-#include <sstream>
 
 #include "runtime/core/error.hpp"
 #include "runtime/devices/cuda/driver.hpp"
@@ -24,8 +22,9 @@ class OutsideCapture {
 
 class CudaKernel final : public LoadedKernel {
  public:
-  CudaKernel(const CudaDevice& device, const Kernel& kernel, const std::string& code)
+  CudaKernel(const CudaDevice& device, const Kernel& kernel, const std::string& code, bool may_overlap)
       : device_(device),
+        may_overlap_(may_overlap),
         threads_(kernel.threads),
         shared_bytes_(kernel.shared_bytes),
         cluster_size_(kernel.cluster_size()) {
@@ -65,7 +64,6 @@ class CudaKernel final : public LoadedKernel {
     void operator()(CUmodule module) const { cuda().cuModuleUnload(module); }
   };
 
-  // Every kernel calls wait_for_previous_kernel(), so any launch may overlap the one before it.
   CUlaunchConfig configure(unsigned blocks, bool is_dependent, Stream stream,
                            std::array<CUlaunchAttribute, 2>& attributes) const {
     attributes[0].id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION;
@@ -79,7 +77,7 @@ class CudaKernel final : public LoadedKernel {
     config.sharedMemBytes = shared_bytes_;
     config.hStream = static_cast<CUstream>(stream);
     config.attrs = attributes.data();
-    config.numAttrs = cluster_size_ > 1 ? 2 : 1;
+    config.numAttrs = !may_overlap_ ? 0 : cluster_size_ > 1 ? 2 : 1;
     return config;
   }
 
@@ -98,6 +96,7 @@ class CudaKernel final : public LoadedKernel {
   }
 
   const CudaDevice& device_;
+  bool may_overlap_;  // only code for Hopper waits for the kernel before it
   int threads_;
   int shared_bytes_;
   int cluster_size_;
@@ -105,6 +104,12 @@ class CudaKernel final : public LoadedKernel {
   std::unique_ptr<CUmod_st, Unload> module_;
   CUfunction function_ = nullptr;
 };
+
+std::string gpu_name(int ordinal) {
+  std::array<char, 256> name{};
+  check_cuda(cuda().cuDeviceGetName(name.data(), name.size(), ordinal), "query the GPU");
+  return name.data();
+}
 
 CUtensorMapDataType map_type_for(DataType type) {
   if (type == DataType::tf32) return CU_TENSOR_MAP_DATA_TYPE_TFLOAT32;
@@ -133,16 +138,37 @@ CudaDevice::Scope::~Scope() {
   if (pushed_) cuda().cuCtxPopCurrent(&popped);
 }
 
-int CudaDevice::count() {
+std::vector<std::string> CudaDevice::siblings() const {
   int count = 0;
   check_cuda(cuda().cuDeviceGetCount(&count), "count the GPUs");
-  return count;
+  std::vector<std::string> names(count);
+  for (int ordinal = 0; ordinal < count; ++ordinal) names[ordinal] = gpu_name(ordinal);
+  return names;
 }
 
-std::string CudaDevice::name_of(int ordinal) {
-  std::array<char, 256> name{};
-  check_cuda(cuda().cuDeviceGetName(name.data(), name.size(), ordinal), "query the GPU");
-  return name.data();
+const GraphFunctions& CudaDevice::graphs() const {
+  static const GraphFunctions functions = [] {
+    GraphFunctions all{};
+    const auto bind = []<class Slot>(Slot& slot, auto function) {
+      slot = reinterpret_cast<Slot>(reinterpret_cast<void*>(function));
+    };
+    bind(all.create_stream, cuda().cuStreamCreate);
+    bind(all.destroy_stream, cuda().cuStreamDestroy);
+    bind(all.wait_for_stream, cuda().cuStreamSynchronize);
+    bind(all.begin_capture, cuda().cuStreamBeginCapture);
+    bind(all.end_capture, cuda().cuStreamEndCapture);
+    bind(all.destroy_graph, cuda().cuGraphDestroy);
+    bind(all.instantiate, cuda().cuGraphInstantiateWithFlags);
+    bind(all.launch, cuda().cuGraphLaunch);
+    bind(all.destroy_replay, cuda().cuGraphExecDestroy);
+    bind(all.create_event, cuda().cuEventCreate);
+    bind(all.destroy_event, cuda().cuEventDestroy);
+    bind(all.record, cuda().cuEventRecord);
+    bind(all.elapsed_milliseconds, cuda().cuEventElapsedTime);
+    bind(all.check, check_cuda);
+    return all;
+  }();
+  return functions;
 }
 
 CudaDevice::CudaDevice(std::optional<int> ordinal) {
@@ -157,7 +183,7 @@ CudaDevice::CudaDevice(std::optional<int> ordinal) {
   };
   const int architecture = 10 * attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
                            attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
-  info_ = {"cuda:" + std::to_string(device_), name_of(device_),
+  info_ = {"cuda:" + std::to_string(device_), gpu_name(device_),
            "sm_" + std::to_string(architecture) + (architecture == 90 ? "a" : ""),
            attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)};
   cuda().cuDriverGetVersion(&info_.driver_version);
@@ -193,20 +219,21 @@ void CudaDevice::copy(void* to, const void* from, std::size_t bytes, Stream stre
 
 std::unique_ptr<LoadedKernel> CudaDevice::load(const Kernel& kernel,
                                                const std::filesystem::path& library_folder,
-                                               const Table& /*table*/) {
-  const std::filesystem::path path = library_folder / kernel.code_file;
-  std::ostringstream contents;
-  contents << std::ifstream(path, std::ios::binary).rdbuf();
-  const std::string code = std::move(contents).str();
-  // The driver takes no length, and would read past the end of a truncated file.
-  if (code.empty() || code.size() != kernel.code_bytes) {
-    throw Error(TSM_BAD_LIBRARY, path.string() + ": the code object is missing or damaged");
-  }
-  return load_code(kernel, code);
+                                               const Table& table) {
+  // A code object runs within its own generation, such as all of sm_8x.
+  const auto generation = [](const std::string& name) {
+    return name.substr(0, name.find_last_of("0123456789"));
+  };
+  const bool is_native = generation(info_.target) == generation(table.target);
+  return load_code(kernel,
+                   is_native ? read_code(library_folder / kernel.code_file, kernel.code_bytes)
+                             : read_code(library_folder / kernel.portable_file, std::nullopt),
+                   table.target);
 }
 
-std::unique_ptr<LoadedKernel> CudaDevice::load_code(const Kernel& kernel, const std::string& code) const {
-  return std::make_unique<CudaKernel>(*this, kernel, code);
+std::unique_ptr<LoadedKernel> CudaDevice::load_code(const Kernel& kernel, const std::string& code,
+                                                    const std::string& target) const {
+  return std::make_unique<CudaKernel>(*this, kernel, code, target == "sm_90a");
 }
 
 tsm::TensorMap CudaDevice::encode(const TensorDescription& tensor) {

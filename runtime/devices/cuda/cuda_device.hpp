@@ -1,23 +1,19 @@
 #pragma once
 
-#include "runtime/devices/device.hpp"
+#include "runtime/devices/gpu.hpp"
 
 struct CUctx_st;
 
 namespace tilesmith {
 
 // An NVIDIA GPU, used through its primary context: the one that the CUDA runtime and PyTorch use.
-class CudaDevice final : public Device {
+class CudaDevice final : public Gpu {
  public:
   // Without an ordinal: the calling thread's current GPU, else the first.
   explicit CudaDevice(std::optional<int> ordinal);
   ~CudaDevice() override;
   CudaDevice(const CudaDevice&) = delete;
   CudaDevice& operator=(const CudaDevice&) = delete;
-
-  // Neither opens a GPU.
-  static int count();
-  static std::string name_of(int ordinal);
 
   // Makes the device's context current for its lifetime, and leaves the caller's as it was.
   class Scope {
@@ -40,7 +36,11 @@ class CudaDevice final : public Device {
                                      const Table& table) override;
   tsm::TensorMap encode(const TensorDescription& tensor) override;
 
-  std::unique_ptr<LoadedKernel> load_code(const Kernel& kernel, const std::string& code) const;
+  std::shared_ptr<void> make_current() const override { return std::make_shared<Scope>(*this); }
+  const GraphFunctions& graphs() const override;
+  std::vector<std::string> siblings() const override;
+  std::unique_ptr<LoadedKernel> load_code(const Kernel& kernel, const std::string& code,
+                                          const std::string& target) const override;
 
  private:
   int device_ = 0;

@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 
 #include "runtime/core/error.hpp"
+#include "runtime/devices/gpu.hpp"
 
 namespace tilesmith {
 namespace {
@@ -15,10 +16,7 @@ std::string describe(const CudaDriver& driver, CUresult result) {
 
 template <class Function>
 void bind(void* library, const char* name, Function& function) {
-  function = reinterpret_cast<Function>(dlsym(library, name));
-  if (function == nullptr) {
-    throw Error(TSM_NO_DEVICE, std::string("the CUDA driver is too old: it lacks ") + name);
-  }
+  function = reinterpret_cast<Function>(driver_function(library, "CUDA driver", name));
 }
 
 CudaDriver open_driver() {

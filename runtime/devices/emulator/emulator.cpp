@@ -17,7 +17,6 @@ namespace {
 // Kernels are chosen as for an H100. Few blocks run, so that each takes several tiles even in a small case.
 constexpr int multiprocessors = 132;
 constexpr int running_clusters = 3;
-constexpr int most_shared_bytes = 232448;
 constexpr int most_cluster_blocks = 8;
 
 fs::path compile_for_host(const Kernel& kernel, const fs::path& folder, const Table& table) {
@@ -41,8 +40,10 @@ fs::path compile_for_host(const Kernel& kernel, const fs::path& folder, const Ta
 
 class EmulatedKernel final : public LoadedKernel {
  public:
-  EmulatedKernel(Kernel kernel, const fs::path& shared_object)
-      : kernel_(std::move(kernel)), handle_(dlopen(shared_object.c_str(), RTLD_NOW | RTLD_LOCAL), dlclose) {
+  EmulatedKernel(Kernel kernel, const fs::path& shared_object, int most_shared_bytes)
+      : kernel_(std::move(kernel)),
+        most_shared_bytes_(most_shared_bytes),
+        handle_(dlopen(shared_object.c_str(), RTLD_NOW | RTLD_LOCAL), dlclose) {
     code_ = static_cast<const tsm::host::HostKernel*>(handle_ ? dlsym(handle_.get(), "tsm_host_kernel")
                                                               : nullptr);
     if (code_ == nullptr) throw std::runtime_error(dlerror());
@@ -54,8 +55,8 @@ class EmulatedKernel final : public LoadedKernel {
   // Runs to the end, whatever the stream.
   void launch(const Launch& launch, Stream /*stream*/) const override {
     require(kernel_.threads <= code_->max_threads, kernel_.threads, "threads", code_->max_threads);
-    require(kernel_.shared_bytes <= most_shared_bytes, kernel_.shared_bytes, "bytes of shared memory",
-            most_shared_bytes);
+    require(kernel_.shared_bytes <= most_shared_bytes_, kernel_.shared_bytes, "bytes of shared memory",
+            most_shared_bytes_);
     const int cluster = kernel_.cluster_size();
     require(cluster == code_->cluster && cluster <= most_cluster_blocks && launch.blocks % cluster == 0,
             cluster, "blocks a cluster", std::min(code_->cluster, most_cluster_blocks));
@@ -73,6 +74,7 @@ class EmulatedKernel final : public LoadedKernel {
   }
 
   Kernel kernel_;
+  int most_shared_bytes_;
   std::unique_ptr<void, int (*)(void*)> handle_;
   const tsm::host::HostKernel* code_;
 };
@@ -99,7 +101,9 @@ class Emulator final : public Device {
   std::unique_ptr<LoadedKernel> load(const Kernel& kernel, const fs::path& folder,
                                      const Table& table) override {
     try {
-      return std::make_unique<EmulatedKernel>(kernel, compile_for_host(kernel, folder, table));
+      const int most_shared_bytes = is_amd(table.target) ? 327680 : 232448;  // of each vendor's largest
+      return std::make_unique<EmulatedKernel>(kernel, compile_for_host(kernel, folder, table),
+                                              most_shared_bytes);
     } catch (const std::runtime_error& error) {
       throw Error(TSM_BAD_LIBRARY,
                   fmt::format("cannot build {} for the emulator: {}", kernel.name, error.what()));

@@ -32,8 +32,8 @@ TSM_API const char* tsm_last_error(void);
 
 typedef struct tsm_library tsm_library;
 
-/* `device` is "auto" or NULL (the current GPU), "cuda:N" or "emulator". "auto" never means the emulator.
- * A kernel's code loads on its first use; tsm_preload loads all of it now. */
+/* `device` is "auto" or NULL (the current GPU), "cuda:N", "hip:N" or "emulator". "auto" never means the
+ * emulator. A kernel's code loads on its first use; tsm_preload loads all of it now. */
 TSM_API tsm_status tsm_open(const char* dir, const char* device, tsm_library** library);
 TSM_API tsm_status tsm_preload(tsm_library* library);
 /* The same, with a second library, such as one tuned for your workload, laid over the first: its tuned shapes
@@ -58,7 +58,9 @@ enum {
   TSM_E4M3 = 8,
   TSM_E5M2 = 9,
   TSM_I8 = 10,
-  TSM_I32 = 11
+  TSM_I32 = 11,
+  TSM_E4M3_FNUZ = 12, /* the 8-bit floats of gfx942 */
+  TSM_E5M2_FNUZ = 13
 };
 
 /* Conjugation leaves a real type as it is. */
@@ -70,6 +72,9 @@ enum { TSM_DENSE = 0, TSM_SPARSE_A = 1, TSM_SPARSE_B = 2 };
 
 typedef int32_t tsm_axis;
 enum { TSM_ALONG_M = 0, TSM_ALONG_N = 1 };
+
+typedef int32_t tsm_operand;
+enum { TSM_OPERAND_D = 0, TSM_OPERAND_A = 1, TSM_OPERAND_B = 2 };
 
 /* p0 and p1 are activation_args. */
 typedef int32_t tsm_activation;
@@ -158,6 +163,16 @@ typedef struct tsm_gemm_args {
   uint32_t flags;
   int64_t max_multiprocessors; /* 0 for all of them */
   const char* kernel; /* a name in the library, which pins the call to that kernel; NULL to let it choose */
+
+  /* The type in which A and B are multiplied; a dense one of another type is converted first. 0 means their
+   * own, or the 16-bit one's if the other is an 8-bit float. e4m3 and e5m2 are multiplied with each other as
+   * they are. An operand that is narrowed takes its scale before that, unless the scale is a vector. */
+  tsm_type math_type;
+
+  /* For each batch, the sum of each row of D or op(A), or of each column of op(B), as they are stored. */
+  tsm_operand bias_gradient_of;
+  void* bias_gradient; /* m values a batch, or n for B; of bias_type */
+  int64_t stride_bias_gradient;
 } tsm_gemm_args;
 
 /* One batch, alpha 1, and everything else zero. */
@@ -166,11 +181,12 @@ typedef struct tsm_gemm_args {
     sizeof(tsm_gemm_args), 0, 0, 0, 1, 1.0, 0.0, 0, 0, 0, 0, 0, 0,                    \
     NULL, 0, 0, NULL, 0, 0, NULL, 0, 0, NULL, 0, 0, NULL, 0,                          \
     NULL, 0, 0, 0, NULL, 0, 0, {0.0, 0.0}, 0.0, 0.0, NULL, NULL,                      \
-    NULL, NULL, NULL, NULL, NULL, NULL, 0, 0, 0, 0, 0, NULL }
+    NULL, NULL, NULL, NULL, NULL, NULL, 0, 0, 0, 0, 0, NULL,                          \
+    0, 0, NULL, 0 }
 /* clang-format on */
 
-/* Enqueues the product on `stream` (a cudaStream_t, or NULL). It does not allocate or synchronise, can be
- * captured in a graph, and gives the same bits for the same arguments. */
+/* Enqueues the product on `stream` (a cudaStream_t, a hipStream_t or NULL). It does not allocate or
+ * synchronise, can be captured in a graph, and gives the same bits for the same arguments. */
 TSM_API tsm_status tsm_gemm(tsm_library* library, const tsm_gemm_args* args, void* stream);
 
 /* Enqueues `count` products, which may differ in everything. None may touch what another writes, but they may

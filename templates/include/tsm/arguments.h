@@ -8,7 +8,21 @@
 namespace tsm {
 
 // These three enumerations have the values of their twins in tilesmith.h.
-enum class ElementType : int { f16 = 1, bf16, f32, tf32, f64, c32, c64, e4m3, e5m2, i8, i32 };
+enum class ElementType : int {
+  f16 = 1,
+  bf16,
+  f32,
+  tf32,
+  f64,
+  c32,
+  c64,
+  e4m3,
+  e5m2,
+  i8,
+  i32,
+  e4m3fnuz,
+  e5m2fnuz
+};
 enum class Axis : int { m = 0, n = 1 };
 enum class Activation : int {
   none,
@@ -28,6 +42,8 @@ TSM_FUNCTION constexpr int bytes_of(ElementType type) {
   switch (type) {
     case ElementType::e4m3:
     case ElementType::e5m2:
+    case ElementType::e4m3fnuz:
+    case ElementType::e5m2fnuz:
     case ElementType::i8: return 1;
     case ElementType::f16:
     case ElementType::bf16: return 2;
@@ -52,9 +68,18 @@ struct TiledOperand {
   CacheHint hint;
 };
 
+// A dense operand whose elements may be of another type than they are multiplied in.
+struct StoredOperand {
+  DenseOperand elements;
+  ElementType type;
+  bool is_converted;
+  Global<f32> scale;  // applied before they are converted, unless null
+};
+
 // A or B, in whichever form the kernel takes it.
 union Operand {
   DenseOperand dense;
+  StoredOperand stored;
   Sparse24Operand sparse;
   TiledOperand tiled;
 };
@@ -145,27 +170,40 @@ struct Product {
   Side constant;  // an operand that may be fetched before wait_for_previous_kernel
 };
 
-// A GEMM kernel's one parameter. Grouped kernels hold as many products as fit the 32 KB of a launch.
+// A GEMM kernel's one parameter. Grouped kernels hold as many products as fit the 32 KB of a launch, or
+// HIP's 4 KB.
 constexpr int most_groups = 24;
+constexpr int most_hip_groups = 3;
 
 template <int Capacity>
 struct Products {
   int count;
   Product items[Capacity];
 };
-static_assert(sizeof(Products<most_groups>) <= 32764);
+static_assert(sizeof(Products<most_groups>) <= 32764 && sizeof(Products<most_hip_groups>) <= 4096 - 256);
 
 // A copy of an operand to where TMA can read it. A "row" is a line of the copy, and K runs along it.
 struct Realignment {
   static constexpr int piece_bytes = 16;  // that one thread moves
   static constexpr int line_group = 32;   // a transposing copy takes this many lines side by side
 
-  DenseOperand from;
+  StoredOperand from;
   DenseOperand to;
   i64 inner;
   i64 outer;
   u32 abreast;  // line_group, or 1
   u32 pieces;   // 0 if the operand stays where it is
+};
+
+// For each batch and row of a matrix, the sum along that row.
+struct RowSums {
+  static constexpr int block_rows = 16;
+
+  StoredOperand matrix;
+  i64 rows;
+  i64 length;
+  i64 batches;
+  EpilogueVector sums;
 };
 
 // The uncompressed side of a 2:4 conversion: a dense matrix, or Tensile's kept values with their metadata.

@@ -1,8 +1,13 @@
 // What every kernel header needs. NVRTC has no standard library, so none is included.
 #pragma once
 
-#ifdef __CUDACC__
+#if defined(__CUDACC__) || defined(__HIP__)
+#define TSM_ON_GPU
+#ifdef __HIP__
+#define TSM_FUNCTION __attribute__((host, device, always_inline)) inline
+#else
 #define TSM_FUNCTION __device__ __forceinline__
+#endif
 #define TSM_UNROLL _Pragma("unroll")
 #define TSM_NO_UNROLL _Pragma("unroll 1")
 #else
@@ -11,7 +16,14 @@
 #define TSM_NO_UNROLL
 #endif
 
+// The generator defines it atop the sources for waves of 64.
+#ifndef TSM_WAVE_SIZE
+#define TSM_WAVE_SIZE 32
+#endif
+
 namespace tsm {
+
+constexpr int wave_size = TSM_WAVE_SIZE;
 
 using u8 = unsigned char;
 using u16 = unsigned short;

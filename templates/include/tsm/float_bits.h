@@ -1,5 +1,6 @@
 // Narrow float conversions in integer arithmetic, rounding to nearest even. The host twins and the
-// harness's reference use these; kernels on a GPU use its instructions, so each checks the other.
+// harness's reference use these; kernels on a GPU use its instructions where it has them, so each checks the
+// other.
 #pragma once
 
 #include "tsm/numbers.h"
@@ -40,6 +41,17 @@ TSM_FUNCTION float widen(e4m3 value) {
   return 256 * widen(f16{static_cast<u16>((value.bits & 0x80U) << 8 | (value.bits & 0x7FU) << 7)});
 }
 
+TSM_FUNCTION float widen(e4m3fnuz value) {
+  if (value.bits == 0x80U) return same_bits<float>(0x7FFFFFFFU);
+  return 128 * widen(f16{static_cast<u16>((value.bits & 0x80U) << 8 | (value.bits & 0x7FU) << 7)});
+}
+
+TSM_FUNCTION float widen(e5m2fnuz value) {
+  if (value.bits == 0x80U) return same_bits<float>(0x7FFFFFFFU);
+  const bool is_top = (value.bits & 0x7CU) == 0x7CU;  // the exponent of e5m2's infinity
+  return is_top ? widen(e5m2{static_cast<u8>(value.bits - 4)}) : 0.5F * widen(e5m2{value.bits});
+}
+
 // Whatever is too large, infinity too, becomes `largest`.
 TSM_FUNCTION u8 narrow_saturating(float value, u32 fraction_bits, u32 bias, float largest) {
   const u32 sign = same_bits<u32>(value) >> 24 & 0x80U;
@@ -54,13 +66,33 @@ TSM_FUNCTION u8 narrow_saturating(float value, u32 fraction_bits, u32 bias, floa
   return static_cast<u8>(sign | (bits - ((127 - bias) << 23) + half) >> dropped);
 }
 
+TSM_FUNCTION u8 narrow_fnuz(float value, u32 fraction_bits, u32 bias, float largest) {
+  if ((same_bits<u32>(value) & 0x7FFFFFFFU) > 0x7F800000U) return 0x80;
+  const u8 bits = narrow_saturating(value, fraction_bits, bias, largest);
+  return bits == 0x80 ? 0 : bits;
+}
+
 TSM_FUNCTION e4m3 narrow_e4m3(float value) { return {narrow_saturating(value, 3, 7, 448)}; }
 TSM_FUNCTION e5m2 narrow_e5m2(float value) { return {narrow_saturating(value, 2, 15, 57344)}; }
+TSM_FUNCTION e4m3fnuz narrow_e4m3fnuz(float value) { return {narrow_fnuz(value, 3, 8, 240)}; }
+TSM_FUNCTION e5m2fnuz narrow_e5m2fnuz(float value) { return {narrow_fnuz(value, 2, 16, 57344)}; }
 
 TSM_FUNCTION tf32 narrow_tf32(float value) {
   const u32 bits = same_bits<u32>(value);
   if ((bits & 0x7F800000U) == 0x7F800000U) return {value};
   return {same_bits<float>((bits + 0xFFFU + (bits >> 13 & 1)) & ~0x1FFFU)};
+}
+
+template <class T>
+TSM_FUNCTION u32 narrow_pair(float first, float second) {
+  const auto bits = [](float value) -> u32 {
+    if constexpr (is_same<T, f16>) return narrow_f16(value).bits;
+    if constexpr (is_same<T, bf16>) return narrow_bf16(value).bits;
+    if constexpr (is_same<T, e4m3fnuz>) return narrow_e4m3fnuz(value).bits;
+    if constexpr (is_same<T, e5m2fnuz>) return narrow_e5m2fnuz(value).bits;
+    return is_same<T, e4m3> ? narrow_e4m3(value).bits : narrow_e5m2(value).bits;
+  };
+  return bits(first) | bits(second) << 8 * sizeof(T);
 }
 
 }  // namespace tsm::soft

@@ -1,103 +1,144 @@
-// A warp's sums on the f64 tensor cores. f32 values are widened as they leave shared memory: on Hopper these
-// units match the peak of the f32 ones, with far fewer instructions to issue. A complex product is four real
+// A warp's sums: `Rows` of the left operand by `Columns` of the right one. A complex product is four real
 // ones.
 #pragma once
 
 #include "tsm/epilogue.h"
+#include "tsm/mma_fragments.h"
 
 namespace tsm {
 
-template <class T, int Rows, int Columns>
-class WarpTile {
- public:
-  static constexpr int step_k = 8;
+// A few lines of sums that run along M. Each of the `Splits` warps that share a part of the tile has its own.
+template <class Sum, int Pitch, int Splits, int SplitStride>
+struct Staging {
+  static constexpr int splits = Splits;
 
-  // One step of K. `left(row, k)` and `right(column, k)` give the operands' elements.
-  template <class Left, class Right>
-  TSM_FUNCTION void multiply(Left left, Right right) {
-    Fragment<2> b[across];
+  TSM_FUNCTION Shared<Sum> own(int line, int offset) const {
+    return first[split * SplitStride + line * Pitch + offset];
+  }
+
+  TSM_FUNCTION Run<Sum> total(int line, int offset) const {
+    const auto part = [&](int i) {
+      return load(first[i * SplitStride + line * Pitch + offset].template as<Run<Sum>>());
+    };
+    Run<Sum> sums = part(0);
     TSM_UNROLL
-    for (int j = 0; j < across; ++j) {
-      TSM_UNROLL
-      for (int q = 0; q < 2; ++q) b[j].set(q, right(8 * j + group(), member() + 4 * q));
-    }
+    for (int i = 1; i < Splits; ++i) add(sums, part(i));
+    return sums;
+  }
+
+  static TSM_FUNCTION void sync() { Splits > 1 ? sync_block() : sync_warp(); }
+
+  Shared<Sum> first;
+  int split;
+};
+
+// `Sum` is what leaves the warp, which may be narrower than the instruction's.
+template <class Instruction, class Sum, int Rows, int Columns>
+class WarpTile {
+  using Layout = typename Instruction::Layout;
+  using Sums = Pack<typename Instruction::Sum, Layout::sums>;
+  static constexpr int parts = is_complex<Sum> ? 2 : 1;
+  static constexpr int down = Rows / 16;
+  static constexpr int across = Columns / Layout::columns;
+
+ public:
+  static constexpr int step_k = Layout::k;
+
+  // One step, from `k`. The warp's rows start at `row` in the left slice, and at `column` in the right one.
+  template <class Left, class Right>
+  TSM_FUNCTION void multiply(const Left& left, int row, const Right& right, int column, int k,
+                             bool conjugates_left, bool conjugates_right) {
+    const auto from_left = [&](int i, Part part) {
+      return load_fragment<Layout, typename Instruction::Left, Layout::left_runs, Layout::left_run>(
+          left, row + 16 * i, Instruction::is_sparse ? k / 2 : k, part,
+          [](int lane, int run) { return Layout::left(lane, run); });
+    };
+    const auto from_right = [&](int j, Part part) {
+      return load_fragment<Layout, typename Instruction::Right, Layout::right_runs, Layout::right_run>(
+          right, column + Layout::columns * j, k, part,
+          [](int lane, int run) { return Layout::right(lane, run); });
+    };
+    const auto imaginary = [](bool negated) { return negated ? Part::negated_imaginary : Part::imaginary; };
+    decltype(from_right(0, Part::real)) b[across][parts];
+    TSM_UNROLL
+    for (int j = 0; j < across * parts; ++j)
+      b[j / parts][j % parts] =
+          from_right(j / parts, j % parts == 0 ? Part::real : imaginary(conjugates_right));
     TSM_UNROLL
     for (int i = 0; i < down; ++i) {
-      Fragment<4> a;
-      TSM_UNROLL
-      for (int q = 0; q < 4; ++q) a.set(q, left(16 * i + group() + q % 2 * 8, member() + q / 2 * 4));
-      TSM_UNROLL
-      for (int j = 0; j < across; ++j) add_product(sums_[i][j], a, b[j]);
+      u32 index = 0;
+      if constexpr (Instruction::is_sparse) index = Layout::index(left, row + 16 * i, k);
+      add_products(i, 0, from_left(i, Part::real), b, 0, index);
+      if constexpr (is_complex<Sum>) {
+        add_products(i, 1, from_left(i, Part::real), b, 1, index);
+        add_products(i, 0, from_left(i, imaginary(!conjugates_left)), b, 1, index);
+        add_products(i, 1, from_left(i, imaginary(conjugates_left)), b, 0, index);
+      }
     }
   }
 
-  // Hands on the tile whose corner is (m, n), 8 columns at a time, through 8 lines of the warp's own.
-  template <int Pitch>
-  TSM_FUNCTION void deliver(Shared<T> staged, const Product& product, const Work& work, i64 m, i64 n) const {
-    constexpr int runs_per_line = Rows / run_length;
-    Finisher<T> finisher(product.epilogue);
+  // Hands on the tile whose corner is (m, n). Its rows run along M, or along N if `Swapped`.
+  template <class Output, bool Swapped, class Lines>
+  TSM_FUNCTION void deliver(const Lines& staging, const Product& product, const Work& work, i64 m,
+                            i64 n) const {
+    constexpr int pieces = Swapped ? down : across;
+    constexpr int lines = Swapped ? 16 : Layout::columns;
+    constexpr int runs_per_line = (Swapped ? Columns : Rows) / run_length;
+    Finisher<Output> finisher(product.epilogue);
     TSM_NO_UNROLL
-    for (int piece = 0; piece < across; ++piece) {
+    for (int piece = 0; piece < pieces; ++piece) {
       // Registers can only be indexed by constants.
       TSM_UNROLL
-      for (int known = 0; known < across; ++known) {
-        if (known == piece) stage<Pitch>(staged, known);
+      for (int known = 0; known < pieces; ++known) {
+        if (known == piece) stage<Swapped>(staging, known);
       }
-      sync_warp();
+      staging.sync();
       TSM_NO_UNROLL
-      for (int run = lane_index(); run < 8 * runs_per_line; run += 32) {
+      for (int run = staging.split * wave_size + lane_index(); run < lines * runs_per_line;
+           run += Lines::splits * wave_size) {
         const int line = run / runs_per_line;
         const int offset = run % runs_per_line * run_length;
-        deliver_run(finisher, product, work, m + offset, n + 8 * piece + line,
-                    load(staged[line * Pitch + offset].template as<Run<T>>()));
+        deliver_run(finisher, product, work, m + offset, n + lines * piece + line,
+                    staging.total(line, offset));
       }
-      sync_warp();
+      staging.sync();
     }
     finisher.close();
   }
 
  private:
-  static constexpr int down = Rows / 16;
-  static constexpr int across = Columns / 8;
-
-  // A lane's share of one instruction's operand or sums.
-  template <int Count>
-  struct Fragment {
-    Pack<f64, Count> parts[is_complex<T> ? 2 : 1];
-
-    TSM_FUNCTION void set(int index, T value) {
-      parts[0][index] = real_part(value);
-      if constexpr (is_complex<T>) parts[1][index] = value.im;
-    }
-    TSM_FUNCTION T get(int index) const {
-      return convert<T>(c64{parts[0][index], parts[is_complex<T> ? 1 : 0][index]});
-    }
-  };
-
-  static TSM_FUNCTION int group() { return lane_index() / 4; }
-  static TSM_FUNCTION int member() { return lane_index() % 4; }
-
-  static TSM_FUNCTION void add_product(Fragment<4>& sums, const Fragment<4>& a, const Fragment<2>& b) {
-    mma_f64(sums.parts[0], a.parts[0], b.parts[0]);
-    if constexpr (is_complex<T>) {
-      mma_f64(sums.parts[1], a.parts[0], b.parts[1]);
-      mma_f64(sums.parts[0], a.parts[1], {{-b.parts[1][0], -b.parts[1][1]}});
-      mma_f64(sums.parts[1], a.parts[1], b.parts[0]);
-    }
-  }
-
-  template <int Pitch>
-  TSM_FUNCTION void stage(Shared<T> staged, int piece) const {
+  template <class A, class B>
+  TSM_FUNCTION void add_products(int i, int part, const A& a, const B& b, int part_of_b, u32 index) {
     TSM_UNROLL
-    for (int i = 0; i < down; ++i) {
+    for (int repeat = 0; repeat < Layout::repeats; ++repeat) {
       TSM_UNROLL
-      for (int q = 0; q < 4; ++q) {
-        store(staged[(2 * member() + q % 2) * Pitch + 16 * i + group() + q / 2 * 8], sums_[i][piece].get(q));
+      for (int j = 0; j < across; ++j) {
+        Instruction::multiply(sums_[i][j][part], share_of<Layout::repeats>(a, repeat),
+                              share_of<Layout::repeats>(b[j][part_of_b], repeat), index);
       }
     }
   }
 
-  Fragment<4> sums_[down][across] = {};
+  template <bool Swapped, class Lines>
+  TSM_FUNCTION void stage(const Lines& staging, int piece) const {
+    TSM_UNROLL
+    for (int block = 0; block < (Swapped ? across : down); ++block) {
+      const Sums(&own)[parts] = Swapped ? sums_[piece][block] : sums_[block][piece];
+      TSM_UNROLL
+      for (int q = 0; q < Layout::sums; ++q) {
+        const Spot spot = Layout::sum(lane_index(), q);
+        const Shared<Sum> place = Swapped ? staging.own(spot.row, Layout::columns * block + spot.along)
+                                          : staging.own(spot.along, 16 * block + spot.row);
+        if constexpr (is_complex<Sum>) {
+          store(place, convert<Sum>(Complex<typename Instruction::Sum>{own[0][q], own[1][q]}));
+        } else {
+          store(place, static_cast<Sum>(own[0][q]));
+        }
+      }
+    }
+  }
+
+  Sums sums_[down][across][parts] = {};
 };
 
 }  // namespace tsm

@@ -17,6 +17,13 @@ struct e4m3 {
 struct e5m2 {
   u8 bits;
 };
+// gfx942's: their exponents' bias is 1 more, and they have no infinity. Their one NaN stands for -0.
+struct e4m3fnuz {
+  u8 bits;
+};
+struct e5m2fnuz {
+  u8 bits;
+};
 // Stored as f32; tensor cores keep 10 bits of its fraction.
 struct tf32 {
   float value;

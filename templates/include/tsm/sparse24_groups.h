@@ -6,8 +6,10 @@
 
 namespace tsm {
 
+enum class Encoding { floating, fnuz, integer };
+
 // Values stay bits, so that none is changed. `Bits` is the unsigned type of their size.
-template <class Bits, bool IsInteger>
+template <class Bits, Encoding Kind>
 class DenseGroup {
  public:
   static constexpr int size = sparse24::layout_of<Bits>().group().value;
@@ -60,8 +62,8 @@ class DenseGroup {
   TSM_FUNCTION u32 magnitude(int i) const {
     constexpr u32 sign = 1U << (8 * sizeof(Bits) - 1);
     const u32 bits = values_[i];
-    if constexpr (IsInteger) return bits < sign ? bits : 2 * sign - bits;
-    return bits & (sign - 1);
+    if constexpr (Kind == Encoding::integer) return bits < sign ? bits : 2 * sign - bits;
+    return Kind == Encoding::fnuz && bits == sign ? sign : bits & (sign - 1);
   }
 
   Pack<Bits, size> values_;

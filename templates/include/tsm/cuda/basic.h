@@ -1,7 +1,7 @@
 // Threads, memory and conversions on any NVIDIA GPU.
 #pragma once
 
-#include "tsm/numbers.h"
+#include "tsm/float_bits.h"
 #include "tsm/units.h"
 
 // Declares a kernel. The launch gives the cluster size; the emulator holds it to the one named here.
@@ -19,6 +19,16 @@ TSM_FUNCTION int thread_index() { return static_cast<int>(threadIdx.x); }
 TSM_FUNCTION int lane_index() { return static_cast<int>(threadIdx.x % 32); }
 TSM_FUNCTION int block_index() { return static_cast<int>(blockIdx.x); }
 TSM_FUNCTION int block_count() { return static_cast<int>(gridDim.x); }
+
+// From Hopper on, a kernel may start while the one before it in the stream still runs. It must not touch
+// global memory until the first of these returns.
+#if __CUDA_ARCH__ >= 900
+TSM_FUNCTION void wait_for_previous_kernel() { asm volatile("griddepcontrol.wait;" ::: "memory"); }
+TSM_FUNCTION void let_next_kernel_start() { asm volatile("griddepcontrol.launch_dependents;"); }
+#else
+TSM_FUNCTION void wait_for_previous_kernel() {}
+TSM_FUNCTION void let_next_kernel_start() {}
+#endif
 
 // Tells the compiler that the whole warp has this value, so that it may live in a uniform register.
 TSM_FUNCTION int warp_uniform(int value) { return __shfl_sync(0xFFFFFFFFU, value, 0); }
@@ -85,16 +95,24 @@ TSM_FUNCTION float widen(f16 value) {
   return wide;
 }
 
+TSM_FUNCTION float widen(e4m3fnuz value) { return soft::widen(value); }
+TSM_FUNCTION float widen(e5m2fnuz value) { return soft::widen(value); }
 TSM_FUNCTION float widen(e5m2 value) { return widen(f16{static_cast<u16>(value.bits << 8)}); }
 TSM_FUNCTION float widen(e4m3 value) {
+#if __CUDA_ARCH__ < 890
+  return soft::widen(value);
+#else
   u32 pair;
   asm("cvt.rn.f16x2.e4m3x2 %0, %1;" : "=r"(pair) : "h"(static_cast<u16>(value.bits)));
   return widen(f16{static_cast<u16>(pair)});
+#endif
 }
 
 // Two values rounded to a narrow float type, the first in the low bits. The 8-bit types saturate.
 template <class T>
-TSM_FUNCTION u32 narrow_pair(float first, float second);
+TSM_FUNCTION u32 narrow_pair(float first, float second) {
+  return soft::narrow_pair<T>(first, second);
+}
 template <>
 TSM_FUNCTION u32 narrow_pair<f16>(float first, float second) {
   u32 pair;
@@ -107,6 +125,7 @@ TSM_FUNCTION u32 narrow_pair<bf16>(float first, float second) {
   asm("cvt.rn.bf16x2.f32 %0, %1, %2;" : "=r"(pair) : "f"(second), "f"(first));
   return pair;
 }
+#if __CUDA_ARCH__ >= 890
 template <>
 TSM_FUNCTION u32 narrow_pair<e4m3>(float first, float second) {
   u16 pair;
@@ -119,6 +138,7 @@ TSM_FUNCTION u32 narrow_pair<e5m2>(float first, float second) {
   asm("cvt.rn.satfinite.e5m2x2.f32 %0, %1, %2;" : "=h"(pair) : "f"(second), "f"(first));
   return pair;
 }
+#endif
 
 // Ties go to even. It saturates, and takes NaN as 0.
 TSM_FUNCTION i32 nearest_integer(float value) { return __float2int_rn(value); }

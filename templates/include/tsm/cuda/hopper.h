@@ -8,11 +8,6 @@
 
 namespace tsm {
 
-// A kernel may start while the one before it in the stream still runs. It must not touch global memory
-// until this returns.
-TSM_FUNCTION void wait_for_previous_kernel() { asm volatile("griddepcontrol.wait;" ::: "memory"); }
-TSM_FUNCTION void let_next_kernel_start() { asm volatile("griddepcontrol.launch_dependents;"); }
-
 TSM_FUNCTION void sync_cluster() {
   asm volatile("barrier.cluster.arrive.relaxed.aligned;\nbarrier.cluster.wait.aligned;" ::: "memory");
 }

@@ -1,4 +1,4 @@
-// Warp-level matrix instructions, and the asynchronous copies that feed them.
+// What feeds the warp-level matrix instructions. parts/mma_instruction.j2 writes those for each kernel.
 #pragma once
 
 #include "tsm/cuda/basic.h"
@@ -27,15 +27,31 @@ TSM_FUNCTION void copy_wait() {
   asm volatile("cp.async.wait_group %0;" ::"n"(Pending) : "memory");
 }
 
-// sums += a * b^T, 16 x 8 x 8, by the whole warp. With g = lane / 4 and t = lane % 4, a[q] is at row
-// g + 8 (q % 2), k = t + 4 (q / 2); b[q] at column g, k = t + 4q; sums[q] at row g + 8 (q / 2), column 2t + q
-// % 2.
-TSM_FUNCTION void mma_f64(Pack<f64, 4>& sums, const Pack<f64, 4>& a, const Pack<f64, 2>& b) {
-  asm volatile(
-      "mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
-      "{%0, %1, %2, %3};"
-      : "+d"(sums[0]), "+d"(sums[1]), "+d"(sums[2]), "+d"(sums[3])
-      : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(b[0]), "d"(b[1]));
+// The warp loads `Count` matrices of 8 lines of 16 bytes; lane 8q + r gives the address of line r of matrix
+// q. Lane 4r + t gets bytes 4t to 4t + 3 of line r of each, or of column r if its 16-bit values are
+// `Transposed`.
+template <int Count, bool Transposed>
+TSM_FUNCTION Pack<u32, Count> load_matrices(Shared<Untyped> line) {
+  Pack<u32, Count> words;
+#define TSM_LOAD_MATRICES(form)                                                             \
+  if constexpr (Count == 2) {                                                               \
+    asm volatile("ldmatrix.sync.aligned.m8n8.x2" form ".shared.b16 {%0, %1}, [%2];"         \
+                 : "=r"(words[0]), "=r"(words[1])                                           \
+                 : "r"(line.address)                                                        \
+                 : "memory");                                                               \
+  } else {                                                                                  \
+    asm volatile("ldmatrix.sync.aligned.m8n8.x4" form ".shared.b16 {%0, %1, %2, %3}, [%4];" \
+                 : "=r"(words[0]), "=r"(words[1]), "=r"(words[2]), "=r"(words[3])           \
+                 : "r"(line.address)                                                        \
+                 : "memory");                                                               \
+  }
+  if constexpr (Transposed) {
+    TSM_LOAD_MATRICES(".trans")
+  } else {
+    TSM_LOAD_MATRICES("")
+  }
+#undef TSM_LOAD_MATRICES
+  return words;
 }
 
 }  // namespace tsm

@@ -6,10 +6,6 @@
 #include "tsm/float_bits.h"
 #include "tsm/host/machine.h"
 
-#ifndef TSM_WAVE_SIZE
-#define TSM_WAVE_SIZE 32
-#endif
-
 #define TSM_KERNEL(name, threads, cluster, ...)                                                  \
   static void name(__VA_ARGS__);                                                                 \
   extern "C" __attribute__((visibility("default"))) const tsm::host::HostKernel tsm_host_kernel{ \
@@ -108,24 +104,7 @@ inline void atomic_max(Global<u32> at, u32 value) { store(at, greater(load(at), 
 
 using soft::widen;
 
-template <class T>
-u32 narrow_pair(float first, float second);
-template <>
-inline u32 narrow_pair<f16>(float first, float second) {
-  return soft::narrow_f16(first).bits | static_cast<u32>(soft::narrow_f16(second).bits) << 16;
-}
-template <>
-inline u32 narrow_pair<bf16>(float first, float second) {
-  return soft::narrow_bf16(first).bits | static_cast<u32>(soft::narrow_bf16(second).bits) << 16;
-}
-template <>
-inline u32 narrow_pair<e4m3>(float first, float second) {
-  return soft::narrow_e4m3(first).bits | static_cast<u32>(soft::narrow_e4m3(second).bits) << 8;
-}
-template <>
-inline u32 narrow_pair<e5m2>(float first, float second) {
-  return soft::narrow_e5m2(first).bits | static_cast<u32>(soft::narrow_e5m2(second).bits) << 8;
-}
+using soft::narrow_pair;
 
 inline i32 nearest_integer(double value) {
   if (__builtin_isnan(value) != 0) return 0;

@@ -1,7 +1,8 @@
-// Host twins of tsm/cuda/mma.h.
+// Host twins of tsm/cuda/mma.h, and of both vendors' warp-level matrix instructions.
 #pragma once
 
 #include "tsm/host/basic.h"
+#include "tsm/host/matrix_shapes.h"
 
 namespace tsm {
 
@@ -18,28 +19,88 @@ void copy_wait() {
   host::machine->copy_wait(Pending);
 }
 
-inline void mma_f64(Pack<f64, 4>& sums, const Pack<f64, 4>& a, const Pack<f64, 2>& b) {
+template <int Count, bool Transposed>
+Pack<u32, Count> load_matrices(Shared<Untyped> line) {
   struct Lane {
-    f64* sums;
-    const f64* a;
-    const f64* b;
-  } own{sums.items, a.items, b.items};
-  host::machine->gather_warp("mma in warp", &own, [](void* const* lanes, int count) {
-    if (count != 32) host::machine->fault("mma needs a whole warp of 32");
-    const auto lane = [&](int index) { return static_cast<const Lane*>(lanes[index]); };
-    f64 right[8][8];
-    for (int k = 0; k < 8; ++k) {
-      for (int column = 0; column < 8; ++column) right[k][column] = lane(4 * column + k % 4)->b[k / 4];
-    }
-    for (int row = 0; row < 16; ++row) {
-      f64 left[8];
-      for (int k = 0; k < 8; ++k) left[k] = lane(row % 8 * 4 + k % 4)->a[k / 4 * 2 + row / 8];
-      for (int column = 0; column < 8; ++column) {
-        f64& sum = lane(row % 8 * 4 + column / 2)->sums[row / 8 * 2 + column % 2];
-        for (int k = 0; k < 8; ++k) sum += left[k] * right[k][column];
+    Pack<u16, 8> line;
+    Pack<u32, Count> words;
+  } own{};
+  if (lane_index() < 8 * Count) own.line = load(line.as<Pack<u16, 8>>());
+  host::machine->gather_warp("load_matrices in warp", &own, [](void* const* lanes, int count) {
+    if (count != 32) host::machine->fault("load_matrices needs a whole warp of 32");
+    const auto value = [&](int matrix, int row, int column) -> u32 {
+      return static_cast<Lane*>(lanes[8 * matrix + (Transposed ? column : row)])
+          ->line[Transposed ? row : column];
+    };
+    for (int lane = 0; lane < 32; ++lane) {
+      for (int q = 0; q < Count; ++q) {
+        static_cast<Lane*>(lanes[lane])->words[q] =
+            value(q, lane / 4, lane % 4 * 2) | value(q, lane / 4, lane % 4 * 2 + 1) << 16;
       }
+    }
+  });
+  return own.words;
+}
+
+namespace host {
+
+// What an instruction makes of a stored value.
+template <class Sum, class T>
+Sum factor(const void* fragment, int index) {
+  const T value = copy_of<T>(static_cast<const char*>(fragment) + index * sizeof(T));
+  if constexpr (is_same<T, tf32>) return same_bits<float>(same_bits<u32>(value) & ~0x1FFFU);
+  return static_cast<Sum>(widen(value));
+}
+
+// The logical k of a kept value of A, from its group's nibble.
+template <class Lane>
+int kept_k(const MatrixShape& shape, const Cell& cell, int element, void* const* lanes) {
+  const IndexPlace place = shape.index_of(cell);
+  const u32 nibble = static_cast<const Lane*>(lanes[place.lane])->index >> place.bit & 0xF;
+  if (shape.element_bytes == 4 ? nibble != 0x4 && nibble != 0xE : (nibble & 3) >= nibble >> 2)
+    machine->fault("undefined 2:4 metadata");
+  return cell.column +
+         static_cast<int>(shape.element_bytes == 4 ? nibble / 8 : nibble >> 2 * (element % 2) & 3);
+}
+
+// The twin of every warp-level matrix instruction: sums += A * B, by the whole warp.
+template <const MatrixShape& Shape, class Left, class Right, class Sum, int Count, class A, class B>
+void multiply(Pack<Sum, Count>& sums, const A& a, const B& b, u32 index) {
+  struct Lane {
+    Sum* sums;
+    const void* a;
+    const void* b;
+    u32 index;
+  } own{sums.items, &a, &b, index};
+  machine->gather_warp("a matrix instruction in warp", &own, [](void* const* lanes, int count) {
+    if (count != Shape.lanes()) machine->fault("a matrix instruction needs a whole warp of its own width");
+    Sum left[16][Shape.k] = {};
+    Sum right[Shape.k][Shape.n()];
+    // Where two lanes hold one element, the later counts, so that a kernel must feed both.
+    for (int lane = 0; lane < count; ++lane) {
+      const Lane& from = *static_cast<const Lane*>(lanes[lane]);
+      for (int i = 0; i < static_cast<int>(sizeof(A) / sizeof(Left)); ++i) {
+        const Cell cell = Shape.a(lane, i);
+        left[cell.row][Shape.is_sparse ? kept_k<Lane>(Shape, cell, i, lanes) : cell.column] =
+            factor<Sum, Left>(from.a, i);
+      }
+      for (int i = 0; i < static_cast<int>(sizeof(B) / sizeof(Right)); ++i)
+        right[Shape.b(lane, i).row][Shape.b(lane, i).column] = factor<Sum, Right>(from.b, i);
+    }
+    Sum products[16][Shape.n()] = {};
+    for (int row = 0; row < 16; ++row) {
+      for (int k = 0; k < Shape.k; ++k) {
+        for (int column = 0; column < Shape.n(); ++column)
+          products[row][column] += left[row][k] * right[k][column];
+      }
+    }
+    for (int lane = 0; lane < count; ++lane) {
+      for (int i = 0; i < Count; ++i)
+        accumulate(static_cast<Lane*>(lanes[lane])->sums[i],
+                   products[Shape.d(lane, i).row][Shape.d(lane, i).column]);
     }
   });
 }
 
+}  // namespace host
 }  // namespace tsm

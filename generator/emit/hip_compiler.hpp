@@ -1,0 +1,16 @@
+#pragma once
+
+#include "generator/emit/compiler.hpp"
+
+namespace tilesmith {
+
+// $TILESMITH_HIP_COMPILER, else Debian's clang++-22, else ROCm's clang++.
+std::string hip_compiler();
+
+std::vector<std::string> hip_flags(const Target& target, int optimisation);
+
+// Throws with the compiler's log.
+CompiledCode run_hip_compiler(const std::string& name, const std::string& source, const Headers& headers,
+                              const std::vector<std::string>& flags);
+
+}  // namespace tilesmith

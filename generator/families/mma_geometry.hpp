@@ -1,0 +1,53 @@
+// The sizes that follow from an mma kernel's parameters.
+#pragma once
+
+#include "generator/config/parameters.hpp"
+#include "generator/families/mma_instructions.hpp"
+
+namespace tilesmith {
+
+// One operand's part of a stage, and a warp's share of its rows.
+struct MmaOperand {
+  DataType type;
+  int rows;
+  int depth;
+  bool k_major;
+  bool is_sparse;
+  int warp_rows = 0;
+
+  int line_length() const { return !k_major ? rows : is_sparse ? depth / 2 : depth; }
+  int pitch(const Target& target) const;
+  int bytes(const Target& target) const;
+};
+
+struct MmaGeometry {
+  // The target has an instruction for the type.
+  MmaGeometry(const ProblemType& type, const Parameters& chosen, const Target& target);
+
+  bool fits_registers() const { return left.warp_rows != 0; }
+  int warps() const { return left.rows / left.warp_rows * (right.rows / right.warp_rows) * local_splits; }
+  bool is_expanded() const { return left.is_sparse && !instruction.is_sparse; }
+
+  // Unrolled steps overlap their loads, which takes registers that converted or gathered fragments leave none
+  // of.
+  bool unrolls_steps() const;
+
+  int staging_lines() const { return swapped ? 16 : instruction.columns; }
+  int staging_pitch() const { return (swapped ? right : left).warp_rows + tsm::run_length; }
+  int shared_bytes(int stages) const;
+
+  const Target& target;
+  MatrixInstruction instruction;
+  DataType sum;
+  bool swapped;
+  int local_splits;
+  MmaOperand left;
+  MmaOperand right;
+
+ private:
+  int registers_for(int warps_down, int warps_across) const;
+  int register_share(int warps) const;
+  void divide_among_warps();
+};
+
+}  // namespace tilesmith

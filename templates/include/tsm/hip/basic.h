@@ -1,0 +1,137 @@
+// tsm/cuda/basic.h for AMD GPUs, on the compiler's builtins alone: it needs no header or library of ROCm.
+#pragma once
+
+#include "tsm/float_bits.h"
+#include "tsm/soft_math.h"
+#include "tsm/units.h"
+
+// Without its bounds a kernel is compiled for up to 1024 threads, and gets too few registers.
+#define TSM_KERNEL(name, threads, cluster, ...) \
+  extern "C" __attribute__((global, amdgpu_flat_work_group_size(threads, threads))) void name(__VA_ARGS__)
+
+#define TSM_IN_PLACE const
+
+namespace tsm {
+
+static_assert(wave_size == TSM_TARGET_WAVE_SIZE);
+
+TSM_FUNCTION int thread_index() { return static_cast<int>(__builtin_amdgcn_workitem_id_x()); }
+TSM_FUNCTION int lane_index() { return static_cast<int>(__builtin_amdgcn_workitem_id_x() % wave_size); }
+TSM_FUNCTION int block_index() { return static_cast<int>(__builtin_amdgcn_workgroup_id_x()); }
+TSM_FUNCTION int block_count() {
+  return static_cast<int>(__builtin_amdgcn_grid_size_x() / __builtin_amdgcn_workgroup_size_x());
+}
+
+TSM_FUNCTION void wait_for_previous_kernel() {}
+TSM_FUNCTION void let_next_kernel_start() {}
+
+TSM_FUNCTION u32 warp_max(u32 value) {
+  TSM_UNROLL
+  for (int distance = 1; distance < wave_size; distance *= 2) {
+    value = greater<u32>(value, __builtin_amdgcn_ds_bpermute(4 * (lane_index() ^ distance), value));
+  }
+  return value;
+}
+
+TSM_FUNCTION void sync_warp() {
+  __builtin_amdgcn_fence(__ATOMIC_RELEASE, "wavefront", "local");
+  __builtin_amdgcn_wave_barrier();
+  __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "wavefront", "local");
+}
+TSM_FUNCTION void sync_block() {
+  __builtin_amdgcn_fence(__ATOMIC_RELEASE, "workgroup", "local");
+  __builtin_amdgcn_s_barrier();
+  __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "workgroup", "local");
+}
+
+extern __attribute__((shared, aligned(16))) u8 dynamic_shared[];
+
+// Addresses in shared memory count from the start of that array.
+TSM_FUNCTION Shared<Untyped> shared_memory() { return {0}; }
+
+template <class T>
+TSM_FUNCTION T* pointer_to(Shared<T> at) {
+  return reinterpret_cast<T*>(dynamic_shared + at.address);
+}
+template <class T>
+TSM_FUNCTION T* pointer_to(Global<T> at) {
+  return (T*)(__attribute__((address_space(1))) T*)at.address;
+}
+
+template <class T>
+TSM_FUNCTION T load(Global<T> from) {
+  return *pointer_to(from);
+}
+template <class T>
+TSM_FUNCTION void store(Global<T> to, T value) {
+  *pointer_to(to) = value;
+}
+template <class T>
+TSM_FUNCTION T load(Shared<T> from) {
+  return *pointer_to(from);
+}
+template <class T>
+TSM_FUNCTION void store(Shared<T> to, T value) {
+  *pointer_to(to) = value;
+}
+
+template <class T>
+TSM_FUNCTION Global<T> opaque(Global<T> at) {
+  asm volatile("" : "+v"(at.address));
+  return at;
+}
+
+TSM_FUNCTION void atomic_min(Global<u64> at, u64 value) {
+  __atomic_fetch_min(pointer_to(at), value, __ATOMIC_RELAXED);
+}
+TSM_FUNCTION void atomic_max(Global<u32> at, u32 value) {
+  __atomic_fetch_max(pointer_to(at), value, __ATOMIC_RELAXED);
+}
+
+TSM_FUNCTION float widen(f16 value) { return same_bits<_Float16>(value); }
+TSM_FUNCTION float widen(bf16 value) { return soft::widen(value); }
+TSM_FUNCTION float widen(e4m3 value) { return soft::widen(value); }
+TSM_FUNCTION float widen(e4m3fnuz value) { return soft::widen(value); }
+TSM_FUNCTION float widen(e5m2fnuz value) { return soft::widen(value); }
+TSM_FUNCTION float widen(e5m2 value) { return soft::widen(value); }
+
+template <class T>
+TSM_FUNCTION u32 narrow_pair(float first, float second) {
+  if constexpr (!is_same<T, f16>) return soft::narrow_pair<T>(first, second);
+  return same_bits<u32>(Pack<_Float16, 2>{{static_cast<_Float16>(first), static_cast<_Float16>(second)}});
+}
+
+TSM_FUNCTION i32 nearest_integer(double value) {
+  return __builtin_isnan(value)
+             ? 0
+             : static_cast<i32>(__builtin_rint(lesser(greater(value, -0x1p31), 0x1p31 - 1)));
+}
+
+TSM_FUNCTION float absolute(float value) { return __builtin_fabsf(value); }
+TSM_FUNCTION float exponential(float value) { return __builtin_expf(value); }
+TSM_FUNCTION float hyperbolic_tangent(float value) {
+  return static_cast<float>(soft::hyperbolic_tangent(value));
+}
+TSM_FUNCTION float quotient(float dividend, float divisor) { return dividend / divisor; }
+
+TSM_FUNCTION double absolute(double value) { return __builtin_fabs(value); }
+TSM_FUNCTION double exponential(double value) { return soft::exponential(value); }
+TSM_FUNCTION double hyperbolic_tangent(double value) { return soft::hyperbolic_tangent(value); }
+TSM_FUNCTION double quotient(double dividend, double divisor) { return dividend / divisor; }
+
+// A fragment as whichever vector type a matrix builtin takes.
+template <class Fragment>
+struct Registers {
+  Fragment fragment;
+
+  template <class Vector>
+  TSM_FUNCTION operator Vector() const {
+    return same_bits<Vector>(fragment);
+  }
+};
+template <class Fragment>
+TSM_FUNCTION Registers<Fragment> registers(const Fragment& fragment) {
+  return {fragment};
+}
+
+}  // namespace tsm
