@@ -1,46 +1,12 @@
 // tilesmith.h: turns exceptions into statuses, and nothing more.
 #include <tilesmith/tilesmith.h>
 
+#include "runtime/core/c_guard.hpp"
 #include "runtime/core/gemm.hpp"
 #include "runtime/core/grouped_gemm.hpp"
 #include "runtime/core/sparse24.hpp"
 
-namespace {
-
-using tilesmith::GemmCall;
-using tilesmith::Sparse24Matrix;
-
-// A fixed buffer, because reporting a failure must not itself fail.
-thread_local std::array<char, 4096> last_error{};
-
-tsm_status fail(tsm_status status, const char* message) {
-  std::strncpy(last_error.data(), message, last_error.size() - 1);
-  return status;
-}
-
-template <class Action>
-tsm_status guarded(const Action& action) noexcept {
-  try {
-    action();
-    return TSM_SUCCESS;
-  } catch (const tilesmith::Error& error) {
-    return fail(error.status(), error.what());
-  } catch (const std::bad_alloc&) {
-    return fail(TSM_OUT_OF_MEMORY, "out of host memory");
-  } catch (const std::exception& error) {
-    return fail(TSM_INTERNAL_ERROR, error.what());
-  }
-}
-
-template <class T>
-T& required(T* pointer, const char* name) {
-  if (pointer == nullptr) tilesmith::refuse_argument(std::string(name) + " is null");
-  return *pointer;
-}
-
-tsm_library& opened(tsm_library* library) { return required(library, "library"); }
-
-}  // namespace
+using namespace tilesmith;
 
 const char* tsm_last_error() { return last_error.data(); }
 
@@ -53,10 +19,10 @@ tsm_status tsm_open_overlaid(const char* dir, const char* overlay, const char* d
                              tsm_library** library) {
   return guarded([&] {
     required(library, "library") = nullptr;
-    if (required(dir, "dir") == '\0') tilesmith::refuse_argument("dir is empty");
+    if (required(dir, "dir") == '\0') refuse_argument("dir is empty");
     std::vector<std::filesystem::path> folders{dir};
     if (overlay != nullptr) folders.emplace_back(overlay);
-    *library = new tsm_library(folders, tilesmith::open_device(device != nullptr ? device : "auto"));
+    *library = new tsm_library(folders, open_device(device != nullptr ? device : "auto"));
   });
 }
 
@@ -90,7 +56,7 @@ tsm_status tsm_gemm_workspace_size(tsm_library* library, const tsm_gemm_args* ar
 tsm_status tsm_gemm_kernel_name(tsm_library* library, const tsm_gemm_args* args, const char** name) {
   return guarded([&] {
     const GemmCall call(args);
-    required(name, "name") = tilesmith::PlannedGemm(opened(library), call).kernel_name().c_str();
+    required(name, "name") = PlannedGemm(opened(library), call).kernel_name().c_str();
   });
 }
 
@@ -142,8 +108,7 @@ tsm_status tsm_free(tsm_library* library, void* memory) {
 tsm_status tsm_copy(tsm_library* library, void* to, const void* from, size_t bytes, void* stream) {
   return guarded([&] {
     if (bytes == 0) return;
-    if (to == nullptr || from == nullptr)
-      tilesmith::refuse_argument(to == nullptr ? "to is null" : "from is null");
+    if (to == nullptr || from == nullptr) refuse_argument(to == nullptr ? "to is null" : "from is null");
     opened(library).device().copy(to, from, bytes, stream);
   });
 }
