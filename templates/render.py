@@ -1,4 +1,4 @@
-"""Renders a plan, a JSON list of {"template", "values"}, to a JSON list of texts: kernel sources, or a report.
+"""Renders a plan, a JSON list of {"template", "values"}, to a JSON list of kernel sources or pages.
 
 Usage: render.py PLAN SOURCES
 """

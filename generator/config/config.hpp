@@ -3,7 +3,7 @@
 
 #include <filesystem>
 
-#include "generator/config/keys.hpp"
+#include "generator/config/csr_problem.hpp"
 
 namespace tilesmith {
 
@@ -18,6 +18,12 @@ struct Block {
   std::vector<Parameters> candidates;
 };
 
+struct CsrBlock {
+  Place place;
+  std::vector<CsrProblem> problems;
+  std::vector<CsrParameters> candidates;
+};
+
 struct UnsupportedBlock {
   Place place;
   std::string feature;
@@ -25,6 +31,7 @@ struct UnsupportedBlock {
 
 struct Config {
   std::vector<Block> blocks;
+  std::vector<CsrBlock> csr_blocks;
   std::vector<UnsupportedBlock> unsupported;
   std::set<std::filesystem::path> result_files;
   Notes notes;

@@ -2,13 +2,14 @@
 
 #include <fmt/format.h>
 
+#include "generator/config/csr_problem.hpp"
 #include "support/text.hpp"
 
 namespace tilesmith {
 namespace {
 
 bool is_essential(std::string_view key) {
-  return key == "DataType" || key == "M" || key == "N" || key == "K";
+  return key == "Operation" || key == "DataType" || key == "M" || key == "N" || key == "K";
 }
 
 template <class Owner>
@@ -60,12 +61,14 @@ Owner from_settings(const Settings& settings) {
   return owner;
 }
 
-template const Key<Problem>* find_key(std::string_view);
-template const Key<Parameters>* find_key(std::string_view);
-template Settings settings_of(const Problem&);
-template Settings settings_of(const Parameters&);
-template Problem from_settings(const Settings&);
-template Parameters from_settings(const Settings&);
+#define TSM_INSTANTIATE(Owner)                                  \
+  template const Key<Owner>* find_key<Owner>(std::string_view); \
+  template Settings settings_of<Owner>(const Owner&);           \
+  template Owner from_settings<Owner>(const Settings&)
+TSM_INSTANTIATE(Problem);
+TSM_INSTANTIATE(Parameters);
+TSM_INSTANTIATE(CsrProblem);
+TSM_INSTANTIATE(CsrParameters);
 
 std::string describe(const Settings& settings) {
   std::string text;
@@ -77,7 +80,9 @@ std::string describe(const Settings& settings) {
 std::string key_reference() {
   return "# Config keys\n\nThis is the output of `tilesmith keys`. Letter case does not matter in keys or "
          "values.\n\n" +
-         reference_table<Problem>("Problem keys") + "\n" + reference_table<Parameters>("Parameters");
+         reference_table<Problem>("Problem keys") + "\n" + reference_table<Parameters>("Parameters") + "\n" +
+         reference_table<CsrProblem>("CSR problem keys") + "\n" +
+         reference_table<CsrParameters>("CSR parameters");
 }
 
 }  // namespace tilesmith

@@ -1,5 +1,6 @@
-// Each config key is declared once, in problem_keys.cpp or parameter_keys.cpp. Parsing, help, docs, kernel
-// names, saved cases, tuning's search and the coverage report all follow from these tables.
+// Each config key is declared once, in problem_keys.cpp, parameter_keys.cpp or csr_problem.cpp. Parsing,
+// help, docs, kernel names, saved cases, tuning's search and the coverage report all follow from these
+// tables.
 #pragma once
 
 #include <functional>
@@ -44,12 +45,14 @@ const std::vector<Key<Problem>>& problem_keys();
 const std::vector<Key<Parameters>>& parameter_keys();
 
 template <class Owner>
-const std::vector<Key<Owner>>& keys_of() {
-  if constexpr (std::is_same_v<Owner, Problem>) {
-    return problem_keys();
-  } else {
-    return parameter_keys();
-  }
+const std::vector<Key<Owner>>& keys_of();
+template <>
+inline const std::vector<Key<Problem>>& keys_of<Problem>() {
+  return problem_keys();
+}
+template <>
+inline const std::vector<Key<Parameters>>& keys_of<Parameters>() {
+  return parameter_keys();
 }
 
 // Key names and values, in the table's order.
@@ -69,7 +72,7 @@ Owner from_settings(const Settings& settings);
 // "Key=value Key=value"
 std::string describe(const Settings& settings);
 
-// Both tables in Markdown, for `tilesmith keys` and the docs.
+// All tables in Markdown, for `tilesmith keys` and the docs.
 std::string key_reference();
 
 }  // namespace tilesmith

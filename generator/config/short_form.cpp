@@ -1,6 +1,7 @@
 #include "generator/config/short_form.hpp"
 
 #include "generator/config/block_builder.hpp"
+#include "generator/config/csr_form.hpp"
 
 namespace tilesmith {
 namespace {
@@ -59,7 +60,8 @@ void read_block(const Node& block, Config& config) {
 void read_short_form(const Node& root, Config& config) {
   for (const Node& entry : root.entries()) {
     if (entry.key_is("Problems")) {
-      for (const Node& block : entry.choices()) read_block(block, config);
+      for (const Node& block : entry.choices())
+        (is_csr_block(block) ? read_csr_block : read_block)(block, config);
     } else if (entry.key_is("Results")) {
       for (const Node& file : entry.choices()) {
         const auto path = std::filesystem::path(root.place().file).parent_path() / file.text();

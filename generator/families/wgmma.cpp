@@ -7,7 +7,8 @@ namespace tilesmith {
 namespace {
 
 constexpr int most_stages = 8;
-constexpr int instruction_registers = 28;  // what one wgmma needs beside its sums
+constexpr int instruction_registers = 28;      // what one wgmma needs beside its sums
+constexpr int integer_epilogue_registers = 8;  // it computes in f64
 
 constexpr Rule sparse_is_left{"sparse-is-left",
                               "only wgmma's left operand can be 2:4, which fixes SwapOperands"};
@@ -69,8 +70,9 @@ class WgmmaFamily final : public KernelFamily {
     if (geometry.right.compressed) return &sparse_is_left;
     if (geometry.cluster_splits > 1 && chosen.cluster->area() > 1) return &cluster_use;
     if (geometry.ping_pong && (geometry.left.rows > 128 || geometry.cluster_splits > 1)) return &ping_pong;
-    if (geometry.accumulator_registers() + WgmmaGeometry::working_registers > geometry.consumer_registers())
-      return &registers_rule;
+    const int working =
+        WgmmaGeometry::working_registers + (type.input == DataType::i8 ? integer_epilogue_registers : 0);
+    if (geometry.accumulator_registers() + working > geometry.consumer_registers()) return &registers_rule;
     // ptxas holds a single instruction to the registers of the launch, whatever setmaxnreg grants.
     if (geometry.right.rows / 2 + instruction_registers > geometry.launch_registers()) return &registers_rule;
     if (geometry.shared_bytes(chosen.stages.value()) > target.shared_bytes) return &shared_memory_rule;

@@ -23,6 +23,17 @@ void LibraryPlan::add_solution(const Case& each) {
     solutions_.insert(add_kernel({{}, each.problem, fallback_parameters(each.problem, target_)}));
 }
 
+void LibraryPlan::add_kernel(const CsrCase& each) {
+  if (index_of_.contains(each.kernel())) return;
+  for (const csr::KernelId& id : each.suite().kernels()) add(csr_kernel_plan(id));
+}
+
+void LibraryPlan::add_solution(CsrCase each) {
+  add_kernel(each);
+  each.problem.operation = csr::Operation::convert;
+  add_kernel(each);
+}
+
 void LibraryPlan::add_tuned(const Case& winner) {
   tuned_.push_back({winner.problem.type().as_stored(), winner.problem.shape, add_kernel(winner)});
   Case for_other_shapes = winner;

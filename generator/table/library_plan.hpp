@@ -1,6 +1,7 @@
 #pragma once
 
 #include "generator/families/cases.hpp"
+#include "generator/families/csr.hpp"
 
 namespace tilesmith {
 
@@ -18,11 +19,15 @@ class LibraryPlan {
 
   // Adds the case's kernel and the helpers that it needs.
   Solution add_kernel(const Case& each);
+  void add_kernel(const CsrCase& each);
 
   // Offers the case's solution to the selector, with the kernel that takes whatever it cannot.
   void add_solution(const Case& each);
 
-  // The same for a winner of tuning, which also claims its own shape.
+  // Any operation brings the conversions too, which mend what it refuses.
+  void add_solution(CsrCase each);
+
+  // A winner of tuning also claims its own shape.
   void add_tuned(const Case& winner);
 
   const std::vector<KernelPlan>& kernels() const { return kernels_; }

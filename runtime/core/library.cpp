@@ -33,6 +33,11 @@ int Library::loaded_count() const {
       std::ranges::count_if(slots_, [](const Slot& slot) { return slot.ready != nullptr; }));
 }
 
+std::optional<int> Library::find(std::string_view name) const {
+  const auto found = kernels_.find(name);
+  return found != kernels_.end() ? std::optional(found->second) : std::nullopt;
+}
+
 int Library::helper(Helper helper, const ProblemType& type) const {
   const auto found = kernels_.find(helper_name(helper, type));
   if (found != kernels_.end()) return found->second;

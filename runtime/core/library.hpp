@@ -26,6 +26,8 @@ class Library {
   const LoadedKernel& loaded(int kernel);
   int loaded_count() const;
 
+  std::optional<int> find(std::string_view name) const;
+
   // Throws TSM_NOT_SUPPORTED if the library was made without this helper.
   int helper(Helper helper, const ProblemType& type) const;
 

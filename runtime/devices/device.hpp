@@ -17,6 +17,7 @@ struct DeviceInfo {
   std::string target;  // empty for the emulator, which runs any
   int multiprocessors = 0;
   int driver_version = 0;
+  std::size_t memory_bytes = 0;
 
   bool is_emulator() const { return target.empty(); }
 };

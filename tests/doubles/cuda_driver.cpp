@@ -133,6 +133,7 @@ CUresult cuDeviceGetName(char* name, int length, CUdevice) {
   std::strncpy(name, "a double of a GPU", length);
   return CUDA_SUCCESS;
 }
+CUresult cuDeviceTotalMem(size_t* bytes, CUdevice) { return give(bytes, size_t{1} << 32); }
 CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute which, CUdevice) {
   return give(value, which == CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT       ? 4
                      : which == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR ? 9

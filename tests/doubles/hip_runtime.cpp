@@ -33,6 +33,7 @@ const char* hipGetErrorString(int /*status*/) { return "the double failed"; }
 int hipDriverGetVersion(int* version) { return cuDriverGetVersion(version); }
 int hipGetDeviceCount(int* count) { return cuDeviceGetCount(count); }
 int hipDeviceGetName(char* name, int length, int device) { return cuDeviceGetName(name, length, device); }
+int hipDeviceTotalMem(size_t* bytes, int device) { return cuDeviceTotalMem(bytes, device); }
 int hipGetDevice(int* device) { return cuDeviceGet(device, current_device); }
 int hipSetDevice(int device) {
   return cuDeviceGet(&current_device, device) == CUDA_SUCCESS ? 0 : invalid_device;

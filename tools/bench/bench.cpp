@@ -2,37 +2,17 @@
 
 #include <chrono>
 
+#include "tools/bench/csr_bench.hpp"
 #include "tools/bench/cublaslt.hpp"
 #include "tools/bench/cusparselt.hpp"
 #include "tools/bench/measure.hpp"
 #include "tools/bench/selection.hpp"
+#include "tools/bench/standings.hpp"
 #include "tools/cli/workload.hpp"
 #include "tools/workload/shape_list.hpp"
 
 namespace tilesmith {
 namespace {
-
-// A suite's ratios to one peer.
-struct Standing {
-  std::string suite;
-  std::string peer;
-  std::vector<std::pair<double, std::string>> ratios;  // peer time / our time, and the shape
-  int missing = 0;
-};
-
-void warn(const std::string& text) { fmt::print(stderr, "warning: {}\n", text); }
-
-bool has_peer(std::string (*version)()) {
-  try {
-    fmt::print("beside {}\n", version());
-    return true;
-  } catch (const std::runtime_error& error) {
-    warn(fmt::format("{}; its column stays empty", error.what()));
-    return false;
-  }
-}
-
-std::string cell(std::optional<double> value) { return value ? fmt::format("{:.3f}", *value) : ""; }
 
 std::optional<Measurement> measure_row(const ShapeList::Row& row, tsm_library& library, Oracle& oracle,
                                        Peers peers, int rounds) {
@@ -47,36 +27,6 @@ std::optional<Measurement> measure_row(const ShapeList::Row& row, tsm_library& l
     return std::nullopt;
   }
 }
-
-class Standings {
- public:
-  void add(const ShapeList::Row& row, const std::string& peer, const std::optional<Measurement>& result,
-           std::optional<double> Measurement::*time) {
-    auto standing = std::ranges::find_if(
-        all_, [&](const Standing& known) { return known.suite == row.suite && known.peer == peer; });
-    if (standing == all_.end()) standing = all_.insert(standing, {row.suite, peer});
-    if (result && *result.*time) {
-      standing->ratios.emplace_back(*(*result.*time) / result->ours_us, row.problem->label());
-    } else {
-      ++standing->missing;
-    }
-  }
-
-  void print() const {
-    for (const auto& [suite, peer, ratios, missing] : all_) {
-      if (ratios.empty()) continue;
-      double logs = 0;
-      for (const auto& [ratio, shape] : ratios) logs += std::log(ratio);
-      const auto& [worst, worst_shape] = *std::ranges::min_element(ratios);
-      fmt::print("{}: {:.3f}x {} over {} shapes{}; worst {:.3f}x ({})\n", suite,
-                 std::exp(logs / static_cast<double>(ratios.size())), peer, ratios.size(),
-                 missing > 0 ? fmt::format(", without {} others", missing) : "", worst, worst_shape);
-    }
-  }
-
- private:
-  std::vector<Standing> all_;
-};
 
 // Prints the shape's line, and returns its cells.
 std::vector<std::string> present(const Problem& problem, const Measurement& result, bool is_sparse) {
@@ -96,13 +46,15 @@ std::vector<std::string> present(const Problem& problem, const Measurement& resu
 }  // namespace
 
 int bench(const BenchOptions& options) {
+  if (!options.csv.empty()) require_writable(options.csv);
+  require_no_input(options.csv, {options.shapes});
+  if (const auto matrices = read_matrix_list(options.shapes, options.matrices))
+    return bench_csr(*matrices, options);
   const ShapeList list = read_shape_list(options.shapes);
   if (options.selection) {
     time_selection(options.library, list);
     return exit_success;
   }
-  if (!options.csv.empty()) require_writable(options.csv);
-  require_no_input(options.csv, {options.shapes});
   const std::shared_ptr<Device> gpu = open_gpu(options.device, "bench");
   const auto start = std::chrono::steady_clock::now();
   tsm_library library(options.library, gpu);
@@ -135,11 +87,16 @@ int bench(const BenchOptions& options) {
     if (result) std::ranges::move(present(*row.problem, *result, list.is_sparse), std::back_inserter(cells));
     cells.resize(header.size());
     csv += csv_line(cells);
-    if (list.is_sparse) standings.add(row, "cuSPARSELt", result, &Measurement::sparse_peer_us);
-    standings.add(row, list.is_sparse ? "dense cuBLASLt" : "cuBLASLt", result, &Measurement::dense_peer_us);
-    if (!list.is_sparse)
-      standings.add(row, "cuBLASLt's first heuristic", result, &Measurement::first_heuristic_us);
-    standings.add(row, "the library's best kernel", result, &Measurement::best_own_us);
+    const auto rank = [&](const char* peer, std::optional<double> Measurement::*time) {
+      const bool has_both = result && *result.*time;
+      standings.add(row.suite, peer,
+                    has_both ? std::optional(*(*result.*time) / result->ours_us) : std::nullopt,
+                    has_both ? row.problem->label() : "");
+    };
+    if (list.is_sparse) rank("cuSPARSELt", &Measurement::sparse_peer_us);
+    rank(list.is_sparse ? "dense cuBLASLt" : "cuBLASLt", &Measurement::dense_peer_us);
+    if (!list.is_sparse) rank("cuBLASLt's first heuristic", &Measurement::first_heuristic_us);
+    rank("the library's best kernel", &Measurement::best_own_us);
   }
   standings.print();
   if (!options.csv.empty()) write_file(options.csv, csv);

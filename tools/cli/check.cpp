@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <cmath>
+
 #include "tools/cli/check_plan.hpp"
 #include "tools/cli/workload.hpp"
 #include "tools/harness/shrink.hpp"
@@ -17,6 +19,7 @@ std::vector<SweepOptions> passes_of(const CheckOptions& options, const std::vect
   SweepOptions pass{devices, options.seed, cores,
                     device.is_emulator() ? cores : options.source.jobs.value_or(std::ssize(devices)),
                     options.timeout_seconds};
+  if (const double most = work_budget(options.max_work, device); std::isfinite(most)) pass.most_work = most;
   std::vector<SweepOptions> passes;
   if (options.optimisations.empty()) passes.push_back(pass);
   for (const int level : options.optimisations) passes.emplace_back(pass).optimisation = level;
@@ -30,8 +33,9 @@ std::vector<SweepOptions> passes_of(const CheckOptions& options, const std::vect
   return passes;
 }
 
+template <class AnyCase>
 std::string rerun_command(const CheckOptions& options, const SweepOptions& pass, const Target& target,
-                          const Case& each) {
+                          const AnyCase& each) {
   Command command{fs::read_symlink("/proc/self/exe"),
                   "check",
                   fs::absolute(each.place.file),
@@ -79,22 +83,24 @@ void save_minimal_case(CaseResult& result, const Sweep& sweep, const Target& tar
   }
 }
 
-void run_passes(std::vector<std::size_t> pending, const std::vector<SweepOptions>& passes,
-                const CheckOptions& options, const Target& target, const Team& team, CheckReport& report) {
+template <class AnyCase>
+void run_passes(std::vector<ResultOf<AnyCase>>& results, std::vector<std::size_t> pending,
+                const std::vector<SweepOptions>& passes, const CheckOptions& options, const Target& target,
+                const Team& team) {
   const Templates templates(options.source.templates);
   std::set<std::string> shrunk_kernels;
   // ptxas fuses multiplications and additions only when it optimises.
-  const bool rounds_alike = report.device.is_emulator() || options.optimisations.empty();
+  const bool rounds_alike = passes.front().devices.front().is_emulator() || options.optimisations.empty();
   for (const SweepOptions& pass : passes) {
-    std::vector<Case> cases;
+    std::vector<AnyCase> cases;
     cases.reserve(pending.size());
-    for (const std::size_t index : pending) cases.push_back(report.results[index].of);
+    for (const std::size_t index : pending) cases.push_back(results[index].of);
     if (cases.empty()) return;
     const Sweep sweep(cases, templates, target, pass);
     std::vector<Outcome> outcomes = sweep.run(cases, team);
 
     for (std::size_t i = 0; i < pending.size(); ++i) {
-      CaseResult& result = report.results[pending[i]];
+      ResultOf<AnyCase>& result = results[pending[i]];
       Outcome& outcome = outcomes[i];
       const bool differs = outcome.bits != result.outcome.bits ||
                            (rounds_alike && outcome.random_bits != result.outcome.random_bits);
@@ -106,10 +112,11 @@ void run_passes(std::vector<std::size_t> pending, const std::vector<SweepOptions
       if (pass.optimisation)
         result.outcome.message = fmt::format("at -O{}, {}", *pass.optimisation, outcome.message);
       result.rerun = rerun_command(options, pass, target, result.of);
-      save_minimal_case(result, sweep, target, options.failures, shrunk_kernels);
+      if constexpr (std::is_same_v<AnyCase, Case>)
+        save_minimal_case(result, sweep, target, options.failures, shrunk_kernels);
     }
     std::erase_if(pending,
-                  [&](std::size_t index) { return report.results[index].outcome.status != Status::passed; });
+                  [&](std::size_t index) { return results[index].outcome.status != Status::passed; });
   }
 }
 
@@ -154,8 +161,10 @@ int check(const CheckOptions& options) {
   if (options.case_id.empty()) report.unsupported = workload.config.unsupported;
   // Every rank must draw the same sample.
   const int jobs = std::stoi(team.share(std::to_string(team.size() * passes.front().compile_jobs)));
-  run_passes(plan_check(std::move(workload.cases), options, target, jobs, report), passes, options, target,
-             team, report);
+  run_passes(report.results, plan_check(std::move(workload.cases), options, target, jobs, report), passes,
+             options, target, team);
+  run_passes(report.csr_results, plan_csr_check(std::move(workload.csr_cases), options, report), passes,
+             options, target, team);
   if (is_follower()) return exit_success;
   if (options.coverage || !options.close_gaps.empty()) add_coverage(options, target, report);
 

@@ -16,6 +16,21 @@ namespace {
 
 constexpr double emulator_work_budget = 2e9;
 
+template <class AnyCase>
+bool matches(const AnyCase& each, const std::vector<std::string>& filters) {
+  const std::string text = " " + each.description() + " ";
+  return std::ranges::all_of(filters, [&](const std::string& filter) {
+    return fnmatch(("*" + filter + "*").c_str(), text.c_str(), FNM_CASEFOLD) == 0;
+  });
+}
+
+template <class AnyCase>
+Outcome rejection_of(const AnyCase& each) {
+  return {Status::rejected, fmt::format("{}: {}", each.rejected->name, each.rejected->reason)};
+}
+
+}  // namespace
+
 // "2e9", "500M", "2G" or "2GMAC"
 double work_budget(std::string text, const DeviceInfo& device) {
   if (text.empty())
@@ -34,14 +49,21 @@ double work_budget(std::string text, const DeviceInfo& device) {
   return prefix == std::string::npos ? number : number * std::pow(1000, prefix + 1);
 }
 
-bool matches(const Case& each, const std::vector<std::string>& filters) {
-  const std::string text = " " + each.description() + " ";
-  return std::ranges::all_of(filters, [&](const std::string& filter) {
-    return fnmatch(("*" + filter + "*").c_str(), text.c_str(), FNM_CASEFOLD) == 0;
-  });
+std::vector<std::size_t> plan_csr_check(std::vector<CsrCase> cases, const CheckOptions& options,
+                                        CheckReport& report) {
+  if (options.edges) std::ranges::move(edge_cases(cases), std::back_inserter(cases));
+  std::erase_if(cases, [&](const CsrCase& each) { return !matches(each, options.filters); });
+  keep_shard(cases, options.shard);
+  std::vector<std::size_t> runnable;
+  std::set<std::string> seen;
+  for (const CsrCase& each : cases) {
+    if (!seen.insert(each.description()).second || (!options.case_id.empty() && each.id() != options.case_id))
+      continue;
+    if (each.rejected == nullptr) runnable.push_back(report.csr_results.size());
+    report.csr_results.push_back({each, each.rejected != nullptr ? rejection_of(each) : Outcome{}});
+  }
+  return runnable;
 }
-
-}  // namespace
 
 std::vector<std::size_t> plan_check(std::vector<Case> cases, const CheckOptions& options,
                                     const Target& target, int jobs, CheckReport& report) {
@@ -65,7 +87,7 @@ std::vector<std::size_t> plan_check(std::vector<Case> cases, const CheckOptions&
   };
   for (const Case& each : cases) {
     if (each.rejected != nullptr) {
-      add(each, Outcome{Status::rejected, fmt::format("{}: {}", each.rejected->name, each.rejected->reason)});
+      add(each, rejection_of(each));
     } else if (work_of(each.problem.shape) > most_work) {
       const std::optional<Case> smaller = smaller_case(each, most_work, target);
       add(each,

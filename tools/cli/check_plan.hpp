@@ -11,4 +11,11 @@ namespace tilesmith {
 std::vector<std::size_t> plan_check(std::vector<Case> cases, const CheckOptions& options,
                                     const Target& target, int jobs, CheckReport& report);
 
+// The same for csr cases, which are never sampled.
+std::vector<std::size_t> plan_csr_check(std::vector<CsrCase> cases, const CheckOptions& options,
+                                        CheckReport& report);
+
+// In multiply-adds, from --max-work.
+double work_budget(std::string text, const DeviceInfo& device);
+
 }  // namespace tilesmith

@@ -93,12 +93,29 @@ struct BenchOptions {
   std::filesystem::path shapes;
   std::filesystem::path library;
   std::filesystem::path csv;
+  std::filesystem::path matrices;
   std::string device = "auto";
   int rounds = 16;
   bool all_kernels = false;
   bool selection = false;
 };
 int bench(const BenchOptions& options);
+
+struct MatrixOptions {
+  std::filesystem::path first;
+  std::filesystem::path second;
+  std::filesystem::path output;
+  std::filesystem::path library;
+  std::string device = "auto";
+  std::string format;
+  int index_bits = 32;
+  bool transpose = false;
+  bool drop_zeros = false;
+  bool general = false;
+  bool json = false;
+};
+int convert_matrix(const MatrixOptions& options);
+int multiply_matrices(const MatrixOptions& options);
 
 int doctor();
 

@@ -17,6 +17,9 @@ int generate(const GenerateOptions& options) {
   for (const Case& each : accepted(workload.cases)) {
     if (!is_tuned.contains(table_key(each.problem))) plan.add_solution(each);
   }
+  for (const CsrCase& each : workload.csr_cases) {
+    if (each.rejected == nullptr) plan.add_solution(each);
+  }
   return publish_library(std::move(plan), current, options.source, target, options.output, options.strict);
 }
 

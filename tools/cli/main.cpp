@@ -147,7 +147,8 @@ void add_report_options(CLI::App& command, ReportOptions& options) {
 }
 
 void add_bench_options(CLI::App& command, BenchOptions& options) {
-  add_path(command, "SHAPES", options.shapes, "A CSV file of shapes")->required();
+  add_path(command, "SHAPES", options.shapes, "A CSV file of shapes, or of sparse matrices")->required();
+  add_path(command, "--matrices", options.matrices, "The folder of the list's Matrix Market files");
   add_path(command, "--library", options.library, "The library's folder")->required();
   add_path(command, "--csv", options.csv, "Write a row for each shape");
   add_device_option(command, options.device);
@@ -158,6 +159,42 @@ void add_bench_options(CLI::App& command, BenchOptions& options) {
                    "Also time the library's best kernel for each shape, to judge its choice");
   command.add_flag("--selection", options.selection,
                    "Time only opening the library and choosing kernels. Needs no GPU");
+}
+
+void add_matrix_commands(CLI::App& app, int& status) {
+  CLI::App& matrix = *app.add_subcommand("matrix", "Describe, convert and multiply Matrix Market files")
+                          ->require_subcommand(1);
+  matrix.footer("Example: tilesmith matrix info graph.mtx.gz");
+  const auto options = std::make_shared<MatrixOptions>();
+  const auto add = [&](const char* name, const char* help, int (*action)(const MatrixOptions&),
+                       const std::string& example) -> CLI::App& {
+    CLI::App& command = *matrix.add_subcommand(name, help)->callback([&status, options, action] {
+      status = action(*options);
+    });
+    command.footer("Example: tilesmith matrix " + (name + (" " + example)));
+    add_path(command, "FILE", options->first, "A .mtx file, plain or gzipped")->required();
+    command.add_flag("--json", options->json, "Print the description as JSON");
+    add_device_option(command, options->device);
+    add_path(command, "--library", options->library, "Take the kernels from this library");
+    return command;
+  };
+  add("info", "Count a matrix's entries and sum them", convert_matrix, "graph.mtx.gz --json");
+  CLI::App& convert = add("convert", "Sort a matrix, and add up its duplicates", convert_matrix,
+                          "a.mtx --transpose -o at.mtx.gz");
+  add_path(convert, "OUT,-o,--output", options->output, "Write the result; gzipped if the name ends in .gz");
+  convert.add_flag("--transpose", options->transpose, "Transpose it, without conjugating");
+  convert.add_flag("--drop-zeros", options->drop_zeros, "Leave out explicit zeros");
+  convert.add_flag("--general", options->general, "Write both halves of a symmetric matrix");
+  CLI::App& multiply =
+      add("multiply", "Multiply two sparse matrices", multiply_matrices, "a.mtx b.mtx -o c.mtx");
+  add_path(multiply, "SECOND", options->second, "By default the first, transposed if it is not square");
+  add_path(multiply, "-o,--output", options->output, "Write the product; gzipped if the name ends in .gz");
+  multiply.add_flag("--transpose", options->transpose, "Transpose the second");
+  multiply.add_option("--index-bits", options->index_bits, "64 allows a product of over 2^31 entries")
+      ->check(CLI::IsMember({32, 64}));
+  for (CLI::App* command : {&convert, &multiply})
+    command->add_option("--format", options->format, "Of the output")
+        ->check(CLI::IsMember({"coordinate", "array"}));
 }
 
 int run(int argc, char** argv) {
@@ -184,12 +221,13 @@ int run(int argc, char** argv) {
               add_tune_options, "cublaslt.log --budget 3m -o tuned");
   add_command("merge", "Join the output of shards. Needs no GPU", merge, add_merge_options,
               "part1 part2 -o tuned");
-  add_command("bench", "Time a library beside cuBLASLt and cuSPARSELt", bench, add_bench_options,
+  add_command("bench", "Time a library beside cuBLASLt, cuSPARSELt or cuSPARSE", bench, add_bench_options,
               "shapes.csv --library tuned --csv times.csv");
   add_command("explain", "Say which kernel a library runs for a problem, and why", explain,
               add_explain_options, "--library tuned DataType=bf16 Transpose=TN M=4096 N=48 K=4096");
   add_command("report", "Write one HTML page of times, candidates and failures", report, add_report_options,
               "tuned times.csv report.json -o report.html");
+  add_matrix_commands(app, status);
   add("doctor", "Say what this machine has and lacks", doctor).footer("Example: tilesmith doctor");
   add("keys", "List the keys of a config", [] {
     std::cout << key_reference();

@@ -97,13 +97,19 @@ Workload load_workload(const SourceOptions& options, const Target& target) {
   Workload workload{load_configs(options.configs), {}};
   const Config& config = workload.config;
   workload.cases = expand_cases(workload.config, target);
+  workload.csr_cases = expand_csr_cases(config, target);
   for (const std::string& line : config.notes.lines()) print_note(line);
   for (const auto& [place, feature] : config.unsupported) {
     print_note(fmt::format("{}: this block is skipped: {} is not yet supported", place.text(), feature));
   }
-  if (config.blocks.empty())
+  if (config.blocks.empty() && config.csr_blocks.empty())
     throw NotYetSupported(config.unsupported.front().place, config.unsupported.front().feature);
   for (const std::string& line : rejection_counts(workload.cases)) fmt::print("{}\n", line);
+  std::map<const Rule*, int> rejected;
+  for (const CsrCase& each : workload.csr_cases) ++rejected[each.rejected];
+  rejected.erase(nullptr);
+  for (const auto& [rule, count] : rejected)
+    fmt::print("{} csr cases rejected by {}: {}\n", count, rule->name, rule->reason);
   return workload;
 }
 

@@ -32,6 +32,7 @@ Target choose_target(const std::string& name, const std::optional<DeviceInfo>& r
 struct Workload {
   Config config;
   std::vector<Case> cases;
+  std::vector<CsrCase> csr_cases;
 };
 
 // Reads and expands the configs, and prints the notes and what the rules rejected.

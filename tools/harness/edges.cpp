@@ -60,4 +60,23 @@ std::vector<Case> edge_cases(const std::vector<Case>& cases, const Target& targe
   return edges;
 }
 
+std::vector<CsrCase> edge_cases(const std::vector<CsrCase>& cases) {
+  std::vector<CsrCase> edges;
+  std::set<std::string> seen;
+  for (CsrCase each : cases) {
+    if (each.rejected != nullptr || !seen.insert(each.kernel()).second) continue;
+    const i64 tile = each.suite().geometry.tile();
+    each.problem = {each.problem.operation, each.problem.type, each.problem.index_bits};
+    for (const i64 size : {i64{0}, i64{1}, tile / 4, tile - 1, tile, tile + 1}) {
+      for (const bool is_long_row : {false, true}) {
+        CsrProblem& problem = edges.emplace_back(each).problem;
+        problem.rows = is_long_row ? 3 : size;
+        problem.row_length = is_long_row ? size : 1;
+        problem.columns = is_long_row ? 16 * size : size;
+      }
+    }
+  }
+  return edges;
+}
+
 }  // namespace tilesmith

@@ -12,19 +12,27 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Solution, kernel, splits, band, stream_k, dep
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Outcome, status, message, bits, microseconds, random_bits, hung)
 
 std::string to_line(const Job& job) {
-  return Json::array(
-             {settings_of(job.problem), job.library, job.solutions, job.seed, job.purpose, job.cutoff})
-      .dump();
+  Json json =
+      Json::array({settings_of(job.problem), job.library, job.solutions, job.seed, job.purpose, job.cutoff});
+  if (job.csr)
+    json.push_back(
+        Json::array({settings_of(job.csr->problem), settings_of(job.csr->parameters), job.csr->most_work}));
+  return json.dump();
 }
 
 Job job_from(const std::string& line) {
   const Json json = Json::parse(line);
-  return {from_settings<Problem>(json.at(0).get<Settings>()),
+  Job job{from_settings<Problem>(json.at(0).get<Settings>()),
           json.at(1),
           json.at(2),
           json.at(3),
           json.at(4),
           json.at(5)};
+  if (json.size() > 6) {
+    job.csr = {from_settings<CsrProblem>(json[6].at(0).get<Settings>()),
+               from_settings<CsrParameters>(json[6].at(1).get<Settings>()), json[6].at(2)};
+  }
+  return job;
 }
 
 std::string to_line(const Outcome& outcome) {

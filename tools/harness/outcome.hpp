@@ -1,7 +1,7 @@
 // What a sweep asks of a worker, and what comes back. Each travels as one line of JSON.
 #pragma once
 
-#include "generator/config/problem.hpp"
+#include "generator/config/csr_problem.hpp"
 
 namespace tilesmith {
 
@@ -20,6 +20,12 @@ enum class Purpose {
   race    // time at length and in turns
 };
 
+struct CsrJob {
+  CsrProblem problem;
+  CsrParameters parameters;
+  double most_work = 0;  // 0 for no limit
+};
+
 struct Job {
   Problem problem;
   std::string library;
@@ -27,6 +33,7 @@ struct Job {
   u64 seed = 0;
   Purpose purpose = Purpose::check;
   double cutoff = 0;  // in a trial, a candidate that takes more microseconds is not checked; 0 for none
+  std::optional<CsrJob> csr = {};  // in place of the problem and its solutions
 };
 
 struct Outcome {

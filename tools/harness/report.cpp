@@ -21,7 +21,19 @@ std::string unsupported_message(const UnsupportedBlock& block) {
   return block.feature + " is not yet supported";
 }
 
-std::string failure_text(const CaseResult& result) {
+template <class Visit>
+void each_result(const CheckReport& report, const Visit& visit) {
+  std::ranges::for_each(report.results, visit);
+  std::ranges::for_each(report.csr_results, visit);
+}
+
+std::string pass_text(const Case& each) {
+  return each.problem.has_product() ? "passed on " + each.family() : "passed with nothing to multiply";
+}
+std::string pass_text(const CsrCase& /*each*/) { return "passed on " + CsrCase::family(); }
+
+template <class AnyCase>
+std::string failure_text(const ResultOf<AnyCase>& result) {
   return fmt::format("FAILED {}: {}\n  {}\n  rerun: {}\n{}", result.of.place.text(), result.of.description(),
                      boost::replace_all_copy(result.outcome.message, "\n", "\n  "), result.rerun,
                      result.shrunk.empty() ? "" : "  minimal case: " + result.shrunk + "\n");
@@ -37,24 +49,21 @@ std::string for_xml(std::string text) {
 }  // namespace
 
 int CheckReport::count(Status status) const {
-  const auto cases =
-      std::ranges::count(results, status, [](const CaseResult& result) { return result.outcome.status; });
-  return static_cast<int>(cases + (status == Status::skipped ? std::ssize(unsupported) : 0));
+  int cases = status == Status::skipped ? static_cast<int>(unsupported.size()) : 0;
+  each_result(*this, [&](const auto& result) { cases += result.outcome.status == status; });
+  return cases;
 }
 
 std::string CheckReport::text() const {
   std::string text;
   int failures = 0;
   std::map<std::string, int> tallies;
-  for (const CaseResult& result : results) {
+  each_result(*this, [&](const auto& result) {
     const Status status = result.outcome.status;
     if (status == Status::failed && failures++ < most_failures_shown) text += failure_text(result);
     if (status == Status::skipped) ++tallies["skipped: " + result.outcome.message];
-    if (status == Status::passed) {
-      ++tallies[result.of.problem.has_product() ? "passed on " + result.of.family()
-                                                : "passed with nothing to multiply"];
-    }
-  }
+    if (status == Status::passed) ++tallies[pass_text(result.of)];
+  });
   if (failures > most_failures_shown)
     text += fmt::format("... and {} more failures\n", failures - most_failures_shown);
   if (coverage) {
@@ -78,7 +87,8 @@ std::string CheckReport::json() const {
                  {"sampled", is_sampled}};
   for (const auto& [status, name] : names(Status{})) report[std::string(name)] = count(status);
   Json cases = Json::array();
-  for (const auto& [of, outcome, rerun, shrunk] : results) {
+  each_result(*this, [&]<class AnyCase>(const ResultOf<AnyCase>& result) {
+    const auto& [of, outcome, rerun, shrunk] = result;
     Json entry = {{"id", of.id()},
                   {"kernel", of.kernel()},
                   {"family", of.family()},
@@ -92,10 +102,12 @@ std::string CheckReport::json() const {
                                       {"shrunk", &shrunk}}) {
       if (!value->empty()) entry[name] = *value;
     }
-    if (of.rejected == nullptr && of.parameters.splits)
-      entry["splits"] = real_division(of.problem, of.parameters).splits;
+    if constexpr (std::is_same_v<AnyCase, Case>) {
+      if (of.rejected == nullptr && of.parameters.splits)
+        entry["splits"] = real_division(of.problem, of.parameters).splits;
+    }
     cases.push_back(std::move(entry));
-  }
+  });
   for (const UnsupportedBlock& block : unsupported) {
     cases.push_back({{"kernel", ""},
                      {"family", ""},
@@ -136,7 +148,7 @@ std::string CheckReport::junit() const {
   ptree document;
   ptree& suite = document.add_child("testsuites.testsuite", {});
   suite.put("<xmlattr>.name", "tilesmith check on " + device.name);
-  suite.put("<xmlattr>.tests", results.size() + unsupported.size());
+  suite.put("<xmlattr>.tests", results.size() + csr_results.size() + unsupported.size());
   suite.put("<xmlattr>.failures", count(Status::failed));
   suite.put("<xmlattr>.skipped", count(Status::skipped) + count(Status::rejected));
   const auto add = [&](const Place& place, const std::string& name, const Outcome& outcome,
@@ -148,10 +160,10 @@ std::string CheckReport::junit() const {
     test.add(outcome.status == Status::failed ? "failure" : "skipped", for_xml(body))
         .put("<xmlattr>.message", for_xml(outcome.message.substr(0, outcome.message.find('\n'))));
   };
-  for (const CaseResult& result : results) {
+  each_result(*this, [&](const auto& result) {
     add(result.of.place, result.of.description(), result.outcome,
         result.outcome.status == Status::failed ? failure_text(result) : "");
-  }
+  });
   for (const UnsupportedBlock& block : unsupported)
     add(block.place, block.feature, {Status::skipped, unsupported_message(block)}, "");
   std::ostringstream text;

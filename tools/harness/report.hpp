@@ -4,17 +4,21 @@
 #include <nlohmann/json_fwd.hpp>
 
 #include "generator/families/cases.hpp"
+#include "generator/families/csr.hpp"
 #include "tools/harness/coverage.hpp"
 #include "tools/harness/outcome.hpp"
 
 namespace tilesmith {
 
-struct CaseResult {
-  Case of;
+template <class AnyCase>
+struct ResultOf {
+  AnyCase of;
   Outcome outcome;
   std::string rerun;   // a shell command, for failures
   std::string shrunk;  // the file with a minimal failing case, if one was saved
 };
+
+using CaseResult = ResultOf<Case>;
 
 struct CheckReport {
   DeviceInfo device;
@@ -22,6 +26,7 @@ struct CheckReport {
   u64 seed = 0;
   bool is_sampled = false;
   std::vector<CaseResult> results;
+  std::vector<ResultOf<CsrCase>> csr_results;
   std::vector<UnsupportedBlock> unsupported;  // each counts as one skipped case
   std::optional<Coverage> coverage;
 

@@ -9,12 +9,12 @@ namespace tilesmith {
 namespace {
 
 // Runs of cases that share a problem, and so a reference; short enough to keep every worker busy.
-std::vector<std::array<std::size_t, 2>> batches_of(const std::vector<Case>& cases, int workers) {
-  const std::size_t longest = ceil_div<std::size_t>(cases.size(), workers);
+std::vector<std::array<std::size_t, 2>> batches_of(const std::vector<Job>& jobs, int workers) {
+  const std::size_t longest = ceil_div<std::size_t>(jobs.size(), workers);
   std::vector<std::array<std::size_t, 2>> batches;
-  for (std::size_t i = 0; i < cases.size(); ++i) {
+  for (std::size_t i = 0; i < jobs.size(); ++i) {
     const bool continues =
-        i > 0 && cases[i].problem == cases[i - 1].problem && i - batches.back()[0] < longest;
+        i > 0 && !jobs[i].csr && jobs[i].problem == jobs[i - 1].problem && i - batches.back()[0] < longest;
     if (!continues) batches.push_back({i, i});
     ++batches.back()[1];
   }
@@ -30,11 +30,7 @@ BuiltLibrary build_with_progress(const LibraryPlan& plan, const Templates& templ
   return build_library(plan, templates, target, options);
 }
 
-Sweep::Sweep(const std::vector<Case>& cases, const Templates& templates, const Target& target,
-             SweepOptions options)
-    : options_(std::move(options)), templates_(templates.folder()) {
-  LibraryPlan plan(target);
-  for (const Case& each : cases) plan.add_kernel(each);
+void Sweep::build(const LibraryPlan& plan, const Templates& templates, const Target& target) {
   const BuildOptions building{options_.compile_jobs, options_.optimisation.value_or(full_optimisation),
                               options_.devices.front().is_emulator()};
   const BuiltLibrary library = options_.shows_progress
@@ -57,9 +53,15 @@ Job Sweep::job_for(const Case& each) const {
           options_.seed};
 }
 
-std::vector<Outcome> Sweep::run(const std::vector<Case>& cases, const Team& team) const {
-  const auto batches = batches_of(cases, options_.workers * team.size());
-  std::vector<Outcome> outcomes(cases.size());
+Job Sweep::job_for(const CsrCase& each) const {
+  return {.library = library_.path(),
+          .seed = options_.seed,
+          .csr = CsrJob{each.problem, each.parameters, options_.most_work}};
+}
+
+std::vector<Outcome> Sweep::run_jobs(const std::vector<Job>& jobs, const Team& team) const {
+  const auto batches = batches_of(jobs, options_.workers * team.size());
+  std::vector<Outcome> outcomes(jobs.size());
   std::size_t next_batch = 0;
   std::size_t done = 0;
   Progress progress(options_.sanitizer_tool.empty() ? "checking" : options_.sanitizer_tool);
@@ -68,7 +70,7 @@ std::vector<Outcome> Sweep::run(const std::vector<Case>& cases, const Team& team
     if (question.empty())
       return next_batch < batches.size() ? fmt::format("{}", fmt::join(batches[next_batch++], " ")) : "";
     outcomes[std::stoul(question)] = outcome_from(question.substr(question.find(' ')));
-    progress.show(std::min(++done, cases.size()), cases.size());
+    progress.show(std::min(++done, jobs.size()), jobs.size());
     return "";
   };
   team.cooperate(answer, [&](const Team::Ask& ask) {
@@ -81,7 +83,7 @@ std::vector<Outcome> Sweep::run(const std::vector<Case>& cases, const Team& team
       std::size_t last = 0;
       for (std::string batch = ask(""); !batch.empty(); batch = ask("")) {
         const std::size_t end = std::stoul(batch.substr(batch.find(' ')));
-        for (std::size_t i = std::stoul(batch); i < end; last = i++) tell(i, worker->run(job_for(cases[i])));
+        for (std::size_t i = std::stoul(batch); i < end; last = i++) tell(i, worker->run(jobs[i]));
       }
       if (const auto report = worker->finish())
         tell(last, {Status::failed, "in this or an earlier case, " + *report});

@@ -15,25 +15,42 @@ struct SweepOptions {
   std::optional<int> optimisation;
   std::string sanitizer_tool;
   bool shows_progress = true;
+  double most_work = 0;  // for csr cases, whose work only a worker can tell; 0 for no limit
 };
 
 // Builds the kernels of some cases, and runs cases on them in worker processes.
 class Sweep {
  public:
   // None of the cases is rejected.
-  Sweep(const std::vector<Case>& cases, const Templates& templates, const Target& target,
-        SweepOptions options);
+  template <class AnyCase>
+  Sweep(const std::vector<AnyCase>& cases, const Templates& templates, const Target& target,
+        SweepOptions options)
+      : options_(std::move(options)), templates_(templates.folder()) {
+    LibraryPlan plan(target);
+    for (const AnyCase& each : cases) plan.add_kernel(each);
+    build(plan, templates, target);
+  }
 
   // Any cases whose kernels were built. The whole team draws them from one queue, and gets all the outcomes.
-  std::vector<Outcome> run(const std::vector<Case>& cases, const Team& team) const;
+  template <class AnyCase>
+  std::vector<Outcome> run(const std::vector<AnyCase>& cases, const Team& team) const {
+    std::vector<Job> jobs;
+    jobs.reserve(cases.size());
+    for (const AnyCase& each : cases) jobs.push_back(job_for(each));
+    return run_jobs(jobs, team);
+  }
 
   // For callers that choose each case by the last one's outcome.
   std::unique_ptr<WorkerProcess> new_worker(std::size_t number = 0) const;
   Job job_for(const Case& each) const;
+  Job job_for(const CsrCase& each) const;
 
   const Table& table() const { return table_; }
 
  private:
+  void build(const LibraryPlan& plan, const Templates& templates, const Target& target);
+  std::vector<Outcome> run_jobs(const std::vector<Job>& jobs, const Team& team) const;
+
   SweepOptions options_;
   fs::path templates_;
   TemporaryFolder library_;

@@ -8,6 +8,7 @@
 
 #include "runtime/core/gemm.hpp"
 #include "runtime/core/grouped_gemm.hpp"
+#include "tools/harness/csr_fixture.hpp"
 #include "tools/harness/fixture.hpp"
 #include "tools/harness/outcome.hpp"
 #include "tools/harness/timing.hpp"
@@ -17,6 +18,7 @@ namespace {
 
 constexpr double trial_microseconds = 1000;
 constexpr int race_rounds = 9;
+constexpr double sparse_work_factor = 100;  // a step of a csr kernel, in multiply-adds of a tensor core
 
 // The products of one call: the problem itself, between two smaller ones if it is grouped.
 class Group {
@@ -59,6 +61,8 @@ class Worker {
         guard_bytes_(options.without_guards ? 0 : default_guard_bytes) {}
 
   Outcome run(const Job& job) {
+    if (std::exchange(library_folder_, job.library) != job.library) library_.emplace(job.library, device_);
+    if (job.csr) return check_csr(*job.csr, job.seed);
     prepare(job);
     const Buffer workspace(*device_, workspace_bytes(job), guard_bytes_);
     if (job.purpose == Purpose::race)
@@ -86,6 +90,23 @@ class Worker {
   }
 
  private:
+  // The second values reuse the analysis of the first.
+  Outcome check_csr(const CsrJob& job, u64 seed) {
+    CsrFixture fixture(*device_, job.problem, seed, guard_bytes_);
+    if (job.most_work > 0 && fixture.work() * sparse_work_factor > job.most_work)
+      return {Status::skipped, "over the work budget"};
+    csr::Plan plan(*library_, csr::Geometry{job.parameters.threads, job.parameters.items});
+    Outcome outcome{Status::passed};
+    for (const bool is_exact : {true, false}) {
+      fixture.fill(is_exact);
+      if (is_exact) fixture.analyse(plan);
+      fixture.run(plan);
+      if (const auto complaint = fixture.verify()) return {Status::failed, *complaint};
+      if (fixture.digest() != 0) outcome.bits = fmt::format("{:016x}", fixture.digest());
+    }
+    return outcome;
+  }
+
   u64 workspace_bytes(const Job& job) {
     u64 bytes = 0;
     for (const Fixture& fixture : exact_->all()) {
@@ -99,7 +120,6 @@ class Worker {
 
   // The reference is computed once for all the candidates of a problem.
   void prepare(const Job& job) {
-    if (std::exchange(library_folder_, job.library) != job.library) library_.emplace(job.library, device_);
     if (random_ && random_->own().problem() == job.problem) return;
     rotation_.reset();
     asked_.reset();

@@ -2,36 +2,12 @@
 
 #include <fmt/format.h>
 
-#include <boost/algorithm/string.hpp>
-#include <boost/tokenizer.hpp>
-
 #include "generator/config/codecs.hpp"
 #include "support/files.hpp"
 #include "tools/workload/call_list.hpp"
 
 namespace tilesmith {
 namespace {
-
-constexpr std::size_t most_bytes = 16 << 20;
-
-std::vector<std::string> cells_of(const std::string& line, char separator) {
-  boost::escaped_list_separator<char> format("", std::string(1, separator), "\"");
-  std::vector<std::string> cells;
-  for (const std::string& cell : boost::tokenizer<decltype(format)>(line, format))
-    cells.push_back(trimmed(cell));
-  return cells;
-}
-
-// "Trans A" and "trans_a" are one column.
-std::string column_key(const std::string& column) {
-  std::string key = boost::to_lower_copy(column);
-  std::erase_if(key, boost::is_any_of(" _-"));
-  return key;
-}
-
-int column_count(const std::vector<std::string>& columns, const std::string& key) {
-  return static_cast<int>(std::ranges::count(columns, key, column_key));
-}
 
 void check_header(const std::vector<std::string>& columns, const Place& place) {
   const std::vector<std::string> known{"suite", "type", "sparse", "trans_a", "trans_b",
@@ -62,13 +38,7 @@ void read_cell(const std::string& key, const std::string& text, Problem& problem
   }
 }
 
-ShapeList::Row read_row(const std::vector<std::string>& columns, std::vector<std::string> cells,
-                        const Place& place) {
-  while (cells.size() > columns.size() && cells.back().empty()) cells.pop_back();
-  if (cells.size() != columns.size()) {
-    throw InputError(
-        place, fmt::format("the row has {} cells, but the header has {}", cells.size(), columns.size()));
-  }
+ShapeList::Row read_row(const Cells& columns, const Cells& cells, const Place& place) {
   ShapeList::Row row{place, cells, "all"};
   Problem problem;
   std::string column;
@@ -94,48 +64,16 @@ ShapeList::Row read_row(const std::vector<std::string>& columns, std::vector<std
 }  // namespace
 
 ShapeList read_shape_list(const fs::path& file) {
-  std::string text = read_file(file, most_bytes);
-  if (text.find('\0') != std::string::npos)
-    throw InputError({file}, "it is UTF-16 or binary; save it as UTF-8");
-  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
-  boost::replace_all(text, "\r\n", "\n");
-
-  ShapeList list;
-  char separator = '\0';
-  Place place{file, 0};
-  for (const std::string& line : split(text, "\r\n")) {
-    ++place.line;
-    if (line.find_first_not_of(" \t,;|\"") == std::string::npos || line.starts_with('#')) continue;
-    if (separator != '\0') {
-      list.rows.push_back(read_row(list.columns, cells_of(line, separator), place));
-      continue;
-    }
-    for (const char candidate : {',', ';', '\t', '|'}) {
-      std::vector<std::string> columns = cells_of(line, candidate);
-      if (std::ranges::any_of(std::array{"m", "n", "k"},
-                              [&](const char* size) { return column_count(columns, size) == 0; }))
-        continue;
-      while (columns.back().empty()) columns.pop_back();
-      check_header(columns, place);
-      list.columns = columns;
-      list.is_sparse = column_count(columns, "sparse") != 0;
-      separator = candidate;
-    }
-  }
-  if (separator == '\0') throw InputError({file}, "no line names the columns type, m, n and k");
-  if (list.rows.empty()) throw InputError({file}, "there is no shape below the header");
+  const CsvFile csv = read_csv(file, [](const Cells& cells) {
+    return column_count(cells, "m") > 0 && column_count(cells, "n") > 0 && column_count(cells, "k") > 0;
+  });
+  const Cells& columns = csv.header.cells;
+  if (columns.empty()) throw InputError({file}, "no line names the columns type, m, n and k");
+  check_header(columns, csv.header.place);
+  if (csv.rows.empty()) throw InputError({file}, "there is no shape below the header");
+  ShapeList list{columns, {}, column_count(columns, "sparse") != 0};
+  for (const CsvFile::Row& row : csv.rows) list.rows.push_back(read_row(columns, row.cells, row.place));
   return list;
-}
-
-std::string csv_line(const std::vector<std::string>& cells) {
-  std::vector<std::string> safe;
-  for (std::string cell : cells) {
-    if (cell.find_first_of("=+-@") == 0 && !parse_real(cell)) cell.insert(0, "'");
-    if (cell.find_first_of(",\"\r\n") != std::string::npos)
-      cell = '"' + boost::replace_all_copy(cell, "\"", "\"\"") + '"';
-    safe.push_back(cell);
-  }
-  return fmt::format("{}\n", fmt::join(safe, ","));
 }
 
 }  // namespace tilesmith

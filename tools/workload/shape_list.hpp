@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "generator/config/keys.hpp"
+#include "tools/workload/csv.hpp"
 
 namespace tilesmith {
 
@@ -23,10 +24,7 @@ struct ShapeList {
   bool is_sparse = false;
 };
 
-// Takes commas, semicolons or tabs, and passes over blank rows and title lines. Throws InputError.
+// Throws InputError.
 ShapeList read_shape_list(const std::filesystem::path& file);
-
-// Quotes as CSV needs, and keeps a spreadsheet from taking text for a formula.
-std::string csv_line(const std::vector<std::string>& cells);
 
 }  // namespace tilesmith

@@ -187,6 +187,7 @@ CudaDevice::CudaDevice(std::optional<int> ordinal) {
            "sm_" + std::to_string(architecture) + (architecture == 90 ? "a" : ""),
            attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)};
   cuda().cuDriverGetVersion(&info_.driver_version);
+  check_cuda(cuda().cuDeviceTotalMem(&info_.memory_bytes, device_), "query the GPU");
   check_cuda(cuda().cuDevicePrimaryCtxRetain(&context_, device_), "open the GPU");
 }
 

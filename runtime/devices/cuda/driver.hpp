@@ -12,6 +12,7 @@ namespace tilesmith {
   X(cuGetErrorString)                            \
   X(cuDeviceGet)                                 \
   X(cuDeviceGetCount)                            \
+  X(cuDeviceTotalMem)                            \
   X(cuDeviceGetName)                             \
   X(cuDeviceGetAttribute)                        \
   X(cuDevicePrimaryCtxRetain)                    \

@@ -123,6 +123,7 @@ void* Cluster::global(u64 address, int bytes, Access access) {
 void* Cluster::shared(u32 address, int bytes, Access access) {
   SharedMemory& memory = current_->block->shared;
   if (access == Access::write) return memory.write(address, bytes, now(), current_->clock);
+  if (access == Access::atomic) return memory.update(address, bytes, now(), current_->clock);
   return const_cast<void*>(memory.read(address, bytes, now(), current_->clock));
 }
 

@@ -86,8 +86,8 @@ class Emulator final : public Device {
   void* allocate(std::size_t bytes) override {
     void* memory = nullptr;
     // A host that overcommits would grant any size, and then thrash.
-    const bool fits = bytes / getpagesize() < static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES));
-    if (fits && posix_memalign(&memory, 256, std::max<std::size_t>(bytes, 1)) == 0) return memory;
+    if (bytes < info_.memory_bytes && posix_memalign(&memory, 256, std::max<std::size_t>(bytes, 1)) == 0)
+      return memory;
     throw Error(TSM_OUT_OF_MEMORY, fmt::format("cannot allocate {} bytes", bytes));
   }
   void release(void* memory) override { std::free(memory); }
@@ -113,7 +113,9 @@ class Emulator final : public Device {
   tsm::TensorMap encode(const TensorDescription& tensor) override { return encode_tensor(tensor); }
 
  private:
-  DeviceInfo info_{"emulator", "the emulator", "", multiprocessors};
+  DeviceInfo info_{"emulator", "the emulator",
+                   "",         multiprocessors,
+                   0,          static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES) * getpagesize())};
 };
 
 }  // namespace

@@ -53,8 +53,8 @@ void SharedMemory::report_race(u32 address, bool is_write, Epoch when, Epoch ear
                           earlier_is_write ? "write" : "read", describe(before)));
 }
 
-void SharedMemory::read_granule(u32 address, u32 bytes, Epoch when, const Clock& known) {
-  Granule& granule = granules_[address / 16];
+void SharedMemory::check_written(u32 address, u32 bytes, Epoch when, const Clock& known) const {
+  const Granule& granule = granules_[address / 16];
   const bool is_asynchronous = agents_[when.agent].kind != Agent::Kind::thread;
   const u32 last = (address % 16 + bytes - 1) >> granule.part_shift;
   for (u32 part = address % 16 >> granule.part_shift; part <= last; ++part) {
@@ -71,24 +71,49 @@ void SharedMemory::read_granule(u32 address, u32 bytes, Epoch when, const Clock&
                               describe(agents_[when.agent]), address, describe(writer)));
     }
   }
+}
+
+void SharedMemory::check_after(const std::vector<Touch>& touches, bool are_writes, u32 address, u32 bytes,
+                               bool is_write, Epoch when, const Clock& known) const {
   const u32 mask = byte_mask(address, bytes);
-  if (!granule.reads.empty() && granule.reads.back().when.agent == when.agent &&
-      granule.reads.back().mask == mask) {
-    granule.reads.back().when = when;
-  } else {
-    granule.reads.push_back({when, mask});
+  for (const Touch& touch : touches) {
+    if ((touch.mask & mask) != 0 && !known.knows(touch.when))
+      report_race(address, is_write, when, touch.when, are_writes);
   }
+}
+
+void SharedMemory::record(std::vector<Touch>& touches, Epoch when, u32 mask) {
+  if (!touches.empty() && touches.back().when.agent == when.agent && touches.back().mask == mask) {
+    touches.back().when = when;
+  } else {
+    touches.push_back({when, mask});
+  }
+}
+
+void SharedMemory::read_granule(u32 address, u32 bytes, Epoch when, const Clock& known) {
+  Granule& granule = granules_[address / 16];
+  check_written(address, bytes, when, known);
+  check_after(granule.updates, true, address, bytes, false, when, known);
+  record(granule.reads, when, byte_mask(address, bytes));
+}
+
+void* SharedMemory::update(u32 address, u32 bytes, Epoch when, const Clock& known) {
+  check_place(address, bytes, "update");
+  Granule& granule = granules_[address / 16];
+  check_written(address, bytes, when, known);
+  check_after(granule.reads, false, address, bytes, true, when, known);
+  record(granule.updates, when, byte_mask(address, bytes));
+  return &data_[address];
 }
 
 void SharedMemory::write_granule(u32 address, u32 bytes, Epoch when, const Clock& known) {
   Granule& granule = granules_[address / 16];
-  const u32 mask = byte_mask(address, bytes);
-  for (Read& read : granule.reads) {
-    if ((read.mask & mask) != 0 && !known.knows(read.when))
-      report_race(address, true, when, read.when, false);
-    read.mask &= ~mask;
+  for (std::vector<Touch>* touches : {&granule.reads, &granule.updates}) {
+    if (touches->empty()) continue;
+    check_after(*touches, touches == &granule.updates, address, bytes, true, when, known);
+    for (Touch& touch : *touches) touch.mask &= ~byte_mask(address, bytes);
+    std::erase_if(*touches, [](const Touch& touch) { return touch.mask == 0; });
   }
-  std::erase_if(granule.reads, [](const Read& read) { return read.mask == 0; });
 
   const u32 shift = std::countr_zero(bytes);
   if (shift < granule.part_shift) {

@@ -16,22 +16,31 @@ class SharedMemory {
   const void* read(u32 address, u32 bytes, Epoch when, const Clock& known);
   void* write(u32 address, u32 bytes, Epoch when, const Clock& known);
 
+  // An atomic access, of at most 8 bytes. It races with plain reads and writes, but not with its like.
+  void* update(u32 address, u32 bytes, Epoch when, const Clock& known);
+
   // A write that was in flight now counts as made at `when`.
   void land(u32 address, u32 bytes, Epoch when);
 
  private:
-  struct Read {
+  struct Touch {
     Epoch when;
     u32 mask;  // of the granule's bytes
   };
   // The history of 16 bytes. Writes are tracked in parts as small as the smallest since the last whole one.
   struct Granule {
     u32 part_shift = 4;
-    std::vector<Read> reads;  // since the last write
+    std::vector<Touch> reads;    // since the last write
+    std::vector<Touch> updates;  // likewise
     std::array<Epoch, 16> writes;
   };
 
   void check_place(u32 address, u32 bytes, const char* verb) const;
+  void check_written(u32 address, u32 bytes, Epoch when, const Clock& known) const;
+  // Requires the touches of these bytes to be ordered before `when`.
+  void check_after(const std::vector<Touch>& touches, bool are_writes, u32 address, u32 bytes, bool is_write,
+                   Epoch when, const Clock& known) const;
+  static void record(std::vector<Touch>& touches, Epoch when, u32 mask);
   void read_granule(u32 address, u32 bytes, Epoch when, const Clock& known);
   void write_granule(u32 address, u32 bytes, Epoch when, const Clock& known);
   [[noreturn]] void report_race(u32 address, bool is_write, Epoch when, Epoch earlier,

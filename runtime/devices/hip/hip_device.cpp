@@ -93,6 +93,7 @@ HipDevice::HipDevice(std::optional<int> ordinal) : ordinal_(ordinal.value_or(0))
   check_hip(hip().hipDeviceGetAttribute(&info_.multiprocessors, HipRuntime::multiprocessor_count, ordinal_),
             "query the GPU");
   hip().hipDriverGetVersion(&info_.driver_version);
+  check_hip(hip().hipDeviceTotalMem(&info_.memory_bytes, ordinal_), "query the GPU");
 }
 
 std::vector<std::string> HipDevice::siblings() const {

@@ -14,6 +14,7 @@ namespace tilesmith {
   X(hipDeviceGetName, char*, int, int)                                                                  \
   X(hipDeviceGetAttribute, int*, int, int)                                                              \
   X(hipGetDeviceProperties, void*, int)                                                                 \
+  X(hipDeviceTotalMem, std::size_t*, int)                                                               \
   X(hipDriverGetVersion, int*)                                                                          \
   X(hipMalloc, void**, std::size_t)                                                                     \
   X(hipFree, void*)                                                                                     \

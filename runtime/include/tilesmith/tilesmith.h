@@ -24,7 +24,8 @@ typedef enum tsm_status {
   TSM_NO_DEVICE = 4,
   TSM_DEVICE_ERROR = 5,
   TSM_OUT_OF_MEMORY = 6,
-  TSM_INTERNAL_ERROR = 7
+  TSM_INTERNAL_ERROR = 7,
+  TSM_TOO_LARGE = 8 /* a result does not fit its type or its room */
 } tsm_status;
 
 /* Why this thread's last failed call failed. Valid until its next failure. */

@@ -35,8 +35,20 @@ TSM_FUNCTION int warp_uniform(int value) { return __shfl_sync(0xFFFFFFFFU, value
 
 TSM_FUNCTION u32 warp_max(u32 value) { return __reduce_max_sync(0xFFFFFFFFU, value); }
 
+// The value of another lane, of 4 or 8 bytes. The whole warp takes part in these two.
+template <class T>
+TSM_FUNCTION T shuffle(T value, int lane) {
+  return __shfl_sync(0xFFFFFFFFU, value, lane);
+}
+TSM_FUNCTION u64 warp_votes(bool vote) { return __ballot_sync(0xFFFFFFFFU, vote); }
+
+TSM_FUNCTION int count_ones(u32 bits) { return __popc(bits); }
+TSM_FUNCTION int count_ones(u64 bits) { return __popcll(bits); }
+
 TSM_FUNCTION void sync_warp() { __syncwarp(); }
 TSM_FUNCTION void sync_block() { __syncthreads(); }
+// The same, but it also orders the block's accesses to global memory.
+TSM_FUNCTION void sync_block_and_global() { __syncthreads(); }
 
 // Barrier `id`, from 1 to 15, among `Threads` threads.
 template <int Threads>
@@ -64,12 +76,16 @@ TSM_FUNCTION void store(Global<T> to, T value) {
   *pointer_to(to) = value;
 }
 template <class T>
+TSM_FUNCTION T* pointer_to(Shared<T> at) {
+  return static_cast<T*>(__cvta_shared_to_generic(at.address));
+}
+template <class T>
 TSM_FUNCTION T load(Shared<T> from) {
-  return *static_cast<const T*>(__cvta_shared_to_generic(from.address));
+  return *pointer_to(from);
 }
 template <class T>
 TSM_FUNCTION void store(Shared<T> to, T value) {
-  *static_cast<T*>(__cvta_shared_to_generic(to.address)) = value;
+  *pointer_to(to) = value;
 }
 
 // The same address, but the compiler forgets how it was made, and so cannot hoist its parts out of a loop
@@ -86,6 +102,27 @@ TSM_FUNCTION void atomic_min(Global<u64> at, u64 value) {
 
 TSM_FUNCTION void atomic_max(Global<u32> at, u32 value) {
   asm volatile("red.global.max.u32 [%0], %1;" ::"l"(at.address), "r"(value) : "memory");
+}
+
+TSM_FUNCTION void atomic_max(Global<u64> at, u64 value) {
+  asm volatile("red.global.max.u64 [%0], %1;" ::"l"(at.address), "l"(value) : "memory");
+}
+
+// Each of these returns the value before.
+TSM_FUNCTION u64 atomic_add(Global<u64> at, u64 value) {
+  return atomicAdd(pointer_to(at.as<unsigned long long>()), static_cast<unsigned long long>(value));
+}
+template <class T>
+TSM_FUNCTION T atomic_add(Global<T> at, T value) {
+  return atomicAdd(pointer_to(at), value);
+}
+template <class T>
+TSM_FUNCTION T atomic_add(Shared<T> at, T value) {
+  return atomicAdd(pointer_to(at), value);
+}
+TSM_FUNCTION u32 atomic_or(Shared<u32> at, u32 bits) { return atomicOr(pointer_to(at), bits); }
+TSM_FUNCTION u32 atomic_replace(Shared<u32> at, u32 expected, u32 value) {
+  return atomicCAS(pointer_to(at), expected, value);
 }
 
 TSM_FUNCTION float widen(bf16 value) { return __uint_as_float(static_cast<u32>(value.bits) << 16); }

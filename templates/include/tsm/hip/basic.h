@@ -25,11 +25,28 @@ TSM_FUNCTION int block_count() {
 TSM_FUNCTION void wait_for_previous_kernel() {}
 TSM_FUNCTION void let_next_kernel_start() {}
 
+template <class T>
+TSM_FUNCTION T shuffle(T value, int lane) {
+  auto words = same_bits<Pack<u32, sizeof(T) / 4>>(value);
+  TSM_UNROLL
+  for (u32& word : words.items) word = __builtin_amdgcn_ds_bpermute(4 * lane, word);
+  return same_bits<T>(words);
+}
+TSM_FUNCTION u64 warp_votes(bool vote) {
+#if TSM_WAVE_SIZE == 64
+  return __builtin_amdgcn_ballot_w64(vote);
+#else
+  return __builtin_amdgcn_ballot_w32(vote);
+#endif
+}
+
+TSM_FUNCTION int count_ones(u32 bits) { return __builtin_popcount(bits); }
+TSM_FUNCTION int count_ones(u64 bits) { return __builtin_popcountl(bits); }
+
 TSM_FUNCTION u32 warp_max(u32 value) {
   TSM_UNROLL
-  for (int distance = 1; distance < wave_size; distance *= 2) {
-    value = greater<u32>(value, __builtin_amdgcn_ds_bpermute(4 * (lane_index() ^ distance), value));
-  }
+  for (int distance = 1; distance < wave_size; distance *= 2)
+    value = greater(value, shuffle(value, lane_index() ^ distance));
   return value;
 }
 
@@ -42,6 +59,12 @@ TSM_FUNCTION void sync_block() {
   __builtin_amdgcn_fence(__ATOMIC_RELEASE, "workgroup", "local");
   __builtin_amdgcn_s_barrier();
   __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "workgroup", "local");
+}
+
+TSM_FUNCTION void sync_block_and_global() {
+  __builtin_amdgcn_fence(__ATOMIC_RELEASE, "workgroup");
+  __builtin_amdgcn_s_barrier();
+  __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "workgroup");
 }
 
 extern __attribute__((shared, aligned(16))) u8 dynamic_shared[];
@@ -84,8 +107,25 @@ TSM_FUNCTION Global<T> opaque(Global<T> at) {
 TSM_FUNCTION void atomic_min(Global<u64> at, u64 value) {
   __atomic_fetch_min(pointer_to(at), value, __ATOMIC_RELAXED);
 }
-TSM_FUNCTION void atomic_max(Global<u32> at, u32 value) {
+template <class T>
+TSM_FUNCTION void atomic_max(Global<T> at, T value) {
   __atomic_fetch_max(pointer_to(at), value, __ATOMIC_RELAXED);
+}
+template <class T>
+TSM_FUNCTION T atomic_add(Global<T> at, T value) {
+  return __hip_atomic_fetch_add(pointer_to(at), value, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);
+}
+template <class T>
+TSM_FUNCTION T atomic_add(Shared<T> at, T value) {
+  return __hip_atomic_fetch_add(pointer_to(at), value, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_WORKGROUP);
+}
+TSM_FUNCTION u32 atomic_or(Shared<u32> at, u32 bits) {
+  return __hip_atomic_fetch_or(pointer_to(at), bits, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_WORKGROUP);
+}
+TSM_FUNCTION u32 atomic_replace(Shared<u32> at, u32 expected, u32 value) {
+  __hip_atomic_compare_exchange_strong(pointer_to(at), &expected, value, __ATOMIC_RELAXED, __ATOMIC_RELAXED,
+                                       __HIP_MEMORY_SCOPE_WORKGROUP);
+  return expected;
 }
 
 TSM_FUNCTION float widen(f16 value) { return same_bits<_Float16>(value); }

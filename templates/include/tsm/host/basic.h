@@ -66,8 +66,39 @@ inline u32 warp_max(u32 value) {
   return value;
 }
 
+template <class T>
+T shuffle(T value, int lane) {
+  struct Offer {
+    T given;
+    int wanted;
+    T taken;
+  } own{value, lane, value};
+  if (lane < 0 || lane >= TSM_WAVE_SIZE) host::machine->fault("shuffle from a lane outside the warp");
+  host::machine->gather_warp("shuffle in warp", &own, [](void* const* lanes, int count) {
+    for (int taker = 0; taker < count; ++taker) {
+      Offer& offer = *static_cast<Offer*>(lanes[taker]);
+      offer.taken = static_cast<Offer*>(lanes[offer.wanted])->given;
+    }
+  });
+  return own.taken;
+}
+
+inline u64 warp_votes(bool vote) {
+  u64 votes = vote ? 1 : 0;
+  host::machine->gather_warp("warp_votes in warp", &votes, [](void* const* lanes, int count) {
+    u64 all = 0;
+    for (int lane = 0; lane < count; ++lane) all |= *static_cast<u64*>(lanes[lane]) << lane;
+    for (int lane = 0; lane < count; ++lane) *static_cast<u64*>(lanes[lane]) = all;
+  });
+  return votes;
+}
+
+inline int count_ones(u32 bits) { return __builtin_popcount(bits); }
+inline int count_ones(u64 bits) { return __builtin_popcountl(bits); }
+
 inline void sync_warp() { host::machine->sync_warp(); }
 inline void sync_block() { host::machine->sync_threads(0, 0); }
+inline void sync_block_and_global() { sync_block(); }
 
 template <int Threads>
 void sync_threads(int id) {
@@ -100,7 +131,40 @@ Global<T> opaque(Global<T> at) {
 
 // Threads take turns, so a read and a write with nothing between them are atomic.
 inline void atomic_min(Global<u64> at, u64 value) { store(at, lesser(load(at), value)); }
-inline void atomic_max(Global<u32> at, u32 value) { store(at, greater(load(at), value)); }
+template <class T>
+void atomic_max(Global<T> at, T value) {
+  store(at, greater(load(at), value));
+}
+template <class T>
+T atomic_add(Global<T> at, T value) {
+  const T before = load(at);
+  store(at, before + value);
+  return before;
+}
+
+namespace host {
+
+template <class T, class Change>
+T update(Shared<T> at, const Change& change) {
+  void* const memory = machine->shared(at.address, sizeof(T), Access::atomic);
+  const T before = copy_of<T>(memory);
+  const T after = change(before);
+  __builtin_memcpy(memory, &after, sizeof(T));
+  return before;
+}
+
+}  // namespace host
+
+template <class T>
+T atomic_add(Shared<T> at, T value) {
+  return host::update(at, [&](T before) { return before + value; });
+}
+inline u32 atomic_or(Shared<u32> at, u32 bits) {
+  return host::update(at, [&](u32 before) { return before | bits; });
+}
+inline u32 atomic_replace(Shared<u32> at, u32 expected, u32 value) {
+  return host::update(at, [&](u32 before) { return before == expected ? value : before; });
+}
 
 using soft::widen;
 

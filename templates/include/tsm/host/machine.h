@@ -9,7 +9,7 @@ namespace tsm::host {
 // Stored libraries carry this header: add new functions at the end of Machine, and raise the version.
 constexpr int machine_version = 1;
 
-enum class Access : int { read, write };
+enum class Access : int { read, write, atomic };
 
 struct ThreadPlace {
   int thread;

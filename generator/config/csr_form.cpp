@@ -1,0 +1,72 @@
+#include "generator/config/csr_form.hpp"
+
+#include "generator/config/grid.hpp"
+
+namespace tilesmith {
+namespace {
+
+template <class Owner>
+typename Grid<Owner>::Axis axis_of(const Node& entry, const std::vector<std::string>& other_keys) {
+  const Key<Owner>* key = find_key<Owner>(entry.key());
+  if (key == nullptr) entry.fail_unknown_key(key_names<Owner>(other_keys));
+  return entry.axis(*key);
+}
+
+// An entry of Sizes overrides the block's keys.
+Grid<CsrProblem> problem_grid(const Node& block, const std::optional<Node>& size) {
+  if (size && !size->is_map()) size->fail("expected a mapping such as {Matrix: rmat, Rows: 4096}");
+  Grid<CsrProblem> grid;
+  for (const Node& shared : block.entries()) {
+    if (shared.key_is("Sizes") || shared.key_is("Parameters")) continue;
+    auto axis = axis_of<CsrProblem>(shared, {"Sizes", "Parameters"});
+    if (!size || !size->find(shared.key())) grid.add(std::move(axis));
+  }
+  for (const Node& own : size ? size->entries() : std::vector<Node>{}) grid.add(axis_of<CsrProblem>(own, {}));
+  for (const char* key : {"Operation", "DataType"}) {
+    if (!block.find(key) && !(size && size->find(key)))
+      throw InputError(size.value_or(block).place(), fmt::format("{} is missing", key));
+  }
+  return grid;
+}
+
+}  // namespace
+
+bool is_csr_block(const Node& block) {
+  const auto has_operation = [](const Node& node) { return node.is_map() && node.find("Operation"); };
+  const std::optional<Node> sizes = block.find("Sizes");
+  return has_operation(block) || (sizes && std::ranges::any_of(sizes->items(), has_operation));
+}
+
+void read_csr_block(const Node& block, Config& config) {
+  Grid<CsrParameters> candidates;
+  const std::optional<Node> parameters = block.find("Parameters");
+  for (const Node& entry : parameters ? parameters->entries() : std::vector<Node>{})
+    candidates.add(axis_of<CsrParameters>(entry, {}));
+
+  std::vector<std::optional<Node>> sizes(1);
+  if (const std::optional<Node> listed = block.find("Sizes")) {
+    const std::vector<Node> entries = listed->choices();
+    sizes.assign(entries.begin(), entries.end());
+  }
+  for (const std::optional<Node>& size : sizes) {
+    const Place place = size.value_or(block).place();
+    const Grid<CsrProblem> grid = problem_grid(block, size);
+    config.reserve_cases(place, grid.size() * candidates.size());
+    std::vector<CsrProblem> problems = grid.expand();
+    for (CsrProblem& problem : problems) {
+      try {
+        problem.validate();
+      } catch (const BadValue& error) {
+        throw InputError(place, error.what());
+      }
+      if (!problem.is_file()) continue;
+      problem.matrix =
+          (std::filesystem::absolute(place.file).parent_path() / problem.matrix).lexically_normal();
+      if (!std::filesystem::is_regular_file(problem.matrix))
+        throw InputError(place, "there is no file " + problem.matrix);
+    }
+    config.csr_blocks.push_back({place, std::move(problems), candidates.expand()});
+  }
+}
+
+}  // namespace tilesmith

@@ -1,0 +1,35 @@
+#include "runtime/csr/kernels.hpp"
+
+namespace tilesmith::csr {
+
+std::string KernelId::name() const {
+  return "csr_" + name_of(step) + (type ? "_" + name_of(*type) : "") +
+         (index_bits != 0 ? "_i" + std::to_string(index_bits) : "") + "_WG" +
+         std::to_string(geometry.threads) + "_IPT" + std::to_string(geometry.items);
+}
+
+KernelId Suite::kernel(Step step) const {
+  if (step == Step::carry) return {step, geometry, type};
+  if (step == Step::spmv || step == Step::spmm || step >= Step::merge)
+    return {step, geometry, type, index_bits};
+  return {step, geometry};
+}
+
+std::vector<KernelId> Suite::kernels() const {
+  std::vector<KernelId> all;
+  const auto add = [&](std::initializer_list<Step> steps) {
+    for (const Step step : steps) all.push_back(kernel(step));
+  };
+  add({Step::clear, Step::validate});
+  switch (operation) {
+    case Operation::convert: add({Step::scan, Step::keys, Step::sort, Step::offsets, Step::compact}); break;
+    case Operation::spmv: add({Step::partition, Step::carry, Step::spmv}); break;
+    case Operation::spmm: add({Step::partition, Step::carry, Step::spmm}); break;
+    case Operation::spgemm:
+      add({Step::scan, Step::survey});
+      for (const Step step : accumulator_steps) all.insert(all.end(), {counting(step), kernel(step)});
+  }
+  return all;
+}
+
+}  // namespace tilesmith::csr

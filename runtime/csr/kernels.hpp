@@ -1,0 +1,86 @@
+// The kernels of the csr family, and their names.
+#pragma once
+
+#include <vector>
+
+#include "runtime/core/types.hpp"
+#include "tsm/csr_arguments.h"
+
+namespace tilesmith::csr {
+
+using tsm::csr::Format;
+using tsm::csr::Geometry;
+
+enum class Operation { convert, spmv, spmm, spgemm };
+enum class Step {
+  clear,
+  validate,
+  scan,
+  keys,
+  sort,
+  compact,
+  offsets,
+  partition,
+  spmv,
+  spmm,
+  carry,
+  survey,
+  merge,
+  warp_hash,
+  block_hash,
+  bitmap
+};
+
+constexpr Names<Operation, 4> names(Operation /*tag*/) {
+  using enum Operation;
+  return {{{convert, "Convert"}, {spmv, "SpMV"}, {spmm, "SpMM"}, {spgemm, "SpGEMM"}}};
+}
+constexpr Names<Step, 16> names(Step /*tag*/) {
+  using enum Step;
+  return {{{clear, "clear"},
+           {validate, "validate"},
+           {scan, "scan"},
+           {keys, "keys"},
+           {sort, "sort"},
+           {compact, "compact"},
+           {offsets, "offsets"},
+           {partition, "partition"},
+           {spmv, "spmv"},
+           {spmm, "spmm"},
+           {carry, "carry"},
+           {survey, "survey"},
+           {merge, "merge"},
+           {warp_hash, "warp_hash"},
+           {block_hash, "block_hash"},
+           {bitmap, "bitmap"}}};
+}
+
+// In the order of tsm::csr::RowAccumulator.
+inline constexpr std::array accumulator_steps{Step::merge, Step::warp_hash, Step::block_hash, Step::bitmap};
+
+inline constexpr std::array block_sizes{64, 128, 256, 512, 1024};
+inline constexpr std::array item_counts{1, 2, 4, 8, 16};
+
+// A kernel that is not compiled for a type or a width takes any. An accumulator with no type counts.
+struct KernelId {
+  Step step;
+  Geometry geometry;
+  std::optional<DataType> type = {};
+  int index_bits = 0;
+
+  std::string name() const;
+};
+
+// The kernels that one operation launches.
+struct Suite {
+  Operation operation;
+  DataType type;
+  int index_bits;
+  Geometry geometry;
+
+  KernelId kernel(Step step) const;
+  KernelId counting(Step accumulator) const { return {accumulator, geometry, std::nullopt, index_bits}; }
+  std::vector<KernelId> kernels() const;  // the last belongs to no other operation
+};
+
+}  // namespace tilesmith::csr

@@ -1,0 +1,105 @@
+// Reading and writing the arrays of a CSR, COO or dense matrix.
+#pragma once
+
+#include "tsm/collectives.h"
+#include "tsm/csr_arguments.h"
+
+namespace tsm::csr {
+
+template <class T>
+TSM_FUNCTION T get(Global<T> array, i64 at) {
+  return load(array + Elements{at});
+}
+template <class T>
+TSM_FUNCTION void put(Global<T> array, i64 at, T value) {
+  store(array + Elements{at}, value);
+}
+
+TSM_FUNCTION i64 get(Indices indices, i64 at) {
+  return indices.is_wide ? get(indices.data.as<i64>(), at) : get(indices.data.as<i32>(), at);
+}
+TSM_FUNCTION void put(Indices indices, i64 at, i64 value) {
+  indices.is_wide ? put(indices.data.as<i64>(), at, value)
+                  : put(indices.data.as<i32>(), at, static_cast<i32>(value));
+}
+
+// The same matrix, but the compiler knows the width of its indices.
+template <class Index>
+TSM_FUNCTION Matrix with_indices(Matrix matrix) {
+  matrix.row_indices.is_wide = matrix.column_indices.is_wide = sizeof(Index) == 8;
+  return matrix;
+}
+
+TSM_FUNCTION i64 row_start(const Matrix& matrix, i64 row) { return get(matrix.row_indices, row); }
+TSM_FUNCTION i64 column_of(const Matrix& matrix, i64 entry) { return get(matrix.column_indices, entry); }
+
+template <class Value>
+TSM_FUNCTION Global<Value> value_of(const Matrix& matrix, i64 entry) {
+  return matrix.values.as<Value>() + Elements{entry};
+}
+template <class Value>
+TSM_FUNCTION Global<Value> element_of(const Matrix& dense, i64 row, i64 column) {
+  return value_of<Value>(dense, row * dense.row_stride + column * dense.column_stride);
+}
+
+// The first position from `first` to `end` where `holds`, which is false and then true; else `end`.
+template <class Holds>
+TSM_FUNCTION i64 first_where(i64 first, i64 end, Holds holds) {
+  while (first < end) {
+    const i64 middle = first + (end - first) / 2;
+    if (holds(middle)) {
+      end = middle;
+    } else {
+      first = middle + 1;
+    }
+  }
+  return first;
+}
+
+// A search has no case for empty rows to get wrong, and stays inside even offsets that are malformed.
+TSM_FUNCTION i64 row_of(const Matrix& matrix, i64 entry) {
+  if (matrix.format == Format::coo) return get(matrix.row_indices, entry);
+  return first_where(1, matrix.rows, [&](i64 row) { return row_start(matrix, row) > entry; }) - 1;
+}
+
+template <class Visit>
+TSM_FUNCTION void with_value_type(ElementType type, Visit visit) {
+  if (type == ElementType::f32) return visit(f32{});
+  if (type == ElementType::f64) return visit(f64{});
+  if (type == ElementType::c32) return visit(c32{});
+  if (type == ElementType::c64) return visit(c64{});
+  visit(i32{});
+}
+
+TSM_FUNCTION void begin_kernel() {
+  wait_for_previous_kernel();
+  let_next_kernel_start();
+}
+
+// One position for each thread of the grid at a time.
+template <int Threads, class Visit>
+TSM_FUNCTION void each_position(i64 count, Visit visit) {
+  for (i64 at = i64{block_index()} * Threads + thread_index(); at < count; at += i64{block_count()} * Threads)
+    visit(at);
+}
+
+TSM_FUNCTION Global<u64> cell(Global<u64> ledger, int which) { return ledger + Elements{which}; }
+
+// After a fault, indices must not be followed.
+TSM_FUNCTION bool has_fault(Global<u64> ledger) {
+  return (get(ledger, fault_in_a) | get(ledger, fault_in_b)) != 0;
+}
+
+TSM_FUNCTION void raise_flag(Global<u64> flag) {
+  if (load(flag) == 0) atomic_max(flag, u64{1});
+}
+
+// With beta 0, Y is not read.
+template <class Value>
+TSM_FUNCTION void finish(const Spmm& job, i64 row, i64 column, Value sum) {
+  const Global<Value> y = element_of<Value>(job.y, row, column);
+  const Value product = static_cast<Value>(job.alpha) * sum;
+  store(y, job.beta == 0 ? product : product + static_cast<Value>(job.beta) * load(y));
+}
+
+}  // namespace tsm::csr

@@ -1,0 +1,189 @@
+// What the runtime passes to the csr kernels, and the sizes on which both sides and the generator agree.
+#pragma once
+
+#include "tsm/arguments.h"
+
+namespace tsm::csr {
+
+enum class Format : int { csr = 1, coo, dense };  // as in csr.h
+
+struct Indices {
+  Global<Untyped> data;
+  bool is_wide;  // 64 bits, not 32
+};
+
+struct Matrix {
+  Format format;
+  ElementType type;
+  i64 rows;
+  i64 columns;
+  i64 entries;
+  Indices row_indices;  // for CSR, the rows + 1 offsets
+  Indices column_indices;
+  Global<Untyped> values;
+  i64 row_stride;  // these two for dense
+  i64 column_stride;
+};
+
+// What kernels tell the host and each other: a few u64 that start as zero.
+enum Cell : int {
+  fault_in_a,  // the complement of the least Fault::code, so that zero means none
+  fault_in_b,
+  keys_descend,
+  columns_descend,
+  sum_overflows,
+  splits_rows,
+  scan_total,
+  least_entries,
+  counted_rows,  // one for each accumulator
+  filled_rows = counted_rows + 4,
+  cell_count = filled_rows + 4
+};
+
+// Faults of offsets come before those of entries.
+struct Fault {
+  enum Kind : int { offset, row_range, column_range, order };
+  Kind kind;
+  i64 position;
+
+  TSM_FUNCTION constexpr u64 code() const {
+    return (kind == offset ? 0 : u64{1} << 60) + 4 * position + kind;
+  }
+  TSM_FUNCTION static constexpr Fault of(u64 code) {
+    return {static_cast<Kind>(code % 4), static_cast<i64>(code % (u64{1} << 60) / 4)};
+  }
+};
+
+// A point on the merge path, which takes a step for each entry and for the end of each row.
+struct alignas(16) PathPoint {
+  i64 row;
+  i64 entry;
+};
+
+// The path is cut every `length` steps, but only rows of over `whole_row` entries are cut in two.
+struct Cuts {
+  int length;
+  int whole_row;
+};
+
+// All sizes follow from a block's threads, and the items that each takes at once.
+struct Geometry {
+  static constexpr int exchange_bytes = 32 * 8;  // Team's, at the start of shared memory
+  static constexpr int digit_bits = 4;
+  static constexpr int digits = 1 << digit_bits;
+  static constexpr int lane_columns = 2;  // of SpMM
+  static constexpr int panel_columns = 32 * lane_columns;
+  static constexpr int short_row = 64;  // which one thread of SpMV sums
+
+  int threads;
+  int items;
+
+  // An index into shared memory, moved so that a stride of a power of two meets different banks.
+  TSM_FUNCTION static constexpr int spread(int index) { return index + index / 16; }
+
+  // The threads that share a piece in SpMM: a power of two.
+  TSM_FUNCTION static constexpr int lanes_for(i64 columns) {
+    int lanes = 1;
+    while (lanes * lane_columns < columns) lanes *= 2;
+    return lanes;
+  }
+
+  TSM_FUNCTION constexpr int tile() const { return threads * items; }
+  TSM_FUNCTION constexpr Cuts spmv_cuts() const { return {tile() * 3 / 4, tile() / 4}; }
+  TSM_FUNCTION constexpr Cuts spmm_cuts() const { return {16 * items, 16 * items}; }
+  TSM_FUNCTION constexpr int hash_slots(int team, bool has_values) const {
+    return team * items * (has_values ? 1 : 4);
+  }
+  TSM_FUNCTION constexpr int window_words() const { return 2 * tile(); }
+};
+
+struct Validation {
+  Matrix matrix;
+  bool wants_order;
+  Global<u64> fault;
+};
+
+// to[i] = the sum of from[0 .. i), for i up to `count`. The first launch sums the segments; the second
+// writes.
+struct Scan {
+  Indices numbers;
+  i64 count;
+  i64 segment_length;
+  Global<i64> segment_sums;
+  Global<u64> total;
+  bool writes;
+};
+
+// An entry's key is row << column_bits | column.
+struct Keyed {
+  Global<u64> keys;
+  Indices sources;  // where each key's value lies
+};
+
+struct Keying {
+  Matrix from;
+  bool transposes;
+  int column_bits;
+  Keyed to;
+  Global<u64> ledger;
+};
+
+// The first launch counts each tile's digits; the second takes the scanned counts, and moves the keys.
+struct SortPass {
+  Keyed from;
+  Keyed to;
+  i64 count;
+  int shift;
+  Global<i64> starts;  // by digit, then tile
+  bool moves;
+};
+
+// The first launch counts each tile's results; the second takes the scanned counts, and writes them.
+struct Compaction {
+  Matrix from;   // as it is to be written, transposed or not
+  Keyed sorted;  // unless that is dense
+  int column_bits;
+  bool drops_zeros;
+  Matrix to;  // COO or dense
+  Global<i64> starts;
+  Global<u64> ledger;
+  bool writes;
+};
+
+struct Partition {
+  Cuts cuts;
+  i64 pieces;
+  Global<PathPoint> points;  // one more than pieces
+};
+
+// Y = alpha * A * X + beta * Y
+struct Spmm {
+  Matrix a;
+  Matrix x;
+  Matrix y;
+  f64 alpha;
+  f64 beta;
+  Partition partition;
+  Global<Untyped> carries;  // each piece's sums for the row that it leaves unfinished; null if none does
+};
+
+enum RowAccumulator : int { merge, warp_hash, block_hash, bitmap, accumulator_count };
+
+// What a row of A * B is known to need before it is computed.
+struct alignas(16) RowReach {
+  i64 products;
+  i64 lowest;  // column
+  i64 highest;
+};
+
+// C = A * B. Counting leaves each row's length in C's offsets; filling finds the offsets there.
+struct Spgemm {
+  Matrix a;
+  Matrix b;
+  Matrix c;
+  Global<RowReach> reaches;
+  Indices lists;  // of each accumulator's rows, `a.rows` apart
+  Global<u64> ledger;
+};
+
+}  // namespace tsm::csr

@@ -1,0 +1,67 @@
+// CSR problems in configs, in check and in bench.
+#include "tests/helpers.hpp"
+
+namespace tilesmith {
+namespace {
+
+class CsrCheck : public ScratchTest {
+ protected:
+  static std::string block(const std::string& keys) {
+    return "Problems: [{DataType: f64, " + keys + ", Parameters: {WorkGroupSize: 128, ItemsPerThread: 2}}]";
+  }
+};
+
+TEST_F(CsrCheck, KeysThatDoNotApplyAreRefused) {
+  EXPECT_TRUE(contains(load_error(block("Operation: SpMV, To: COO")), "apply only to Convert"));
+  EXPECT_TRUE(contains(load_error(block("Operation: SpGEMM, Beta: 1")), "apply only to SpMV and SpMM"));
+  EXPECT_TRUE(
+      contains(load_error(block("Operation: SpMV, Matrix: stencil5, Columns: 3")), "apply only to uniform"));
+  EXPECT_TRUE(contains(load_error(block("Operation: SpMV, Matrix: lost.mtx")), "there is no file"));
+  EXPECT_TRUE(contains(load_error(block("Operation: SpMV, RowLenght: 3")), "RowLength"));
+  EXPECT_TRUE(contains(load_error("Problems: [{Operation: SpMM, DataType: i32}]"),
+                       "SpMM does not take DataType i32"));
+}
+
+TEST_F(CsrCheck, AFileLiesBesideItsConfigAndTooMuchWorkIsSkipped) {
+  file("a b.mtx", "%%MatrixMarket matrix coordinate pattern symmetric\n4 4 2\n2 1\n3 2\n");
+  EXPECT_TRUE(ended(check(block("Operation: SpGEMM, Matrix: [a b.mtx, uniform]"), {"--max-work", "1M"}), 0,
+                    {"1 passed, 0 failed, 1 skipped"}));
+}
+
+TEST_F(CsrCheck, AReadPastTrailingEmptyRowsIsCaught) {
+  plant("csr/spmm.cu.j2", "lesser(++row + 1, a.rows)", "++row + 1");
+  EXPECT_TRUE(ended(check(block("Operation: SpMM, Rows: 9, EmptyRows: last")), 1,
+                    {"out-of-bounds read", "row_offsets", "rerun:"}));
+}
+
+TEST_F(CsrCheck, AReadThatRacesWithAtomicsIsCaught) {
+  plant("csr/bitmap.cu.j2", "return column < beyond;\n    });\n    sync_block();",
+        "return column < beyond;\n    });");
+  EXPECT_TRUE(ended(check(block("Operation: SpGEMM, Rows: 2, Columns: 40, RowLength: 30, Width: 900")), 1,
+                    {"missing barrier"}));
+}
+
+TEST_F(CsrCheck, ALostCarryIsCaught) {
+  plant("csr/carry.cu.j2", "earlier < piece;", "earlier + 1 < piece;");
+  EXPECT_TRUE(ended(check(block("Operation: SpMV, Rows: 2, Columns: 9000, RowLength: 900")), 1,
+                    {"wrong result on exact inputs: 2 of 2"}));
+}
+
+TEST_F(CsrCheck, BenchTimesEachOperationThatTheLibraryHas) {
+  ASSERT_TRUE(ended(generate("Problems: [{Operation: [SpMV, SpGEMM], DataType: f64}]"), 0));
+  Command command = has_gpu() ? Command{} : with_double();
+  command.insert(command.end(), {built_program(), "bench",
+                                 file("list.csv", "Matrix;note\r\nstencil5_4;flat\r\nrmat_4_2;\r\n"),
+                                 "--library", path("library"), "--rounds", "7", "--csv", path("times.csv")});
+  EXPECT_TRUE(ended(run_command(command), 0, {"no kernels for SpMM"}));
+  const std::string times = read_file(path("times.csv"));
+  EXPECT_TRUE(contains(times, "rmat_4_2,,SpMM,,"));
+  for (const char* kernel : {",csr_spmv_f64_i32_", ",csr_bitmap_f64_i32_"})
+    EXPECT_TRUE(contains(times, kernel));
+  EXPECT_TRUE(
+      ended(tilesmith({"bench", file("bad.csv", "matrix\nstencil27_9999\n"), "--library", path("library")}),
+            2, {"bad.csv:2", "over 2^28"}));
+}
+
+}  // namespace
+}  // namespace tilesmith

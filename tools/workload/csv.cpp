@@ -1,0 +1,80 @@
+#include "tools/workload/csv.hpp"
+
+#include <fmt/format.h>
+
+#include <boost/algorithm/string.hpp>
+#include <boost/tokenizer.hpp>
+
+#include "support/files.hpp"
+#include "support/text.hpp"
+
+namespace tilesmith {
+namespace {
+
+constexpr std::size_t most_bytes = 16 << 20;
+
+std::vector<std::string> cells_of(const std::string& line, char separator) {
+  boost::escaped_list_separator<char> format("", std::string(1, separator), "\"");
+  std::vector<std::string> cells;
+  for (const std::string& cell : boost::tokenizer<decltype(format)>(line, format))
+    cells.push_back(trimmed(cell));
+  return cells;
+}
+
+}  // namespace
+
+std::string column_key(const std::string& column) {
+  std::string key = boost::to_lower_copy(column);
+  std::erase_if(key, boost::is_any_of(" _-"));
+  return key;
+}
+
+int column_count(const std::vector<std::string>& columns, const std::string& key) {
+  return static_cast<int>(std::ranges::count(columns, key, column_key));
+}
+
+CsvFile read_csv(const fs::path& file, const std::function<bool(const Cells&)>& is_header) {
+  std::string text = read_file(file, most_bytes);
+  if (text.find('\0') != std::string::npos)
+    throw InputError({file}, "it is UTF-16 or binary; save it as UTF-8");
+  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
+  boost::replace_all(text, "\r\n", "\n");
+
+  CsvFile csv;
+  Cells& columns = csv.header.cells;
+  char separator = '\0';
+  Place place{file, 0};
+  for (const std::string& line : split(text, "\r\n")) {
+    ++place.line;
+    if (line.find_first_not_of(" \t,;|\"") == std::string::npos || line.starts_with('#')) continue;
+    if (separator != '\0') {
+      Cells cells = cells_of(line, separator);
+      while (cells.size() > columns.size() && cells.back().empty()) cells.pop_back();
+      if (cells.size() != columns.size())
+        throw InputError(
+            place, fmt::format("the row has {} cells, but the header has {}", cells.size(), columns.size()));
+      csv.rows.push_back({place, std::move(cells)});
+      continue;
+    }
+    for (const char candidate : {',', ';', '\t', '|'}) {
+      if (separator != '\0' || !is_header(cells_of(line, candidate))) continue;
+      csv.header = {place, cells_of(line, candidate)};
+      while (columns.back().empty()) columns.pop_back();
+      separator = candidate;
+    }
+  }
+  return csv;
+}
+
+std::string csv_line(const std::vector<std::string>& cells) {
+  std::vector<std::string> safe;
+  for (std::string cell : cells) {
+    if (cell.find_first_of("=+-@") == 0 && !parse_real(cell)) cell.insert(0, "'");
+    if (cell.find_first_of(",\"\r\n") != std::string::npos)
+      cell = '"' + boost::replace_all_copy(cell, "\"", "\"\"") + '"';
+    safe.push_back(cell);
+  }
+  return fmt::format("{}\n", fmt::join(safe, ","));
+}
+
+}  // namespace tilesmith

@@ -1,0 +1,34 @@
+// CSV files as spreadsheets save them.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+
+#include "generator/config/diagnostics.hpp"
+
+namespace tilesmith {
+
+using Cells = std::vector<std::string>;
+
+struct CsvFile {
+  struct Row {
+    Place place;
+    Cells cells;
+  };
+
+  Row header;  // without cells if no line is one
+  std::vector<Row> rows;
+};
+
+// Takes commas, semicolons or tabs, and passes over blank rows and over lines before the header. Every row
+// has the header's length. Throws InputError.
+CsvFile read_csv(const std::filesystem::path& file, const std::function<bool(const Cells&)>& is_header);
+
+// "Trans A" and "trans_a" are one column.
+std::string column_key(const std::string& column);
+int column_count(const Cells& columns, const std::string& key);
+
+// Quotes as CSV needs, and keeps a spreadsheet from taking text for a formula.
+std::string csv_line(const Cells& cells);
+
+}  // namespace tilesmith
