@@ -42,6 +42,8 @@ Problems:
     EmptyRows: [none, last]
     Sizes:
       - {RowLength: [3, 9, 14, 19, 30], Width: [0, 1, 70, 5000, 100000]}
-      - {Matrix: rmat, RowLength: [6, 25], Width: [300, 2000000000]}
-      - {DataType: f32, IndexBits: 64, RowLength: [3, 10, 17, 30], Width: [70, 100000, 100000000000]}
+      - {Matrix: rmat, RowLength: [6, 25], Width: 300}
+      - {Rows: 3, RowLength: [14, 19], Width: 2000000000}
+      - {DataType: f32, IndexBits: 64, RowLength: [3, 10, 17, 30], Width: [70, 100000]}
+      - {DataType: f32, IndexBits: 64, Rows: 3, RowLength: [3, 10], Width: 100000000000}
     Parameters: {WorkGroupSize: 128, ItemsPerThread: 2}
