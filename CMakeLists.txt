@@ -1,10 +1,13 @@
 cmake_minimum_required(VERSION 3.25)
-project(tilesmith VERSION 0.1.0 LANGUAGES C CXX)
+project(tilesmith VERSION 0.1.0 LANGUAGES C CXX DESCRIPTION "Generated GPU kernels for matrix products")
 
 option(TILESMITH_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(TILESMITH_INSTALL "Make rules for cmake --install and CPack" ${PROJECT_IS_TOP_LEVEL})
 option(TILESMITH_WERROR "Treat warnings as errors" OFF)
+set(TILESMITH_SHIPPED_CONFIGS "" CACHE STRING "Configs of a library to install as share/tilesmith/library.tsm")
+set(TILESMITH_SHIPPED_TARGETS sm_90a CACHE STRING "Its targets")
 
-if(NOT CMAKE_BUILD_TYPE)
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()
 set(CMAKE_CXX_STANDARD 20)
@@ -17,8 +20,10 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 set(CMAKE_COMPILE_WARNING_AS_ERROR ${TILESMITH_WERROR})
+set(CMAKE_BUILD_RPATH ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})  # for the emulator's plug-in
 
 include(cmake/dependencies.cmake)
+include(cmake/tilesmith_add_library.cmake)
 
 # GCC 12 sees overlaps and unset values that are not there in std::string and std::optional.
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers
@@ -40,6 +45,12 @@ add_subdirectory(runtime)
 add_subdirectory(generator)
 add_subdirectory(tools)
 add_subdirectory(examples)
+if(TILESMITH_INSTALL)
+  include(cmake/install.cmake)
+endif()
+if(TILESMITH_INSTALL AND PROJECT_IS_TOP_LEVEL)
+  include(cmake/package.cmake)
+endif()
 if(TILESMITH_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -13,6 +13,12 @@ endif()
 find_program(NVCC nvcc)
 cmake_path(SET nvcc_root NORMALIZE "${NVCC}/../..")
 set(cuda_roots $ENV{CUDA_HOME} $ENV{CUDA_PATH} ${PROJECT_SOURCE_DIR}/build/wheels/nvidia/cu13 /usr/local/cuda ${nvcc_root})
+if(SKBUILD)
+  # The NVRTC that pip brought for the build, since the installed program runs with that wheel.
+  execute_process(COMMAND ${Python_EXECUTABLE} -c "import sys; print(*(p + '/nvidia/cu13' for p in sys.path), sep=';', end='')"
+                  OUTPUT_VARIABLE wheel_roots)
+  list(PREPEND cuda_roots ${wheel_roots})
+endif()
 find_path(CUDA_INCLUDE_DIR nvrtc.h HINTS ${cuda_roots} PATH_SUFFIXES include REQUIRED)
 find_library(NVRTC_LIBRARY NAMES nvrtc libnvrtc.so.13 HINTS ${CUDA_INCLUDE_DIR}/.. PATH_SUFFIXES lib64 lib REQUIRED)
 find_library(CUBLASLT_LIBRARY NAMES cublasLt libcublasLt.so.13 HINTS ${CUDA_INCLUDE_DIR}/.. PATH_SUFFIXES lib64 lib)
@@ -32,3 +38,19 @@ execute_process(COMMAND ${TILESMITH_PYTHON} -c "import sys; print(*(p + '/nvidia
 list(APPEND wheel_folders ${PROJECT_SOURCE_DIR}/build/wheels/nvidia)
 find_path(CUSPARSELT_INCLUDE_DIR cusparseLt.h HINTS ${wheel_folders} ${CUDA_INCLUDE_DIR} PATH_SUFFIXES cusparselt/include cu13/include)
 find_library(CUSPARSELT_LIBRARY NAMES cusparseLt libcusparseLt.so.0 HINTS ${CUSPARSELT_INCLUDE_DIR}/.. PATH_SUFFIXES lib64 lib)
+
+# Optional, but for a wheel: the Python package.
+if(PROJECT_IS_TOP_LEVEL)
+  if(NOT Python_EXECUTABLE)
+    set(Python_EXECUTABLE ${TILESMITH_PYTHON})
+  endif()
+  find_package(Python 3.10 QUIET COMPONENTS Interpreter Development.Module)
+endif()
+if(Python_FOUND)
+  execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir OUTPUT_VARIABLE nanobind_folder
+                  OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+  find_package(nanobind CONFIG QUIET HINTS ${nanobind_folder})
+endif()
+if(SKBUILD AND NOT nanobind_FOUND)
+  message(FATAL_ERROR "A wheel needs nanobind, and the headers of Python 3.10 or later (python3-dev)")
+endif()

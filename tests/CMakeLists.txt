@@ -28,3 +28,28 @@ function(add_double vendor file)
 endfunction()
 add_double(cuda libcuda.so.1)
 add_double(hip libamdhip64.so.7 doubles/hip_runtime.cpp)
+
+# With sonames, by which the shims find them.
+foreach(double cuda/libcublas.so.13 cuda/libcublasLt.so.13 hip/libhipblas.so.3)
+  cmake_path(GET double PARENT_PATH vendor)
+  cmake_path(GET double FILENAME file)
+  add_library(double_of_${file} SHARED doubles/blas.c)
+  target_compile_options(double_of_${file} PRIVATE -Wno-unused-parameter)
+  set_target_properties(double_of_${file} PROPERTIES PREFIX "" OUTPUT_NAME ${file} SUFFIX ""
+                        LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/doubles/${vendor})
+endforeach()
+
+# Only so that the linter knows them: the tests build these projects against an installed copy.
+add_subdirectory(../examples/blas blas EXCLUDE_FROM_ALL)
+add_subdirectory(shipping/consumer EXCLUDE_FROM_ALL)
+
+# tools/stress builds these, with sanitizers.
+foreach(program threads fuzz)
+  add_executable(stress_${program} EXCLUDE_FROM_ALL stress/${program}.cpp)
+endforeach()
+target_link_libraries(stress_threads PRIVATE tilesmith_core)
+target_link_libraries(stress_fuzz PRIVATE tilesmith_tools -fsanitize=fuzzer)
+
+if(TILESMITH_INSTALL AND PROJECT_IS_TOP_LEVEL)
+  add_subdirectory(shipping)
+endif()

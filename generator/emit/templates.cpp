@@ -1,5 +1,7 @@
 #include "generator/emit/templates.hpp"
 
+#include <unistd.h>
+
 #include <nlohmann/json.hpp>
 
 #include "support/process.hpp"
@@ -8,7 +10,9 @@ namespace tilesmith {
 
 std::string python_program() {
   const char* chosen = std::getenv("TILESMITH_PYTHON");
-  return chosen != nullptr ? chosen : TILESMITH_PYTHON;
+  if (chosen != nullptr) return chosen;
+  // A package may be installed on another machine than built it.
+  return access(TILESMITH_PYTHON, X_OK) == 0 ? TILESMITH_PYTHON : "python3";
 }
 
 Templates::Templates(const fs::path& folder)

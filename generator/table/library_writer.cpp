@@ -6,6 +6,7 @@
 #include <mutex>
 
 #include "runtime/core/error.hpp"
+#include "runtime/core/stack.hpp"
 
 namespace tilesmith {
 namespace {
@@ -21,6 +22,27 @@ std::set<fs::path> files_named_by(const Table& table) {
     files.insert({kernel.source_file, kernel.code_file, kernel.portable_file});
   files.erase("");
   return files;
+}
+
+// Of the library in the folder, if there is one.
+std::set<fs::path> files_in(const fs::path& folder) {
+  if (!fs::exists(folder / table_file_name)) return {};
+  const std::variant<Table, Targets> read = read_table_or_targets(folder);
+  if (const Table* const table = std::get_if<Table>(&read)) return files_named_by(*table);
+  std::set<fs::path> files;
+  for (const std::string& target : std::get<Targets>(read)) {
+    if (!fs::exists(folder / target / table_file_name)) continue;
+    files.insert(fs::path(target) / table_file_name);
+    for (const fs::path& file : files_named_by(read_table(folder, target))) files.insert(target / file);
+  }
+  return files;
+}
+
+BuiltLibrary read_library(const Store& store, Table table) {
+  const Parts parts = parts_of(store, table);
+  LibraryFiles files;
+  for (const fs::path& file : files_named_by(table)) files[file] = parts.read(file);
+  return {std::move(table), std::move(files)};
 }
 
 // Also removes the folders that this empties.
@@ -77,33 +99,64 @@ BuiltLibrary build_library(const LibraryPlan& plan, const Templates& templates, 
       library.warnings.push_back(kernel.name + ": " + warning);
     }
   }
+  for (const auto& [name, contents] : library.files) table.checksums[name] = checksum(contents);
   return library;
+}
+
+LibraryFiles joined(const std::vector<BuiltLibrary>& libraries) {
+  LibraryFiles files;
+  Targets targets;
+  for (const BuiltLibrary& library : libraries) {
+    const std::string& target = library.table.target;
+    if (std::ranges::count(targets, target) != 0) throw std::invalid_argument(target + " is given twice");
+    targets.push_back(target);
+    const fs::path folder = libraries.size() > 1 ? target : "";
+    for (const auto& [name, contents] : library.files) files[folder / name] = contents;
+    files[folder / table_file_name] = serialise(library.table);
+  }
+  if (libraries.size() > 1) files[std::string(table_file_name)] = serialise(targets);
+  return files;
+}
+
+std::vector<BuiltLibrary> read_libraries(const Store& store) {
+  const std::variant<Table, Targets> read = read_table_or_targets(store);
+  if (const Table* const table = std::get_if<Table>(&read)) return {read_library(store, *table)};
+  std::vector<BuiltLibrary> libraries;
+  for (const std::string& target : std::get<Targets>(read))
+    libraries.push_back(read_library(store.within(target), read_table(store, target)));
+  return libraries;
 }
 
 void require_library_folder(const fs::path& folder) {
   if (folder.empty()) throw std::runtime_error("the output folder's name is empty");
   require_writable(folder / table_file_name);
   try {
-    if (fs::exists(folder / table_file_name)) read_table(folder);
+    files_in(folder);
   } catch (const Error& error) {
     throw std::runtime_error(
         fmt::format("{}; it will not be replaced, so move it or choose another folder", error.what()));
   }
 }
 
-void write_library(const BuiltLibrary& library, const fs::path& folder) {
-  require_library_folder(folder);
-  std::set<fs::path> old_files;
-  if (fs::exists(folder / table_file_name)) old_files = files_named_by(read_table(folder));
+void write_library(const LibraryFiles& files, const fs::path& folder) {
+  std::vector<fs::path> order;
+  std::vector<fs::path> tables;  // the outermost last
+  for (const auto& entry : files) {
+    const fs::path name = entry.first;
+    (name.filename() == table_file_name ? tables : order).push_back(name);
+  }
+  std::ranges::sort(tables, std::greater(), &fs::path::has_parent_path);
+  for (const fs::path& table : tables) require_library_folder((folder / table).parent_path());
+  order.insert(order.end(), tables.begin(), tables.end());
+  std::set<fs::path> old_files = files_in(folder);
 
   std::set<fs::path> added;
   try {
-    for (const auto& [name, contents] : library.files) {
+    for (const fs::path& name : order) {
       if (!fs::exists(folder / name)) added.insert(name);
-      write_file(folder / name, contents);
+      write_file(folder / name, files.at(name));
       old_files.erase(name);
     }
-    write_file(folder / table_file_name, serialise(library.table));
   } catch (...) {
     remove_files(folder, added);
     throw;

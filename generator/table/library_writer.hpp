@@ -18,18 +18,27 @@ struct BuildOptions {
 // A whole library, in memory.
 struct BuiltLibrary {
   Table table;
-  std::map<std::string, std::string> files;  // by path inside the library; table.json is not among them
-  std::vector<std::string> warnings;         // from the compiler, each with its kernel
+  LibraryFiles files;                 // table.json is not among them
+  std::vector<std::string> warnings;  // from the compiler, each with its kernel
 };
 
 BuiltLibrary build_library(const LibraryPlan& plan, const Templates& templates, const Target& target,
                            const BuildOptions& options);
+
+// One library for all their targets. Throws if two have the same.
+LibraryFiles joined(const std::vector<BuiltLibrary>& libraries);
+
+// A library for each target of this one, with every file checked.
+std::vector<BuiltLibrary> read_libraries(const Store& store);
 
 // Throws if `folder` cannot take a library, or has a table.json that is not tilesmith's.
 void require_library_folder(const fs::path& folder);
 
 // Files are named by their contents and the table is renamed into place last, so the folder holds one whole
 // library at every moment. Afterwards the files that only the old table names are removed, and no others.
-void write_library(const BuiltLibrary& library, const fs::path& folder);
+void write_library(const LibraryFiles& files, const fs::path& folder);
+inline void write_library(const BuiltLibrary& library, const fs::path& folder) {
+  write_library(joined({library}), folder);
+}
 
 }  // namespace tilesmith

@@ -8,11 +8,25 @@
 
 using namespace tilesmith;
 
+namespace {
+
+const char* overlay_from_environment() {
+  const char* const overlay = secure_getenv("TILESMITH_OVERLAY");
+  return overlay != nullptr && *overlay != '\0' ? overlay : nullptr;
+}
+
+tsm_library* open_stack(const Store& base, const char* overlay, const char* device) {
+  std::vector stores{base};
+  if (overlay != nullptr) stores.emplace_back(overlay);
+  return new tsm_library(stores, open_device(device != nullptr ? device : "auto"));
+}
+
+}  // namespace
+
 const char* tsm_last_error() { return last_error.data(); }
 
 tsm_status tsm_open(const char* dir, const char* device, tsm_library** library) {
-  const char* const overlay = secure_getenv("TILESMITH_OVERLAY");
-  return tsm_open_overlaid(dir, overlay != nullptr && *overlay != '\0' ? overlay : nullptr, device, library);
+  return tsm_open_overlaid(dir, overlay_from_environment(), device, library);
 }
 
 tsm_status tsm_open_overlaid(const char* dir, const char* overlay, const char* device,
@@ -20,10 +34,20 @@ tsm_status tsm_open_overlaid(const char* dir, const char* overlay, const char* d
   return guarded([&] {
     required(library, "library") = nullptr;
     if (required(dir, "dir") == '\0') refuse_argument("dir is empty");
-    std::vector<std::filesystem::path> folders{dir};
-    if (overlay != nullptr) folders.emplace_back(overlay);
-    *library = new tsm_library(folders, open_device(device != nullptr ? device : "auto"));
+    *library = open_stack(Store(dir), overlay, device);
   });
+}
+
+tsm_status tsm_open_embedded(const void* bundle, size_t bytes, const char* device, tsm_library** library) {
+  return guarded([&] {
+    required(library, "library") = nullptr;
+    const std::string_view contents(&required(static_cast<const char*>(bundle), "bundle"), bytes);
+    *library = open_stack(Store::in_memory(contents), overlay_from_environment(), device);
+  });
+}
+
+tsm_status tsm_device_name(tsm_library* library, const char** name) {
+  return guarded([&] { required(name, "name") = opened(library).device().info().id.c_str(); });
 }
 
 tsm_status tsm_preload(tsm_library* library) {

@@ -2,16 +2,11 @@
 
 namespace tilesmith {
 
-Library::Library(const std::vector<std::filesystem::path>& folders, std::shared_ptr<Device> device)
-    : stack_(folders),
+Library::Library(const std::vector<Store>& stores, std::shared_ptr<Device> device)
+    : stack_(stores, device->info().target),
       device_(std::move(device)),
       selector_(table(), device_->info().multiprocessors),
       slots_(table().kernels.size()) {
-  const DeviceInfo& info = device_->info();
-  if (!info.is_emulator() && !can_run(info.target, table().target)) {
-    throw Error(TSM_BAD_LIBRARY, folders.front().string() + " was generated for " + table().target +
-                                     ", but " + info.name + " is " + info.target);
-  }
   for (int kernel = 0; kernel < std::ssize(table().kernels); ++kernel)
     kernels_[table().kernels[kernel].name] = kernel;
 }
@@ -21,8 +16,7 @@ const LoadedKernel& Library::loaded(int kernel) {
   if (const LoadedKernel* ready = slot.ready.load(std::memory_order_acquire)) return *ready;
   const std::lock_guard lock(loading_);
   if (!slot.owner) {
-    const Stack::Layer& layer = stack_.layer_of(kernel);
-    slot.owner = device_->load(table().kernels[kernel], layer.folder, layer.headers);
+    slot.owner = device_->load(table().kernels[kernel], stack_.parts_of(kernel));
     slot.ready.store(slot.owner.get(), std::memory_order_release);
   }
   return *slot.owner;

@@ -13,10 +13,10 @@ namespace tilesmith {
 // A generated library, open on a device.
 class Library {
  public:
-  // See Stack for the folders.
-  Library(const std::vector<std::filesystem::path>& folders, std::shared_ptr<Device> device);
+  // See Stack for the stores.
+  Library(const std::vector<Store>& stores, std::shared_ptr<Device> device);
   Library(const std::filesystem::path& folder, std::shared_ptr<Device> device)
-      : Library(std::vector{folder}, std::move(device)) {}
+      : Library(std::vector<Store>{folder}, std::move(device)) {}
 
   const Table& table() const { return stack_.table(); }
   const Selector& selector() const { return selector_; }

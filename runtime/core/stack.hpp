@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/core/table.hpp"
+#include "runtime/devices/device.hpp"
 
 namespace tilesmith {
 
@@ -8,21 +8,19 @@ namespace tilesmith {
 // first.
 class Stack {
  public:
-  // The first is the base, whose cost model counts. Throws TSM_BAD_LIBRARY.
-  explicit Stack(const std::vector<std::filesystem::path>& folders);
+  // The first is the base, whose cost model counts. Of several targets it takes the best for a GPU of this
+  // architecture, or with none the first. Throws TSM_BAD_LIBRARY.
+  explicit Stack(const std::vector<Store>& stores, const std::string& architecture = {});
 
   const Table& table() const { return merged_; }
-
-  struct Layer {
-    std::filesystem::path folder;
-    Table headers;  // only those
-    int first_kernel;
-  };
-  const Layer& layer_of(int kernel) const;
+  const Parts& parts_of(int kernel) const { return std::prev(parts_.upper_bound(kernel))->second; }
 
  private:
-  std::vector<Layer> layers_;
+  std::map<int, Parts> parts_;  // by their first kernel
   Table merged_;
 };
+
+// The files that the table names. Reading one checks it against the table.
+Parts parts_of(const Store& store, const Table& table);
 
 }  // namespace tilesmith

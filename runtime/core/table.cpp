@@ -1,8 +1,6 @@
 #include "runtime/core/table.hpp"
 
 #include <algorithm>
-#include <cstring>
-#include <fstream>
 #include <map>
 #include <nlohmann/json.hpp>
 
@@ -13,6 +11,7 @@ namespace {
 
 using Json = nlohmann::json;
 constexpr std::string_view format_name = "tilesmith-table";
+constexpr std::string_view seal_start = ",\n \"checksum\": ";
 
 void require(bool condition, std::string_view problem) {
   if (!condition) throw std::invalid_argument(std::string(problem));
@@ -156,12 +155,20 @@ void decode_tuned(const Json& json, Table& table) {
   }
 }
 
-Table decode(const Json& json) {
+Targets decode_targets(const Json& json) {
+  Targets targets;
+  for (const Json& target : json) targets.push_back(inner_path(target));
+  require(!targets.empty(), "it lists no targets");
+  return targets;
+}
+
+std::variant<Table, Targets> decode(const Json& json) {
   require(json.is_object() && json.value("format", "") == format_name, "it is not a tilesmith table");
   const int version = bounded(json.at("version"), 1, 1 << 30);
   require(version <= table_format_version, "its format version " + std::to_string(version) +
                                                " needs a newer tilesmith; this one reads up to " +
                                                std::to_string(table_format_version));
+  if (json.contains("targets")) return decode_targets(json.at("targets"));
   Table table;
   table.target = json.at("target");
   table.include_folder = inner_path(json.at("include"));
@@ -173,6 +180,7 @@ Table decode(const Json& json) {
   for (const auto& [name, member] : cost_constant_names)
     table.constants.*member = positive(json.at("model").at(std::string(name)));
   decode_tuned(json, table);
+  table.checksums = json.value("checksums", table.checksums);
   return table;
 }
 
@@ -181,6 +189,13 @@ std::string lines(const Json& items) {
   std::string text = "[";
   for (const Json& item : items) text += (text.size() > 1 ? ",\n  " : "\n  ") + item.dump();
   return text + "]";
+}
+
+// The whole file. It ends with a checksum of all that comes before.
+std::string sealed(const std::string& keys) {
+  const std::string text = "{\"format\": " + Json(format_name).dump() +
+                           ", \"version\": " + std::to_string(table_format_version) + ", " + keys;
+  return text + std::string(seal_start) + Json(checksum(text)).dump() + "}\n";
 }
 
 }  // namespace
@@ -225,27 +240,46 @@ std::string serialise(const Table& table) {
   }
   Json model;
   for (const auto& [name, member] : cost_constant_names) model[std::string(name)] = table.constants.*member;
-  return "{\"format\": " + Json(format_name).dump() +
-         ", \"version\": " + std::to_string(table_format_version) +
-         ", \"target\": " + Json(table.target).dump() +
-         ",\n \"include\": " + Json(table.include_folder).dump() +
-         ",\n \"headers\": " + Json(table.headers).dump() + ",\n \"kernels\": " + lines(kernels) +
-         ",\n \"solutions\": " + lines(solutions) + ",\n \"model\": " + model.dump() +
-         ",\n \"winners\": " + lines(winners) + ",\n \"tuned\": " + lines(tuned) + "}\n";
+  return sealed("\"target\": " + Json(table.target).dump() + ",\n \"include\": " +
+                Json(table.include_folder).dump() + ",\n \"headers\": " + Json(table.headers).dump() +
+                ",\n \"kernels\": " + lines(kernels) + ",\n \"solutions\": " + lines(solutions) +
+                ",\n \"model\": " + model.dump() + ",\n \"winners\": " + lines(winners) +
+                ",\n \"tuned\": " + lines(tuned) + ",\n \"checksums\": " + Json(table.checksums).dump(2));
 }
 
-Table read_table(const std::filesystem::path& library_folder) {
-  const std::filesystem::path path = library_folder / table_file_name;
+std::string serialise(const Targets& targets) { return sealed("\"targets\": " + Json(targets).dump()); }
+
+std::variant<Table, Targets> read_table_or_targets(const Store& library) {
+  const std::string file(table_file_name);
+  const std::string text = library.read(file);
   try {
-    std::ifstream file(path);
-    if (!file) throw std::invalid_argument(std::strerror(errno));
-    return decode(Json::parse(file, [](int depth, Json::parse_event_t /*event*/, Json& /*value*/) {
+    const Json json = Json::parse(text, [](int depth, Json::parse_event_t /*event*/, Json& /*value*/) {
       if (depth > 16) throw std::invalid_argument("it nests too deeply");
       return true;
-    }));
+    });
+    std::variant<Table, Targets> decoded = decode(json);
+    require(!json.contains("checksum") ||
+                json.at("checksum") == checksum(std::string_view(text).substr(0, text.rfind(seal_start))),
+            "it is damaged; if it was edited on purpose, remove its key \"checksum\"");
+    return decoded;
   } catch (const std::exception& error) {
-    throw Error(TSM_BAD_LIBRARY, path.string() + ": " + error.what());
+    library.fail(file, error.what());
   }
+}
+
+Table read_table(const Store& library, const std::string& listed_target) {
+  const Store inner = library.within(listed_target);
+  std::variant<Table, Targets> read = read_table_or_targets(inner);
+  Table* const table = std::get_if<Table>(&read);
+  if (table == nullptr || table->target != listed_target)
+    inner.fail(std::string(table_file_name), "it is not a table for " + listed_target);
+  return std::move(*table);
+}
+
+Table read_table(const Store& library) {
+  std::variant<Table, Targets> read = read_table_or_targets(library);
+  if (Table* const table = std::get_if<Table>(&read)) return std::move(*table);
+  return read_table(library, std::get<Targets>(read).front());
 }
 
 }  // namespace tilesmith

@@ -1,11 +1,12 @@
 // table.json: a library's kernels and what selects among them. docs/formats.md describes the file.
 #pragma once
 
-#include <filesystem>
+#include <variant>
 #include <vector>
 
 #include "runtime/core/cost_constants.hpp"
 #include "runtime/core/problem_type.hpp"
+#include "runtime/core/store.hpp"
 
 namespace tilesmith {
 
@@ -86,6 +87,7 @@ struct Table {
   std::vector<Solution> solutions;
   std::vector<TunedShape> tuned;
   CostConstants constants;
+  std::map<std::string, std::string> checksums;  // by file
 
   std::optional<int> find_kernel(std::string_view name) const;
 };
@@ -107,9 +109,15 @@ constexpr Names<Helper, 8> names(Helper /*tag*/) {
 // Types that a helper treats alike share one kernel.
 std::string helper_name(Helper helper, const ProblemType& type);
 
-std::string serialise(const Table& table);
+// A library for several targets lists them in place of a table, and has a library for each in a subfolder.
+using Targets = std::vector<std::string>;
 
-// Throws TSM_BAD_LIBRARY, with the file and the cause.
-Table read_table(const std::filesystem::path& library_folder);
+std::string serialise(const Table& table);
+std::string serialise(const Targets& targets);
+
+// These throw TSM_BAD_LIBRARY, with the file and the cause.
+std::variant<Table, Targets> read_table_or_targets(const Store& library);
+Table read_table(const Store& library, const std::string& listed_target);
+Table read_table(const Store& library);  // of its first target
 
 }  // namespace tilesmith

@@ -11,23 +11,15 @@
 namespace tilesmith {
 namespace {
 
-// The plug-in lies in lib/, beside the shared runtime and next door to the program's bin/.
+// The loader finds the plug-in by the run path of whatever this code is linked into.
 std::shared_ptr<Device> open_emulator() {
-  namespace fs = std::filesystem;
-  constexpr const char* file = "libtilesmith_emulator.so";
-  Dl_info self{};
-  dladdr(reinterpret_cast<const void*>(&open_emulator), &self);
-  std::error_code ignored;
-  const fs::path beside_library = fs::path(self.dli_fname).parent_path() / file;
-  const fs::path beside_program =
-      fs::read_symlink("/proc/self/exe", ignored).parent_path() / ".." / "lib" / file;
-  const bool is_shared = fs::path(self.dli_fname).filename().string().starts_with("libtilesmith.so");
-  const fs::path plugin = is_shared ? beside_library : beside_program;
-
-  void* handle = dlopen(plugin.c_str(), RTLD_NOW | RTLD_LOCAL);
+  const std::string file = "libtilesmith_emulator.so";
+  void* handle = dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL);
   void* create = handle != nullptr ? dlsym(handle, "tsm_create_emulator") : nullptr;
   if (create == nullptr) throw Error(TSM_NO_DEVICE, std::string("cannot load the emulator: ") + dlerror());
-  return std::shared_ptr<Device>(reinterpret_cast<Device* (*)()>(create)());
+  std::shared_ptr<Device> emulator(reinterpret_cast<Device* (*)(int)>(create)(device_interface_version));
+  if (!emulator) throw Error(TSM_NO_DEVICE, file + " belongs to another version of tilesmith");
+  return emulator;
 }
 
 }  // namespace

@@ -1,7 +1,7 @@
 // What the runtime needs from a GPU, or from the emulator that stands in for one.
 #pragma once
 
-#include <filesystem>
+#include <functional>
 #include <memory>
 #include <span>
 
@@ -48,6 +48,14 @@ struct Launch {
   bool is_dependent = true;  // it may start under the previous kernel
 };
 
+// The files of a library, wherever they lie.
+struct Parts {
+  std::string target;
+  std::string include_folder;
+  std::vector<std::string> headers;                          // relative to it
+  std::function<std::string(const std::string& file)> read;  // throws TSM_BAD_LIBRARY if missing or damaged
+};
+
 class LoadedKernel {
  public:
   virtual ~LoadedKernel() = default;
@@ -67,11 +75,12 @@ class Device {
   // Between host and device in any direction, after the work in `stream`; returns when it is done.
   virtual void copy(void* to, const void* from, std::size_t bytes, Stream stream) = 0;
 
-  virtual std::unique_ptr<LoadedKernel> load(const Kernel& kernel,
-                                             const std::filesystem::path& library_folder,
-                                             const Table& table) = 0;
+  virtual std::unique_ptr<LoadedKernel> load(const Kernel& kernel, const Parts& parts) = 0;
   virtual tsm::TensorMap encode(const TensorDescription& tensor) = 0;
 };
+
+// Of the classes above, which the emulator's plug-in shares with the runtime.
+constexpr int device_interface_version = 2;
 
 inline bool is_amd(std::string_view target) { return target.starts_with("gfx"); }
 

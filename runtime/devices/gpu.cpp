@@ -2,19 +2,14 @@
 
 #include <dlfcn.h>
 
-#include <fstream>
-#include <sstream>
-
 #include "runtime/core/error.hpp"
 
 namespace tilesmith {
 
-std::string Gpu::read_code(const std::filesystem::path& path, std::optional<u64> bytes) {
-  std::ostringstream contents;
-  contents << std::ifstream(path, std::ios::binary).rdbuf();
-  std::string code = std::move(contents).str();
-  if (code.empty() || code.size() != bytes.value_or(code.size()))
-    throw Error(TSM_BAD_LIBRARY, path.string() + ": the code object is missing or damaged");
+std::string Gpu::read_code(const Kernel& kernel, const Parts& parts) {
+  std::string code = parts.read(kernel.code_file);
+  if (code.empty() || code.size() != kernel.code_bytes)
+    throw Error(TSM_BAD_LIBRARY, kernel.code_file + ": the code object has the wrong size");
   return code;
 }
 

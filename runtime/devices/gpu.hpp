@@ -39,7 +39,7 @@ class Gpu : public Device {
 
  protected:
   // Throws TSM_BAD_LIBRARY. Drivers take no length, and would read past the end of a truncated file.
-  static std::string read_code(const std::filesystem::path& path, std::optional<u64> bytes);
+  static std::string read_code(const Kernel& kernel, const Parts& parts);
 };
 
 // A function that a driver must have. Throws TSM_NO_DEVICE.

@@ -9,7 +9,7 @@
 #include <functional>
 
 #include "runtime/core/error.hpp"
-#include "runtime/devices/device.hpp"
+#include "runtime/core/stack.hpp"
 #include "support/files.hpp"
 #include "templates/harness/oracle.h"
 
@@ -51,7 +51,7 @@ std::optional<Function> emulated_function(const fs::path& folder, const std::str
   const std::optional<int> index = table.find_kernel(name);
   if (!index) return std::nullopt;
   const Kernel& kernel = table.kernels[*index];
-  const std::shared_ptr<LoadedKernel> code = emulator().load(kernel, folder, table);
+  const std::shared_ptr<LoadedKernel> code = emulator().load(kernel, parts_of(folder, table));
   return Function{argument_bytes_of(kernel),
                   [code](int blocks, Arguments arguments) {
                     const Region everything{"memory", 4096, u64{1} << 60, true, true};
@@ -161,6 +161,8 @@ CUresult cuMemAlloc(CUdeviceptr* memory, size_t bytes) {
 CUresult cuMemFree(CUdeviceptr memory) {
   return after_pending([&] { emulator().release(pointer_to(memory)); });
 }
+CUresult cuMemAllocAsync(CUdeviceptr* memory, size_t bytes, CUstream) { return cuMemAlloc(memory, bytes); }
+CUresult cuMemFreeAsync(CUdeviceptr memory, CUstream) { return cuMemFree(memory); }
 CUresult cuMemsetD8(CUdeviceptr memory, unsigned char value, size_t bytes) {
   return after_pending([&] { std::memset(pointer_to(memory), value, bytes); });
 }
@@ -199,7 +201,10 @@ CUresult cuTensorMapEncodeTiled(CUtensorMap* map, CUtensorMapDataType type, cuui
                                                          element})));
 }
 
+CUstream stream_of_last_launch = nullptr;  // for tests to read
+
 CUresult cuLaunchKernelEx(const CUlaunchConfig* config, CUfunction handle, void** arguments, void**) {
+  stream_of_last_launch = config->hStream;
   if (contexts.back() == nullptr) return CUDA_ERROR_INVALID_CONTEXT;
   const Function& function = *reinterpret_cast<Function*>(handle);
   const auto blocks = static_cast<int>(config->gridDimX);

@@ -50,6 +50,10 @@ int hipGetDeviceProperties(char* properties, int /*device*/) {
 
 int hipMalloc(CUdeviceptr* memory, size_t bytes) { return cuMemAlloc(memory, bytes); }
 int hipFree(void* memory) { return cuMemFree(address_of(memory)); }
+int hipMallocAsync(CUdeviceptr* memory, size_t bytes, CUstream /*stream*/) {
+  return hipMalloc(memory, bytes);
+}
+int hipFreeAsync(void* memory, CUstream /*stream*/) { return hipFree(memory); }
 int hipMemset(void* memory, int value, size_t bytes) { return cuMemsetD8(address_of(memory), value, bytes); }
 int hipMemcpyAsync(void* to, const void* from, size_t bytes, int kind, CUstream stream) {
   return kind == 4 ? cuMemcpyAsync(address_of(to), address_of(from), bytes, stream) : invalid_value;

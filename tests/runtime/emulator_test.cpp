@@ -1,6 +1,7 @@
 // What the emulator reports, on kernels of a few lines. planted_bugs_test.cpp does the same on the real ones.
 #include <fmt/core.h>
 
+#include "generator/emit/templates.hpp"
 #include "runtime/core/error.hpp"
 #include "tests/helpers.hpp"
 #include "tsm/hardware.h"  // so that the linter sees the host twins
@@ -23,16 +24,18 @@ TSM_KERNEL(tiny, 128, 1, Global<int> in, Global<int> out) {{
   {}
 }})",
                                   wave_size, body));
-    Table table;
-    table.include_folder = source_folder() / "templates/include";
-    table.headers = {"tsm/host/basic.h", "tsm/host/hopper.h", "tsm/host/mma.h", "tsm/host/machine.h"};
+    Parts parts{"sm_90a", source_folder() / "templates/include", {}, [&](const std::string& name) {
+                  return read_file(path(name));
+                }};
+    const Templates templates;
+    for (const auto& header : templates.headers()) parts.headers.push_back(header.first);
     const std::array<u64, 2> addresses{address_of(in_.data()), address_of(out_.data())};
     const std::array<const void*, 2> arguments{&addresses[0], &addresses[1]};
     const std::array regions{Region{"in", addresses[0], 4 * 128L, false},
                              Region{"out", addresses[1], 4 * 128L, true}};
     try {
       open_device("emulator")
-          ->load({"tiny", 128, 1024, {}, "kernel.cu"}, path(""), table)
+          ->load({"tiny", 128, 1024, {}, "kernel.cu"}, parts)
           ->launch({1, arguments, regions}, nullptr);
     } catch (const Error& error) {
       return error.what();

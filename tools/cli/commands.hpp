@@ -27,7 +27,13 @@ struct GenerateOptions {
   std::filesystem::path output;
   bool strict = false;
 };
-int generate(const GenerateOptions& options);
+int generate(const GenerateOptions& options);  // its target may be several, with commas between
+
+struct BundleOptions {
+  std::vector<std::filesystem::path> libraries;
+  std::filesystem::path output;
+};
+int bundle(const BundleOptions& options);
 
 struct CheckOptions {
   SourceOptions source;

@@ -15,35 +15,57 @@ std::string first_line_of(const Command& command) {
   return run.output.substr(0, run.output.find('\n'));
 }
 
-void print_part(std::string_view part, std::string_view needed_for,
+void print_part(std::string_view part, std::string_view needed_for, std::string_view remedy,
                 const std::function<std::string()>& probe) {
   try {
     fmt::print("{:<18} {}\n", part, probe());
   } catch (const std::exception& error) {
-    fmt::print("{:<18} missing, needed for {}: {}\n", part, needed_for, error.what());
+    fmt::print("{:<18} missing, needed for {}: {}\n{:<18} to get it: {}\n", part, needed_for, error.what(),
+               "", remedy);
   }
+}
+
+std::string shipped_library() {
+  const fs::path prefix = fs::read_symlink("/proc/self/exe").parent_path().parent_path();
+  const fs::path file = prefix / "share/tilesmith/library.tsm";
+  if (!fs::exists(file)) throw std::runtime_error("there is no " + file.string());
+  return fmt::format("{}, with {} kernels", file.string(), read_table(file).kernels.size());
 }
 
 }  // namespace
 
 int doctor() {
-  print_part("GPU", "tune and bench", [] {
+  print_part("GPU", "tune and bench", "install NVIDIA's driver, or ROCm", [] {
     const DeviceInfo gpu = open_device("auto")->info();
     return fmt::format("{}, {}, {} multiprocessors", gpu.name, gpu.target, gpu.multiprocessors);
   });
-  print_part("templates", "building kernels", [] { return fs::canonical(Templates().folder()).string(); });
-  print_part("Jinja2", "building kernels", [] {
-    return first_line_of({python_program(), "-c", "import jinja2; print(jinja2.__version__)"});
+  const char* const reinstall = "install tilesmith again, and move its folders only together";
+  print_part("templates", "building kernels", reinstall,
+             [] { return fs::canonical(Templates().folder()).string(); });
+  print_part("Jinja2", "building kernels",
+             "apt install python3-jinja2, or name a Python that has it in TILESMITH_PYTHON", [] {
+               return first_line_of({python_program(), "-c", "import jinja2; print(jinja2.__version__)"});
+             });
+  print_part("NVIDIA compiler", "NVIDIA targets", "install the CUDA toolkit",
+             [] { return compiler_version(find_target("sm_90a")); });
+  print_part("AMD compiler", "AMD targets", "apt install clang-22 lld-22, or install ROCm",
+             [] { return compiler_version(find_target("gfx942")); });
+  print_part("cache", "building kernels", "name a writable folder in TILESMITH_CACHE", [] {
+    require_writable(cache_folder() / "entry");
+    return cache_folder().string();
   });
-  print_part("NVIDIA compiler", "NVIDIA targets", [] { return compiler_version(find_target("sm_90a")); });
-  print_part("AMD compiler", "AMD targets", [] { return compiler_version(find_target("gfx942")); });
-  print_part("cache", "building kernels", [] { return cache_folder().string(); });
-  print_part("emulator", "check without a GPU",
+  print_part("emulator", "check without a GPU", reinstall,
              [] { return open_device("emulator")->info().id + " plug-in found"; });
-  print_part("host compiler", "the emulator", [] { return first_line_of({host_compiler(), "--version"}); });
-  print_part("cuBLASLt", "bench's peer", cublaslt_version);
-  print_part("cuSPARSELt", "bench's 2:4 peer", cusparselt_version);
-  print_part("compute-sanitizer", "check --sanitize", [] {
+  print_part("host compiler", "the emulator", "apt install g++, or name one in TILESMITH_HOST_COMPILER", [] {
+    return first_line_of({host_compiler(), "--version"});
+  });
+  print_part("shipped library", "Python and the shims, unless they are given another",
+             "build with -DTILESMITH_SHIPPED_CONFIGS=configs/library, and install", shipped_library);
+  print_part("cuBLASLt", "bench's peer", "install the CUDA toolkit, and build tilesmith again",
+             cublaslt_version);
+  print_part("cuSPARSELt", "bench's 2:4 peer",
+             "pip install nvidia-cusparselt-cu13, and build tilesmith again", cusparselt_version);
+  print_part("compute-sanitizer", "check --sanitize", "put the CUDA toolkit's bin/ on the PATH", [] {
     return first_line_of({"compute-sanitizer", "--version"});
   });
   return exit_success;

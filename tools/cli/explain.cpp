@@ -100,8 +100,8 @@ void print_ranking(const Table& table, const Selector& selector, const GemmCall&
 
 int explain(const ExplainOptions& options) {
   const Problem problem = problem_of(options.settings);
-  std::vector<fs::path> folders{options.library};
-  if (!options.overlay.empty()) folders.push_back(options.overlay);
+  std::vector<Store> folders{options.library};
+  if (!options.overlay.empty()) folders.emplace_back(options.overlay);
   const Stack stack(folders);
   const Table& table = stack.table();
   const Selector selector(table, find_target(table.target).multiprocessors);

@@ -1,10 +1,22 @@
+#include <fmt/core.h>
+
+#include "support/text.hpp"
 #include "tools/cli/workload.hpp"
 
 namespace tilesmith {
+namespace {
 
-int generate(const GenerateOptions& options) {
-  const Target target = choose_target(options.source.target, std::nullopt);
-  require_library_folder(options.output);
+std::vector<Target> targets_of(const std::string& names) {
+  if (names.empty()) return {choose_target(names, std::nullopt)};
+  std::vector<Target> targets;
+  for (const std::string& name : split(names, ",")) {
+    const Target target = find_target(name);
+    if (std::ranges::count(targets, target.name, &Target::name) == 0) targets.push_back(target);
+  }
+  return targets;
+}
+
+std::optional<BuiltLibrary> build_for(const Target& target, const GenerateOptions& options) {
   const Workload workload = load_workload(options.source, target);
   const std::set<fs::path>& files = workload.config.result_files;
   const std::vector<TuningResult> current =
@@ -20,7 +32,37 @@ int generate(const GenerateOptions& options) {
   for (const CsrCase& each : workload.csr_cases) {
     if (each.rejected == nullptr) plan.add_solution(each);
   }
-  return publish_library(std::move(plan), current, options.source, target, options.output, options.strict);
+  return build_tuned(std::move(plan), current, options.source, target, options.strict);
+}
+
+}  // namespace
+
+int generate(const GenerateOptions& options) {
+  const std::vector<Target> targets = targets_of(options.source.target);
+  require_library_folder(options.output);
+  std::vector<BuiltLibrary> libraries;
+  for (const Target& target : targets) {
+    std::optional<BuiltLibrary> library = build_for(target, options);
+    if (!library) return exit_check_failed;
+    libraries.push_back(std::move(*library));
+  }
+  publish_libraries(libraries, options.output);
+  return exit_success;
+}
+
+int bundle(const BundleOptions& options) {
+  require_no_input(options.output, options.libraries);
+  if (options.output.filename() == table_file_name)
+    throw std::invalid_argument(options.output.string() + " is the name of a library's table");
+  std::vector<BuiltLibrary> libraries;
+  for (const fs::path& path : options.libraries)
+    std::ranges::move(read_libraries(path), std::back_inserter(libraries));
+  write_file(options.output, bundle_of(joined(libraries)));
+  for (const BuiltLibrary& library : libraries) {
+    fmt::print("wrote {}: {} kernels for {}\n", options.output.string(), library.table.kernels.size(),
+               library.table.target);
+  }
+  return exit_success;
 }
 
 }  // namespace tilesmith

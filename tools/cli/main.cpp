@@ -90,9 +90,16 @@ void add_check_options(CLI::App& command, CheckOptions& options) {
 
 void add_generate_options(CLI::App& command, GenerateOptions& options) {
   add_source_options(command, options.source);
+  CLI::Option* const target = command.get_option("--target");
+  target->join(',')->description(target->get_description() + ". May repeat");
   add_path(command, "-o,--output", options.output, "The library's folder")->required();
   command.add_flag("--strict", options.strict,
                    "Fail if a kernel spills registers or has its wgmmas serialised");
+}
+
+void add_bundle_options(CLI::App& command, BundleOptions& options) {
+  add_inputs(command, "LIBRARY", options.libraries, "Folders or bundles, each for other targets");
+  add_path(command, "-o,--output", options.output, "The file")->required();
 }
 
 void add_publish_options(CLI::App& command, PublishOptions& options) {
@@ -215,6 +222,8 @@ int run(int argc, char** argv) {
   };
   add_command("generate", "Write a library. Needs no GPU", generate, add_generate_options,
               "configs/library --target sm_90a -o library");
+  add_command("bundle", "Check libraries, and join them in one file", bundle, add_bundle_options,
+              "tuned_h100 tuned_mi300 -o kernels.tsm");
   add_command("check", "Compare every element of every case with a reference", check, add_check_options,
               "my.yaml --edges --json report.json");
   add_command("tune", "Check and time the candidates, and write the best as a library", tune,

@@ -120,13 +120,13 @@ std::vector<Case> accepted(const std::vector<Case>& cases) {
   return legal;
 }
 
-int publish_library(LibraryPlan plan, const std::vector<TuningResult>& current, const SourceOptions& options,
-                    const Target& target, const fs::path& folder, bool strict) {
+std::optional<BuiltLibrary> build_tuned(LibraryPlan plan, const std::vector<TuningResult>& current,
+                                        const SourceOptions& options, const Target& target, bool strict) {
   const std::vector<TuningResult> tuned = winners(current);
   for (const TuningResult& winner : tuned) plan.add_tuned(winner.as_case());
   plan.calibration = calibrate(current, target);
-  const BuiltLibrary library = build_with_progress(plan, Templates(options.templates), target,
-                                                   {options.jobs.value_or(available_cores())});
+  BuiltLibrary library = build_with_progress(plan, Templates(options.templates), target,
+                                             {options.jobs.value_or(available_cores())});
 
   const auto stale = std::ranges::count_if(tuned, [&](const TuningResult& winner) {
     return winner.source !=
@@ -137,12 +137,16 @@ int publish_library(LibraryPlan plan, const std::vector<TuningResult>& current, 
         fmt::format("{} tuned shapes were timed with older kernel sources; tune would retime them", stale));
   for (const std::string& warning : library.warnings)
     fmt::print(stderr, "{}: {}\n", strict ? "error" : "warning", warning);
-  if (strict && !library.warnings.empty()) return exit_check_failed;
+  if (strict && !library.warnings.empty()) return std::nullopt;
+  return library;
+}
 
-  write_library(library, folder);
-  fmt::print("wrote {}: {} kernels and {} tuned shapes for {}\n", folder.string(),
-             library.table.kernels.size(), library.table.tuned.size(), target.name);
-  return exit_success;
+void publish_libraries(const std::vector<BuiltLibrary>& libraries, const fs::path& folder) {
+  write_library(joined(libraries), folder);
+  for (const BuiltLibrary& library : libraries) {
+    fmt::print("wrote {}: {} kernels and {} tuned shapes for {}\n", folder.string(),
+               library.table.kernels.size(), library.table.tuned.size(), library.table.target);
+  }
 }
 
 }  // namespace tilesmith

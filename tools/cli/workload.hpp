@@ -40,9 +40,12 @@ Workload load_workload(const SourceOptions& options, const Target& target);
 
 std::vector<Case> accepted(const std::vector<Case>& cases);
 
-// Adds the winners among current results, fits the cost model to them, and writes the library. With `strict`,
-// a compiler warning stops it and gives exit status 1.
-int publish_library(LibraryPlan plan, const std::vector<TuningResult>& current, const SourceOptions& options,
-                    const Target& target, const fs::path& folder, bool strict);
+// Adds the winners among current results, fits the cost model to them, and builds the library. With `strict`,
+// a compiler warning is an error, and there is no library.
+std::optional<BuiltLibrary> build_tuned(LibraryPlan plan, const std::vector<TuningResult>& current,
+                                        const SourceOptions& options, const Target& target, bool strict);
+
+// Writes them as one library, and says so.
+void publish_libraries(const std::vector<BuiltLibrary>& libraries, const fs::path& folder);
 
 }  // namespace tilesmith

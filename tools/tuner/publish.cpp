@@ -53,7 +53,7 @@ void publish_results(const std::vector<TuningResult>& results, const std::vector
     if (served.insert(problem.type().as_stored()).second)
       plan.add_solution(default_case(problem, {}, target));
   }
-  publish_library(std::move(plan), current, source, target, options.output, false);
+  publish_libraries({build_tuned(std::move(plan), current, source, target, false).value()}, options.output);
   write_file(options.output / "winners.jsonl", compact_records(current, best));
 }
 

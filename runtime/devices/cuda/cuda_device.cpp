@@ -218,18 +218,14 @@ void CudaDevice::copy(void* to, const void* from, std::size_t bytes, Stream stre
   check_cuda(cuda().cuStreamSynchronize(queue), "finish the GPU's work");
 }
 
-std::unique_ptr<LoadedKernel> CudaDevice::load(const Kernel& kernel,
-                                               const std::filesystem::path& library_folder,
-                                               const Table& table) {
+std::unique_ptr<LoadedKernel> CudaDevice::load(const Kernel& kernel, const Parts& parts) {
   // A code object runs within its own generation, such as all of sm_8x.
   const auto generation = [](const std::string& name) {
     return name.substr(0, name.find_last_of("0123456789"));
   };
-  const bool is_native = generation(info_.target) == generation(table.target);
-  return load_code(kernel,
-                   is_native ? read_code(library_folder / kernel.code_file, kernel.code_bytes)
-                             : read_code(library_folder / kernel.portable_file, std::nullopt),
-                   table.target);
+  const bool is_native = generation(info_.target) == generation(parts.target);
+  return load_code(kernel, is_native ? read_code(kernel, parts) : parts.read(kernel.portable_file),
+                   parts.target);
 }
 
 std::unique_ptr<LoadedKernel> CudaDevice::load_code(const Kernel& kernel, const std::string& code,

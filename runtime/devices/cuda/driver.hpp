@@ -23,6 +23,8 @@ namespace tilesmith {
   X(cuCtxPopCurrent)                             \
   X(cuMemAlloc)                                  \
   X(cuMemFree)                                   \
+  X(cuMemAllocAsync)                             \
+  X(cuMemFreeAsync)                              \
   X(cuMemsetD8)                                  \
   X(cuMemcpyAsync)                               \
   X(cuModuleLoadData)                            \

@@ -19,19 +19,24 @@ constexpr int multiprocessors = 132;
 constexpr int running_clusters = 3;
 constexpr int most_cluster_blocks = 8;
 
-fs::path compile_for_host(const Kernel& kernel, const fs::path& folder, const Table& table) {
+fs::path compile_for_host(const Kernel& kernel, const Parts& parts) {
   const char* level = std::getenv("TILESMITH_HOST_OPTIMISATION");
   Command command{host_compiler(),     "-std=c++17", std::string("-O") + (level != nullptr ? level : "1"),
                   "-shared",           "-fPIC",      "-fvisibility=hidden",
                   "-ffp-contract=off", "-w"};
   static const std::string compiler = run_command({command.front(), "--version"}).output;
 
-  std::string key = compiler + shell_line(command) + read_file(folder / kernel.source_file);
-  for (const std::string& header : table.headers) key += read_file(folder / table.include_folder / header);
+  const std::string source = parts.read(kernel.source_file);
+  std::string key = compiler + shell_line(command) + source;
+  LibraryFiles headers;
+  for (const std::string& header : parts.headers)
+    key += headers[header] = parts.read(parts.include_folder + "/" + header);
   return cached(key, ".so", [&] {
     const TemporaryFolder scratch;
-    command.insert(command.end(), {"-I", folder / table.include_folder, "-x", "c++",
-                                   folder / kernel.source_file, "-o", scratch / "kernel.so"});
+    for (const auto& [header, text] : headers) write_file(scratch / header, text);
+    write_file(scratch / "kernel.cu", source);
+    command.insert(command.end(),
+                   {"-I", scratch.path(), "-x", "c++", scratch / "kernel.cu", "-o", scratch / "kernel.so"});
     const Finished run = run_command(command);
     if (run.status != 0) throw std::runtime_error(run.output);
     return read_file(scratch / "kernel.so");
@@ -98,12 +103,10 @@ class Emulator final : public Device {
     std::memmove(to, from, bytes);
   }
 
-  std::unique_ptr<LoadedKernel> load(const Kernel& kernel, const fs::path& folder,
-                                     const Table& table) override {
+  std::unique_ptr<LoadedKernel> load(const Kernel& kernel, const Parts& parts) override {
     try {
-      const int most_shared_bytes = is_amd(table.target) ? 327680 : 232448;  // of each vendor's largest
-      return std::make_unique<EmulatedKernel>(kernel, compile_for_host(kernel, folder, table),
-                                              most_shared_bytes);
+      const int most_shared_bytes = is_amd(parts.target) ? 327680 : 232448;  // of each vendor's largest
+      return std::make_unique<EmulatedKernel>(kernel, compile_for_host(kernel, parts), most_shared_bytes);
     } catch (const std::runtime_error& error) {
       throw Error(TSM_BAD_LIBRARY,
                   fmt::format("cannot build {} for the emulator: {}", kernel.name, error.what()));
@@ -121,4 +124,7 @@ class Emulator final : public Device {
 }  // namespace
 }  // namespace tilesmith::emulator
 
-extern "C" TSM_API tilesmith::Device* tsm_create_emulator() { return new tilesmith::emulator::Emulator; }
+extern "C" TSM_API tilesmith::Device* tsm_create_emulator(int interface_version) {
+  return interface_version == tilesmith::device_interface_version ? new tilesmith::emulator::Emulator
+                                                                  : nullptr;
+}

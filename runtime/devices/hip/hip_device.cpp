@@ -149,10 +149,8 @@ void HipDevice::copy(void* to, const void* from, std::size_t bytes, Stream strea
   check_hip(hip().hipStreamSynchronize(stream), "finish the GPU's work");
 }
 
-std::unique_ptr<LoadedKernel> HipDevice::load(const Kernel& kernel,
-                                              const std::filesystem::path& library_folder,
-                                              const Table& table) {
-  return load_code(kernel, read_code(library_folder / kernel.code_file, kernel.code_bytes), table.target);
+std::unique_ptr<LoadedKernel> HipDevice::load(const Kernel& kernel, const Parts& parts) {
+  return load_code(kernel, read_code(kernel, parts), parts.target);
 }
 
 std::unique_ptr<LoadedKernel> HipDevice::load_code(const Kernel& kernel, const std::string& code,

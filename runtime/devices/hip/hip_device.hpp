@@ -15,8 +15,7 @@ class HipDevice final : public Gpu {
   void release(void* memory) override;
   void fill(void* memory, unsigned char value, std::size_t bytes) override;
   void copy(void* to, const void* from, std::size_t bytes, Stream stream) override;
-  std::unique_ptr<LoadedKernel> load(const Kernel& kernel, const std::filesystem::path& library_folder,
-                                     const Table& table) override;
+  std::unique_ptr<LoadedKernel> load(const Kernel& kernel, const Parts& parts) override;
   tsm::TensorMap encode(const TensorDescription& tensor) override;
 
   std::shared_ptr<void> make_current() const override;

@@ -33,15 +33,22 @@ TSM_API const char* tsm_last_error(void);
 
 typedef struct tsm_library tsm_library;
 
-/* `device` is "auto" or NULL (the current GPU), "cuda:N", "hip:N" or "emulator". "auto" never means the
- * emulator. A kernel's code loads on its first use; tsm_preload loads all of it now. */
+/* `dir` is a library's folder, or a file from `tilesmith bundle`. `device` is "auto" or NULL (the current
+ * GPU), "cuda:N", "hip:N" or "emulator". "auto" never means the emulator. A kernel's code is checked and
+ * loaded on its first use; tsm_preload does that for all of it now. */
 TSM_API tsm_status tsm_open(const char* dir, const char* device, tsm_library** library);
 TSM_API tsm_status tsm_preload(tsm_library* library);
 /* The same, with a second library, such as one tuned for your workload, laid over the first: its tuned shapes
  * come first, and its kernels are added. tsm_open takes $TILESMITH_OVERLAY for it. */
 TSM_API tsm_status tsm_open_overlaid(const char* dir, const char* overlay, const char* device,
                                      tsm_library** library);
+/* Like tsm_open, for a bundle in host memory, which must stay there until tsm_close. */
+TSM_API tsm_status tsm_open_embedded(const void* bundle, size_t bytes, const char* device,
+                                     tsm_library** library);
 TSM_API tsm_status tsm_close(tsm_library* library);
+
+/* The device that it is open on, such as "cuda:0". The name lives as long as the library. */
+TSM_API tsm_status tsm_device_name(tsm_library* library, const char** name);
 
 /* ---- GEMM ---- */
 

@@ -1,0 +1,10 @@
+# `cpack` in the build folder writes a tarball and a .deb.
+set(CPACK_GENERATOR TGZ DEB)
+set(CPACK_PACKAGE_CONTACT "The tilesmith maintainers")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION devel)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS python3-jinja2)
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS g++)
+include(CPack)

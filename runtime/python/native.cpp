@@ -1,0 +1,201 @@
+// tilesmith._native: the C API and DLPack, and no decisions. Addresses and streams are integers.
+#include <nanobind/nanobind.h>
+#include <nanobind/ndarray.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/vector.h>
+#include <tilesmith/tilesmith.h>
+
+#include <bit>
+#include <memory>
+
+namespace nb = nanobind;
+
+namespace {
+
+using Address = std::uintptr_t;
+using Extents = std::vector<std::int64_t>;
+using WithoutGil = nb::call_guard<nb::gil_scoped_release>;
+
+struct Error : std::runtime_error {
+  using runtime_error::runtime_error;
+};
+
+void require(tsm_status status) {
+  if (status != TSM_SUCCESS) throw Error(tsm_last_error());
+}
+
+void* at(Address address) { return std::bit_cast<void*>(address); }
+
+struct Library {
+  Library(const std::string& path, const std::string& device, const std::optional<std::string>& overlay) {
+    tsm_library* opened = nullptr;
+    require(overlay ? tsm_open_overlaid(path.c_str(), overlay->c_str(), device.c_str(), &opened)
+                    : tsm_open(path.c_str(), device.c_str(), &opened));
+    handle.reset(opened, tsm_close);
+  }
+  operator tsm_library*() const { return handle.get(); }
+
+  std::shared_ptr<tsm_library> handle;
+};
+
+// It keeps its library open.
+struct Memory {
+  Memory(const Library& library, std::size_t bytes) {
+    void* allocated = nullptr;
+    require(tsm_malloc(library, bytes, &allocated));
+    data.reset(allocated, [library](void* memory) { tsm_free(library, memory); });
+  }
+
+  std::shared_ptr<void> data;
+};
+
+// It keeps the exporter's memory alive.
+struct Imported {
+  Imported(nb::handle exporter, bool writable)
+      : array(writable ? nb::ndarray<nb::ro>(nb::cast<nb::ndarray<>>(exporter, false))
+                       : nb::cast<nb::ndarray<nb::ro>>(exporter, false)) {}
+
+  nb::tuple tuple_of(const std::int64_t* values) const {
+    return nb::tuple(nb::cast(Extents(values, values + array.ndim())));
+  }
+
+  nb::ndarray<nb::ro> array;
+};
+
+nb::ndarray<> export_memory(Memory& memory, const std::vector<std::size_t>& shape, const Extents& strides,
+                            std::uint8_t code, std::uint8_t bits, int device_type, int device_id) {
+  return {memory.data.get(), shape.size(),    shape.data(), nb::find(memory),
+          strides.data(),    {code, bits, 1}, device_type,  device_id};
+}
+
+template <class Struct, class Pointer>
+void bind_address(nb::class_<Struct>& bound, const char* name, Pointer Struct::*member) {
+  bound.def_prop_rw(
+      name, [member](const Struct& self) { return std::bit_cast<Address>(self.*member); },
+      [member](Struct& self, Address address) { self.*member = std::bit_cast<Pointer>(address); });
+}
+
+#define TSM_VALUE(member) bound.def_rw(#member, &Struct::member)
+#define TSM_ADDRESS(member) bind_address(bound, #member, &Struct::member)
+
+void bind_memory(nb::module_& module) {
+  nb::class_<Memory>(module, "Memory")
+      .def(nb::init<const Library&, std::size_t>())
+      .def("export", export_memory, nb::rv_policy::reference);
+  nb::class_<Imported>(module, "Imported")
+      .def(nb::init<nb::handle, bool>())
+      .def_prop_ro("address", [](const Imported& self) { return std::bit_cast<Address>(self.array.data()); })
+      .def_prop_ro("shape", [](const Imported& self) { return self.tuple_of(self.array.shape_ptr()); })
+      .def_prop_ro("strides", [](const Imported& self) { return self.tuple_of(self.array.stride_ptr()); })
+      .def_prop_ro("device",
+                   [](const Imported& self) {
+                     return nb::make_tuple(self.array.device_type(), self.array.device_id());
+                   })
+      .def_prop_ro("element", [](const Imported& self) {
+        return nb::make_tuple(self.array.dtype().code, self.array.dtype().bits);
+      });
+}
+
+void bind_gemm(nb::module_& module, nb::class_<Library>& library) {
+  using Struct = tsm_gemm_args;
+  nb::class_<Struct> bound(module, "GemmArgs");
+  bound.def("__init__", [](Struct* self) { new (self) Struct(TSM_GEMM_ARGS_INIT); });
+  TSM_VALUE(m), TSM_VALUE(n), TSM_VALUE(k), TSM_VALUE(batch), TSM_VALUE(sparse);
+  TSM_VALUE(alpha), TSM_VALUE(alpha_imag), TSM_VALUE(beta), TSM_VALUE(beta_imag);
+  TSM_ADDRESS(a), TSM_VALUE(a_type), TSM_VALUE(lda), TSM_VALUE(stride_a), TSM_VALUE(trans_a);
+  TSM_ADDRESS(b), TSM_VALUE(b_type), TSM_VALUE(ldb), TSM_VALUE(stride_b), TSM_VALUE(trans_b);
+  TSM_ADDRESS(c), TSM_VALUE(ldc), TSM_VALUE(stride_c);
+  TSM_ADDRESS(d), TSM_VALUE(d_type), TSM_VALUE(ldd), TSM_VALUE(stride_d);
+  TSM_ADDRESS(bias), TSM_VALUE(bias_type), TSM_VALUE(bias_axis), TSM_VALUE(stride_bias);
+  TSM_ADDRESS(workspace), TSM_VALUE(workspace_size);
+  bound.def("activate", [](Struct& self, tsm_activation activation, double p0, double p1) {
+    self.activation = activation;
+    self.activation_args[0] = p0;
+    self.activation_args[1] = p1;
+  });
+
+  library
+      .def("supports",
+           [](const Library& self, const Struct& args) {
+             std::size_t bytes = 0;
+             return tsm_gemm_workspace_size(self, &args, &bytes) != TSM_NOT_SUPPORTED;
+           })
+      .def("workspace_size",
+           [](const Library& self, const Struct& args) {
+             std::size_t bytes = 0;
+             require(tsm_gemm_workspace_size(self, &args, &bytes));
+             return bytes;
+           })
+      .def(
+          "gemm",
+          [](const Library& self, const Struct& args, Address stream) {
+            require(tsm_gemm(self, &args, at(stream)));
+          },
+          WithoutGil());
+}
+
+void bind_sparse24(nb::module_& module, nb::class_<Library>& library) {
+  using Struct = tsm_sparse24_matrix;
+  nb::class_<Struct>(module, "Sparse24Matrix")
+      .def("__init__",
+           [](Struct* self, tsm_type type, std::int64_t rows, std::int64_t k, tsm_transpose trans,
+              std::int64_t ld) {
+             new (self) Struct{sizeof(Struct), rows, k, 1, ld, 0, type, TSM_SPARSE_A, trans, 0};
+           })
+      .def_prop_ro("bytes", [](const Struct& self) {
+        std::size_t bytes = 0;
+        require(tsm_sparse24_size(&self, &bytes));
+        return bytes;
+      });
+  library
+      .def(
+          "prune24",
+          [](const Library& self, const Struct& matrix, Address dense, Address pruned, Address stream) {
+            require(tsm_prune24(self, &matrix, at(dense), at(pruned), at(stream)));
+          },
+          WithoutGil())
+      .def(
+          "compress24",
+          [](const Library& self, const Struct& matrix, Address dense, Address buffer, std::size_t bytes,
+             Address stream) {
+            require(tsm_compress24(self, &matrix, at(dense), at(buffer), bytes, at(stream)));
+          },
+          WithoutGil())
+      .def(
+          "decompress24",
+          [](const Library& self, const Struct& matrix, Address buffer, std::size_t bytes, Address dense,
+             Address stream) {
+            require(tsm_decompress24(self, &matrix, at(buffer), bytes, at(dense), at(stream)));
+          },
+          WithoutGil());
+}
+
+}  // namespace
+
+NB_MODULE(_native, module) {  // NOLINT(performance-unnecessary-value-param)
+  nb::exception<Error>(module, "Error", PyExc_RuntimeError).attr("__module__") = "tilesmith";
+  nb::class_<Library> library(module, "Library");
+  library
+      .def(nb::init<const std::string&, const std::string&, const std::optional<std::string>&>(), nb::arg(),
+           nb::arg(), nb::arg().none())
+      .def_prop_ro("device",
+                   [](const Library& self) {
+                     const char* name = nullptr;
+                     require(tsm_device_name(self, &name));
+                     return name;
+                   })
+      .def(
+          "preload", [](const Library& self) { require(tsm_preload(self)); }, WithoutGil())
+      .def(
+          "wait",
+          [](const Library& self, Address stream) {
+            char from = 0;
+            char to = 0;
+            require(tsm_copy(self, &to, &from, 1, at(stream)));
+          },
+          WithoutGil());
+  bind_memory(module);
+  bind_gemm(module, library);
+  bind_sparse24(module, library);
+}

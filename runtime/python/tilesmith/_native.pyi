@@ -1,0 +1,86 @@
+from collections.abc import Sequence
+
+class Error(RuntimeError): ...
+
+class GemmArgs:
+    m: int
+    n: int
+    k: int
+    batch: int
+    sparse: int
+    alpha: float
+    alpha_imag: float
+    beta: float
+    beta_imag: float
+    a: int
+    a_type: int
+    lda: int
+    stride_a: int
+    trans_a: int
+    b: int
+    b_type: int
+    ldb: int
+    stride_b: int
+    trans_b: int
+    c: int
+    ldc: int
+    stride_c: int
+    d: int
+    d_type: int
+    ldd: int
+    stride_d: int
+    bias: int
+    bias_type: int
+    bias_axis: int
+    stride_bias: int
+    workspace: int
+    workspace_size: int
+    def activate(self, activation: int, p0: float, p1: float, /) -> None: ...
+
+class Sparse24Matrix:
+    def __init__(self, type: int, rows: int, k: int, trans: int, ld: int, /) -> None: ...
+    @property
+    def bytes(self) -> int: ...
+
+class Library:
+    def __init__(self, path: str, device: str, overlay: str | None, /) -> None: ...
+    @property
+    def device(self) -> str: ...
+    def preload(self) -> None: ...
+    def wait(self, stream: int, /) -> None: ...
+    def supports(self, args: GemmArgs, /) -> bool: ...
+    def workspace_size(self, args: GemmArgs, /) -> int: ...
+    def gemm(self, args: GemmArgs, stream: int, /) -> None: ...
+    def prune24(self, matrix: Sparse24Matrix, dense: int, pruned: int, stream: int, /) -> None: ...
+    def compress24(
+        self, matrix: Sparse24Matrix, dense: int, buffer: int, size: int, stream: int, /
+    ) -> None: ...
+    def decompress24(
+        self, matrix: Sparse24Matrix, buffer: int, size: int, dense: int, stream: int, /
+    ) -> None: ...
+
+class Memory:
+    def __init__(self, library: Library, size: int, /) -> None: ...
+    def export(
+        self,
+        shape: Sequence[int],
+        strides: Sequence[int],
+        code: int,
+        bits: int,
+        device_type: int,
+        device_id: int,
+        /,
+    ) -> object: ...
+
+class Imported:
+    def __init__(self, exporter: object, writable: bool, /) -> None: ...
+    @property
+    def address(self) -> int: ...
+    @property
+    def shape(self) -> tuple[int, ...]: ...
+    @property
+    def strides(self) -> tuple[int, ...]: ...
+    @property
+    def device(self) -> tuple[int, int]: ...
+    @property
+    def element(self) -> tuple[int, int]: ...

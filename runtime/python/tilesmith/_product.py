@@ -1,0 +1,93 @@
+"""From a row-major product of strided views to column-major calls of tsm_gemm."""
+
+from __future__ import annotations
+
+import itertools
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ._native import Error, GemmArgs
+from ._views import OP_N, OP_T, View, tsm_type
+
+SPARSE_A, SPARSE_B = 1, 2
+ALONG_M, ALONG_N = 0, 1
+
+
+class Scalars(NamedTuple):
+    alpha: complex
+    beta: complex
+    activation: tuple[int, float, float]
+    tf32: bool
+
+
+def runs_along_rows(vector: View) -> bool:
+    """Whether every row is the same adjacent values."""
+    (rows, columns), (row_stride, column_stride) = vector.shape[-2:], vector.strides[-2:]
+    return 0 in vector.shape or ((rows == 1 or row_stride == 0) and (columns == 1 or column_stride == 1))
+
+
+def _storage(k_last: View, if_k_major: int) -> tuple[int, int]:
+    """An operand's transpose and leading dimension. Where it may be either, K-major has the most kernels."""
+    if k_last.is_sparse:
+        return if_k_major, 1
+    if pitch := k_last.row_pitch():
+        return if_k_major, pitch
+    return OP_N + OP_T - if_k_major, k_last.transposed().row_pitch() or 0
+
+
+class Product(NamedTuple):
+    """All views have the same batch axes, and those of c and bias have the shape of d."""
+
+    a: View
+    b: View
+    d: View
+    c: View | None = None
+    bias: View | None = None
+
+    def transposed(self) -> Product:
+        c, bias = (view and view.transposed() for view in (self.c, self.bias))
+        return Product(self.b.transposed(), self.a.transposed(), self.d.transposed(), c, bias)
+
+    def arguments(self, scalars: Scalars) -> GemmArgs:
+        """Without addresses and batches. A row-major d is the column-major b^T a^T."""
+        args = GemmArgs()
+        (args.n, args.m), args.k = self.d.shape[-2:], self.a.shape[-1]
+        args.alpha, args.alpha_imag = scalars.alpha.real, scalars.alpha.imag
+        args.beta, args.beta_imag = scalars.beta.real, scalars.beta.imag
+        args.activate(*scalars.activation)
+        args.a_type, args.b_type = tsm_type(self.b.dtype, scalars.tf32), tsm_type(self.a.dtype, scalars.tf32)
+        args.trans_a, args.lda = _storage(self.b.transposed(), OP_T)
+        args.trans_b, args.ldb = _storage(self.a, OP_N)
+        args.sparse = SPARSE_A * self.b.is_sparse + SPARSE_B * self.a.is_sparse
+        args.d_type, args.ldd = tsm_type(self.d.dtype), self.d.row_pitch() or 0
+        args.ldc = (self.c or self.d).row_pitch() or 0
+        if self.bias:
+            if not runs_along_rows(self.bias) and not runs_along_rows(self.bias.transposed()):
+                raise Error("bias must have one value for each column of the result, or one for each row")
+            args.bias_type = tsm_type(self.bias.dtype)
+            args.bias_axis = ALONG_M if runs_along_rows(self.bias) else ALONG_N
+        return args
+
+    def calls(self, scalars: Scalars) -> Iterator[GemmArgs]:
+        """One, unless the batch axes cannot be walked with one stride."""
+        args = self.arguments(scalars)
+        views = {name: view for name, view in zip(("b", "a", "d", "c", "bias"), self, strict=True) if view}
+        extents = self.d.shape[:-2]
+        outer = [axis for axis, extent in enumerate(extents) if extent != 1]
+        if outer and all(view.strides[outer[-1]] >= 0 for view in views.values()):
+            inner = outer.pop()
+            args.batch = extents[inner]
+            while outer and all(
+                v.strides[outer[-1]] == v.strides[inner] * args.batch for v in views.values()
+            ):
+                args.batch *= extents[outer.pop()]
+            for name, view in views.items():
+                setattr(args, f"stride_{name}", view.strides[inner])
+        if math.prod(self.d.shape) == 0:
+            return
+        for index in itertools.product(*(range(extents[axis]) for axis in outer)):
+            for name, view in views.items():
+                offset = sum(i * view.strides[axis] for i, axis in zip(index, outer, strict=True))
+                setattr(args, name, view.address + offset * view.element_bytes)
+            yield args

@@ -1,0 +1,123 @@
+"""Where an array's elements lie, whoever owns it."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from ._native import Error
+
+Shape = tuple[int, ...]
+
+
+class Element(NamedTuple):
+    tsm_type: int  # 0 if it is never multiplied
+    dlpack_code: int
+    bits: int
+
+
+# By the names that NumPy and PyTorch share.
+ELEMENTS = {
+    "float16": Element(1, 2, 16),
+    "bfloat16": Element(2, 4, 16),
+    "float32": Element(3, 2, 32),
+    "float64": Element(5, 2, 64),
+    "complex64": Element(6, 5, 64),
+    "complex128": Element(7, 5, 128),
+    "float8_e4m3fn": Element(8, 10, 8),
+    "float8_e5m2": Element(9, 12, 8),
+    "int8": Element(10, 0, 8),
+    "int32": Element(11, 0, 32),
+    "float8_e4m3fnuz": Element(12, 11, 8),
+    "float8_e5m2fnuz": Element(13, 13, 8),
+    "int64": Element(0, 0, 64),
+    "uint8": Element(0, 1, 8),
+}
+TF32 = 4
+OP_N, OP_T = 0, 1
+
+
+def dtype_name(dtype: object) -> str:
+    """Of a name, a framework's dtype or one of NumPy's scalar types."""
+    return str(getattr(dtype, "__name__", dtype)).removeprefix("torch.")
+
+
+def tsm_type(dtype: str, tf32: bool = False) -> int:
+    if dtype not in ELEMENTS or not ELEMENTS[dtype].tsm_type:
+        raise Error(f"there are no kernels for {dtype}")
+    return TF32 if tf32 and dtype == "float32" else ELEMENTS[dtype].tsm_type
+
+
+def packed_strides(shape: Shape) -> Shape:
+    strides = [1] * len(shape)
+    for axis in reversed(range(1, len(shape))):
+        strides[axis - 1] = strides[axis] * max(shape[axis], 1)
+    return tuple(strides)
+
+
+def swapped(values: Shape) -> Shape:
+    return (*values[:-2], values[-1], values[-2])
+
+
+class View(NamedTuple):
+    """Strides count elements. A 2:4 matrix has a shape, but strides of 0."""
+
+    owner: object
+    address: int
+    shape: Shape
+    strides: Shape
+    dtype: str
+    is_sparse: bool = False
+
+    @property
+    def element_bytes(self) -> int:
+        return ELEMENTS[self.dtype].bits // 8
+
+    def transposed(self) -> View:
+        return self._replace(shape=swapped(self.shape), strides=swapped(self.strides))
+
+    def with_axis(self, from_end: int) -> View:
+        """With a new axis of extent 1, before so many of the last."""
+        at = len(self.shape) - from_end
+        return self._replace(
+            shape=(*self.shape[:at], 1, *self.shape[at:]), strides=(*self.strides[:at], 0, *self.strides[at:])
+        )
+
+    def broadcast(self, shape: Shape, name: str) -> View:
+        if shape == self.shape:
+            return self
+        new = len(shape) - len(self.shape)
+        if new < 0 or any(
+            own not in (1, wanted) for own, wanted in zip(self.shape, shape[new:], strict=True)
+        ):
+            raise Error(f"{name} has the shape {self.shape}, which does not broadcast to {shape}")
+        kept = (stride if extent != 1 else 0 for extent, stride in zip(self.shape, self.strides, strict=True))
+        return self._replace(shape=shape, strides=(0,) * new + tuple(kept))
+
+    def row_pitch(self) -> int | None:
+        """The leading dimension, if the last two axes are a row-major matrix."""
+        (rows, columns), (row_stride, column_stride) = self.shape[-2:], self.strides[-2:]
+        if 0 in self.shape:
+            return max(columns, 1)
+        if columns > 1 and column_stride != 1:
+            return None
+        return columns if rows == 1 else row_stride if row_stride >= columns else None
+
+    def is_matrix(self) -> bool:
+        return self.is_sparse or bool(self.row_pitch() or self.transposed().row_pitch())
+
+    def is_packed(self) -> bool:
+        axes = zip(self.shape, self.strides, packed_strides(self.shape), strict=True)
+        return 0 in self.shape or all(extent == 1 or stride == packed for extent, stride, packed in axes)
+
+    def may_overlap(self, other: View) -> bool:
+        mine, theirs = self._span(), other._span()
+        return max(mine.start, theirs.start) < min(mine.stop, theirs.stop)
+
+    def _span(self) -> range:
+        if 0 in self.shape:
+            return range(0)
+        reaches = [(extent - 1) * stride for extent, stride in zip(self.shape, self.strides, strict=True)]
+        first, last = sum(min(reach, 0) for reach in reaches), sum(max(reach, 0) for reach in reaches)
+        return range(
+            self.address + first * self.element_bytes, self.address + (last + 1) * self.element_bytes
+        )

@@ -1,0 +1,191 @@
+"""Linear layers for PyTorch. They are custom operators, so torch.compile keeps them in its graph."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Collection
+from typing import Any, Literal, TypeAlias
+
+import torch
+from torch import Tensor
+
+from ._library import Library, open
+from ._native import Error
+from ._sparse24 import Sparse24
+from ._views import dtype_name
+
+__all__ = ["Linear", "Linear24", "convert", "use"]
+
+_Context: TypeAlias = Any
+_libraries: dict[torch.device, Library] = {}
+
+
+def use(library: Library) -> None:
+    """Makes this the library of all layers on its device. One that is open on the emulator serves the CPU."""
+    name = "cpu" if library.device == "emulator" else library.device.replace("hip", "cuda")
+    _libraries[torch.device(name)] = library
+
+
+def _library_for(tensor: Tensor) -> Library:
+    device = tensor.device
+    if device not in _libraries:
+        if device.type != "cuda":
+            raise Error(
+                f"a tensor is on {device}: move the model to a GPU, or use() a library on the emulator"
+            )
+        use(open(device=f"{'hip' if torch.version.hip else 'cuda'}:{device.index}"))
+    return _libraries[device]
+
+
+def _rows(x: Tensor) -> Tensor:
+    return x.reshape(math.prod(x.shape[:-1]), x.shape[-1])
+
+
+def _result_for(x: Tensor, features: int) -> Tensor:
+    return x.new_empty((*x.shape[:-1], features))
+
+
+def _multiply(x: Tensor, weight: Tensor | Sparse24, bias: Tensor | None) -> Tensor:
+    y = _result_for(x, weight.shape[0])
+    tf32 = x.is_cuda and x.dtype == torch.float32 and torch.get_float32_matmul_precision() != "highest"
+    _library_for(x).gemm(_rows(x), weight.T, bias=bias, out=_rows(y), tf32=tf32)
+    return y
+
+
+@torch.library.custom_op("tilesmith::linear", mutates_args=())
+def _linear(x: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
+    return _multiply(x, weight, bias)
+
+
+@torch.library.custom_op("tilesmith::linear24", mutates_args=())
+def _linear24(x: Tensor, compressed: Tensor, bias: Tensor | None, features: int) -> Tensor:
+    return _multiply(x, Sparse24(compressed, (features, x.shape[-1]), dtype_name(x.dtype)), bias)
+
+
+@torch.library.custom_op("tilesmith::decompress24", mutates_args=())
+def _decompress24(compressed: Tensor, rows: int, k: int, dtype: torch.dtype) -> Tensor:
+    dense: Tensor = _library_for(compressed).decompress24(Sparse24(compressed, (rows, k), dtype_name(dtype)))
+    return dense
+
+
+def _save(ctx: _Context, inputs: tuple[Tensor, ...], output: Tensor) -> None:
+    ctx.save_for_backward(*inputs[:2])
+
+
+def _gradients(ctx: _Context, dy: Tensor) -> tuple[Tensor | None, ...]:
+    x, weight = ctx.saved_tensors
+    needs = (*ctx.needs_input_grad, False)
+    if needs[0] and weight.dtype == torch.uint8:
+        weight = _decompress24(weight, dy.shape[-1], x.shape[-1], x.dtype)
+    return (
+        _linear(dy, weight.mH, None) if needs[0] else None,
+        _linear(_rows(dy).mT, _rows(x).mH, None) if needs[1] else None,
+        _rows(dy).sum(0) if needs[2] else None,
+    )
+
+
+_linear.register_fake(lambda x, weight, bias: _result_for(x, weight.shape[0]))
+_linear24.register_fake(lambda x, compressed, bias, features: _result_for(x, features))
+_decompress24.register_fake(lambda compressed, rows, k, dtype: compressed.new_empty((rows, k), dtype=dtype))
+_linear.register_autograd(_gradients, setup_context=_save)
+_linear24.register_autograd(lambda ctx, dy: (*_gradients(ctx, dy), None), setup_context=_save)
+
+
+class Linear(torch.nn.Linear):
+    """torch.nn.Linear, with the same parameters, on tilesmith's kernels."""
+
+    def forward(self, input: Tensor) -> Tensor:
+        operands = [input, self.weight, self.bias]
+        if torch.is_autocast_enabled(input.device.type) and input.dtype.itemsize <= 4:
+            dtype = torch.get_autocast_dtype(input.device.type)
+            operands = [None if operand is None else operand.to(dtype) for operand in operands]
+        y: Tensor = _linear(*operands)
+        return y
+
+
+class Linear24(torch.nn.Module):
+    """A float16 or bfloat16 layer with its weights compressed to 2:4, and frozen.
+
+    Without `prune`, the weights must be 2:4 already."""
+
+    _HEADER_BYTES = 40  # the magic, version, type and sizes
+    compressed: Tensor
+
+    def __init__(self, dense: torch.nn.Linear, prune: bool = False) -> None:
+        super().__init__()
+        self.out_features, self.in_features = dense.weight.shape
+        self.weight_dtype = dense.weight.dtype
+        if self.weight_dtype not in (torch.float16, torch.bfloat16):
+            raise Error(f"2:4 weights must be float16 or bfloat16, and not {dtype_name(self.weight_dtype)}")
+        library = _library_for(dense.weight)
+        weight = library.prune24(dense.weight) if prune else dense.weight
+        self.register_buffer("compressed", library.compress24(weight).buffer)
+        self.register_parameter("bias", dense.bias)
+        self.train(dense.training)
+
+    @property
+    def weight(self) -> Tensor:
+        """A dense copy, made anew each time."""
+        dense: Tensor = _decompress24(self.compressed, self.out_features, self.in_features, self.weight_dtype)
+        return dense
+
+    def forward(self, input: Tensor) -> Tensor:
+        x = input.to(self.weight_dtype) if torch.is_autocast_enabled(input.device.type) else input
+        if x.dtype != self.weight_dtype or x.shape[-1] != self.in_features:
+            raise Error(f"the input has {x.shape[-1]} features of {x.dtype}, but the layer is {self}")
+        y: Tensor = _linear24(x, self.compressed, self.bias, self.out_features)
+        return y
+
+    def extra_repr(self) -> str:
+        return f"in_features={self.in_features}, out_features={self.out_features}, dtype={self.weight_dtype}"
+
+    def _load_from_state_dict(self, state_dict: dict[str, Tensor], prefix: str, *more: _Context) -> None:
+        # Padding gives matrices of other types and shapes the same size.
+        own = self.compressed[: self._HEADER_BYTES].tolist()
+        if state_dict.get(f"{prefix}compressed", self.compressed)[: len(own)].tolist() != own:
+            raise Error(f"{prefix}compressed does not hold the weights of a {self}")
+        super()._load_from_state_dict(state_dict, prefix, *more)
+
+
+def convert(
+    model: torch.nn.Module,
+    weights: Literal["dense", "2:4"] = "dense",
+    *,
+    prune: bool = False,
+    skip: Collection[str] = (),
+) -> torch.nn.Module:
+    """Replaces the model's Linear layers, but for those named in `skip`, and returns it.
+
+    After an error the model is as it was."""
+    if weights not in ("dense", "2:4") or (prune and weights == "dense"):
+        raise Error(f"weights is {weights!r}, but must be {'' if prune else 'dense or '}2:4")
+    modules = dict(model.named_modules(remove_duplicate=False))
+    if unknown := sorted(set(skip) - modules.keys()):
+        raise Error(f"skip names {', '.join(unknown)}, which the model lacks")
+    skipped = {inner for name in skip for inner in modules[name].modules()}
+    # Another subclass may compute something else.
+    layers = {
+        name: module
+        for name, module in modules.items()
+        if isinstance(module, torch.nn.Linear)
+        and type(module) in (torch.nn.Linear, Linear)
+        and module not in skipped
+    }
+    if weights == "dense":
+        for layer in layers.values():
+            layer.__class__ = Linear  # which keeps its hooks, and its parameters tied
+        return model
+
+    compressed: dict[torch.nn.Module, Linear24] = {}
+    for name, layer in layers.items():
+        try:
+            if layer not in compressed:
+                compressed[layer] = Linear24(layer, prune)
+        except Error as error:
+            raise Error(f"{name or 'the layer'}: {error}") from error
+    for name, layer in layers.items():
+        if not name:
+            return compressed[layer]
+        parent, _, attribute = name.rpartition(".")
+        setattr(modules[parent], attribute, compressed[layer])
+    return model

@@ -1,0 +1,150 @@
+// The shim for cuBLAS's handle-based functions.
+#include "runtime/shims/cublas.hpp"
+
+#include <map>
+#include <mutex>
+
+#include "runtime/devices/cuda/driver.hpp"
+#include "runtime/devices/device.hpp"
+#include "runtime/shims/entry_points.hpp"
+
+namespace tilesmith::shim {
+namespace {
+
+constexpr std::array sonames{"libcublas.so.13", "libcublas.so.12"};
+
+// cuBLAS has no getter for a handle's workspace, so the shim watches it being set.
+class Workspaces {
+ public:
+  void set(void* handle, std::optional<std::pair<void*, std::size_t>> workspace) {
+    const std::lock_guard lock(mutex_);
+    by_handle_.erase(handle);
+    if (workspace) by_handle_[handle] = *workspace;
+  }
+
+  void apply(void* handle, Request& request) {
+    const std::lock_guard lock(mutex_);
+    const auto found = by_handle_.find(handle);
+    request.may_allocate = found == by_handle_.end();
+    if (!request.may_allocate) std::tie(request.args.workspace, request.args.workspace_size) = found->second;
+  }
+
+ private:
+  std::mutex mutex_;
+  std::map<void*, std::pair<void*, std::size_t>> by_handle_;
+};
+
+// Never destroyed, since programs destroy their handles at exit.
+Workspaces& workspaces() {
+  static auto* const only = new Workspaces;
+  return *only;
+}
+
+bool is_tf32_forbidden() {
+  static const bool forbidden = [] {
+    const char* const setting = std::getenv("NVIDIA_TF32_OVERRIDE");
+    return setting != nullptr && std::string_view(setting) == "0";
+  }();
+  return forbidden;
+}
+
+Compute compute_under(int math, const BlasCall& call) {
+  math &= ~CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION;  // ours never is
+  const bool is_single = call.a.type == CUDA_R_32F || call.a.type == CUDA_C_32F;
+  const bool is_tf32 = math == CUBLAS_TF32_TENSOR_OP_MATH;
+  // The tensor modes change only what becomes of f32, and beside a compute type it is unclear which counts.
+  const bool is_known = math == CUBLAS_DEFAULT_MATH || (is_tf32 && !call.compute) ||
+                        ((is_tf32 || math == CUBLAS_TENSOR_OP_MATH) &&
+                         (!is_single || call.compute == CUBLAS_COMPUTE_32F_FAST_TF32));
+  if (!is_known) decline("the math mode " + std::to_string(math));
+  return call.compute ? cublas_compute(*call.compute) : typed_compute(call, is_tf32 && !is_tf32_forbidden());
+}
+
+}  // namespace
+
+Compute cublas_compute(int code) {
+  switch (code) {
+    case CUBLAS_COMPUTE_16F: return Compute::f16;
+    case CUBLAS_COMPUTE_32F: return Compute::f32;
+    case CUBLAS_COMPUTE_64F: return Compute::f64;
+    case CUBLAS_COMPUTE_32I: return Compute::i32;
+    case CUBLAS_COMPUTE_32F_FAST_TF32: return is_tf32_forbidden() ? Compute::f32 : Compute::tf32;
+    default: decline("the compute type " + std::to_string(code));
+  }
+}
+
+const int vendor::execution_failed = CUBLAS_STATUS_EXECUTION_FAILED;
+
+std::string vendor::current_device() {
+  CUdevice device = 0;
+  CUcontext current = nullptr;
+  if (cuda().cuCtxGetDevice(&device) != CUDA_SUCCESS || cuda().cuCtxGetCurrent(&current) != CUDA_SUCCESS)
+    decline("the thread has no context");
+  thread_local std::map<CUdevice, CUcontext> primary;
+  if (primary[device] == nullptr) cuda().cuDevicePrimaryCtxRetain(&primary[device], device);
+  if (current != primary[device]) decline("the context is not the primary one");
+  return "cuda:" + std::to_string(device);
+}
+
+void* vendor::allocate(std::size_t bytes, void* stream) {
+  CUdeviceptr memory = 0;
+  return cuda().cuMemAllocAsync(&memory, bytes, static_cast<CUstream>(stream)) == CUDA_SUCCESS
+             ? pointer_to(memory)
+             : nullptr;
+}
+
+void vendor::release(void* memory, void* stream) {
+  cuda().cuMemFreeAsync(address_of(memory), static_cast<CUstream>(stream));
+}
+
+Request vendor::describe(void* handle, const BlasCall& call) {
+  const int math = query(TSM_ORIGINAL(sonames, Getter<int>, cublasGetMathMode), handle);
+  const int pointers = query(TSM_ORIGINAL(sonames, Getter<int>, cublasGetPointerMode_v2), handle);
+  Request request{
+      arguments_of(call, {transpose_of(call.trans_a, CUBLAS_OP_N), transpose_of(call.trans_b, CUBLAS_OP_N),
+                          compute_under(math, call), pointers == CUBLAS_POINTER_MODE_DEVICE}),
+      query(TSM_ORIGINAL(sonames, Getter<void*>, cublasGetStream_v2), handle)};
+  request.args.max_multiprocessors =
+      query(TSM_ORIGINAL(sonames, Getter<int>, cublasGetSmCountTarget), handle);
+  workspaces().apply(handle, request);
+  return request;
+}
+
+TSM_GEMM(cublasHgemm, CUDA_R_16F)
+TSM_GEMM(cublasSgemm_v2, CUDA_R_32F)
+TSM_GEMM(cublasDgemm_v2, CUDA_R_64F)
+TSM_GEMM(cublasCgemm_v2, CUDA_C_32F)
+TSM_GEMM(cublasZgemm_v2, CUDA_C_64F)
+TSM_GEMM_STRIDED(cublasHgemmStridedBatched, CUDA_R_16F)
+TSM_GEMM_STRIDED(cublasSgemmStridedBatched, CUDA_R_32F)
+TSM_GEMM_STRIDED(cublasDgemmStridedBatched, CUDA_R_64F)
+TSM_GEMM_STRIDED(cublasCgemmStridedBatched, CUDA_C_32F)
+TSM_GEMM_STRIDED(cublasZgemmStridedBatched, CUDA_C_64F)
+TSM_GEMM_EX(cublasGemmEx)
+TSM_GEMM_STRIDED_EX(cublasGemmStridedBatchedEx)
+
+TSM_ENTRY(cublasSgemmEx, const void* a, int a_type, int lda, const void* b, int b_type, int ldb,
+          const void* beta, void* c, int c_type, int ldc) {
+  TSM_INTERCEPT(cublasSgemmEx, (alpha, a, a_type, lda, b, b_type, ldb, beta, c, c_type, ldc), 1, alpha, beta,
+                {a, a_type, lda, 0}, {b, b_type, ldb, 0}, {c, c_type, ldc, 0}, CUBLAS_COMPUTE_32F);
+}
+
+extern "C" TSM_API int cublasSetWorkspace_v2(void* handle, void* workspace, std::size_t bytes) {
+  const int status = pass_on(TSM_ORIGINAL(sonames, decltype(cublasSetWorkspace_v2), cublasSetWorkspace_v2),
+                             handle, workspace, bytes);
+  if (status == 0) workspaces().set(handle, std::pair(workspace, bytes));
+  return status;
+}
+
+// As in cuBLAS, a workspace belongs to the stream for which it was set.
+extern "C" TSM_API int cublasSetStream_v2(void* handle, void* stream) {
+  workspaces().set(handle, std::nullopt);
+  return pass_on(TSM_ORIGINAL(sonames, decltype(cublasSetStream_v2), cublasSetStream_v2), handle, stream);
+}
+
+extern "C" TSM_API int cublasDestroy_v2(void* handle) {
+  workspaces().set(handle, std::nullopt);
+  return pass_on(TSM_ORIGINAL(sonames, decltype(cublasDestroy_v2), cublasDestroy_v2), handle);
+}
+
+}  // namespace tilesmith::shim

@@ -1,0 +1,222 @@
+"""The Python package on the emulator, with NumPy."""
+
+import contextlib
+import gc
+import itertools
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+from installed import BUILD, PROGRAM, SOURCE, ScratchTest, needs_modules, run, slow
+
+with contextlib.suppress(ImportError):
+    import numpy as np
+    import tilesmith
+    from numpy.testing import assert_allclose, assert_array_equal
+
+CONFIG = """Problems:
+  - {DataType: [f32, c32], M: 8, N: 8, K: 8, Parameters: {Family: simt, MacroTile: 64x64, DepthU: 8}}
+  - {DataType: f16, DestDataType: f32, Transpose: TN, Sparse: [none, A], M: 64, N: 64, K: 64,
+     Parameters: {MacroTile: 64x64, DepthU: 64, ClusterDim: 1x1, GlobalSplitU: 8}}
+"""
+
+needs_package = needs_modules("tilesmith", "numpy")
+seeds = itertools.count()
+
+
+def integers(*shape, dtype="float32"):
+    """Small ones, whose products are exact."""
+    return np.random.default_rng(next(seeds)).integers(-3, 4, shape).astype(dtype)
+
+
+class Foreign:
+    """An array of some other framework."""
+
+    def __init__(self, array):
+        self.__dlpack__ = array.__dlpack__
+
+
+@needs_package
+class TestPython(ScratchTest):
+    @classmethod
+    def setUpClass(cls):
+        super().setUpClass()
+        cls.path = cls.generate("library", CONFIG)
+        cls.lib = tilesmith.open(cls.path, "emulator")
+
+    def refuses(self, message, call, *arguments, **options):
+        with self.subTest(message), self.assertRaisesRegex(tilesmith.Error, message):
+            call(*arguments, **options)
+
+    def test_shapes_are_those_of_matmul(self):
+        for left, right in (
+            ((5, 7), (7, 3)), ((7,), (7, 3)), ((5, 7), (7,)), ((7,), (7,)),
+            ((2, 5, 7), (7,)), ((7,), (2, 7, 3)),
+            ((2, 5, 7), (7, 3)), ((2, 3, 5, 7), (2, 3, 7, 1)), ((2, 1, 5, 7), (3, 7, 4)),
+            ((0, 7), (7, 3)), ((5, 0), (0, 3)), ((0, 5, 7), (1, 7, 3)),
+        ):  # fmt: skip
+            with self.subTest(f"{left} @ {right}"):
+                a, b = integers(*left), integers(*right)
+                assert_array_equal(self.lib.gemm(a, b), a @ b, strict=True)
+
+    def test_any_strides_serve(self):
+        def forms():
+            big = integers(2, 12, 12)
+            square = big[:, :6, :6]
+            return (
+                square,
+                square.swapaxes(1, 2),
+                big[:, ::2, ::2],
+                square[::-1],
+                square[:, ::-1],
+                np.broadcast_to(big[0, 0, :6], (2, 6, 6)),
+            )
+
+        for a, b in zip(forms(), reversed(forms()), strict=True):
+            assert_array_equal(self.lib.gemm(a, b), a @ b)
+            assert_array_equal(self.lib.gemm(a[0, :, 0], b), a[0, :, 0] @ b)
+        for c, out in itertools.product(forms(), forms()[:-1]):
+            a, b = integers(6, 3), integers(2, 3, 6)
+            self.assertIs(self.lib.gemm(a, b, c, beta=2, out=out), out)
+            assert_array_equal(out, a @ b + 2 * c)
+
+    def test_what_blas_can_address_is_not_copied(self):
+        # A foreign array cannot be copied, so a call that tried would be refused.
+        a, b, whole = integers(9, 9)[1:6, :7], integers(3, 7).T, np.zeros((4, 8), "float32")
+        self.lib.gemm(Foreign(a), Foreign(b), out=Foreign(whole[:3, 1:6].T))
+        assert_array_equal(whole, np.pad((a @ b).T, ((0, 1), (1, 2))))
+        self.refuses(
+            "a would have to be copied", self.lib.gemm, Foreign(integers(10, 14)[::2, ::2]), Foreign(b)
+        )
+
+    def test_a_foreign_result_outlives_its_library(self):
+        a, b = integers(5, 7), integers(7, 3)
+        d = np.from_dlpack(tilesmith.open(self.path, "emulator").gemm(Foreign(a), Foreign(b)))
+        gc.collect()
+        assert_array_equal(d, a @ b)
+
+    def test_out_may_be_an_input(self):
+        a, c = integers(70, 70), integers(70, 70)
+        expected = a @ a + c
+        assert_array_equal(self.lib.gemm(a, a, c, beta=1, out=c), expected)
+        assert_array_equal(self.lib.gemm(a, a, c.T, alpha=0, beta=1, out=c), expected.T)
+        expected = a @ a
+        assert_array_equal(self.lib.gemm(a, a, out=a), expected)
+
+    def test_the_epilogue(self):
+        a, b, c = integers(2, 4, 7), integers(7, 4), integers(4)
+        for bias in (integers(4), integers(4, 1), integers(8)[::2], integers(2, 1, 4, dtype="float16")):
+            for out in (None, np.empty((2, 4, 4), "float32").swapaxes(1, 2)):
+                d = self.lib.gemm(a, b, c, 2, -1, bias, "relu", out)
+                assert_array_equal(d, np.maximum(2 * (a @ b) - c + bias, 0))
+        x = a @ b / 8
+        for activation, expected in (
+            (("leaky_relu", 0.5), np.where(x < 0, x / 2, x)),
+            (("clipped_relu", 0, 1), np.clip(x, 0, 1)),
+            ("tanh", np.tanh(x)),
+            ("silu", x / (1 + np.exp(-x))),
+            ("gelu", x / 2 * (1 + np.tanh(np.sqrt(2 / np.pi) * (x + 0.044715 * x**3)))),
+        ):
+            assert_allclose(self.lib.gemm(a, b, alpha=1 / 8, activation=activation), expected, atol=1e-5)
+        assert_array_equal(self.lib.gemm(a, b, np.full(4, np.nan, "float32")), a @ b)
+
+    def test_complex_scalars(self):
+        a, b, c = (integers(4, 4) + 1j * integers(4, 4) for _ in range(3))
+        assert_array_equal(self.lib.gemm(a, b, c, 2 - 1j, 3j), (2 - 1j) * (a @ b) + 3j * c, strict=True)
+
+    def test_a_workspace_is_given(self):
+        a, b = integers(9, 1001, dtype="float16"), integers(7, 1001, dtype="float16").T
+        assert_array_equal(self.lib.gemm(a, b, out_dtype=np.float32), a.astype("float32") @ b, strict=True)
+
+    def test_sparse24_on_either_side(self):
+        dense, x = integers(20, 72, dtype="float16"), integers(2, 5, 72, dtype="float16")
+        w = self.lib.prune24(dense)
+        groups, kept = np.abs(dense).reshape(-1, 4), np.abs(w).reshape(-1, 4)
+        assert_array_equal(kept.sum(1), np.sort(groups)[:, 2:].sum(1))
+        sparse = self.lib.compress24(np.asfortranarray(w))
+        assert_array_equal(self.lib.decompress24(sparse.T), w.T, strict=True)
+        expected = x.astype("float32") @ w.T
+        assert_array_equal(self.lib.gemm(x, sparse.T, out_dtype="float32"), expected)
+        assert_array_equal(self.lib.gemm(sparse, x[0, 0], out_dtype="float32"), expected[0, 0])
+
+        # The library has kernels only for the other order of D.
+        stored = tilesmith.Sparse24(sparse.buffer.copy(), sparse.shape, sparse.dtype)
+        bias, out = integers(5), np.empty((20, 5), "float32")
+        assert_array_equal(self.lib.gemm(stored, x[0].T, bias=bias, out=out), expected[0].T + bias)
+
+        self.refuses("not 2:4: .* row 0, columns 0 to 3", self.lib.compress24, np.ones((4, 8), "float16"))
+        self.refuses("b is not 2:4 along K", self.lib.gemm, x[..., :20], sparse)
+        self.refuses("only one of a and b", self.lib.gemm, sparse, sparse.T)
+        self.refuses(
+            "adjacent bytes", self.lib.gemm, tilesmith.Sparse24(sparse.buffer, (99, 72), "float16"), x[0].T
+        )
+
+    @needs_modules("ml_dtypes")
+    def test_the_types_that_numpy_lacks(self):
+        import ml_dtypes
+
+        a, b = integers(5, 16, dtype=ml_dtypes.float8_e4m3fn), integers(3, 16, dtype="float16").T
+        assert_array_equal(self.lib.gemm(a, b, out_dtype="float32"), a.astype("float32") @ b)
+
+    def test_bad_input_is_named(self):
+        a, gemm = integers(4, 4), self.lib.gemm
+        frozen = a.copy()
+        frozen.flags.writeable = False
+        self.refuses(r"a has the shape \(4, 4\), and b \(3, 4\)", gemm, a, a[1:])
+        self.refuses("b is a list", gemm, a, [[1.0]])
+        self.refuses("b is of int16", gemm, a, a.astype("int16"))
+        self.refuses("b is not a dense array", gemm, a, a.astype(">f4"))
+        self.refuses("no kernel for f64", gemm, a.astype("float64"), a.astype("float64"))
+        self.refuses("there is no c", gemm, a, a, beta=1)
+        self.refuses("must be numbers", gemm, a, a, alpha="x")
+        self.refuses("c is float32, but out_dtype is float16", gemm, a, a, a, beta=1, out_dtype="float16")
+        self.refuses("out has the shape", gemm, a, a, out=a[1:])
+        self.refuses("out is not a writable", gemm, a, a, out=frozen)
+        self.refuses("bias has the shape", gemm, a, a, bias=a[0, 1:])
+        self.refuses("bias must have one value for each", gemm, a, a, bias=a)
+        self.refuses("'swish' is not one of", gemm, a, a, activation="swish")
+        self.refuses("one framework", gemm, a, Foreign(a))
+        self.refuses("table.json: No such file", tilesmith.open, self.folder, "emulator")
+        self.refuses("unknown device", tilesmith.open, self.path, "cpu")
+
+    def test_host_memory_does_not_reach_a_gpu(self):
+        script = "import numpy, sys, tilesmith; tilesmith.open(sys.argv[1]).gemm(*numpy.ones((2, 2)))"
+        printed = run(
+            sys.executable, "-c", script, self.path, status=1, LD_LIBRARY_PATH=BUILD / "lib/doubles/cuda"
+        )
+        self.assertIn("tilesmith.Error: a is in host memory, but the library is open on cuda:0", printed)
+
+    def test_threads_share_a_bundle(self):
+        run(PROGRAM, "bundle", self.path, "-o", self.folder / "library.tsm")
+        lib, inputs = (
+            tilesmith.open(self.folder / "library.tsm", "emulator"),
+            [integers(9, 9) for _ in range(16)],
+        )
+        with ThreadPoolExecutor(8) as pool:
+            assert_array_equal(list(pool.map(lib.gemm, inputs, inputs)), [a @ a for a in inputs])
+
+
+@slow
+class TestWheel(ScratchTest):
+    def test_pip_installs_the_command_and_a_library_from_git(self):
+        run(sys.executable, "-m", "venv", self.folder / "env")
+        programs = self.folder / "env/bin"
+        run(programs / "pip", "install", f"git+{SOURCE.as_uri()}", "numpy", PYTHONPATH="")
+        config = SOURCE / "tests/shipping/consumer/configs"
+        run(
+            programs / "tilesmith",
+            "check",
+            config,
+            "--device",
+            "emulator",
+            cwd=self.folder,
+            PYTHONPATH="",
+            TILESMITH_CACHE=self.folder / "cache",
+        )
+        script = """if True:
+            import numpy as np, tilesmith
+            lib = tilesmith.open(device="emulator")
+            for dtype in "float16 float32 float64 complex64 complex128 int8".split():
+                a = np.ones((3, 8), dtype)
+                print(int(abs(lib.gemm(a, a.T)).sum()), end=" ")
+            print(int(lib.gemm(lib.compress24(lib.prune24(a)), a.T).sum()))"""
+        self.assertEqual(run(programs / "python", "-c", script, PYTHONPATH=""), "72 " * 6 + "36\n")

@@ -1,0 +1,123 @@
+"""The shims, preloaded into the programs of preloaded.py."""
+
+import os
+import re
+import sys
+import unittest
+from pathlib import Path
+
+from installed import BUILD, PREFIX, PROGRAM, SOURCE, ScratchTest, needs_modules, run
+
+CONFIG = """Problems:
+  - {Transpose: TN, M: 64, N: 64, K: 64, Sizes: [%s],
+     Parameters: {MacroTile: 64x64, DepthU: 32, ClusterDim: 1x1, GlobalSplitU: 1}}
+"""
+COMMON_TYPES = "{DataType: f32}, {DataType: f16, DestDataType: f32}"
+HEADER = Path(os.environ.get("CUDA_INCLUDE_DIR", "")) / "cublasLt.h"
+
+
+class Preloading(ScratchTest):
+    def preload(self, vendor, case, status=0, **environment):
+        # The double of the driver finds the kernels' sources under TMPDIR.
+        settings = {
+            "LD_PRELOAD": f"libtilesmith_{'cu' if vendor == 'cuda' else vendor}blas.so",
+            "LD_LIBRARY_PATH": f"{PREFIX / 'lib'}:{BUILD / 'lib/doubles' / vendor}",
+            "TMPDIR": self.folder,
+            "TILESMITH_LIBRARY": self.folder / "library",
+            "TILESMITH_SHIM_REPORT": 1,
+        }
+        command = sys.executable, "-m", "unittest", f"preloaded.{case}"
+        return run(*command, status=status, cwd=Path(__file__).parent, **settings | environment)
+
+
+@needs_modules("numpy")
+class TestCublasShim(Preloading):
+    @classmethod
+    def setUpClass(cls):
+        super().setUpClass()
+        cls.generate("library", CONFIG % f"{COMMON_TYPES}, {{DataType: [f16, c64]}}")
+
+    def test_calls_are_served_or_passed_on_and_reported(self):
+        report = self.preload("cuda", "Cublas")
+        self.assertRegex(report, " 2  cublasSgemm_v2 served by mma_f32")
+        for cause in (
+            "the math mode 2",
+            "lda is 2",
+            "no kernel for f64",
+            "no kernel for tf32",
+            "only simt would take f16",
+        ):
+            self.assertRegex(report, f"passed on: .*{cause}")
+
+    def test_nvidias_switch_forbids_tf32(self):
+        report = self.preload("cuda", "Cublas.test_the_math_mode_may_ask_for_tf32", 1, NVIDIA_TF32_OVERRIDE=0)
+        self.assertIn("cublasSgemm_v2 served by mma_f32", report)
+
+    def test_the_log_has_calls_that_the_library_lacks_and_tune_reads_it(self):
+        log = self.folder / "calls.log"
+        self.preload("cuda", "Cublas.test_the_rest_is_passed_on_as_it_came", TILESMITH_LOG=log)
+        self.assertIn("DataType=f64", run(PROGRAM, "tune", log, "--dry-run", "--target", "sm_90a"))
+
+    def test_without_a_library_all_is_passed_on(self):
+        report = self.preload(
+            "cuda", "Cublas.test_scalars_may_be_on_the_device", 1, TILESMITH_LIBRARY="absent"
+        )
+        self.assertRegex(report, "all calls on cuda:1 are passed on.*absent/table.json")
+        self.assertIn("passed on: the library did not open", report)
+
+    def test_cublaslt(self):
+        if not Path(os.environ.get("CUBLASLT_LIBRARY", "")).is_file():
+            self.skipTest("needs cuBLASLt")
+        report = self.preload("cuda", "CublasLt")
+        for line in ("4  cublasLtMatmul served by wgmma_f16", "the epilogue 130", "a scale", "sizes differ"):
+            self.assertIn(line, report)
+
+
+@needs_modules("numpy")
+class TestHipblasShim(Preloading):
+    def test_calls_are_served_or_passed_on(self):
+        if re.search("AMD compiler +missing", run(PROGRAM, "doctor")):
+            self.skipTest("needs clang-22 or ROCm")
+        self.generate("library", CONFIG % COMMON_TYPES, "gfx942")
+        self.assertIn("hipblasGemmEx served by mma_f16", self.preload("hip", "Hipblas"))
+
+
+@unittest.skipUnless(HEADER.exists(), "needs cuBLAS's headers")
+class TestCublasDeclarations(ScratchTest):
+    def test_constants_and_signatures_are_those_of_its_headers(self):
+        shims = SOURCE / "runtime/shims"
+        text = (shims / "cublas.hpp").read_text() + (shims / "blas_call.hpp").read_text()
+        checks = [
+            f"static_assert({name} == {value});" for name, value in re.findall(r"(CU\w+) = (\d+)", text)
+        ]
+        self.assertGreater(len(checks), 50)
+
+        includes = [
+            f"-I{folder}"
+            for folder in (SOURCE, SOURCE / "runtime/include", SOURCE / "templates/include", HEADER.parent)
+        ]
+        expanded = run(
+            "c++", "-std=c++20", "-E", "-P", *includes, shims / "cublas.cpp", shims / "cublaslt.cpp"
+        )
+        functions = re.findall(r'"default"\)\)\) int (cublas\w+)\(([^)]*)\)', expanded)
+        self.assertEqual(len(functions), 17)
+        # The exported declaration comes before its C++ overloads.
+        header = run("c++", "-x", "c++", "-E", "-P", *includes, HEADER)
+        theirs = dict(reversed(re.findall(r"(cublas\w+)\(([^)]*)\);", header)))
+        checks += [f"static_assert(Alike<int({theirs[name]}), int({ours})>);" for name, ours in functions]
+        source = """
+            #include <cublasLt.h>
+            #include <type_traits>
+            template <class T> using Passed = std::conditional_t<std::is_pointer_v<T>, void*,
+                std::conditional_t<std::is_enum_v<T>, int, T>>;
+            template <class... Ts> auto passed(int (*)(Ts...)) -> int (*)(Passed<Ts>...);
+            template <class A, class B> concept Alike =
+                std::is_same_v<decltype(passed((A*)0)), decltype(passed((B*)0))>;
+        """
+        run(
+            "c++",
+            "-std=c++20",
+            "-fsyntax-only",
+            *includes,
+            self.write("compare.cpp", source + "\n".join(checks)),
+        )
