@@ -18,6 +18,23 @@ std::map<Group, FeatureSpace::Pairs> pairs_of(const std::vector<Case>& cases, Fe
   return crossed;
 }
 
+// The case without the tiles and slices that add nothing: its features stay, as do two clusters each way, and
+// enough slices for each split to go round its stages.
+Case trimmed_case(Case each, FeatureSpace& space, const Target& target) {
+  const Tiling tiling = each.tiling();
+  const Parameters& chosen = each.parameters;
+  const int slices = (tiling.stages + 1) * chosen.splits.value_or(1) * tiling.cluster_splits;
+  const std::vector<int> features = space.features_of(each).ids;
+  for (const auto& [size, step, steps] : {std::tuple{&Shape::k, tiling.depth, slices}, {&Shape::m, tiling.tile.m, tiling.cluster.m},
+                                          {&Shape::n, tiling.tile.n, tiling.cluster.n}}) {
+    for (Problem smaller = each.problem; (smaller.shape.*size -= step) > step * steps;) {
+      const std::optional<Case> trial = legal_case(smaller, chosen, target);
+      if (trial && trial->parameters == chosen && space.features_of(*trial).ids == features) each.problem = smaller;
+    }
+  }
+  return each;
+}
+
 }  // namespace
 
 Coverage measure_coverage(const std::vector<Case>& passed, const Target& target) {
@@ -46,7 +63,7 @@ Coverage measure_coverage(const std::vector<Case>& passed, const Target& target)
   if (coverage.missing == 0) return coverage;
 
   for (const std::size_t i : cover_pairs(pool, space, crossed, [](const Case& /*each*/) { return true; })) {
-    coverage.closing.push_back(pool[i]);
+    coverage.closing.push_back(trimmed_case(pool[i], space, target));
   }
   std::ranges::stable_sort(coverage.closing, {}, &Case::kernel);
   return coverage;
