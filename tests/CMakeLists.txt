@@ -48,7 +48,12 @@ foreach(program threads fuzz)
   add_executable(stress_${program} EXCLUDE_FROM_ALL stress/${program}.cpp)
 endforeach()
 target_link_libraries(stress_threads PRIVATE tilesmith_core)
-target_link_libraries(stress_fuzz PRIVATE tilesmith_tools -fsanitize=fuzzer)
+# The readers alone build in half the time of all the tools.
+sources_in(readers ../tools/workload)
+add_library(stress_readers OBJECT EXCLUDE_FROM_ALL ${readers} ../tools/matrix/lines.cpp ../tools/matrix/market_reader.cpp)
+set_target_properties(stress_readers PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+target_link_libraries(stress_readers PUBLIC tilesmith_generator z)
+target_link_libraries(stress_fuzz PRIVATE stress_readers -fsanitize=fuzzer)
 
 if(TILESMITH_INSTALL AND PROJECT_IS_TOP_LEVEL)
   add_subdirectory(shipping)

@@ -4,8 +4,9 @@
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
-#include <tilesmith/tilesmith.h>
+#include <tilesmith/csr.h>
 
+#include <array>
 #include <bit>
 #include <memory>
 
@@ -36,6 +37,12 @@ struct Library {
   }
   operator tsm_library*() const { return handle.get(); }
 
+  // A copy is the C API's way to wait.
+  tsm_status wait(Address stream) const {
+    std::array<char, 2> bytes{};
+    return tsm_copy(*this, &bytes[0], &bytes[1], 1, at(stream));
+  }
+
   std::shared_ptr<tsm_library> handle;
 };
 
@@ -48,6 +55,31 @@ struct Memory {
   }
 
   std::shared_ptr<void> data;
+};
+
+// It keeps its library open, and waits for its last stream before its scratch is freed.
+class CsrPlan {
+ public:
+  explicit CsrPlan(Library library) : library_(std::move(library)) {
+    require(tsm_csr_plan_create(library_, &plan_));
+  }
+  ~CsrPlan() {
+    library_.wait(stream_);
+    tsm_csr_plan_destroy(plan_);
+  }
+  CsrPlan(const CsrPlan&) = delete;
+  CsrPlan& operator=(const CsrPlan&) = delete;
+
+  template <auto Function, class... Arguments>
+  void call(Address stream, Arguments... arguments) {
+    stream_ = stream;
+    require(Function(plan_, arguments..., at(stream)));
+  }
+
+ private:
+  Library library_;
+  tsm_csr_plan* plan_ = nullptr;
+  Address stream_ = 0;
 };
 
 // It keeps the exporter's memory alive.
@@ -171,6 +203,29 @@ void bind_sparse24(nb::module_& module, nb::class_<Library>& library) {
           WithoutGil());
 }
 
+void bind_csr(nb::module_& module) {
+  using Struct = tsm_matrix;
+  nb::class_<Struct> bound(module, "Matrix");
+  bound.def("__init__", [](Struct* self) { new (self) Struct(TSM_MATRIX_INIT); });
+  TSM_VALUE(format), TSM_VALUE(type), TSM_VALUE(rows), TSM_VALUE(columns), TSM_ADDRESS(values);
+  TSM_VALUE(nnz), TSM_VALUE(index_bits), TSM_ADDRESS(row_offsets), TSM_ADDRESS(column_indices);
+  TSM_VALUE(row_stride), TSM_VALUE(column_stride);
+
+  nb::class_<CsrPlan>(module, "CsrPlan")
+      .def(nb::init<Library>())
+      .def("analyse_spmv", &CsrPlan::call<tsm_spmv_analyse, Struct*>, WithoutGil())
+      .def("analyse_spmm", &CsrPlan::call<tsm_spmm_analyse, Struct*>, WithoutGil())
+      .def("spmm", &CsrPlan::call<tsm_spmm, double, Struct*, Struct*, double, Struct*>, WithoutGil())
+      .def("spgemm_symbolic", &CsrPlan::call<tsm_spgemm_symbolic, Struct*, Struct*, Struct*>, WithoutGil())
+      .def("spgemm_numeric", &CsrPlan::call<tsm_spgemm_numeric, Struct*, Struct*, Struct*>, WithoutGil())
+      .def(
+          "spmv",
+          [](CsrPlan& self, Address stream, double alpha, Struct* a, Address x, double beta, Address y) {
+            self.call<tsm_spmv>(stream, alpha, a, at(x), beta, at(y));
+          },
+          WithoutGil());
+}
+
 }  // namespace
 
 NB_MODULE(_native, module) {  // NOLINT(performance-unnecessary-value-param)
@@ -188,14 +243,9 @@ NB_MODULE(_native, module) {  // NOLINT(performance-unnecessary-value-param)
       .def(
           "preload", [](const Library& self) { require(tsm_preload(self)); }, WithoutGil())
       .def(
-          "wait",
-          [](const Library& self, Address stream) {
-            char from = 0;
-            char to = 0;
-            require(tsm_copy(self, &to, &from, 1, at(stream)));
-          },
-          WithoutGil());
+          "wait", [](const Library& self, Address stream) { require(self.wait(stream)); }, WithoutGil());
   bind_memory(module);
   bind_gemm(module, library);
   bind_sparse24(module, library);
+  bind_csr(module);
 }

@@ -6,6 +6,7 @@
 #include "runtime/core/library.hpp"
 #include "support/files.hpp"
 #include "tests/stress/idle_device.hpp"
+#include "tools/matrix/matrix_market.hpp"
 #include "tools/workload/call_list.hpp"
 
 namespace {
@@ -23,6 +24,11 @@ void read_log(const fs::path& file) {
   CallList calls;
   read_calls(file, calls);
   calls.summary();
+}
+
+void read_matrix(const fs::path& file) {
+  Notes notes;
+  read_matrix_market(file, notes);
 }
 
 // What a table lets through must also be safe to select and launch from.
@@ -45,6 +51,7 @@ struct Reader {
 
 const std::map<std::string, Reader> readers{
     {"config", {"config.yaml", read_config}},
+    {"matrix", {"matrix.mtx", read_matrix}},
     {"log", {"calls", read_log}},
     {"table", {"table.json", [](const fs::path& file) { use_library(file.parent_path()); }}},
     {"bundle", {"bundle.tsm", use_library}}};

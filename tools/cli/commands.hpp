@@ -124,5 +124,6 @@ int convert_matrix(const MatrixOptions& options);
 int multiply_matrices(const MatrixOptions& options);
 
 int doctor();
+int schema();
 
 }  // namespace tilesmith

@@ -238,6 +238,8 @@ int run(int argc, char** argv) {
               "tuned times.csv report.json -o report.html");
   add_matrix_commands(app, status);
   add("doctor", "Say what this machine has and lacks", doctor).footer("Example: tilesmith doctor");
+  add("schema", "Print a JSON Schema of configs, for editors", schema)
+      .footer("Example: tilesmith schema > config.schema.json");
   add("keys", "List the keys of a config", [] {
     std::cout << key_reference();
     return exit_success;

@@ -1,8 +1,9 @@
 """Generated GPU kernels for matrix products, on NumPy, PyTorch, CuPy and other DLPack arrays."""
 
+from ._csr import Analysed
 from ._frameworks import DeviceArray
 from ._library import PREFIX, Library, open
 from ._native import Error
 from ._sparse24 import Sparse24
 
-__all__ = ["PREFIX", "DeviceArray", "Error", "Library", "Sparse24", "open"]
+__all__ = ["PREFIX", "Analysed", "DeviceArray", "Error", "Library", "Sparse24", "open"]

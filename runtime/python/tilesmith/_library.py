@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import os
+from numbers import Real
 from pathlib import Path
 
-from . import _native, _sparse24
+from . import _csr, _native, _sparse24
+from ._csr import Analysed
 from ._frameworks import Array, framework_of
 from ._gemm import Activation, Gemm, activation_of
 from ._native import Error
@@ -75,6 +77,33 @@ class Library:
             raise Error("w does not come from compress24")
         with framework_of(self._native, w=w.buffer) as framework:
             return _sparse24.decompress(framework, w)
+
+    def spmv(
+        self, csr: Array | Analysed, x: Array, y: Array | None = None, alpha: float = 1, beta: float = 0
+    ) -> Array:
+        """alpha * (csr @ x) + beta * y, in y if there is one. x is a vector or a matrix.
+
+        It waits for the stream, unless `csr` comes from `analyse`."""
+        if not all(isinstance(scalar, Real) for scalar in (alpha, beta)):
+            raise Error("alpha and beta must be real numbers")
+        parts, plan = (
+            (csr._csr, csr._plan) if isinstance(csr, Analysed) else (_csr.parts_of(csr, "csr"), None)
+        )
+        with framework_of(self._native, csr=parts.values, x=x, y=y) as framework:
+            return _csr.spmv(framework, parts, plan, x, y, float(alpha), float(beta))
+
+    def analyse(self, csr: Array) -> Analysed:
+        """Checks the matrix and learns its pattern, for products with vectors. It waits for the stream."""
+        parts = _csr.parts_of(csr, "csr")
+        with framework_of(self._native, csr=parts.values) as framework:
+            return _csr.analyse(framework, parts)
+
+    def spgemm(self, a: Array, b: Array) -> Array:
+        """a @ b, as a CSR matrix of the same kind with sorted rows. It waits for the stream."""
+        with framework_of(
+            self._native, a=_csr.parts_of(a, "a").values, b=_csr.parts_of(b, "b").values
+        ) as framework:
+            return _csr.spgemm(framework, a, b)
 
 
 def open(
