@@ -1,5 +1,8 @@
 // The shim for cublasLtMatmul. The descriptors stay cuBLASLt's own, and are read through its getters.
+#include <dlfcn.h>
+
 #include <array>
+#include <map>
 
 #include "runtime/shims/cublas.hpp"
 
@@ -116,6 +119,15 @@ tsm_gemm_args read_matmul(void* handle, const void* alpha, const void* beta,
   return args;
 }
 
+// cuBLAS builds other functions on cublasLtMatmul, and may ask for things that no public attribute shows.
+bool is_in_cublas(void* code) {
+  thread_local std::map<void*, bool> known;
+  const auto [entry, is_new] = known.try_emplace(code);
+  if (Dl_info owner{}; is_new && dladdr(code, &owner) != 0)
+    entry->second = std::string_view(owner.dli_fname).find("libcublas.so") != std::string_view::npos;
+  return entry->second;
+}
+
 }  // namespace
 
 extern "C" TSM_API int cublasLtMatmul(void* handle, void* matmul, const void* alpha, const void* a,
@@ -123,7 +135,9 @@ extern "C" TSM_API int cublasLtMatmul(void* handle, void* matmul, const void* al
                                       const void* c, void* c_layout, void* d, void* d_layout,
                                       const void* algorithm, void* workspace, std::size_t workspace_bytes,
                                       void* stream) {
+  void* const caller = __builtin_return_address(0);
   const std::optional<int> status = serve("cublasLtMatmul", [&] {
+    if (is_in_cublas(caller)) decline("the caller is cuBLAS");
     if (handle == nullptr) decline("the handle is null");
     Request request{read_matmul(matmul, alpha, beta,
                                 {read_layout(a, a_layout), read_layout(b, b_layout), read_layout(c, c_layout),

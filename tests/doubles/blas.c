@@ -57,10 +57,17 @@ int cublasLtMatrixLayoutGetAttribute(void* layout, int attribute, void* value, s
   return layout_getter(layout, attribute, value, bytes, written);
 }
 
-int cublasLtMatmul(void* handle, void* matmul, void* alpha, void* a, void* a_layout, void* b, void* b_layout,
-                   void* beta, void* c, void* c_layout, void* d, void* d_layout, void* algorithm,
-                   void* workspace, size_t bytes, size_t stream) {
-  return (int)stream;
+#define MATMUL                                                                                           \
+  void *handle, void *matmul, void *alpha, void *a, void *a_layout, void *b, void *b_layout, void *beta, \
+      void *c, void *c_layout, void *d, void *d_layout, void *algorithm, void *workspace, size_t bytes,  \
+      size_t stream
+
+int cublasLtMatmul(MATMUL) { return (int)stream; }
+
+/* Not a tail call, so that the caller is this library. */
+int built_on_matmul(MATMUL) {
+  return -cublasLtMatmul(handle, matmul, alpha, a, a_layout, b, b_layout, beta, c, c_layout, d, d_layout,
+                         algorithm, workspace, bytes, stream);
 }
 
 GETTER(hipblasGetStream, stream)

@@ -149,7 +149,7 @@ class CublasLt(unittest.TestCase):
             c_void_p.in_dll(double, slot).value = ctypes.cast(getter, c_void_p).value
         Cublas.setUpClass()
 
-    def matmul(self, attributes, k_of_b=24):
+    def matmul(self, attributes, k_of_b=24, function=None):
         """A linear layer. Returns the status, D and what it is without the epilogue."""
         a, b = matrices(2, 24, 9, "float16"), matrices(2, k_of_b, 5, "float16")
         c, d = matrices(2, 9, 5, "float16"), np.zeros((2, 5, 9), "float16").swapaxes(1, 2)
@@ -169,7 +169,7 @@ class CublasLt(unittest.TestCase):
             np.array(1, "float32"),
             np.zeros(1 << 20, "uint8"),
         )
-        status = program.cublasLtMatmul(
+        status = (function or program.cublasLtMatmul)(
             c_void_p(1), matmul, at(alpha), *operands[:4], at(beta), *operands[4:],
             None, at(workspace), c_size_t(workspace.size), c_void_p(0x50),
         )  # fmt: skip
@@ -197,3 +197,6 @@ class CublasLt(unittest.TestCase):
             status, d, _ = self.matmul(attributes, k)
             self.assertEqual(status, 0x50)
             self.assertFalse(d.any())
+
+    def test_calls_from_cublas_itself_are_passed_on(self):
+        self.assertEqual(self.matmul({}, function=Cublas.original.built_on_matmul)[0], -0x50)
