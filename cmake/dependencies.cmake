@@ -14,13 +14,13 @@ find_program(NVCC nvcc)
 cmake_path(SET nvcc_root NORMALIZE "${NVCC}/../..")
 set(cuda_roots $ENV{CUDA_HOME} $ENV{CUDA_PATH} ${PROJECT_SOURCE_DIR}/build/wheels/nvidia/cu13 /usr/local/cuda ${nvcc_root})
 if(SKBUILD)
-  # The NVRTC that pip brought for the build, since the installed program runs with that wheel.
+  # Without a toolkit, the wheels that pip brought for the build.
   execute_process(COMMAND ${Python_EXECUTABLE} -c "import sys; print(*(p + '/nvidia/cu13' for p in sys.path), sep=';', end='')"
                   OUTPUT_VARIABLE wheel_roots)
-  list(PREPEND cuda_roots ${wheel_roots})
+  list(APPEND cuda_roots ${wheel_roots})
 endif()
 find_path(CUDA_INCLUDE_DIR nvrtc.h HINTS ${cuda_roots} PATH_SUFFIXES include REQUIRED)
-find_library(NVRTC_LIBRARY NAMES nvrtc libnvrtc.so.13 HINTS ${CUDA_INCLUDE_DIR}/.. PATH_SUFFIXES lib64 lib REQUIRED)
+find_library(NVRTC_LIBRARY NAMES nvrtc libnvrtc.so.13 NAMES_PER_DIR HINTS ${CUDA_INCLUDE_DIR}/.. PATH_SUFFIXES lib64 lib REQUIRED)
 find_library(CUBLASLT_LIBRARY NAMES cublasLt libcublasLt.so.13 HINTS ${CUDA_INCLUDE_DIR}/.. PATH_SUFFIXES lib64 lib)
 
 function(require_jinja result python)
