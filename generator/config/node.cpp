@@ -1,13 +1,49 @@
 #include "generator/config/node.hpp"
 
 #include <yaml-cpp/depthguard.h>
+#include <yaml-cpp/eventhandler.h>
 #include <yaml-cpp/yaml.h>
 
 #include <boost/algorithm/string/case_conv.hpp>
+#include <sstream>
+#include <utility>
 
 #include "support/files.hpp"
 
 namespace tilesmith {
+namespace {
+
+// At a stray comma, yaml-cpp takes nothing and gives empty documents without end.
+class ProgressCheck final : public YAML::EventHandler {
+ public:
+  static void run(const std::string& text) {
+    std::istringstream stream(text);
+    YAML::Parser parser(stream);
+    for (ProgressCheck check; parser.HandleNextDocument(check);) {
+    }
+  }
+
+ private:
+  using Mark = const YAML::Mark&;
+  using Text = const std::string&;
+
+  void OnDocumentStart(Mark mark) override {
+    if (std::exchange(last_start_, mark.pos) == mark.pos)
+      throw YAML::ParserException(mark, "a stray character");
+  }
+  void OnDocumentEnd() override {}
+  void OnNull(Mark, YAML::anchor_t) override {}
+  void OnAlias(Mark, YAML::anchor_t) override {}
+  void OnScalar(Mark, Text, YAML::anchor_t, Text) override {}
+  void OnSequenceStart(Mark, Text, YAML::anchor_t, YAML::EmitterStyle::value) override {}
+  void OnSequenceEnd() override {}
+  void OnMapStart(Mark, Text, YAML::anchor_t, YAML::EmitterStyle::value) override {}
+  void OnMapEnd() override {}
+
+  int last_start_ = -1;
+};
+
+}  // namespace
 
 Node::Node(const YAML::Node& node, Place place, std::string key)
     : node_(std::make_shared<YAML::Node>(node)), place_(std::move(place)), key_(std::move(key)) {}
@@ -23,6 +59,7 @@ std::vector<Node> Node::load(const fs::path& file, std::size_t max_bytes) {
   if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
   std::vector<Node> documents;
   try {
+    ProgressCheck::run(text);
     for (const YAML::Node& root : YAML::LoadAll(text)) {
       if (!root.IsNull()) documents.push_back({root, {file, root.Mark().line + 1}, ""});
     }

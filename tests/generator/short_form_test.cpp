@@ -74,6 +74,7 @@ TEST_F(ShortForm, BadInputIsNamedWithItsLine) {
       {"", ":1: the file is empty"},
       {"# only a comment\n", ":1: the file is empty"},
       {"just words", ":1: expected a mapping"},
+      {"# a note\n, more", ":2: malformed YAML: a stray character"},
       {changed("512, Batch: [1, 2]}", "512, Batch: [1, 2}"), ":7: malformed YAML"},
       {changed("Problems", "Problem"), ":1: unknown key 'Problem'; did you mean 'Problems'?"},
       {changed("DepthU", "DepthV"), ":9: unknown key 'DepthV'; did you mean 'DepthU'?"},
