@@ -12,6 +12,7 @@
 #include "runtime/core/stack.hpp"
 #include "support/files.hpp"
 #include "templates/harness/oracle.h"
+#include "tsm/csr_arguments.h"
 
 namespace {
 
@@ -41,6 +42,7 @@ Function oracle_function() {
 // Only what a product launches is ever captured.
 std::vector<std::size_t> argument_bytes_of(const Kernel& kernel) {
   if (kernel.tiling) return {sizeof(tsm::Products<1>)};
+  if (kernel.name.starts_with("csr_")) return {sizeof(tsm::csr::Spmm)};
   if (kernel.name.starts_with("reduce"))
     return {sizeof(tsm::Schedule), sizeof(tsm::Epilogue), sizeof(tsm::PartialSums), 8, 4};
   return {sizeof(tsm::Realignment), sizeof(tsm::Realignment)};

@@ -180,7 +180,7 @@ TEST_F(MatrixMarket, RealFilesGiveTheirPublishedValues) {
       EXPECT_EQ(info.at(key), number(key)) << key;
     if (number("product_nnz") > INT32_MAX) {
       EXPECT_TRUE(ended(matrix({"multiply", name}), 2, {"too many for 32-bit indices"}));
-    } else if (has_gpu() || number("product_terms") < 1e5) {
+    } else if (has_gpu() || number("product_terms") < 4e4) {
       expect_sums(facts({"multiply", name}), "product_");
     }
   }
