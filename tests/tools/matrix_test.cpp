@@ -75,6 +75,8 @@ TEST_F(MatrixMarket, EachSymmetryIsMirrored) {
             (Reals{1, 0, 3, 4, 3, 4, 5, 0}));
   EXPECT_EQ(elements_of(start + "array real skew-symmetric\n3 3\n1\n2\n3\n"),
             (Reals{0, -1, -2, 1, 0, -3, 2, 3, 0}));
+  EXPECT_EQ(elements_of("%%MatrixMarket\u00A0matrix array real\u00A0symmetric\n2 2\n1\n2\n3\n"),
+            (Reals{1, 2, 2, 3}));
   EXPECT_EQ(elements_of("%%MatrixMarket vector coordinate real\n3 1\n2 7\n"), (Reals{0, 7, 0}));
 }
 
@@ -84,6 +86,7 @@ TEST_F(MatrixMarket, ABadFileGetsItsLineAndCause) {
            {"", "a.mtx: there is no size line"},
            {"<html>\n1 1 1\n", "a.mtx:1: expected %%MatrixMarket"},
            {std::string("\xFF\xFE%\0%\0", 6), "UTF-16"},
+           {"%%MatrixMarket_matrix\n", "a.mtx:1: a space must follow"},
            {start + "real symetric\n", "a.mtx:1: 'symetric' has no place in the banner"},
            {real_general + "2 2\n", "a.mtx:2: expected the size line"},
            {real_general + "2 -2 1\n", "a.mtx:2: the size -2"},

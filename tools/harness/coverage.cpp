@@ -25,11 +25,13 @@ Case trimmed_case(Case each, FeatureSpace& space, const Target& target) {
   const Parameters& chosen = each.parameters;
   const int slices = (tiling.stages + 1) * chosen.splits.value_or(1) * tiling.cluster_splits;
   const std::vector<int> features = space.features_of(each).ids;
-  for (const auto& [size, step, steps] : {std::tuple{&Shape::k, tiling.depth, slices}, {&Shape::m, tiling.tile.m, tiling.cluster.m},
+  for (const auto& [size, step, steps] : {std::tuple{&Shape::k, tiling.depth, slices},
+                                          {&Shape::m, tiling.tile.m, tiling.cluster.m},
                                           {&Shape::n, tiling.tile.n, tiling.cluster.n}}) {
     for (Problem smaller = each.problem; (smaller.shape.*size -= step) > step * steps;) {
       const std::optional<Case> trial = legal_case(smaller, chosen, target);
-      if (trial && trial->parameters == chosen && space.features_of(*trial).ids == features) each.problem = smaller;
+      if (trial && trial->parameters == chosen && space.features_of(*trial).ids == features)
+        each.problem = smaller;
     }
   }
   return each;

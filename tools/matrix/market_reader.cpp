@@ -15,7 +15,12 @@ namespace {
 using Field = Banner::Field;
 using Symmetry = Banner::Symmetry;
 
-bool is_separator(char c) { return (c <= ' ' && c > 0) || c == ',' || c == ';'; }
+constexpr std::string_view banner_word = "MatrixMarket";
+
+// The last two make a no-break space.
+bool is_separator(unsigned char c) {
+  return (c <= ' ' && c > 0) || c == ',' || c == ';' || c == 0xC2 || c == 0xA0;
+}
 
 // The first few words of a line, up to a comment.
 struct Words {
@@ -91,7 +96,8 @@ class Reader {
     while (const auto line = lines_.next()) {
       const Words words(*line);
       const Words comment(line->substr(std::min(line->find_first_not_of("% \t"), line->size())));
-      if (!has_banner_ && comment.count > 0 && same_word(comment.items[0], "MatrixMarket")) {
+      if (!has_banner_ && comment.count > 0 &&
+          same_word(comment.items[0].substr(0, banner_word.size()), banner_word)) {
         read_banner(comment);
         stray_text.reset();
       } else if (words.count == 0) {
@@ -110,6 +116,7 @@ class Reader {
 
   void read_banner(const Words& words) {
     has_banner_ = true;
+    if (words.items[0].size() > banner_word.size()) fail("a space must follow %%MatrixMarket");
     for (int i = 1; i < words.count && !(is_array_ && field_ && symmetry_); ++i) {
       const std::string_view word = words.items[i];
       if (i == 1 && (same_word(word, "matrix") || same_word(word, "vector"))) {

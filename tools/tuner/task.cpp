@@ -54,8 +54,11 @@ std::vector<Task> load_tasks(const SourceOptions& options, const Target& target)
   for (const auto& [problem, count] : calls.merged())
     tasks[describe(settings_of(problem))] = {problem, {Parameters{}}, count};
   i64 empty = 0;
-  for (const Block& block :
-       configs.configs.empty() ? std::vector<Block>{} : load_workload(configs, target).config.blocks) {
+  const Config config = configs.configs.empty() ? Config{} : load_workload(configs, target).config;
+  if (!config.csr_blocks.empty())
+    print_note(config.csr_blocks.front().place.text() +
+               ": CSR problems are not tuned, and only generate builds their kernels");
+  for (const Block& block : config.blocks) {
     for (const Problem& problem : block.problems) {
       if (!problem.has_product()) {
         ++empty;
