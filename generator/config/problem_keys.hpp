@@ -9,12 +9,12 @@ using ProblemKey = Key<Problem>;
 
 // A feature that the problem alone decides.
 template <class Name>
-Feature named(Name name) {
+Feature named(const Name& name) {
   return [=](const Problem& problem, const Parameters& /*chosen*/) -> std::string { return name(problem); };
 }
 
 template <class Test>
-Feature when(Test test, const std::string& name) {
+Feature when(const Test& test, const std::string& name) {
   return named([=](const Problem& problem) { return std::invoke(test, problem) ? name : ""; });
 }
 

@@ -34,7 +34,7 @@ class Operand : public tsm::csr::Matrix {
  private:
   void describe_sparse(const tsm_matrix& matrix, Use use);
   void describe_dense(const tsm_matrix& matrix);
-  u64 add_array(const char* field, const void* data, i64 count, int bytes);
+  u64 add_array(const char* member, const void* data, i64 count, int bytes);
   std::string field(const char* member) const { return std::string(name_) + "->" + member; }
 
   const char* name_;

@@ -51,8 +51,9 @@ TEST_P(FailureKinds, SplitKScratchIsNotSharedBetweenStreams) {
   const Product twos = product({64, 64, 16384});
   write(twos.a, [](i64 /*index*/) { return 2; });
   ASSERT_GE(ones.args.workspace_size, 8 * 64 * 64 * sizeof(float));
-  const auto other = std::async(std::launch::async, repeat, twos, 32768);
+  auto other = std::async(std::launch::async, repeat, twos, 32768);
   repeat(ones, 16384);
+  other.get();
 }
 
 TEST_P(FailureKinds, BatchOffsetsPass32Bits) {

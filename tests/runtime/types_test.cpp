@@ -45,7 +45,7 @@ TEST_P(Types, SumsOfEightBitFloatsArePromotedUnlessTheCallerSaysOtherwise) {
   write(call.a, values);
   write(call.b, values);
   ASSERT_TRUE(runs(call.args));
-  EXPECT_TRUE(holds(call.d, 65536 + 896 / 16));
+  EXPECT_TRUE(holds(call.d, 65536 + 896.0F / 16));
   call.args.flags = TSM_FAST_ACCUMULATION;
   EXPECT_TRUE(contains(kernel_for(call.args), "_FAST"));
   ASSERT_TRUE(runs(call.args));

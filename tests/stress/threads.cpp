@@ -45,6 +45,7 @@ int main(int count,
     tsm_library shared(arguments[1], std::make_shared<IdleDevice>());
     std::latch start(threads);
     std::vector<std::jthread> running;
+    running.reserve(threads);
     for (unsigned thread = 0; thread < threads; ++thread) {
       running.emplace_back([&, thread] {
         start.arrive_and_wait();

@@ -47,9 +47,8 @@ std::vector<Times> race(const Gpu& gpu, const std::vector<Contestant>& contestan
     replays.push_back(std::make_unique<Replay>(gpu, 1, round_microseconds, each.launch));
   const std::vector<double> call_us =
       waits ? time_waiting(gpu, calls, rounds) : time_in_turns(replays, rounds);
-  std::vector<Times> times;
-  for (std::size_t i = 0; i < contestants.size(); ++i)
-    times.push_back({contestants[i].name, call_us[i], analysis_us[i]});
+  std::vector<Times> times(contestants.size());
+  for (std::size_t i = 0; i < times.size(); ++i) times[i] = {contestants[i].name, call_us[i], analysis_us[i]};
   return times;
 }
 

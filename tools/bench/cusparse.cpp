@@ -55,7 +55,7 @@ void* room(csr::Scratch& buffer, std::size_t bytes) {
 
 // `call` takes one of the three functions, a stream, and that function's last argument.
 template <class Call, class Size, class Step>
-CusparseAlgorithm analysed(const char* name, Device& device, Call call, Size size, Step preprocess,
+CusparseAlgorithm analysed(const char* name, Device& device, const Call& call, Size size, Step preprocess,
                            Step multiply) {
   const auto buffer = std::make_shared<csr::Scratch>(device, name);
   const auto bytes = std::make_shared<std::size_t>();

@@ -197,7 +197,7 @@ void serve_jobs(const WorkerOptions& options) {
     } catch (const std::exception& error) {
       outcome = {Status::failed, error.what()};
     }
-    std::cout << to_line(outcome) << std::endl;
+    std::cout << to_line(outcome) << '\n' << std::flush;
   }
 }
 
