@@ -7,8 +7,7 @@ namespace tilesmith {
 namespace {
 
 constexpr int most_stages = 8;
-constexpr int instruction_registers = 28;      // what one wgmma needs beside its sums
-constexpr int integer_epilogue_registers = 8;  // it computes in f64
+constexpr int instruction_registers = 28;  // what one wgmma needs beside its sums
 
 constexpr Rule sparse_is_left{"sparse-is-left",
                               "only wgmma's left operand can be 2:4, which fixes SwapOperands"};
@@ -38,6 +37,12 @@ int legal_depth(int wanted, const ProblemType& type) {
   if (type.sparse == Sparsity::none) return depth;
   return std::clamp(depth, static_cast<int>(tsm::sparse24::Layout{size}.block().value),
                     tsm::sparse24::k_multiple);
+}
+
+// The integer epilogue computes in f64. With less room than this, ptxas spills.
+int working_registers(const ProblemType& type) {
+  const int integer_epilogue = type.sparse == Sparsity::none ? 24 : 32;
+  return WgmmaGeometry::working_registers + (type.input == DataType::i8 ? integer_epilogue : 0);
 }
 
 class WgmmaFamily final : public KernelFamily {
@@ -70,9 +75,9 @@ class WgmmaFamily final : public KernelFamily {
     if (geometry.right.compressed) return &sparse_is_left;
     if (geometry.cluster_splits > 1 && chosen.cluster->area() > 1) return &cluster_use;
     if (geometry.ping_pong && (geometry.left.rows > 128 || geometry.cluster_splits > 1)) return &ping_pong;
-    const int working =
-        WgmmaGeometry::working_registers + (type.input == DataType::i8 ? integer_epilogue_registers : 0);
-    if (geometry.accumulator_registers() + working > geometry.consumer_registers()) return &registers_rule;
+    if (geometry.accumulator_registers() + working_registers(type) > geometry.consumer_registers()) {
+      return &registers_rule;
+    }
     // ptxas holds a single instruction to the registers of the launch, whatever setmaxnreg grants.
     if (geometry.right.rows / 2 + instruction_registers > geometry.launch_registers()) return &registers_rule;
     if (geometry.shared_bytes(chosen.stages.value()) > target.shared_bytes) return &shared_memory_rule;

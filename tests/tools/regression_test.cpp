@@ -75,6 +75,7 @@ TEST_F(Regression, TheWidestTileThatTheRulesAcceptCompiles) {
                                      {"e4m3", "none"},
                                      {"e4m3", "A"},
                                      {"i8", "none"},
+                                     {"i8", "A"},
                                      {"tf32", "A"}}) {
     for (const int rows : {64, 128, 192, 256}) {
       const auto problem = from_settings<Problem>(
