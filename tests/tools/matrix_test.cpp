@@ -177,10 +177,13 @@ TEST_F(MatrixMarket, RealFilesGiveTheirPublishedValues) {
       EXPECT_NEAR(found.at("sum"), number(prefix + "sum_re"), 1e-12 * number(prefix + "sum_abs"));
       EXPECT_NEAR(found.at("sum_imag"), number(prefix + "sum_im"), 1e-12 * number(prefix + "sum_abs"));
     };
-    const Json info = facts({"info", name});
-    expect_sums(info, "");
-    for (const char* key : {"rows", "cols", "explicit_zeros", "empty_rows", "max_row_nnz"})
-      EXPECT_EQ(info.at(key), number(key)) << key;
+    const std::string printed = tilesmith({"matrix", "info", name, "--json"}).output;
+    const Json on_host = Json::parse(printed.substr(printed.find('{')));
+    for (const Json& info : {on_host, facts({"convert", name})}) {
+      expect_sums(info, "");
+      for (const char* key : {"rows", "cols", "explicit_zeros", "empty_rows", "max_row_nnz"})
+        EXPECT_EQ(info.at(key), number(key)) << key;
+    }
     if (number("product_nnz") > INT32_MAX) {
       EXPECT_TRUE(ended(matrix({"multiply", name}), 2, {"too many for 32-bit indices"}));
     } else if (has_gpu() || number("product_terms") < 4e4) {

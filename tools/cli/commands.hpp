@@ -120,6 +120,7 @@ struct MatrixOptions {
   bool general = false;
   bool json = false;
 };
+int describe_matrix(const MatrixOptions& options);
 int convert_matrix(const MatrixOptions& options);
 int multiply_matrices(const MatrixOptions& options);
 

@@ -185,7 +185,7 @@ void add_matrix_commands(CLI::App& app, int& status) {
     add_path(command, "--library", options->library, "Take the kernels from this library");
     return command;
   };
-  add("info", "Count a matrix's entries and sum them", convert_matrix, "graph.mtx.gz --json");
+  add("info", "Count a matrix's entries and sum them", describe_matrix, "graph.mtx.gz --json");
   CLI::App& convert = add("convert", "Sort a matrix, and add up its duplicates", convert_matrix,
                           "a.mtx --transpose -o at.mtx.gz");
   add_path(convert, "OUT,-o,--output", options->output, "Write the result; gzipped if the name ends in .gz");

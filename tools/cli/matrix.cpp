@@ -7,6 +7,7 @@
 
 #include "runtime/csr/operations.hpp"
 #include "tools/cli/workload.hpp"
+#include "tools/harness/csr_reference.hpp"
 #include "tools/harness/sweep.hpp"
 #include "tools/matrix/device_matrix.hpp"
 #include "tools/matrix/matrix_market.hpp"
@@ -163,6 +164,13 @@ int convert_matrix(const MatrixOptions& options) {
       (options.transpose ? TSM_TRANSPOSE : 0) | (options.drop_zeros ? TSM_DROP_ZEROS : 0);
   return finish(options, file.banner,
                 kernels.converted(file.entries, Format::coo, index_bits, flags).download());
+}
+
+// Compiling or emulating the sort would take far longer than reading the file.
+int describe_matrix(const MatrixOptions& options) {
+  if (options.device != "auto" || !options.library.empty()) return convert_matrix(options);
+  const MarketFile file = read_with_notes(options.first);
+  return finish(options, file.banner, canonical(file.entries, false, false).entries);
 }
 
 int multiply_matrices(const MatrixOptions& options) {
