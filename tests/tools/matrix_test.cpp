@@ -43,11 +43,13 @@ class MatrixMarket : public ScratchTest {
     words.insert(words.end(), {"--device", has_gpu() ? "auto" : "emulator"});
     return tilesmith(words);
   }
-  static Json facts(Command words) {
-    words.emplace_back("--json");
-    const Finished run = matrix(words);
+  static Json facts_printed_by(const Finished& run) {
     EXPECT_TRUE(ended(run, 0));
     return Json::parse(run.output.substr(run.output.find('{')));
+  }
+  static Json facts(Command words) {
+    words.emplace_back("--json");
+    return facts_printed_by(matrix(words));
   }
 };
 
@@ -177,8 +179,7 @@ TEST_F(MatrixMarket, RealFilesGiveTheirPublishedValues) {
       EXPECT_NEAR(found.at("sum"), number(prefix + "sum_re"), 1e-12 * number(prefix + "sum_abs"));
       EXPECT_NEAR(found.at("sum_imag"), number(prefix + "sum_im"), 1e-12 * number(prefix + "sum_abs"));
     };
-    const std::string printed = tilesmith({"matrix", "info", name, "--json"}).output;
-    const Json on_host = Json::parse(printed.substr(printed.find('{')));
+    const Json on_host = facts_printed_by(tilesmith({"matrix", "info", name, "--json"}));
     for (const Json& info : {on_host, facts({"convert", name})}) {
       expect_sums(info, "");
       for (const char* key : {"rows", "cols", "explicit_zeros", "empty_rows", "max_row_nnz"})
