@@ -21,10 +21,13 @@ Problems:
       - {M: 4096, K: 14336}
       - {M: 8192, K: 28672}
 
-  - DataType: [e4m3, i8]
+  - DataType: e4m3
+    FastAccumulation: [false, true]
     Sparse: A
     Transpose: TN
-    Sizes:
+    Sizes: &eight_bit
       - {M: 8192, N: 8192, K: 8192}
       - {M: 28672, N: [16, 2048], K: 4096}
       - {M: 4096, N: 64, K: 14336}
+
+  - {DataType: i8, Sparse: A, Transpose: TN, Sizes: *eight_bit}

@@ -58,6 +58,10 @@ std::string band_feature(const Problem& /*problem*/, const Parameters& chosen) {
   return chosen.band == 1 ? "plain tile order" : "banded tile order";
 }
 
+std::string prefetch_feature(const Problem& /*problem*/, const Parameters& chosen) {
+  return chosen.prefetch_mib == 0 ? "no prefetch" : "";
+}
+
 std::vector<Key<Parameters>> source_keys() {
   return {
       {"Family",
@@ -75,9 +79,9 @@ std::vector<Key<Parameters>> source_keys() {
        tile_feature,
        "MT",
        {"128x256", "256x128", "256x192", "192x256", "128x224", "224x128", "128x208", "208x128", "128x192",
-        "192x128", "128x160", "160x128", "128x128", "128x96",  "96x128",  "64x256",  "256x64",  "128x64",
-        "64x128",  "112x64",  "48x128",  "32x128",  "128x32",  "64x64",   "48x64",   "32x64",   "64x32",
-        "128x16",  "16x128",  "64x16",   "16x64",   "128x8",   "64x8"}},
+        "192x128", "128x176", "176x128", "96x64",   "128x160", "160x128", "128x128", "128x96",  "96x128",
+        "64x256",  "256x64",  "128x64",  "64x128",  "112x64",  "48x128",  "32x128",  "128x32",  "64x64",
+        "48x64",   "32x64",   "64x32",   "128x16",  "16x128",  "64x16",   "16x64",   "128x8",   "64x8"}},
       {"DepthU",
        "The logical K of one pipeline stage. The searched values are for 16-bit types; others get as many "
        "bytes, and targets but `sm_90a` half as many",
@@ -191,6 +195,15 @@ std::vector<Key<Parameters>> launch_keys() {
        {},
        {"false"},
        "true"},
+      {"EarlyPrefetch",
+       "MiB of A and B that a `wgmma` kernel brings to L2 while the one before it finishes. `auto` is 8 if M "
+       "or N is at most 128, else 4",
+       parameter(integers(0, 32), &Parameters::prefetch_mib),
+       {"auto", "auto", "0", "16"},
+       prefetch_feature,
+       "",
+       {},
+       {"0", "2", "16"}},
   };
 }
 

@@ -22,6 +22,7 @@ struct Parameters {
   std::optional<bool> dependent_launch;
   std::optional<bool> cache_hints;
   std::optional<int> local_splits;
+  std::optional<int> prefetch_mib;
 
   Solution solution(int kernel) const {
     return {kernel,
@@ -29,7 +30,8 @@ struct Parameters {
             band.value_or(1),
             stream_k.value_or(false),
             dependent_launch.value_or(true),
-            cache_hints.value_or(true)};
+            cache_hints.value_or(true),
+            prefetch_mib.value_or(-1)};
   }
 
   auto operator<=>(const Parameters&) const = default;

@@ -47,6 +47,7 @@ Parameters plainly(Parameters parameters) {
   if (parameters.stream_k == false) parameters.stream_k.reset();
   if (parameters.dependent_launch == true) parameters.dependent_launch.reset();
   if (parameters.cache_hints == true) parameters.cache_hints.reset();
+  if (parameters.family != Family::wgmma) parameters.prefetch_mib.reset();
   if (parameters.stream_k && !parameters.splits) parameters.splits = 1;
   return parameters;
 }

@@ -20,6 +20,12 @@ KernelPlan helper_plan(Helper helper, const ProblemType& type) {
   if (helper == Helper::reduce)
     plan.kernel.shared_bytes = plan.kernel.threads * tsm::run_length * bytes_of(sum_type(type.input));
   if (helper == Helper::sum_rows) plan.kernel.shared_bytes = plan.kernel.threads * bytes_of(DataType::f64);
+  if (helper == Helper::compress24) {
+    using namespace tsm::sparse24;
+    const Layout layout{bytes_of(type.input)};
+    plan.kernel.shared_bytes = static_cast<int>(
+        (layout.band_values(stored({k_multiple})) + layout.band_metadata({k_multiple})).value);
+  }
   plan.template_file = name_of(helper == Helper::convert ? Helper::realign : helper) + ".cu.j2";
   plan.values = fmt::format(
       R"({{"name": "{}", "threads": {}, "input": "{}", "sum": "{}", "output": "{}", "bits": "u{}", "encoding": "{}", "converts": {}}})",

@@ -9,7 +9,7 @@ namespace {
 
 using Json = nlohmann::json;
 
-constexpr int most_stages = 4;
+constexpr int nvidia_stages = 4;
 constexpr int amd_stages = 2;  // registers hold the slice after them
 
 Extent legal_tile(Extent wanted, const ProblemType& type, const Target& target) {
@@ -79,7 +79,7 @@ class MmaFamily final : public KernelFamily {
     wanted.cluster_splits.reset();
     if (!wanted.stages)
       wanted.stages = stages_that_fit(MmaGeometry(type, wanted, target),
-                                      target.is_amd() ? amd_stages : most_stages, target);
+                                      target.is_amd() ? amd_stages : nvidia_stages, target);
     return wanted;
   }
 
@@ -108,6 +108,7 @@ class MmaFamily final : public KernelFamily {
         {"is_complex", is_complex(type.input)},
         {"is_expanded", geometry.is_expanded()},
         {"unrolls_steps", geometry.unrolls_steps()},
+        {"staggers", geometry.staggers()},
         {"groups", !type.grouped     ? 1
                    : target.is_amd() ? tsm::most_hip_groups
                                      : tsm::most_groups},

@@ -92,6 +92,11 @@ bool MmaGeometry::unrolls_steps() const {
   return !suits_wgmma(left.type) || (instruction.left == left.type && left.depth <= 4 * instruction.step_k());
 }
 
+bool MmaGeometry::staggers() const {
+  return unrolls_steps() && warps() == most_warps && left.depth > instruction.step_k() && !left.is_sparse &&
+         !is_complex(sum);
+}
+
 int MmaGeometry::shared_bytes(int stages) const {
   const int staging = fits_registers() ? warps() * staging_lines() * staging_pitch() * bytes_of(sum) : 0;
   return std::max(stages * (left.bytes(target) + right.bytes(target)), staging);

@@ -31,6 +31,7 @@ struct MmaGeometry {
   // Unrolled steps overlap their loads, which takes registers that converted or gathered fragments leave none
   // of.
   bool unrolls_steps() const;
+  bool staggers() const;  // half of the warps start their copies half a slice before the others
 
   int staging_lines() const { return swapped ? 16 : instruction.columns; }
   int staging_pitch() const { return (swapped ? right : left).warp_rows + tsm::run_length; }

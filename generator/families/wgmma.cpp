@@ -20,6 +20,8 @@ constexpr Rule multicast_share{"multicast-share",
 bool prefers_swap(const ProblemType& type, Extent tile) {
   if (type.sparse != Sparsity::none) return type.sparse == Sparsity::b;
   if (tile.m % 64 != 0 || tile.n % 64 != 0) return tile.n % 64 == 0 || (tile.m % 64 != 0 && tile.m < tile.n);
+  // Promotion leaves no registers for the widest instruction.
+  if (is_fp8(type.input) && !type.fast_sums && std::max(tile.m, tile.n) == 256) return tile.m != 256;
   // The widest instruction reads the least shared memory for each product.
   return tile.n == 128 ? tile.m > 128 : tile.m == 192 && tile.n == 256;
 }

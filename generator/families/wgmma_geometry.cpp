@@ -7,6 +7,7 @@ namespace tilesmith {
 namespace {
 
 constexpr int registers_per_multiprocessor = 65536;
+constexpr int most_shared_bytes = 232448;
 
 OperandTile operand_tile(const ProblemType& type, const Parameters& chosen, Sparsity side) {
   const bool is_a = side == Sparsity::a;
@@ -56,7 +57,11 @@ WgmmaGeometry::WgmmaGeometry(const ProblemType& type, const Parameters& chosen)
       cluster_splits(chosen.cluster_splits.value_or(1)),
       left(operand_tile(type, chosen, swapped ? Sparsity::b : Sparsity::a)),
       right(operand_tile(type, chosen, swapped ? Sparsity::a : Sparsity::b)),
-      consumers(ping_pong || left.rows % 128 == 0 ? 2 : left.rows / 64) {}
+      consumers(ping_pong || left.rows % 128 == 0 ? 2 : left.rows / 64) {
+  if (!chosen.stages) return;
+  is_tight = false;
+  is_tight = shared_bytes(*chosen.stages) > most_shared_bytes;
+}
 
 int WgmmaGeometry::launch_registers() const {
   return std::min(248, registers_per_multiprocessor / threads() / 8 * 8);
@@ -68,10 +73,21 @@ int WgmmaGeometry::consumer_registers() const {
 
 int WgmmaGeometry::bulk_chunk() const {
   // stmatrix moves 16 columns of 16-bit values.
-  return cluster_splits == 1 && bytes_of(output) == 2 && right.rows % 16 == 0 ? std::gcd(right.rows, 64) : 0;
+  return cluster_splits == 1 && bytes_of(output) == 2 && right.rows % 16 == 0
+             ? std::gcd(right.rows, is_tight ? 32 : 64)
+             : 0;
 }
 
-int WgmmaGeometry::run_chunk() const { return cluster_splits > 1 ? right.rows : std::gcd(right.rows, 32); }
+// Ping-pong hides its stores anyway, and a group's next tile may be another product's.
+int WgmmaGeometry::held_pieces() const {
+  if (bulk_chunk() == 0 || ping_pong || is_grouped || left.type == DataType::i8) return 0;
+  const int spare = consumer_registers() - accumulator_registers() - working_registers - 16;
+  return std::clamp(spare / (bulk_chunk() / 4), 0, bands() * right.rows / bulk_chunk());
+}
+
+int WgmmaGeometry::run_chunk() const {
+  return cluster_splits > 1 ? right.rows : std::gcd(right.rows, is_tight ? 16 : 32);
+}
 
 int WgmmaGeometry::staging_bytes() const {
   const int by_runs = (cluster_splits > 1 ? bands() : 1) * (swapped ? 64 : run_chunk()) * run_pitch() *

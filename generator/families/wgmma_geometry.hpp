@@ -48,16 +48,16 @@ struct WgmmaGeometry {
   // Columns that leave at a time: by TMA (0 if they never do), and by runs.
   int bulk_chunk() const;
   int run_chunk() const;
+  int held_pieces() const;  // of a bulk chunk each, that wait in registers for the next tile
   int run_pitch() const { return swapped ? (run_chunk() | 8) : 64 + 4; }
   int staging_bytes() const;  // of one consumer
 
   int stage_bytes() const { return left.bytes() + right.bytes() + left.metadata_bytes(); }
   int staging_offset(int stages) const { return round_up(stages * stage_bytes(), 1024); }
   int barriers_offset(int stages) const { return staging_offset(stages) + consumers * staging_bytes(); }
-  int shared_bytes(int stages) const { return barriers_offset(stages) + 2 * 8 * (stages + barrier_pairs()); }
-  int barrier_pairs() const {
-    return ping_pong ? 1 : cluster_splits > 1 ? consumers : 0;
-  }  // beside the stages'
+  int shared_bytes(int stages) const {
+    return barriers_offset(stages) + 2 * 8 * (stages + (ping_pong ? 1 : 0));
+  }
 
   DataType output;
   bool swapped;
@@ -68,6 +68,7 @@ struct WgmmaGeometry {
   OperandTile left;
   OperandTile right;
   int consumers;
+  bool is_tight = true;  // output leaves in smaller chunks, which makes room for another stage
 };
 
 }  // namespace tilesmith

@@ -10,6 +10,7 @@ namespace {
 using Json = nlohmann::json;
 
 constexpr int promotion_steps = 4;
+constexpr int late_bytes = 128 << 10;  // a block fetches about these while the next kernel is launched
 
 Json operand_values(const OperandTile& operand, bool is_a, Extent cluster) {
   // Blocks are ranked along M first. A's sharers stand along N, B's along M.
@@ -24,6 +25,7 @@ Json operand_values(const OperandTile& operand, bool is_a, Extent cluster) {
           {"slab_bytes", operand.slab_bytes()},
           {"box", {{"inner", operand.box().inner}, {"outer", operand.box().outer}}},
           {"box_bytes", operand.slab_bytes() / operand.sharers},
+          {"stage_bytes", operand.bytes() + operand.metadata_bytes()},
           {"sharers", operand.sharers},
           {"mask", mask},
           {"mask_shift", is_a ? 1 : cluster.m}};
@@ -83,8 +85,9 @@ Json instruction_values(const WgmmaGeometry& geometry) {
 }
 
 Json register_values(const WgmmaGeometry& geometry) {
-  const bool has_enough =
-      geometry.accumulator_registers() + 2 * WgmmaGeometry::working_registers <= geometry.launch_registers();
+  const int held = geometry.held_pieces() * geometry.bulk_chunk() / 4;
+  const bool has_enough = geometry.accumulator_registers() + held + 2 * WgmmaGeometry::working_registers <=
+                          geometry.launch_registers();
   if (has_enough || geometry.consumer_registers() <= geometry.launch_registers()) return nullptr;
   return {{"producer", geometry.producer_registers()}, {"consumer", geometry.consumer_registers()}};
 }
@@ -121,11 +124,12 @@ std::string wgmma_values(const Kernel& kernel, const WgmmaGeometry& geometry) {
               {"promotions", promotion_values(geometry)},
               {"metadata_words", geometry.bands() * geometry.left.depth / geometry.word_k()},
               {"stages", stages},
-              {"stage_bytes", geometry.stage_bytes()},
+              {"late_slices", ceil_div(late_bytes, geometry.stage_bytes())},
               {"shared_stages", stage_values(geometry, stages)},
               {"staging", {{"offset", geometry.staging_offset(stages)}, {"bytes", geometry.staging_bytes()}}},
               {"barriers_offset", geometry.barriers_offset(stages)},
               {"bulk_chunk", geometry.bulk_chunk()},
+              {"held_pieces", geometry.held_pieces()},
               {"run_chunk", geometry.run_chunk()},
               {"run_pitch", geometry.run_pitch()}}
       .dump();

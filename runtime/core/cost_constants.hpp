@@ -16,11 +16,11 @@ struct CostConstants {
   double lone_promotion_slowdown = 1.6;  // with no second consumer to take over the tensor cores
   double two_stage_slowdown = 1.25;      // two stages cannot cover the latency of a load
   double shared_bytes_per_cycle = 128;
-  double l2_bytes_per_cycle = 52;   // to one multiprocessor
+  double l2_bytes_per_cycle = 60;   // to one multiprocessor
   double hidden_fill_share = 0.05;  // hidden traffic still costs power, and the card is short of power
   double tile_start_cycles = 600;
   double outputs_per_cycle = 16;
-  double cluster_sum_cycles = 1000;
+  double cluster_sum_cycles = 2500;
   double memory_bytes_per_microsecond = 3.0e6;
   double overlap_loss = 0.1;  // the share of the shorter of computing and memory traffic that shows
   double reduction_launch_microseconds = 1.5;

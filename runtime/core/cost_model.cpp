@@ -8,6 +8,7 @@ namespace {
 constexpr double cycles_per_microsecond = 1700;
 constexpr double simt_products_per_cycle = 48;
 constexpr double promotion_cycles = 20;
+constexpr double inflow_bytes_per_cycle = 64;  // to one multiprocessor, multicast or not
 constexpr double large_parameter_microseconds = 2;
 
 double real(i64 value) { return static_cast<double>(value); }
@@ -41,7 +42,8 @@ double cycles_per_slice(const Tiling& tiling, const CostConstants& constants) {
   if (is_promoted)
     arithmetic *=
         bands == 1 || tiling.ping_pong ? constants.lone_promotion_slowdown : constants.promotion_slowdown;
-  const double slowest = std::max({arithmetic, operand_reads / constants.shared_bytes_per_cycle, filling});
+  const double slowest = std::max({arithmetic, operand_reads / constants.shared_bytes_per_cycle, filling,
+                                   (a_bytes + b_bytes) / inflow_bytes_per_cycle});
   return slowest * (tiling.stages == 2 ? constants.two_stage_slowdown : 1) +
          constants.hidden_fill_share * filling + (is_promoted ? promotion_cycles : 0);
 }

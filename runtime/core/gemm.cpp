@@ -10,12 +10,12 @@ namespace {
 constexpr Shape origin{0, 0, 0, 0};
 
 // Adds up the product's partial sums and finishes D. With no splits at all, there is no product.
-void reduce(const Library& library, const Enqueue& enqueue, const GemmCall& call,
-            const tsm::Product& product) {
+void reduce(const Library& library, const Enqueue& enqueue, const GemmCall& call, const tsm::Product& product,
+            const Division& division) {
   const tsm::Schedule& schedule = product.schedule;
   const int kernel = library.helper(Helper::reduce, call.type);
-  const int dealt_tiles = schedule.workers == 0 ? 0 : schedule.dealt_slices / schedule.slices;
-  const int slots = dealt_tiles == 0 ? schedule.splits : ceil_div(schedule.workers, dealt_tiles);
+  const int dealt_tiles = division.dealt_tiles;
+  const int slots = dealt_tiles == 0 ? division.splits : ceil_div(division.workers, dealt_tiles);
   const i64 runs = dealt_tiles == 0
                        ? ceil_div<i64>(call.shape.m, tsm::run_length) * call.shape.n * call.shape.batch
                        : dealt_tiles * product.partials.slot_stride.value / tsm::run_length;
@@ -102,7 +102,7 @@ void PlannedGemm::multiply(const GemmCall& part, const Choice& choice, Stream st
   products.count = 1;
   const tsm::Product& product = products.items[0] = product_argument(library_, call, choice);
   enqueue.clusters(solution.kernel, product.schedule.units - choice.division.workers, products);
-  if (choice.division.needs_reduction()) reduce(library_, enqueue, call, product);
+  if (choice.division.needs_reduction()) reduce(library_, enqueue, call, product, choice.division);
 }
 
 void PlannedGemm::enqueue(Stream stream) const {
@@ -110,7 +110,7 @@ void PlannedGemm::enqueue(Stream stream) const {
   if (!call_.has_product()) {
     Enqueue enqueue(library_, call_.most_blocks, true, stream);
     enqueue.allow(call_, 0);
-    return reduce(library_, enqueue, call_, {.epilogue = call_.epilogue()});
+    return reduce(library_, enqueue, call_, {.epilogue = call_.epilogue()}, {.splits = 0});
   }
   if (part_ == call_.shape) return multiply(call_, choice_, stream);
   for (Shape start = origin; start.batch < call_.shape.batch; start.batch += part_.batch) {

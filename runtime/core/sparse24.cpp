@@ -105,9 +105,8 @@ void Sparse24Matrix::convert(Library& library, const Matrix& elements, const tsm
     enqueue.allow({"metadata", imported,
                    static_cast<u64>(matrix_.rows * matrix_.k / 8 * (matrix_.stride == 0 ? 1 : matrix_.batch)),
                    false});
-  const i64 row_strips = target.padded_k.value / group_k() / tsm::sparse24::strip_groups;
-  enqueue.over(kernel, target.bands * tsm::sparse24::band_rows * row_strips * matrix_.batch,
-               source(elements, metadata), target, first_fault);
+  enqueue.clusters(kernel, target.bands * (target.padded_k.value / tsm::sparse24::k_multiple) * matrix_.batch,
+                   source(elements, metadata), target, first_fault);
 
   library.device().copy(&header, compressed, sizeof header, stream);
   if (header.first_fault != Sparse24Header::no_fault) {

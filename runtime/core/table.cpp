@@ -122,7 +122,8 @@ Json encode(const Solution& solution) {
           {"band", solution.band},
           {"stream_k", solution.stream_k},
           {"dependent_launch", solution.dependent_launch},
-          {"cache_hints", solution.cache_hints}};
+          {"cache_hints", solution.cache_hints},
+          {"prefetch_mib", solution.prefetch_mib}};
 }
 
 Solution decode_solution(const Json& json, const std::vector<Kernel>& kernels) {
@@ -131,7 +132,8 @@ Solution decode_solution(const Json& json, const std::vector<Kernel>& kernels) {
                           bounded(json.at("band"), 1, 1 << 20),
                           json.at("stream_k"),
                           json.at("dependent_launch"),
-                          json.at("cache_hints")};
+                          json.at("cache_hints"),
+                          bounded(json.at("prefetch_mib"), -1, 1024)};
   require(kernels[solution.kernel].tiling.has_value(), "a solution names a helper kernel");
   return solution;
 }

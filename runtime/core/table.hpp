@@ -69,6 +69,7 @@ struct Solution {
   bool stream_k = false;  // instead of splits
   bool dependent_launch = true;
   bool cache_hints = true;
+  int prefetch_mib = -1;  // EarlyPrefetch; negative to go by the shape
 
   auto operator<=>(const Solution&) const = default;
 };

@@ -24,16 +24,21 @@ u64 WorkPlan::workspace_bytes(const Division& division) const {
 
 tsm::Schedule WorkPlan::schedule(const Division& division, int band) const {
   const int whole_tiles = static_cast<int>(tiles()) - division.dealt_tiles;
+  const i64 width = std::min<i64>(band, tiles_n_);
+  const auto divisor = [](i64 value) { return tsm::Divisor(static_cast<tsm::u32>(value)); };
   return {shape_.k,
           whole_tiles * division.splits + 2 * division.workers,
-          static_cast<int>(tiles_m_),
           static_cast<int>(tiles_n_),
-          static_cast<int>(std::min<i64>(band, tiles_n_)),
-          static_cast<int>(slices_),
-          division.splits,
+          divisor(tiles_m_ * tiles_n_),
+          divisor(width),
+          divisor(tiles_n_ % width),
+          divisor(tiles_m_ * width),
+          divisor(slices_),
+          divisor(division.splits),
           whole_tiles,
           division.workers,
-          static_cast<int>(division.dealt_tiles * slices_)};
+          division.workers > 0 ? tsm::Deal(division.dealt_tiles * slices_, division.workers)
+                               : tsm::Deal(slices_, division.splits)};
 }
 
 tsm::PartialSums WorkPlan::partial_sums(const Division& division, u64 workspace) const {

@@ -86,7 +86,7 @@ TEST_F(Generate, ALinkedFolderSurvivesAReplacement) {
 TEST_F(Generate, AFailureLeavesTheOldLibraryAsItWas) {
   ASSERT_TRUE(ended(generate(config("MacroTile: 64x64, DepthU: 64")), 0));
   const auto before = library_files();
-  plant("wgmma.cu.j2", "output.finish();", "no_such_function();");
+  plant("wgmma.cu.j2", "output.finish(", "no_such_function(");
   EXPECT_TRUE(ended(generate(config("MacroTile: 64x32")), 2, {"cannot compile", "no_such_function"}));
   plant("wgmma.cu.j2", "{{ depth }}", "{{ no_such_name }}");
   EXPECT_TRUE(ended(generate(config("MacroTile: 64x32")), 2, {"'no_such_name' is undefined"}));

@@ -9,10 +9,10 @@ namespace {
 using Sparse24 = DeviceTest;
 ON_EACH_DEVICE(Sparse24);
 
-const std::string dense_and_sparse = "DataType: f16, DestDataType: f32, Transpose: TN, Sparse: [none, A, B]";
+const std::string both_kinds = "DataType: f16, DestDataType: f32, Transpose: TN, Sparse: [none, A, B]";
 
 TEST_P(Sparse24, AMatrixThatIsNotSparseIsRefusedWithItsPlace) {
-  open(dense_and_sparse);
+  open(both_kinds);
   for (const auto& [side, place] : {std::pair{TSM_SPARSE_A, "batch 1, row 69, columns 8 to 11 of op(A)"},
                                     {TSM_SPARSE_B, "batch 1, rows 8 to 11, column 69 of op(B)"}}) {
     Product call = product({80, 80, 40, 2});
@@ -29,7 +29,7 @@ TEST_P(Sparse24, AMatrixThatIsNotSparseIsRefusedWithItsPlace) {
 
 // Users store compressed weights. If this fails, the format needs a new version and a migration.
 TEST_P(Sparse24, TheCompressedFormatIsAsDocumented) {
-  open(dense_and_sparse);
+  open(both_kinds);
   Product call = product({70, 8, 100});
   write(call.a, [](i64 index) { return index == 66 * 100 + 85 ? 3 : index == 66 * 100 + 87 ? 5 : 0; });
   ASSERT_EQ(compress(call.args, TSM_SPARSE_A), TSM_SUCCESS);

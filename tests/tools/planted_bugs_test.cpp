@@ -109,7 +109,7 @@ TEST_F(PlantedBugs, AStageIsNeverFreed) {
 }
 
 TEST_F(PlantedBugs, StagedOutputIsNotFencedForTheCopyEngine) {
-  plant("include/tsm/wgmma_output.h", "fence_async_proxy();", "");
+  plant("include/tsm/wgmma_bulk_store.h", "fence_async_proxy();", "");
   EXPECT_TRUE(is_caught(grid(), {"missing fence_async_proxy"}));
 }
 
@@ -126,12 +126,14 @@ TEST_F(PlantedBugs, AThreadsOwnCopiesAreReadBeforeTheirWait) {
 }
 
 TEST_F(PlantedBugs, AnotherBlocksSumsAreReadBeforeTheyAreStaged) {
-  plant("include/tsm/wgmma_cluster_output.h", "mbarrier_wait_for_peers(pair_[all_staged], parity_);", "");
+  plant("include/tsm/wgmma_cluster_output.h", "sync_cluster<true>();  // all the sums are staged", "");
+  plant("include/tsm/wgmma_cluster_output.h", "sync_cluster<true>();", "");
   EXPECT_TRUE(is_caught(grid("", "MacroTile: 64x32, ClusterSplitU: 2"), {"missing barrier"}));
 }
 
 TEST_F(PlantedBugs, TheOperandThatIsNotConstantIsFetchedEarly) {
-  plant("parts/wgmma_producer.j2", "== Side::left", "== Side::right");
+  plant("parts/wgmma_producer.j2", "if (!traffic.is_constant) wait",
+        "if (!product.left_traffic.is_constant) wait");
   EXPECT_TRUE(ended(check(grid()), 0));
   EXPECT_TRUE(is_caught(grid("ConstantOperands: A"), {"before wait_for_previous_kernel: B is not constant"}));
 }

@@ -17,7 +17,8 @@ class Tune : public ScratchTest, public testing::WithParamInterface<const char*>
     file("config.yaml",
          R"(Problems: [{DataType: bf16, Transpose: TN, Sparse: A, M: 128, N: [16, 32, 48], K: 256, Parameters:
         {MacroTile: [64x16, 64x32, 128x32], DepthU: 64, Stages: 3, ClusterDim: 1x1, ClusterSplitU: 1, PingPong: false, StreamK: false,
-         GlobalSplitU: [1, 2], WorkGroupMapping: 1, DependentLaunch: true, CacheHints: true}}])");
+         GlobalSplitU: [1, 2], WorkGroupMapping: 1, DependentLaunch: true, CacheHints: true,
+         EarlyPrefetch: 2}}])");
   }
   static bool on_gpu() { return GetParam() == std::string_view("cuda"); }
 
@@ -98,8 +99,8 @@ TEST_P(Tune, ShardsMergeIntoOneLibrary) {
 }
 
 TEST_P(Tune, AWrongKernelNeverWins) {
-  plant("wgmma.cu.j2", "    const int m = start_m",
-        "{% if tile.n == 32 %}\n    if (work.tile_n == 0) continue;\n{% endif %}\n    const int m = start_m");
+  plant("wgmma.cu.j2", "    output.deliver<",
+        "{% if tile.n == 32 %}\n    if (work.tile_n == 0) continue;\n{% endif %}\n    output.deliver<");
   ASSERT_TRUE(ended(
       run_command(tune("library", {"--templates", path("templates"), "--exhaustive", "--shard", "1/3"})), 1,
       {"FAILED", "never written", "1 tuned shapes"}));

@@ -40,7 +40,8 @@ std::vector<std::string> present(const Problem& problem, const Measurement& resu
           cell(result.host_us),
           cell(is_sparse ? result.dense_peer_us : result.first_heuristic_us),
           cell(result.best_own_us),
-          cell(result.compression_us)};
+          cell(result.compression_us),
+          cell(result.promoted_us)};
 }
 
 }  // namespace
@@ -67,8 +68,9 @@ int bench(const BenchOptions& options) {
                     is_nvidia && list.is_sparse && has_peer(cusparselt_version), options.all_kernels};
 
   std::vector<std::string> header = list.columns;
-  header.insert(header.end(), {"ours_us", "peer_us", "kernel", "host_us",
-                               list.is_sparse ? "dense_us" : "first_us", "best_us", "compress_us"});
+  header.insert(header.end(),
+                {"ours_us", "peer_us", "kernel", "host_us", list.is_sparse ? "dense_us" : "first_us",
+                 "best_us", "compress_us", "promoted_us"});
   std::string csv = csv_line(header);
   Standings standings;
   int timed = 0;

@@ -59,6 +59,11 @@ Owned<cublasLtMatmulDesc_t> operation_of(const ProblemType& type) {
     const cublasOperation_t value = transposed ? CUBLAS_OP_T : CUBLAS_OP_N;
     TSM_CALL(cublasLtMatmulDescSetAttribute, operation, attribute, &value, sizeof value);
   }
+  if (type.fast_sums) {
+    const int8_t is_fast = 1;
+    TSM_CALL(cublasLtMatmulDescSetAttribute, operation, CUBLASLT_MATMUL_DESC_FAST_ACCUM, &is_fast,
+             sizeof is_fast);
+  }
   return owner;
 }
 

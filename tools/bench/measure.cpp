@@ -89,6 +89,16 @@ class Contest {
             launches[audition(launches, operands)]);
   }
 
+  void enter_promoted() {
+    const Rotation& operands = rotations_.front();
+    enter("tilesmith with promoted sums", fixtures_.front(), operands, &result_.promoted_us,
+          [&](int turn, Stream stream) {
+            tsm_gemm_args args = operands.arguments(turn);
+            args.flags &= ~TSM_FAST_ACCUMULATION;
+            require(tsm_gemm(&library_, &args, stream));
+          });
+  }
+
   void enter_cusparselt() {
     const Problem padded = padded_for_cusparselt(fixtures_.front().problem());
     const bool is_padded = padded != fixtures_.front().problem();
@@ -174,8 +184,11 @@ class Contest {
 
 }  // namespace
 
-Measurement measure(tsm_library& library, Oracle& oracle, const Problem& problem, Peers peers, int rounds) {
+Measurement measure(tsm_library& library, Oracle& oracle, Problem problem, Peers peers, int rounds) {
+  // cuSPARSELt never promotes its sums of 8-bit floats, and all sides must sum alike.
+  problem.fast_sums = peers.cusparselt && problem.sparse != Sparsity::none && is_fp8(problem.input);
   Contest contest(library, oracle, problem);
+  if (problem.fast_sums) contest.invite("tilesmith with promoted sums", &Contest::enter_promoted);
   if (peers.cublaslt) contest.invite("cuBLASLt", &Contest::enter_cublaslt);
   if (peers.cusparselt && problem.sparse != Sparsity::none)
     contest.invite("cuSPARSELt", &Contest::enter_cusparselt);

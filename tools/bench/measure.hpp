@@ -10,6 +10,7 @@ struct Measurement {
   std::optional<double> dense_peer_us;       // cuBLASLt's best
   std::optional<double> first_heuristic_us;  // cuBLASLt's own choice
   std::optional<double> sparse_peer_us;      // cuSPARSELt's searched plan
+  std::optional<double> promoted_us;         // where ours_us is with fast accumulation
   std::optional<double> best_own_us;         // the fastest kernel in the library
   std::optional<double> compression_us;      // tsm_compress24, by the host's clock
   double first_call_us = 0;  // on the host, with the loading of kernels that no earlier shape used
@@ -25,6 +26,6 @@ struct Peers {
 };
 
 // Times tsm_gemm and the peers in interleaved rounds, and checks what each of them wrote while it was timed.
-Measurement measure(tsm_library& library, Oracle& oracle, const Problem& problem, Peers peers, int rounds);
+Measurement measure(tsm_library& library, Oracle& oracle, Problem problem, Peers peers, int rounds);
 
 }  // namespace tilesmith

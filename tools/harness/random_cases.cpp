@@ -71,6 +71,7 @@ std::optional<Case> draw_call(std::mt19937_64& random, const Problem& types, con
   parameters.stream_k = launch.stream_k;
   parameters.dependent_launch = launch.dependent_launch;
   parameters.cache_hints = launch.cache_hints;
+  parameters.prefetch_mib = launch.prefetch_mib;
   return legal_case(problem, parameters, target);
 }
 

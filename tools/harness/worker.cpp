@@ -17,7 +17,8 @@ namespace tilesmith {
 namespace {
 
 constexpr double trial_microseconds = 1000;
-constexpr int race_rounds = 9;
+constexpr int race_rounds = 7;
+constexpr int race_settling_rounds = 3;
 constexpr double sparse_work_factor = 100;  // a step of a csr kernel, in multiply-adds of a tensor core
 
 // The products of one call: the problem itself, between two smaller ones if it is grouped.
@@ -61,7 +62,8 @@ class Worker {
         guard_bytes_(options.without_guards ? 0 : default_guard_bytes) {}
 
   Outcome run(const Job& job) {
-    if (std::exchange(library_folder_, job.library) != job.library) library_.emplace(job.library, device_);
+    if (std::exchange(library_folder_, job.library) != job.library)
+      library_ = std::make_shared<Library>(job.library, device_);
     if (job.csr) return check_csr(*job.csr, job.seed);
     prepare(job);
     const Buffer workspace(*device_, workspace_bytes(job), guard_bytes_);
@@ -73,10 +75,9 @@ class Worker {
     Outcome outcome{Status::passed,
                     job.problem.has_product() ? "" : "nothing to multiply, so the kernel was not launched"};
     if (job.purpose == Purpose::trial) {
-      const std::unique_ptr<Replay> replay = capture(solution, workspace, trial_microseconds);
-      const double first = replay->run();
-      if (job.cutoff > 0 && first > job.cutoff) return {.status = Status::skipped, .microseconds = {first}};
-      outcome.microseconds = {median({first, replay->run(), replay->run()})};
+      outcome.microseconds = {time_briefly(solution, workspace, job.cutoff)};
+      if (job.cutoff > 0 && outcome.microseconds.front() > job.cutoff)
+        return {.status = Status::skipped, .microseconds = outcome.microseconds};
     }
     for (Group* group : {exact_.get(), random_.get(), asked_.get()}) {
       if (group == nullptr) continue;
@@ -90,6 +91,13 @@ class Worker {
   }
 
  private:
+  struct Yardstick {
+    std::shared_ptr<Library> library;  // whose code it runs
+    Buffer workspace;
+    std::unique_ptr<Replay> replay;
+    double microseconds = 0;
+  };
+
   // The second values reuse the analysis of the first.
   Outcome check_csr(const CsrJob& job, u64 seed) {
     CsrFixture fixture(*device_, job.problem, seed, guard_bytes_);
@@ -121,6 +129,7 @@ class Worker {
   // The reference is computed once for all the candidates of a problem.
   void prepare(const Job& job) {
     if (random_ && random_->own().problem() == job.problem) return;
+    yardstick_.reset();
     rotation_.reset();
     asked_.reset();
     random_.reset();
@@ -162,24 +171,42 @@ class Worker {
         });
   }
 
+  // A card's clock moves with its load by more than candidates differ. So each one takes turns with the
+  // problem's first, and its time is scaled to the clock that that one met.
+  double time_briefly(const Solution& solution, const Buffer& workspace, double cutoff) {
+    if (!yardstick_) {
+      Yardstick& first = yardstick_.emplace(Yardstick{library_, Buffer(*device_, workspace.bytes())});
+      first.replay = capture(solution, first.workspace, trial_microseconds);
+      return first.microseconds = median({first.replay->run(), first.replay->run(), first.replay->run()});
+    }
+    const std::unique_ptr<Replay> replay = capture(solution, workspace, trial_microseconds);
+    const auto turn = [&] {
+      const double pace = yardstick_->replay->run() / yardstick_->microseconds;
+      return replay->run() / pace;
+    };
+    const double first = turn();
+    return cutoff > 0 && first > cutoff ? first : median({first, turn(), turn()});
+  }
+
   std::vector<double> race(const std::vector<Solution>& solutions, const Buffer& workspace) {
     const std::shared_ptr<void> current = dynamic_cast<Gpu&>(*device_).make_current();
     std::vector<std::unique_ptr<Replay>> replays;
     replays.reserve(solutions.size());
     for (const Solution& solution : solutions)
       replays.push_back(capture(solution, workspace, round_microseconds));
-    return time_in_turns(replays, race_rounds);
+    return time_in_turns(replays, race_rounds, race_settling_rounds);
   }
 
   std::shared_ptr<Device> device_;
   std::string library_folder_;
-  std::optional<Library> library_;
+  std::shared_ptr<Library> library_;
   Oracle oracle_;
   u64 guard_bytes_;
   std::unique_ptr<Group> exact_;
   std::unique_ptr<Group> random_;
   std::unique_ptr<Group> asked_;
   std::optional<Rotation> rotation_;
+  std::optional<Yardstick> yardstick_;
 };
 
 }  // namespace

@@ -12,7 +12,6 @@
 namespace tilesmith {
 namespace {
 
-using Field = Banner::Field;
 using Symmetry = Banner::Symmetry;
 
 constexpr std::string_view banner_word = "MatrixMarket";
@@ -59,8 +58,8 @@ class Reader {
     Words words = next_words();
     if (!field_) infer_field(words.count);
     file_.banner.field = *field_;
-    file_.entries.parts = field_ == Field::complex ? 2 : 1;
-    if (file_.banner.is_array && field_ == Field::pattern) fail("an array cannot be a pattern");
+    file_.entries.parts = field_ == Banner::Field::complex ? 2 : 1;
+    if (file_.banner.is_array && field_ == Banner::Field::pattern) fail("an array cannot be a pattern");
     row_ = file_.banner.first_row(0);
     i64 count = 0;
     for (; words.count > 0; words = next_words()) {
@@ -124,9 +123,9 @@ class Reader {
       } else if (!is_array_ && (same_word(word, "array") || same_word(word, "coordinate"))) {
         is_array_ = same_word(word, "array");
       } else if (!take_word(word, field_,
-                            {{Field::real, "double"},
-                             {Field::real, "float"},
-                             {Field::integer, "unsigned-integer"}}) &&
+                            {{Banner::Field::real, "double"},
+                             {Banner::Field::real, "float"},
+                             {Banner::Field::integer, "unsigned-integer"}}) &&
                  !take_word(word, symmetry_, {{Symmetry::skew, "skew"}, {Symmetry::skew, "skewsymmetric"}})) {
         fail(quote(word) +
              " has no place in the banner, which reads: %%MatrixMarket matrix, coordinate or array, real, "
@@ -169,7 +168,9 @@ class Reader {
 
   void infer_field(int words) {
     const int parts = words - index_words();
-    field_ = parts == 0 && words > 0 ? Field::pattern : parts == 2 ? Field::complex : Field::real;
+    field_ = parts == 0 && words > 0 ? Banner::Field::pattern
+             : parts == 2            ? Banner::Field::complex
+                                     : Banner::Field::real;
     notes_.add({lines_.place().file}, "no banner gives the field, so it is read as " + name_of(*field_));
   }
 
@@ -194,7 +195,7 @@ class Reader {
         fail(quote(word) + " is not a number");
       if (errno == ERANGE && std::isinf(value)) fail(quote(word) + " is too large for a double");
     }
-    if (field_ == Field::integer && !(std::abs(value) < 0x1p53 && value == std::floor(value)))
+    if (field_ == Banner::Field::integer && !(std::abs(value) < 0x1p53 && value == std::floor(value)))
       fail(quote(word) + " is not an integer below 2^53, as the banner and a double require");
     return value;
   }
@@ -203,13 +204,13 @@ class Reader {
     Entries& entries = file_.entries;
     const Banner& banner = file_.banner;
     const int first = index_words();
-    const int expected = first + (field_ == Field::pattern ? 0 : entries.parts);
+    const int expected = first + (field_ == Banner::Field::pattern ? 0 : entries.parts);
     if (words.count != expected) {
       fail(fmt::format("an entry of a {} {} file has {} numbers, but this has {}", banner.format(),
                        name_of(*field_), expected, words.count));
     }
-    const double real = field_ == Field::pattern ? 1 : number(words.items[first]);
-    const double imaginary = field_ == Field::complex ? number(words.items[first + 1]) : 0;
+    const double real = field_ == Banner::Field::pattern ? 1 : number(words.items[first]);
+    const double imaginary = field_ == Banner::Field::complex ? number(words.items[first + 1]) : 0;
     const bool is_zero = real == 0 && imaginary == 0;
     const i64 row = banner.is_array ? row_ : index(words.items[0], entries.rows, "row");
     const i64 column =
@@ -253,7 +254,7 @@ class Reader {
   bool has_banner_ = false;
   bool is_vector_ = false;
   std::optional<bool> is_array_;
-  std::optional<Field> field_;
+  std::optional<Banner::Field> field_;
   std::optional<Symmetry> symmetry_;
   int commented_size_ = 0;
   int size_line_ = 0;

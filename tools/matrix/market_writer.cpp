@@ -9,20 +9,18 @@
 namespace tilesmith {
 namespace {
 
-using Field = Banner::Field;
-
 constexpr double most_array_elements = 1 << 28;
 
-Field field_for(const Banner& banner, const Entries& entries) {
-  if (entries.parts == 2) return Field::complex;
+Banner::Field field_for(const Banner& banner, const Entries& entries) {
+  if (entries.parts == 2) return Banner::Field::complex;
   const auto all = [&](auto holds) { return std::ranges::all_of(entries.values, holds); };
   const bool is_skew = banner.symmetry == Banner::Symmetry::skew;
-  if (banner.field == Field::pattern && !banner.is_array && all([&](double value) { return value == 1; }) &&
-      !is_skew)
-    return Field::pattern;
+  if (banner.field == Banner::Field::pattern && !banner.is_array &&
+      all([&](double value) { return value == 1; }) && !is_skew)
+    return Banner::Field::pattern;
   const bool are_whole =
       all([](double value) { return std::abs(value) < 0x1p53 && value == std::floor(value); });
-  return banner.field != Field::real && are_whole ? Field::integer : Field::real;
+  return banner.field != Banner::Field::real && are_whole ? Banner::Field::integer : Banner::Field::real;
 }
 
 }  // namespace
@@ -41,15 +39,15 @@ void write_matrix_market(const fs::path& file, Banner banner, const Entries& ent
                                  entries.columns, banner.is_array ? "" : fmt::format(" {}", listed.size()));
   const auto out = std::back_inserter(text);
   const auto add_value = [&](double real, double imaginary) {
-    if (banner.field == Field::integer) fmt::format_to(out, "{}", static_cast<i64>(real));
-    if (banner.field == Field::real) fmt::format_to(out, "{}", real);
-    if (banner.field == Field::complex) fmt::format_to(out, "{} {}", real, imaginary);
+    if (banner.field == Banner::Field::integer) fmt::format_to(out, "{}", static_cast<i64>(real));
+    if (banner.field == Banner::Field::real) fmt::format_to(out, "{}", real);
+    if (banner.field == Banner::Field::complex) fmt::format_to(out, "{} {}", real, imaginary);
     text += '\n';
   };
   if (!banner.is_array) {
     for (const i64 at : listed) {
       fmt::format_to(out, "{} {}{}", entries.row[at] + 1, entries.column[at] + 1,
-                     banner.field == Field::pattern ? "" : " ");
+                     banner.field == Banner::Field::pattern ? "" : " ");
       add_value(entries.real(at), entries.imaginary(at));
     }
     return write_text(file, text);

@@ -83,9 +83,11 @@ Tally run_campaign(const Campaign& campaign, const Team& team) {
     std::vector<TuningResult> known;
     std::ranges::transform(std::span(lines).subspan(1, lines.size() - 2), std::back_inserter(known),
                            result_from);
+    // Half goes by weight, and half evenly, since compiling takes a light problem as long as a heavy one.
     // What earlier problems did not use goes to the later ones.
-    const double share =
-        std::min(1.0, campaign.lanes * team.size() * tasks[index].weight() / weight_from[index]);
+    const double claim =
+        (tasks[index].weight() / weight_from[index] + 1.0 / static_cast<double>(tasks.size() - index)) / 2;
+    const double share = std::min(1.0, campaign.lanes * team.size() * claim);
     const double allowance = share * (campaign.seconds - seconds_since(start));
     const SearchOptions options{
         campaign.exhaustive,

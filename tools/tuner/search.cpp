@@ -5,13 +5,14 @@
 namespace tilesmith {
 namespace {
 
-constexpr std::size_t shortlist_length = 48;
+constexpr std::size_t shortlist_length = 40;
 constexpr double hopeless_estimate =
     1.6;                                // times the best: the model is rough, but no winner hides beyond this
 constexpr double hopeless_time = 1.12;  // times the best, in a first brief timing
-constexpr double finalist_time = 1.08;
-constexpr std::size_t finalists = 4;
-constexpr std::size_t varied = 2;
+constexpr double finalist_time = 1.05;
+constexpr std::size_t finalists = 6;
+constexpr std::size_t varied_tiles = 3;  // at first
+constexpr std::size_t varied = 1;
 constexpr int most_climbs = 3;
 
 // Cases are built in waves, so that a short budget compiles only what it can time.
@@ -44,10 +45,10 @@ class Search {
     for (int climb = 0; climb < most_climbs && !ranking_.empty(); ++climb) {
       const double before = ranking_.begin()->first;
       std::vector<Case> neighbours;
-      for (const Case& each : fastest(options_.exhaustive ? 3 * varied : varied))
+      for (const Case& each : climb == 0 ? fastest_of_each_tile() : fastest(varied))
         std::ranges::move(refined_cases(each, target_), std::back_inserter(neighbours));
       try_out(neighbours, climbing_share);
-      if (ranking_.begin()->first > 0.99 * before) break;
+      if (ranking_.begin()->first > 0.995 * before) break;
     }
     if (!ranking_.empty() && !options_.must_stop()) race(fastest(finalists));
   }
@@ -110,6 +111,18 @@ class Search {
     for (const auto& [time, each] : ranking_) {
       if (cases.size() == most || time > finalist_time * ranking_.begin()->first) break;
       cases.push_back(each);
+    }
+    return cases;
+  }
+
+  std::vector<Case> fastest_of_each_tile() const {
+    std::vector<Case> cases;
+    std::set<Extent> tiles;
+    for (const auto& [time, each] : ranking_) {
+      if (cases.size() == (options_.exhaustive ? 3 : 1) * varied_tiles ||
+          time > hopeless_time * ranking_.begin()->first)
+        break;
+      if (tiles.insert(each.parameters.tile.value()).second) cases.push_back(each);
     }
     return cases;
   }

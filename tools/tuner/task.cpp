@@ -10,8 +10,10 @@
 namespace tilesmith {
 namespace {
 
-// The model errs mostly on tiles, so each further variant of one tile counts as this much slower.
-constexpr double repeat_penalty = 0.04;
+// The model errs mostly on tiles, and next on clusters. So each further variant of one tile counts as this
+// much slower, and one that has the same cluster too as more.
+constexpr double tile_penalty = 0.02;
+constexpr double cluster_penalty = 0.06;
 
 // Only to share out the budget, so one middling tile will do.
 double rough_microseconds(const Problem& problem, const Target& target) {
@@ -29,11 +31,15 @@ double Task::weight() const { return std::sqrt(calls * estimate); }
 std::vector<Case> Task::cases(const Target& target) const {
   std::multimap<double, Case> ranked;
   std::set<Parameters> seen;
-  std::map<Extent, int> repeats;
+  std::map<Extent, int> tiles;
+  std::map<std::pair<Extent, std::optional<Extent>>, int> clusters;
   for (const Parameters& candidate : candidates) {
     for (const Case& each : searched_cases(problem, candidate, target)) {
       if (each.rejected != nullptr || !seen.insert(each.parameters).second) continue;
-      ranked.emplace(each.estimate * (1 + repeat_penalty * repeats[each.parameters.tile.value()]++), each);
+      const Extent tile = each.parameters.tile.value();
+      const double penalty =
+          tile_penalty * tiles[tile]++ + cluster_penalty * clusters[{tile, each.parameters.cluster}]++;
+      ranked.emplace(each.estimate * (1 + penalty), each);
     }
   }
   std::vector<Case> all;

@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "runtime/devices/emulator/cluster.hpp"
+#include "runtime/devices/emulator/global_memory.hpp"
 #include "runtime/devices/emulator/tensor_map.hpp"
 
 namespace tilesmith::emulator {
@@ -132,6 +133,10 @@ void Cluster::bulk_load(u32 to, u64 from, int bytes, u32 barrier, u16 blocks) {
   const void* const source = reach(from, bytes, 16, Access::read);
   copy_to_blocks(blocks, barrier, bytes,
                  [&](const auto& write) { std::memcpy(write(to, bytes), source, bytes); });
+}
+
+void Cluster::bulk_prefetch(u64 from, int bytes) {
+  reach_global(launch_.regions, from, bytes, 16, Access::read);
 }
 
 void Cluster::tensor_store(const tsm::TensorMap& map, int inner, int outer, int batch, u32 from) {

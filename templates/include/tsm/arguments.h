@@ -4,6 +4,7 @@
 
 #include "tsm/layouts.h"
 #include "tsm/numbers.h"
+#include "tsm/schedule.h"
 
 namespace tsm {
 
@@ -65,7 +66,6 @@ enum class CacheHint : u64 { normal = 0x1000000000000000, evict_first = 0x12F000
 struct TiledOperand {
   TensorMap map;   // dimensions: contiguous, strided, batch
   int batch_step;  // 0 when one matrix serves every batch
-  CacheHint hint;
 };
 
 // A dense operand whose elements may be of another type than they are multiplied in.
@@ -82,23 +82,6 @@ union Operand {
   StoredOperand stored;
   Sparse24Operand sparse;
   TiledOperand tiled;
-};
-
-// The work of a product, in units of one cluster tile over one range of K.
-struct Schedule {
-  i64 k;
-  int units;
-  int tiles_m;
-  int tiles_n;
-  int band;    // tiles are visited in bands this many wide along N, for reuse in L2
-  int slices;  // of DepthU each
-  int splits;  // at most `slices`
-
-  // Stream-K: the slices of the tiles after `whole_tiles` are dealt out evenly to `workers`, if there are
-  // any.
-  int whole_tiles;
-  int workers;
-  int dealt_slices;
 };
 
 struct EpilogueVector {
@@ -157,7 +140,12 @@ struct PlainOutput {
   CacheHint hint;
 };
 
-enum class Side : int { neither, left, right };
+// How a wgmma kernel fetches one operand.
+struct Traffic {
+  CacheHint hint;
+  int sharers;       // a power of two of clusters need the same slices, and take turns at prefetching them
+  bool is_constant;  // it may be fetched before wait_for_previous_kernel
+};
 
 // Left is A and right is B, unless the kernel swaps them.
 struct Product {
@@ -165,9 +153,11 @@ struct Product {
   Operand right;
   PlainOutput plain;
   Schedule schedule;
+  Traffic left_traffic;
+  Traffic right_traffic;
+  int early_slices;  // are brought to L2 before wait_for_previous_kernel
   Epilogue epilogue;
   PartialSums partials;
-  Side constant;  // an operand that may be fetched before wait_for_previous_kernel
 };
 
 // A GEMM kernel's one parameter. Grouped kernels hold as many products as fit the 32 KB of a launch, or

@@ -73,6 +73,17 @@ struct Layout {
     if (value_bytes > 1) return {quad * 16 + strip * 4 + lower * 2};
     return {strip / 4 * 512 + quad * 16 + strip / 2 % 2 * 8 + lower * 4 + strip % 2 * 2};
   }
+
+  // From the start of a band's values, and of its metadata. `row` counts within the band.
+  TSM_FUNCTION constexpr Bytes value_in_band(i64 row, StoredK k) const {
+    const StoredK whole = stored(block());
+    const i64 offset = row * value_row_bytes + (k % whole).value * value_bytes;
+    return band_values(whole * (k / whole)) + Bytes{swizzled(static_cast<u32>(offset), value_row_bytes)};
+  }
+  TSM_FUNCTION constexpr Bytes strip_in_band(i64 row, LogicalK k) const {
+    return band_metadata(block() * (k / block())) +
+           strip_in_block(row, k % block() / (group() * strip_groups));
+  }
 };
 
 template <class T>
@@ -103,21 +114,16 @@ struct Sparse24Operand {
   template <class T>
   TSM_FUNCTION Global<T> value(i64 batch, i64 row, StoredK k) const {
     using namespace sparse24;
-    const StoredK block = stored(layout_of<T>().block());
-    const i64 offset = row % band_rows * value_row_bytes + (k % block).value * sizeof(T);
-    const Bytes inside{swizzled(static_cast<u32>(offset), value_row_bytes)};
-    return (values_block<T>(batch, row / band_rows, block * (k / block)) + inside).template as<T>();
+    const Bytes inside = layout_of<T>().value_in_band(row % band_rows, k);
+    return (values_block<T>(batch, row / band_rows, {0}) + inside).template as<T>();
   }
 
   // The nibbles of the strip around k.
   template <class T>
   TSM_FUNCTION Global<u16> nibbles(i64 batch, i64 row, LogicalK k) const {
     using namespace sparse24;
-    constexpr Layout layout = layout_of<T>();
-    const Bytes inside =
-        layout.strip_in_block(row % band_rows, k % layout.block() / (layout.group() * strip_groups));
-    return (metadata_block<T>(batch, row / band_rows, layout.block() * (k / layout.block())) + inside)
-        .template as<u16>();
+    const Bytes inside = layout_of<T>().strip_in_band(row % band_rows, k);
+    return (metadata_block<T>(batch, row / band_rows, {0}) + inside).template as<u16>();
   }
 };
 

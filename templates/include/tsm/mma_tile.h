@@ -41,6 +41,18 @@ class WarpTile {
   static constexpr int down = Rows / 16;
   static constexpr int across = Columns / Layout::columns;
 
+  template <class Slice>
+  static TSM_FUNCTION auto left_fragment(const Slice& slice, int row, int k, Part part) {
+    return load_fragment<Layout, typename Instruction::Left, Layout::left_runs, Layout::left_run>(
+        slice, row, Instruction::is_sparse ? k / 2 : k, part,
+        [](int lane, int run) { return Layout::left(lane, run); });
+  }
+  template <class Slice>
+  static TSM_FUNCTION auto right_fragment(const Slice& slice, int row, int k, Part part) {
+    return load_fragment<Layout, typename Instruction::Right, Layout::right_runs, Layout::right_run>(
+        slice, row, k, part, [](int lane, int run) { return Layout::right(lane, run); });
+  }
+
  public:
   static constexpr int step_k = Layout::k;
 
@@ -48,15 +60,9 @@ class WarpTile {
   template <class Left, class Right>
   TSM_FUNCTION void multiply(const Left& left, int row, const Right& right, int column, int k,
                              bool conjugates_left, bool conjugates_right) {
-    const auto from_left = [&](int i, Part part) {
-      return load_fragment<Layout, typename Instruction::Left, Layout::left_runs, Layout::left_run>(
-          left, row + 16 * i, Instruction::is_sparse ? k / 2 : k, part,
-          [](int lane, int run) { return Layout::left(lane, run); });
-    };
+    const auto from_left = [&](int i, Part part) { return left_fragment(left, row + 16 * i, k, part); };
     const auto from_right = [&](int j, Part part) {
-      return load_fragment<Layout, typename Instruction::Right, Layout::right_runs, Layout::right_run>(
-          right, column + Layout::columns * j, k, part,
-          [](int lane, int run) { return Layout::right(lane, run); });
+      return right_fragment(right, column + Layout::columns * j, k, part);
     };
     const auto imaginary = [](bool negated) { return negated ? Part::negated_imaginary : Part::imaginary; };
     decltype(from_right(0, Part::real)) b[across][parts];
@@ -75,6 +81,43 @@ class WarpTile {
         add_products(i, 1, from_left(i, imaginary(conjugates_left)), b, 0, index);
       }
     }
+  }
+
+  // The same for real, dense operands, which are all in registers by the time that `between` is called.
+  template <class Left, class Right, class Between>
+  TSM_FUNCTION void multiply_around(const Left& left, int row, const Right& right, int column, int k,
+                                    Between between) {
+    decltype(left_fragment(left, row, k, Part::real)) a[down];
+    decltype(right_fragment(right, column, k, Part::real)) b[across][1];
+    TSM_UNROLL
+    for (int j = 0; j < across; ++j)
+      b[j][0] = right_fragment(right, column + Layout::columns * j, k, Part::real);
+    TSM_UNROLL
+    for (int i = 0; i < down; ++i) a[i] = left_fragment(left, row + 16 * i, k, Part::real);
+    between();
+    TSM_UNROLL
+    for (int i = 0; i < down; ++i) add_products(i, 0, a[i], b, 0, 0);
+  }
+
+  // The short way for D = alpha * sums, where the rows run along M. False if the tile may not take it.
+  TSM_FUNCTION bool store_directly(const Product& product, const Work& work, i64 m, i64 n) const {
+    const Epilogue& epilogue = product.epilogue;
+    if (work.is_partial() || m + Rows > lesser(product.plain.m_limit, epilogue.m) || n + Columns > epilogue.n)
+      return false;
+    const Sum alpha = scaled_alpha<Sum>(epilogue);
+    if (alpha == 0) return false;  // it must hide even NaN sums
+    TSM_UNROLL
+    for (int q = 0; q < Layout::sums; ++q) {
+      const Spot spot = Layout::sum(lane_index(), q);
+      Global<Sum> line = epilogue.d.at<Sum>(work.batch, m + spot.row, n + spot.along);
+      TSM_UNROLL
+      for (int j = 0; j < across; ++j, line = opaque(line + epilogue.d.column_stride * Layout::columns)) {
+        TSM_UNROLL
+        for (int i = 0; i < down; ++i)
+          store(line + Elements{16 * i}, alpha * static_cast<Sum>(sums_[i][j][0][q]));
+      }
+    }
+    return true;
   }
 
   // Hands on the tile whose corner is (m, n). Its rows run along M, or along N if `Swapped`.

@@ -1,4 +1,4 @@
-// A ring of shared-memory stages between one producer thread and the consumer warps of a cluster.
+// A ring of shared-memory stages between two producer threads and the consumer warps of a cluster.
 #pragma once
 
 #include "tsm/hardware.h"
@@ -16,7 +16,7 @@ class Pipeline {
   // the consumers of every block are done with it.
   TSM_FUNCTION void init(int consumer_warps) const {
     for (int stage = 0; stage < Stages; ++stage) {
-      mbarrier_init(full(stage), 1);
+      mbarrier_init(full(stage), 2);
       mbarrier_init(empty(stage), consumer_warps * (ClusterSize + (LanesRead ? 31 : 0)));
     }
   }
@@ -48,9 +48,8 @@ class Pipeline {
 
   // Producer: a block must not exit while other blocks may still arrive on its barriers.
   TSM_FUNCTION void drain() {
-    if constexpr (ClusterSize > 1) {
-      for (int i = 0; i < Stages; ++i, advance()) mbarrier_wait(empty(stage_), parity_ ^ 1);
-    }
+    TSM_NO_UNROLL
+    for (int i = 0; i < Stages; ++i, advance()) mbarrier_wait(empty(stage_), parity_ ^ 1);
   }
 
   TSM_FUNCTION void wait_until_full() const { mbarrier_wait(full(stage_), parity_); }

@@ -19,56 +19,44 @@ struct Work {
   TSM_FUNCTION bool is_partial() const { return slot >= 0; }
 };
 
-// `total` things dealt out in order to `hands`, of which the first take one more than the others.
-class Deal {
- public:
-  TSM_FUNCTION Deal(u32 total, u32 hands) : share_(total / hands), longer_(total % hands) {}
-
-  TSM_FUNCTION u32 start(u32 hand) const { return hand * share_ + lesser(hand, longer_); }
-  TSM_FUNCTION u32 holder(u32 thing) const {
-    return thing < start(longer_) ? thing / (share_ + 1) : (thing - longer_) / share_;
-  }
-
- private:
-  u32 share_;
-  u32 longer_;
-};
-
-// One of `parts` stretches of the work's slices. The last ones are empty if there are too few.
-TSM_FUNCTION Work part_of(Work work, u32 part, u32 parts) {
-  const Deal deal(work.end_slice - work.first_slice, parts);
+// One stretch of the work's slices. The last ones are empty if there are too few.
+TSM_FUNCTION Work part_of(Work work, u32 part, const Deal& deal) {
   work.end_slice = work.first_slice + static_cast<int>(deal.start(part + 1));
   work.first_slice += static_cast<int>(deal.start(part));
   return work;
 }
 
-// All of K for a tile. Tiles count through the batches.
-TSM_FUNCTION Work whole_tile(const Schedule& schedule, u32 tile) {
-  const u32 tiles = schedule.tiles_m * schedule.tiles_n;
-  const u32 band_tiles = schedule.band * schedule.tiles_m;
-  const u32 band_start = tile % tiles / band_tiles * schedule.band;
-  const u32 band_width = lesser<u32>(schedule.band, schedule.tiles_n - band_start);
-  const u32 in_band = tile % tiles % band_tiles;
-  return {static_cast<int>(tile / tiles),
-          static_cast<int>(in_band / band_width),
-          static_cast<int>(band_start + in_band % band_width),
+// All of K for a tile.
+TSM_FUNCTION Work whole_tile(const Schedule& schedule, u32 batch, u32 tile) {
+  const u32 band_start = tile / schedule.band_tiles * schedule.band.value();
+  const u32 in_band = tile % schedule.band_tiles;
+  const bool is_last = static_cast<int>(band_start + schedule.band.value()) > schedule.tiles_n;
+  const Divisor width = is_last ? schedule.last_band : schedule.band;
+  return {static_cast<int>(batch),
+          static_cast<int>(in_band / width),
+          static_cast<int>(band_start + in_band % width),
           0,
-          schedule.slices,
+          static_cast<int>(schedule.slices.value()),
           -1};
+}
+
+// Tiles count through the batches.
+TSM_FUNCTION Work whole_tile(const Schedule& schedule, u32 tile) {
+  return whole_tile(schedule, tile / schedule.tiles, tile % schedule.tiles);
 }
 
 // A stream-K worker's slices lie in at most two tiles, so it has two units; the second may be empty.
 // Worker w's sums for the t-th dealt tile go to slot t + w, so a tile's slots are adjacent, in the order of
 // K.
 TSM_FUNCTION Work dealt_work(const Schedule& schedule, u32 unit) {
-  const Deal deal(schedule.dealt_slices, schedule.workers);
+  const Deal& deal = schedule.deal;
   const bool is_second = unit >= static_cast<u32>(schedule.workers);
   const u32 worker = is_second ? unit - schedule.workers : unit;
   const u32 tile = deal.start(worker) / schedule.slices + (is_second ? 1 : 0);
-  const int tile_start = static_cast<int>(tile * schedule.slices);
+  const int tile_start = static_cast<int>(tile * schedule.slices.value());
   Work work = whole_tile(schedule, schedule.whole_tiles + tile);
   work.first_slice = is_second ? 0 : static_cast<int>(deal.start(worker)) - tile_start;
-  work.end_slice = lesser(static_cast<int>(deal.start(worker + 1)) - tile_start, schedule.slices);
+  work.end_slice = lesser(static_cast<int>(deal.start(worker + 1)) - tile_start, work.end_slice);
   work.slot = static_cast<int>(tile + worker);
   return work;
 }
@@ -77,18 +65,17 @@ TSM_FUNCTION Work dealt_work(const Schedule& schedule, u32 unit) {
 TSM_FUNCTION bool is_idle(const Schedule& schedule, u32 unit) {
   const int worker = static_cast<int>(unit) - (schedule.units - schedule.workers);
   if (worker < 0) return false;
-  const Deal deal(schedule.dealt_slices, schedule.workers);
+  const Deal& deal = schedule.deal;
   return deal.start(worker) % schedule.slices + deal.start(worker + 1) - deal.start(worker) <=
-         static_cast<u32>(schedule.slices);
+         schedule.slices.value();
 }
 
 TSM_FUNCTION Work work_of(const Schedule& schedule, u32 unit) {
-  if (schedule.splits > 1) {
-    const u32 tiles = schedule.tiles_m * schedule.tiles_n;
-    const u32 split = unit / tiles % schedule.splits;
-    Work work = whole_tile(schedule, unit / tiles / schedule.splits * tiles + unit % tiles);
-    work.slot = static_cast<int>(split);
-    return part_of(work, split, schedule.splits);
+  if (schedule.splits.value() > 1) {
+    const u32 pass = unit / schedule.tiles;
+    Work work = whole_tile(schedule, pass / schedule.splits, unit % schedule.tiles);
+    work.slot = static_cast<int>(pass % schedule.splits);
+    return part_of(work, work.slot, schedule.deal);
   }
   const u32 whole = schedule.whole_tiles;
   return unit < whole ? whole_tile(schedule, unit) : dealt_work(schedule, unit - whole);
@@ -102,6 +89,12 @@ class Walk {
       : products_(products), unit_(block_index() / ClusterSize) {}
 
   TSM_FUNCTION const Product& product() const { return products_.items[Capacity == 1 ? 0 : index_]; }
+
+  // Whether no unit can follow the one that next() gave.
+  TSM_FUNCTION bool is_at_last() const {
+    return (Capacity == 1 || index_ + 1 == products_.count) &&
+           unit_ >= static_cast<u32>(product().schedule.units);
+  }
 
   // False when no work is left.
   TSM_FUNCTION bool next(Work& work) {

@@ -8,25 +8,35 @@ namespace tsm {
 
 enum class Encoding { floating, fnuz, integer };
 
+TSM_FUNCTION u32 word_for(Pack<u8, 4> group);
+template <class Group>
+TSM_FUNCTION u64 word_for(Group group);
+
 // Values stay bits, so that none is changed. `Bits` is the unsigned type of their size.
 template <class Bits, Encoding Kind>
 class DenseGroup {
  public:
   static constexpr int size = sparse24::layout_of<Bits>().group().value;
   static constexpr int kept = size / 2;
+  static constexpr int bits = 8 * sizeof(Bits);
+
+  using Word = decltype(word_for(Pack<Bits, size>{}));
+
+  TSM_FUNCTION explicit DenseGroup(Word word) : word_(word) {}
 
   // What lies past K is zero.
-  TSM_FUNCTION DenseGroup(const Sparse24Source& source, i64 batch, i64 row, LogicalK k) {
+  TSM_FUNCTION DenseGroup(const Sparse24Source& source, i64 batch, i64 row, LogicalK k) : word_(0) {
     const DenseOperand& matrix = source.elements;
     const Global<Bits> first = matrix.at<Bits>(batch, row, k);
     const LogicalK end = k + LogicalK{size};
-    if (matrix.k_stride.value == 1 && !(source.k < end) && first.is_aligned(sizeof values_)) {
-      values_ = load(first.template as<Pack<Bits, size>>());
+    if (matrix.k_stride.value == 1 && !(source.k < end) && first.is_aligned(sizeof word_)) {
+      word_ = load(first.template as<Word>());
       return;
     }
     TSM_UNROLL
-    for (int i = 0; i < size; ++i)
-      values_[i] = k + LogicalK{i} < source.k ? load(first + matrix.k_stride * i) : 0;
+    for (int i = 0; i < size; ++i) {
+      if (k + LogicalK{i} < source.k) word_ |= Word{load(first + matrix.k_stride * i)} << bits * i;
+    }
   }
 
   // The half of the positions with the largest magnitudes, as a mask. Of equal ones the earlier is larger, so
@@ -43,30 +53,36 @@ class DenseGroup {
     return mask;
   }
 
-  TSM_FUNCTION bool is_sparse() const {
-    int count = 0;
-    TSM_UNROLL
-    for (int i = 0; i < size; ++i) count += magnitude(i) != 0 ? 1 : 0;
-    return count <= kept;
+  // The metadata that keeps the non-zeros, and else the earliest zeros; 0 if there are too many.
+  TSM_FUNCTION u32 nibble() const {
+    // A nibble for each mask of non-zeros.
+    constexpr u64 nibbles = size == 4 ? 0x000E0DCC09884444 : 0x0E44;
+    // Adding these carries into the sign bit of each value that has any other.
+    constexpr Word lower = ~Word{0} / static_cast<Bits>(~0U) * (static_cast<Bits>(~0U) >> 1);
+    const Word signs = (((word_ & lower) + lower) | (Kind == Encoding::floating ? 0 : word_)) & ~lower;
+    u32 shift = 0;
+    if constexpr (bits == 8) {
+      shift = signs * 0x204081 >> 28 << 2;  // gathers them
+    } else {
+      TSM_UNROLL
+      for (int i = 0; i < size; ++i) shift |= (signs >> (bits * i + bits - 1) & 1) << (i + 2);
+    }
+    return nibbles >> shift & 0xF;
   }
 
-  // By selection, since registers can only be indexed by constants.
-  TSM_FUNCTION Bits operator[](u32 position) const {
-    Bits value = values_[0];
-    TSM_UNROLL
-    for (u32 i = 1; i < size; ++i) value = position == i ? values_[i] : value;
-    return value;
-  }
+  TSM_FUNCTION bool is_sparse() const { return nibble() != 0; }
+
+  TSM_FUNCTION Bits operator[](u32 position) const { return static_cast<Bits>(word_ >> bits * position); }
 
  private:
   TSM_FUNCTION u32 magnitude(int i) const {
-    constexpr u32 sign = 1U << (8 * sizeof(Bits) - 1);
-    const u32 bits = values_[i];
-    if constexpr (Kind == Encoding::integer) return bits < sign ? bits : 2 * sign - bits;
-    return Kind == Encoding::fnuz && bits == sign ? sign : bits & (sign - 1);
+    constexpr u32 sign = 1U << (bits - 1);
+    const u32 value = (*this)[i];
+    if constexpr (Kind == Encoding::integer) return value < sign ? value : 2 * sign - value;
+    return Kind == Encoding::fnuz && value == sign ? sign : value & (sign - 1);
   }
 
-  Pack<Bits, size> values_;
+  Word word_;
 };
 
 // The number of a group's first element, by which faults are ordered and reported.

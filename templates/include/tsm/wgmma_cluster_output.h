@@ -12,18 +12,16 @@ class WgmmaClusterOutput {
  public:
   using Sums = Accumulator<Sum, Columns>[Bands];
 
-  // By one thread, before the cluster synchronises.
-  static TSM_FUNCTION void init(Shared<Mbarrier> pair) {
-    mbarrier_init(pair[all_staged], Splits);
-    mbarrier_init(pair[all_read], Splits);
-  }
+  TSM_FUNCTION explicit WgmmaClusterOutput(Shared<Untyped> staging) : staged_(staging.as<Sum>()) {}
 
-  TSM_FUNCTION WgmmaClusterOutput(Shared<Untyped> staging, int barrier, Shared<Mbarrier> pair)
-      : staged_(staging.as<Sum>()), barrier_(barrier), pair_(pair) {}
+  // By every other thread of the cluster, for each deliver().
+  static TSM_FUNCTION void stand_by() {
+    sync_cluster<true>();
+    sync_cluster<false>();
+  }
 
   // By the blocks that have slices of the unit, before deliver().
   TSM_FUNCTION void stage(const Sums& sums) const {
-    finish();
     TSM_UNROLL
     for (int band = 0; band < Bands; ++band) {
       stage_sums<Swapped, Columns, Pitch>(staged_[band * band_lines * Pitch], sums[band], 0);
@@ -35,9 +33,7 @@ class WgmmaClusterOutput {
     constexpr int runs_per_line = (Swapped ? Columns : 64) / run_length;
     const int parts = work.end_slice - work.first_slice;
     Finisher<Output> finisher(product.epilogue);
-    finish();
-    signal(all_staged);
-    mbarrier_wait_for_peers(pair_[all_staged], parity_);
+    sync_cluster<true>();  // all the sums are staged
     TSM_NO_UNROLL
     for (int run = block_index() % Splits * 128 + thread_index() % 128;
          run < Bands * band_lines * runs_per_line; run += Splits * 128) {
@@ -52,28 +48,14 @@ class WgmmaClusterOutput {
       deliver_run(finisher, product, work, m + offset + (Swapped ? 0 : line / Columns * 64),
                   n + (Swapped ? line : line % Columns), sums);
     }
-    signal(all_read);
-    parity_ ^= 1;
+    sync_cluster<false>();  // and all are read
     finisher.close();
   }
 
-  // Waits until no block reads the last tile's sums any more.
-  TSM_FUNCTION void finish() const { mbarrier_wait_for_peers(pair_[all_read], parity_ ^ 1); }
-
  private:
-  static constexpr int all_staged = 0;
-  static constexpr int all_read = 1;
   static constexpr int band_lines = Swapped ? 64 : Columns;
 
-  TSM_FUNCTION void signal(int which) const {
-    sync_threads<128>(barrier_);
-    if (thread_index() % 128 < Splits) mbarrier_release_to_peer(pair_[which], thread_index() % 128);
-  }
-
   Shared<Sum> staged_;
-  int barrier_;
-  Shared<Mbarrier> pair_;
-  int parity_ = 0;
 };
 
 }  // namespace tsm

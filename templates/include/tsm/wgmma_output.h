@@ -4,6 +4,7 @@
 #pragma once
 
 #include "tsm/epilogue.h"
+#include "tsm/wgmma_bulk_store.h"
 
 namespace tsm {
 
@@ -25,22 +26,28 @@ TSM_FUNCTION void stage_sums(Shared<Sum> staged, const Accumulator<Sum, Columns>
   }
 }
 
-template <class Output, class Sum, int Bands, int Columns, bool Swapped>
+// `BulkChunk` is 0 if TMA never stores a tile.
+template <class Output, class Sum, int Bands, int Columns, bool Swapped, int BulkChunk, int HeldPieces>
 class WgmmaOutput {
  public:
   using Sums = Accumulator<Sum, Columns>[Bands];
 
   TSM_FUNCTION WgmmaOutput(Shared<Untyped> staging, int barrier)
-      : staging_(staging), barrier_(barrier), thread_(thread_index() % 128) {}
+      : staging_(staging), barrier_(barrier), thread_(thread_index() % 128), bulk_(staging, barrier) {}
 
-  // The tile whose corner is (m, n), by the shortest way that it may take. `BulkChunk` is 0 if TMA never
-  // stores it.
-  template <int BulkChunk, int RunChunk, int RunPitch>
-  TSM_FUNCTION void deliver(const Sums& sums, const Product& product, const Work& work, int m, int n) {
-    const Epilogue& epilogue = product.epilogue;
-    // An alpha of 0 must hide even NaN sums, which only the long way sees to.
+  // 0 unless the tile is to be alpha * sums. An alpha of 0 must hide even NaN sums, which only the long way
+  // sees to.
+  static TSM_FUNCTION ScalarOf<Output> plain_alpha(const Product& product, int m) {
     const bool may_be_plain = m + (Swapped ? Columns : 64 * Bands) <= product.plain.m_limit;
-    const auto alpha = may_be_plain ? scaled_alpha<Output>(epilogue) : 0;
+    return may_be_plain ? scaled_alpha<Output>(product.epilogue) : 0;
+  }
+
+  // The tile whose corner is (m, n), by the shortest way that it may take.
+  template <int RunChunk, int RunPitch>
+  TSM_FUNCTION void deliver(const Sums& sums, ScalarOf<Output> alpha, const Product& product,
+                            const Work& work, int m, int n) {
+    if constexpr (HeldPieces != 0) bulk_.send_all(product.plain);
+    const Epilogue& epilogue = product.epilogue;
     const bool is_direct = is_same<Output, Sum> && (is_same<Sum, i32> ? alpha == 1 : alpha != 0);
     if (work.is_partial() || is_direct) {
       const bool to_d = is_same<Output, Sum> && !work.is_partial();
@@ -49,58 +56,28 @@ class WgmmaOutput {
           to_d ? epilogue.d.at<Sum>(work.batch, m, n) : partial_sum<Sum>(product.partials, work, m, n),
           to_d ? epilogue.d.column_stride : product.partials.column_stride,
           static_cast<int>(round_up<i64>(epilogue.m, run_length)) - m, static_cast<int>(epilogue.n) - n);
+    } else if (BulkChunk != 0 && alpha != 0) {
+      if constexpr (BulkChunk != 0) bulk_.start(sums, alpha, product.plain, work.batch, m, n);
       return;
+    } else {
+      store_by_runs<RunChunk, RunPitch>(sums, epilogue, work.batch, m, n);
     }
-    if constexpr (BulkChunk != 0) {
-      if (alpha != 0) return store_in_bulk<BulkChunk>(sums, alpha, product.plain, work.batch, m, n);
-    }
-    store_by_runs<RunChunk, RunPitch>(sums, epilogue, work.batch, m, n);
+    bulk_.forget();
   }
 
-  // Shared memory must outlive the stores that read it.
-  TSM_FUNCTION void finish() const {
-    if (thread_ == 0) tensor_store_wait<0>();
+  // Under the products of each slice. Where there is time, pieces leave apart, so that none waits for the
+  // last.
+  TSM_FUNCTION void go_on(const Product& product, const Work& work, int slice) {
+    if (!bulk_.holds_any()) return;
+    if (slice % 4U == 0 || work.end_slice - work.first_slice < 4 * HeldPieces) bulk_.send_next(product.plain);
+  }
+
+  TSM_FUNCTION void finish(const Product& product) {
+    if constexpr (HeldPieces != 0) bulk_.send_all(product.plain);
+    bulk_.wait();
   }
 
  private:
-  // D = alpha * sums for 16-bit outputs. Two buffers alternate, so that a chunk is written while TMA reads
-  // the one before, and the last leaves under the next tile's products.
-  template <int Chunk>
-  TSM_FUNCTION void store_in_bulk(const Sums& sums, float alpha, const PlainOutput& plain, int batch, int m,
-                                  int n) {
-    constexpr int line_bytes = 2 * (Swapped ? Chunk : 64);
-    const int matrix = thread_ / 8 % 4;
-    const int row = thread_ / 32 * 16 + matrix % 2 * 8;
-    const int column = matrix / 2 * 8;
-    const int first_line = Swapped ? (row + thread_ % 8) * line_bytes + column * 2
-                                   : (column + thread_ % 8) * line_bytes + row * 2;
-    TSM_UNROLL
-    for (int band = 0; band < Bands; ++band) {
-      TSM_UNROLL
-      for (int start = 0; start < Columns; start += Chunk) {
-        const Shared<Untyped> buffer = staging_ + Bytes{64 * Chunk * 2} * buffer_;
-        buffer_ ^= 1;
-        TSM_UNROLL
-        for (int step = 0; step < Chunk; step += 16) {
-          const auto pair = [&](int q) {
-            const int i = (start + step) / 2 + 2 * q;
-            return narrow_pair<Output>(alpha * convert<f32>(sums[band][i]),
-                                       alpha * convert<f32>(sums[band][i + 1]));
-          };
-          const u32 line = first_line + step * (Swapped ? 2 : line_bytes);
-          store_matrices<!Swapped>(buffer + Bytes{swizzled(line, line_bytes)}, pair(0), pair(1), pair(2),
-                                   pair(3));
-        }
-        fence_async_proxy();
-        settle();
-        if (thread_ == 0) {
-          tensor_store(plain.map, plain.hint, m + (Swapped ? start : 64 * band),
-                       n + (Swapped ? 64 * band : start), batch, buffer);
-        }
-      }
-    }
-  }
-
   // For 32-bit values, of which a warp's already fill whole 32-byte sectors. It fills whole runs.
   TSM_FUNCTION void store_directly(const Sums& sums, Sum alpha, Global<Sum> corner, Elements column_stride,
                                    int m_left, int n_left) const {
@@ -173,14 +150,14 @@ class WgmmaOutput {
 
   // Afterwards no earlier store or thread still reads the staging buffer.
   TSM_FUNCTION void settle() const {
-    finish();
+    bulk_.wait();
     sync_threads<128>(barrier_);
   }
 
   Shared<Untyped> staging_;
   int barrier_;
   int thread_;
-  int buffer_ = 0;
+  BulkStore<Output, Bands, Columns, BulkChunk != 0 ? BulkChunk : Columns, HeldPieces, Swapped> bulk_;
 };
 
 }  // namespace tsm

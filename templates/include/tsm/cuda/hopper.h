@@ -8,8 +8,14 @@
 
 namespace tsm {
 
+// Among all the threads of the cluster. Only if it `Publishes` do they then see each other's writes.
+template <bool Publishes>
 TSM_FUNCTION void sync_cluster() {
-  asm volatile("barrier.cluster.arrive.relaxed.aligned;\nbarrier.cluster.wait.aligned;" ::: "memory");
+  if constexpr (Publishes) {
+    asm volatile("barrier.cluster.arrive.release.aligned;\nbarrier.cluster.wait.aligned;" ::: "memory");
+  } else {
+    asm volatile("barrier.cluster.arrive.relaxed.aligned;\nbarrier.cluster.wait.aligned;" ::: "memory");
+  }
 }
 
 // True in one lane of a converged warp.
@@ -66,22 +72,6 @@ TSM_FUNCTION void mbarrier_wait(Shared<Mbarrier> barrier, int parity) {
       : "memory");
 }
 
-// Arriving and waiting as above, but ordering ordinary accesses to shared memory across the whole cluster.
-TSM_FUNCTION void mbarrier_release_to_peer(Shared<Mbarrier> barrier, int rank) {
-  asm volatile(
-      "{.reg .b32 remote;\nmapa.shared::cluster.u32 remote, %0, %1;\n"
-      "mbarrier.arrive.release.cluster.shared::cluster.b64 _, [remote];}" ::"r"(barrier.address),
-      "r"(rank)
-      : "memory");
-}
-TSM_FUNCTION void mbarrier_wait_for_peers(Shared<Mbarrier> barrier, int parity) {
-  asm volatile(
-      "{.reg .pred done;\nretry:\nmbarrier.try_wait.parity.acquire.cluster.shared::cta.b64 done, [%0], %1;\n"
-      "@!done bra retry;}" ::"r"(barrier.address),
-      "r"(parity)
-      : "memory");
-}
-
 // 16 bytes at the same offset in the shared memory of block `rank` of the cluster.
 template <class T>
 TSM_FUNCTION T load_from_peer(Shared<T> from, int rank) {
@@ -120,21 +110,36 @@ TSM_FUNCTION void tensor_load(Shared<Untyped> to, const TensorMap& map, CacheHin
       : "memory");
 }
 
-TSM_FUNCTION void bulk_load(Shared<Untyped> to, Global<Untyped> from, Bytes bytes, Shared<Mbarrier> barrier) {
+TSM_FUNCTION void bulk_load(Shared<Untyped> to, Global<Untyped> from, CacheHint hint, Bytes bytes,
+                            Shared<Mbarrier> barrier) {
   asm volatile(
-      "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];" ::"r"(
-          to.address),
-      "l"(from.address), "r"(static_cast<u32>(bytes.value)), "r"(barrier.address)
+      "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.L2::cache_hint"
+      " [%0], [%1], %2, [%3], %4;" ::"r"(to.address),
+      "l"(from.address), "r"(static_cast<u32>(bytes.value)), "r"(barrier.address), "l"(static_cast<u64>(hint))
       : "memory");
 }
 
-TSM_FUNCTION void bulk_load(Shared<Untyped> to, Global<Untyped> from, Bytes bytes, Shared<Mbarrier> barrier,
-                            u16 blocks) {
+TSM_FUNCTION void bulk_load(Shared<Untyped> to, Global<Untyped> from, CacheHint hint, Bytes bytes,
+                            Shared<Mbarrier> barrier, u16 blocks) {
   asm volatile(
-      "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster"
-      " [%0], [%1], %2, [%3], %4;" ::"r"(to.address),
-      "l"(from.address), "r"(static_cast<u32>(bytes.value)), "r"(barrier.address), "h"(blocks)
+      "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint"
+      " [%0], [%1], %2, [%3], %4, %5;" ::"r"(to.address),
+      "l"(from.address), "r"(static_cast<u32>(bytes.value)), "r"(barrier.address), "h"(blocks),
+      "l"(static_cast<u64>(hint))
       : "memory");
+}
+
+// These bring the same bytes only as far as L2. Every write goes through L2 too, so what a prefetch leaves
+// there is never stale, and it may come before wait_for_previous_kernel.
+TSM_FUNCTION void tensor_prefetch(const TensorMap& map, int inner, int outer, int batch) {
+  asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global [%0, {%1, %2, %3}];" ::"l"(&map), "r"(inner),
+               "r"(outer), "r"(batch)
+               : "memory");
+}
+TSM_FUNCTION void bulk_prefetch(Global<Untyped> from, Bytes bytes) {
+  asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(from.address),
+               "r"(static_cast<u32>(bytes.value))
+               : "memory");
 }
 
 // Starts storing one box. It is clipped to the tensor, but only to whole 16 bytes of the inner dimension.

@@ -8,7 +8,10 @@ namespace tsm {
 inline void wait_for_previous_kernel() { host::machine->wait_for_previous_kernel(); }
 inline void let_next_kernel_start() {}
 
-inline void sync_cluster() { host::machine->sync_cluster(); }
+template <bool Publishes>
+void sync_cluster() {
+  host::machine->sync_cluster();
+}
 
 inline bool elect_lane() { return lane_index() == 0; }
 
@@ -41,11 +44,6 @@ inline void mbarrier_wait(Shared<Mbarrier> barrier, int parity) {
   host::machine->mbarrier_wait(barrier.address, parity);
 }
 
-inline void mbarrier_release_to_peer(Shared<Mbarrier> barrier, int rank) {
-  mbarrier_arrive_at(barrier, rank);
-}
-inline void mbarrier_wait_for_peers(Shared<Mbarrier> barrier, int parity) { mbarrier_wait(barrier, parity); }
-
 template <class T>
 T load_from_peer(Shared<T> from, int rank) {
   static_assert(sizeof(T) == 16);
@@ -59,9 +57,15 @@ inline void tensor_load(Shared<Untyped> to, const TensorMap& map, CacheHint /*hi
   host::machine->tensor_load(to.address, map, inner, outer, batch, barrier.address, blocks);
 }
 
-inline void bulk_load(Shared<Untyped> to, Global<Untyped> from, Bytes bytes, Shared<Mbarrier> barrier,
-                      u16 blocks = 0) {
+inline void bulk_load(Shared<Untyped> to, Global<Untyped> from, CacheHint /*hint*/, Bytes bytes,
+                      Shared<Mbarrier> barrier, u16 blocks = 0) {
   host::machine->bulk_load(to.address, from.address, static_cast<int>(bytes.value), barrier.address, blocks);
+}
+
+// A box is clipped to its tensor, so it cannot stray.
+inline void tensor_prefetch(const TensorMap& /*map*/, int /*inner*/, int /*outer*/, int /*batch*/) {}
+inline void bulk_prefetch(Global<Untyped> from, Bytes bytes) {
+  host::machine->bulk_prefetch(from.address, static_cast<int>(bytes.value));
 }
 
 inline void tensor_store(const TensorMap& map, CacheHint /*hint*/, int inner, int outer, int batch,

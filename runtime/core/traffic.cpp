@@ -1,0 +1,49 @@
+#include "runtime/core/traffic.hpp"
+
+#include <bit>
+
+namespace tilesmith {
+namespace {
+
+// A thin product is bound by memory, and gains by all that it gets early. In another, prefetches soon delay
+// the first loads.
+i64 prefetch_bytes(const Shape& shape, const Solution& solution) {
+  const int usual = std::min(shape.m, shape.n) <= 128 ? 8 : 4;
+  return i64{solution.prefetch_mib < 0 ? usual : solution.prefetch_mib} << 20;
+}
+
+}  // namespace
+
+tsm::CacheHint hint_for(const Matrix& matrix, bool passes_once) {
+  constexpr i64 large_bytes = 24 << 20;
+  const bool is_reused = !passes_once || (matrix.batch > 1 && matrix.stride == 0);
+  return is_reused || matrix.span() * bytes_of(matrix.type) <= large_bytes ? tsm::CacheHint::normal
+                                                                           : tsm::CacheHint::evict_first;
+}
+
+TrafficPlan plan_traffic(const GemmCall& call, const Tiling& tiling, const Solution& solution,
+                         const tsm::Schedule& schedule, int resident_clusters) {
+  const auto band = static_cast<int>(schedule.band.value());
+  const int tiles_m = static_cast<int>(schedule.tiles.value()) / schedule.tiles_n;
+  const int clusters = std::min(schedule.units - schedule.workers, resident_clusters);
+
+  // Of the first wave.
+  const int a_sharers = std::bit_floor<unsigned>(std::clamp(clusters / tiles_m, band, schedule.tiles_n));
+  const int b_sharers = std::bit_floor<unsigned>(std::clamp(clusters / band, 1, tiles_m));
+  const auto slice_bytes = [&](int rows, Sparsity side) {
+    return rows * tiling.depth * bytes_of(call.type.input) / (call.type.sparse == side ? 2 : 1);
+  };
+  const i64 wave_bytes = i64{clusters} * tiling.cluster_splits *
+                         (ceil_div(slice_bytes(tiling.tile.m * tiling.cluster.m, Sparsity::a), a_sharers) +
+                          ceil_div(slice_bytes(tiling.tile.n * tiling.cluster.n, Sparsity::b), b_sharers));
+  const i64 early_slices = std::min<i64>(ceil_div(prefetch_bytes(call.shape, solution), wave_bytes), 256);
+
+  // An operand passes once if all the tiles that need a part of it run side by side.
+  const bool a_once = band == schedule.tiles_n;
+  const bool b_once = i64{tiles_m} * band <= resident_clusters;
+  return {{hint_for(call.a, a_once && solution.cache_hints), a_sharers, call.a.is_constant},
+          {hint_for(call.b, b_once && solution.cache_hints), b_sharers, call.b.is_constant},
+          static_cast<int>(early_slices)};
+}
+
+}  // namespace tilesmith
