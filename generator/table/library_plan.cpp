@@ -36,9 +36,12 @@ void LibraryPlan::add_solution(CsrCase each) {
 
 void LibraryPlan::add_tuned(const Case& winner) {
   tuned_.push_back({winner.problem.type().as_stored(), winner.problem.shape, add_kernel(winner)});
+  // Its launch arguments suit only its own shape.
   Case for_other_shapes = winner;
-  for_other_shapes.parameters.splits.reset();
-  for_other_shapes.parameters.stream_k.reset();
+  Parameters& usual = for_other_shapes.parameters;
+  usual.splits = usual.prefetch_mib = std::nullopt;
+  usual.stream_k = usual.dependent_launch = usual.cache_hints = std::nullopt;
+  usual.band = default_band;
   add_solution(for_other_shapes);
 }
 

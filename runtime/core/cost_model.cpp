@@ -8,7 +8,6 @@ namespace {
 constexpr double cycles_per_microsecond = 1700;
 constexpr double simt_products_per_cycle = 48;
 constexpr double promotion_cycles = 20;
-constexpr double inflow_bytes_per_cycle = 64;  // to one multiprocessor, multicast or not
 constexpr double large_parameter_microseconds = 2;
 
 double real(i64 value) { return static_cast<double>(value); }
@@ -16,6 +15,12 @@ double real(i64 value) { return static_cast<double>(value); }
 double bytes_per_element(const ProblemType& type, Sparsity compressed_if) {
   const double bytes = bytes_of(type.input);
   return type.sparse == compressed_if ? bytes / 2 + (bytes == 4 ? 0.25 : 0.125) : bytes;
+}
+
+// The shorter of two overlapping times shows the more, the nearer it comes to the longer.
+double softly_greater(double a, double b, const CostConstants& constants) {
+  const auto [shorter, longer] = std::minmax(a, b);
+  return longer + constants.overlap_loss * shorter * shorter / longer;
 }
 
 // One slice takes as long as the slowest of: the arithmetic, feeding it from shared memory, and filling that.
@@ -43,9 +48,15 @@ double cycles_per_slice(const Tiling& tiling, const CostConstants& constants) {
     arithmetic *=
         bands == 1 || tiling.ping_pong ? constants.lone_promotion_slowdown : constants.promotion_slowdown;
   const double slowest = std::max({arithmetic, operand_reads / constants.shared_bytes_per_cycle, filling,
-                                   (a_bytes + b_bytes) / inflow_bytes_per_cycle});
-  return slowest * (tiling.stages == 2 ? constants.two_stage_slowdown : 1) +
-         constants.hidden_fill_share * filling + (is_promoted ? promotion_cycles : 0);
+                                   (a_bytes + b_bytes) / constants.inflow_bytes_per_cycle});
+  const double busy = slowest + constants.hidden_fill_share * filling + (is_promoted ? promotion_cycles : 0);
+  return softly_greater(busy, (constants.load_cycles + busy) / tiling.stages, constants);
+}
+
+// Larger tiles leave no registers for it.
+bool holds_output(const Tiling& tiling) {
+  return tiling.d_box.inner != 0 && !tiling.ping_pong && !tiling.type.grouped &&
+         tiling.tile.area() <= 128 * 256;
 }
 
 // A cluster stays inside one group of 16 or 18 multiprocessors, so clusters of over 2 leave some idle.
@@ -61,7 +72,12 @@ KernelCost::KernelCost(const Tiling& tiling, const CostConstants& constants)
       constants_(constants),
       slice_cycles_(tiling.pace * cycles_per_slice(tiling, constants)),
       finishing_cycles_(constants.tile_start_cycles + tiling.tile.area() / constants.outputs_per_cycle +
-                        (tiling.cluster_splits > 1 ? constants.cluster_sum_cycles : 0)),
+                        (tiling.cluster_splits > 1 ? constants.cluster_sum_cycles +
+                                                         tiling.tile.area() / constants.cluster_sums_per_cycle
+                                                   : 0)),
+      hidden_cycles_(holds_output(tiling) ? std::max(0.0, 1 - constants.held_output_share) *
+                                                tiling.tile.area() / constants.outputs_per_cycle
+                                          : 0),
       a_bytes_(bytes_per_element(tiling.type, Sparsity::a)),
       b_bytes_(bytes_per_element(tiling.type, Sparsity::b)) {}
 
@@ -70,7 +86,7 @@ double KernelCost::unit_cycles(i64 slices) const {
       real(tiling_.cluster_splits == 1 ? slices : ceil_div<i64>(slices, tiling_.cluster_splits)) *
       slice_cycles_;
   return tiling_.ping_pong ? std::max(multiplying, (multiplying + finishing_cycles_) / 2)
-                           : multiplying + finishing_cycles_;
+                           : multiplying + finishing_cycles_ - hidden_cycles_;
 }
 
 double KernelCost::memory_microseconds(const Shape& shape) const {
@@ -80,7 +96,7 @@ double KernelCost::memory_microseconds(const Shape& shape) const {
 }
 
 double KernelCost::overlapped(double compute, double memory) const {
-  return std::max(compute, memory) + constants_.overlap_loss * std::min(compute, memory) +
+  return softly_greater(compute, memory, constants_) + constants_.launch_microseconds +
          (tiling_.type.grouped ? large_parameter_microseconds : 0);
 }
 
@@ -88,9 +104,11 @@ Estimate KernelCost::with(const WorkPlan& plan, const Division& division, int sl
   const double whole_waves = real((plan.tiles() - division.dealt_tiles) * division.splits) / slots;
   double cycles = std::ceil(whole_waves) * unit_cycles(ceil_div<i64>(plan.slices(), division.splits));
   if (division.workers > 0)
-    cycles +=
-        unit_cycles(ceil_div<i64>(plan.slices() * division.dealt_tiles, division.workers)) + unit_cycles(0);
-  // Nothing hides the last epilogue of ping-pong, and one warpgroup does it alone.
+    cycles += constants_.stream_k_slowdown *
+                  unit_cycles(ceil_div<i64>(plan.slices() * division.dealt_tiles, division.workers)) +
+              unit_cycles(0) + 2 * hidden_cycles_;
+  // Nothing hides the last epilogue, and in ping-pong one warpgroup does it alone.
+  cycles += hidden_cycles_;
   if (tiling_.ping_pong) cycles += 2 * finishing_cycles_ - constants_.tile_start_cycles;
   const double compute = cycles / cycles_per_microsecond;
   const double reduction =

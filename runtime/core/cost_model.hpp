@@ -42,7 +42,8 @@ class KernelCost {
   const CostConstants& constants_;
   double slice_cycles_;
   double finishing_cycles_;
-  double a_bytes_;  // for each element
+  double hidden_cycles_;  // of those, by the next tile
+  double a_bytes_;        // for each element
   double b_bytes_;
 };
 

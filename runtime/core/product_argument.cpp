@@ -20,14 +20,13 @@ tsm::PlainOutput plain_output(Device& device, const GemmCall& call, const Tiling
                               const Choice& choice) {
   const bool in_bulk = tiling.d_box.inner != 0;
   const bool directly = tiling.family != Family::simt && call.type.output == sum_type(call.type.input);
-  if (!(in_bulk || directly) || choice.division.splits > 1 || !call.only_scales_product() ||
-      !call.d.suits_tma())
-    return {};
-  // Both ways store whole 16 bytes, so a ragged last row of tiles is stored by runs.
+  if (choice.division.splits > 1 || !call.only_scales_product()) return {};
+  if (!(in_bulk || directly) || !call.d.suits_tma()) return {.applies = true};
+  // Both ways store whole 16 bytes, so a ragged last row of tiles is stored singly.
   const bool clips_exactly = call.shape.m * bytes_of(call.type.output) % 16 == 0;
   return {in_bulk ? device.encode(call.d.as_tensor(tiling.d_box)) : tsm::TensorMap{},
           clips_exactly ? std::numeric_limits<i64>::max() : call.shape.m,
-          hint_for(call.d, choice.solution.cache_hints)};
+          hint_for(call.d, choice.solution.cache_hints), true};
 }
 
 }  // namespace

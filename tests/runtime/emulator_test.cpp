@@ -104,7 +104,7 @@ TEST_F(Emulator, ACopyIsVisibleOnlyThroughItsBarrier) {
     if (t == 0) {
       mbarrier_init(barrier, 1);
       mbarrier_expect(barrier, Bytes{512});
-      bulk_load(shared.as<Untyped>(), in.as<Untyped>(), Bytes{512}, barrier);
+      bulk_load(shared.as<Untyped>(), in.as<Untyped>(), CacheHint::normal, Bytes{512}, barrier);
     }
     sync_block();)";
   const std::string use = "store(out + Elements{t}, load(shared[t]));";

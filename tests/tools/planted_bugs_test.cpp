@@ -120,7 +120,7 @@ TEST_F(PlantedBugs, ABulkStoreSpillsIntoThePadding) {
 }
 
 TEST_F(PlantedBugs, AThreadsOwnCopiesAreReadBeforeTheirWait) {
-  plant("mma.cu.j2", "copy_wait<stages - 2>", "copy_wait<stages - 1>");
+  plant("mma.cu.j2", "copy_wait<stages - 2>();\n{% endif", "copy_wait<stages - 1>();\n{% endif");
   EXPECT_TRUE(is_caught(grid("Sizes: [{DataType: f64}]", "MacroTile: 64x64"),
                         {"use of an asynchronous copy before its wait"}));
 }
@@ -154,7 +154,8 @@ TEST_F(PlantedBugs, DoublesAreMultipliedAsFloats) {
 }
 
 TEST_F(PlantedBugs, TheLaterProductsOfAGroupAreDropped) {
-  plant("include/tsm/scheduler.h", "index_ + 1 == products_.count", "index_ + 2 >= products_.count");
+  plant("include/tsm/scheduler.h", "index_ + 1 == products_.count) return",
+        "index_ + 2 >= products_.count) return");
   EXPECT_TRUE(is_caught(grid("GroupedGemm: true"), {"in a smaller product of its group, wrong result"}));
 }
 

@@ -11,6 +11,26 @@ constexpr u64 most_extra_copies = 512;
 constexpr u64 most_bytes = u64{16} << 30;
 constexpr u64 copy_alignment = 1024;
 
+// By replay, and then by round.
+std::vector<std::vector<double>> take_turns(const std::vector<std::unique_ptr<Replay>>& replays, int rounds,
+                                            int settling_rounds) {
+  std::vector<std::vector<double>> times(replays.size());
+  for (int round = 0; round < settling_rounds + rounds; ++round) {
+    for (std::size_t turn = 0; turn < replays.size(); ++turn) {
+      const std::size_t which = (round + turn) % replays.size();
+      const double time = replays[which]->run();
+      if (round >= settling_rounds) times[which].push_back(time);
+    }
+  }
+  return times;
+}
+
+std::vector<double> medians_of(const std::vector<std::vector<double>>& times) {
+  std::vector<double> medians(times.size());
+  std::ranges::transform(times, medians.begin(), median);
+  return medians;
+}
+
 }  // namespace
 
 Rotation::Rotation(Device& device, const tsm_gemm_args& args) : args_(args) {
@@ -101,17 +121,20 @@ double Replay::run() {
 
 std::vector<double> time_in_turns(const std::vector<std::unique_ptr<Replay>>& replays, int rounds,
                                   int settling_rounds) {
-  std::vector<std::vector<double>> times(replays.size());
-  for (int round = 0; round < settling_rounds + rounds; ++round) {
-    for (std::size_t turn = 0; turn < replays.size(); ++turn) {
-      const std::size_t which = (round + turn) % replays.size();
-      const double time = replays[which]->run();
-      if (round >= settling_rounds) times[which].push_back(time);
-    }
+  return medians_of(take_turns(replays, rounds, settling_rounds));
+}
+
+std::vector<double> time_relatively(const std::vector<std::unique_ptr<Replay>>& replays, int rounds,
+                                    int settling_rounds) {
+  std::vector<std::vector<double>> times = take_turns(replays, rounds, settling_rounds);
+  std::vector<double> totals(rounds);
+  for (const std::vector<double>& own : times)
+    std::ranges::transform(totals, own, totals.begin(), std::plus());
+  const double usual_total = median(totals);
+  for (std::vector<double>& own : times) {
+    for (int round = 0; round < rounds; ++round) own[round] *= usual_total / totals[round];
   }
-  std::vector<double> medians(times.size());
-  std::ranges::transform(times, medians.begin(), median);
-  return medians;
+  return medians_of(times);
 }
 
 double median(std::vector<double> values) {

@@ -64,6 +64,11 @@ constexpr double round_microseconds = 4000;
 std::vector<double> time_in_turns(const std::vector<std::unique_ptr<Replay>>& replays, int rounds,
                                   int settling_rounds = 8);
 
+// The same, but each round is first scaled to the usual length, since the clock moves more than close rivals
+// differ.
+std::vector<double> time_relatively(const std::vector<std::unique_ptr<Replay>>& replays, int rounds,
+                                    int settling_rounds);
+
 // By the host's clock.
 template <class Action>
 double microseconds_of(const Action& action) {

@@ -17,8 +17,8 @@ namespace tilesmith {
 namespace {
 
 constexpr double trial_microseconds = 1000;
-constexpr int race_rounds = 7;
-constexpr int race_settling_rounds = 3;
+constexpr int race_rounds = 9;
+constexpr int race_settling_rounds = 2;
 constexpr double sparse_work_factor = 100;  // a step of a csr kernel, in multiply-adds of a tensor core
 
 // The products of one call: the problem itself, between two smaller ones if it is grouped.
@@ -194,7 +194,7 @@ class Worker {
     replays.reserve(solutions.size());
     for (const Solution& solution : solutions)
       replays.push_back(capture(solution, workspace, round_microseconds));
-    return time_in_turns(replays, race_rounds, race_settling_rounds);
+    return time_relatively(replays, race_rounds, race_settling_rounds);
   }
 
   std::shared_ptr<Device> device_;

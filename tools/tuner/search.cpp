@@ -10,7 +10,7 @@ constexpr double hopeless_estimate =
     1.6;                                // times the best: the model is rough, but no winner hides beyond this
 constexpr double hopeless_time = 1.12;  // times the best, in a first brief timing
 constexpr double finalist_time = 1.05;
-constexpr std::size_t finalists = 6;
+constexpr std::size_t finalists = 8;
 constexpr std::size_t varied_tiles = 3;  // at first
 constexpr std::size_t varied = 1;
 constexpr int most_climbs = 3;
@@ -81,13 +81,19 @@ class Search {
   }
 
   TuningResult measure(const Case& each, const std::string& source) {
+    // A resumed search meets another clock, so it first sees how the leader's time has moved.
+    if (!scale_ && !ranking_.empty()) {
+      const Outcome again = stopwatch_.try_out(ranking_.begin()->second, 0);
+      if (again.status == Status::passed) scale_ = ranking_.begin()->first / again.microseconds.front();
+    }
+    scale_ = scale_.value_or(1);
     const double cutoff =
         ranking_.empty() || options_.exhaustive ? 0 : hopeless_time * ranking_.begin()->first;
-    const Outcome outcome = stopwatch_.try_out(each, cutoff);
+    const Outcome outcome = stopwatch_.try_out(each, cutoff / *scale_);
     if (outcome.status == Status::failed)
       return record(each, source, Stage::checked, std::nullopt, outcome.message);
     return record(each, source, outcome.status == Status::passed ? Stage::checked : Stage::dropped,
-                  outcome.microseconds.front());
+                  *scale_ * outcome.microseconds.front());
   }
 
   void try_out(std::vector<Case> cases, double share) {
@@ -95,7 +101,9 @@ class Search {
     for (std::size_t first = 0; first < cases.size() && !options_.must_stop(); first += wave_length) {
       if (!ranking_.empty() && options_.spent() > share) return;
       const auto some = std::span(cases).subspan(first, std::min(wave_length, cases.size() - first));
-      const std::vector<std::string> sources = stopwatch_.build({some.begin(), some.end()});
+      std::vector<Case> built(some.begin(), some.end());
+      if (!scale_ && !ranking_.empty()) built.push_back(ranking_.begin()->second);
+      const std::vector<std::string> sources = stopwatch_.build(built);
       for (std::size_t i = 0; i < some.size() && !options_.must_stop(); ++i) {
         const TuningResult* const earlier = recall(some[i], false, sources[i]);
         const TuningResult result = earlier != nullptr ? *earlier : measure(some[i], sources[i]);
@@ -106,11 +114,13 @@ class Search {
     }
   }
 
+  // Launch arguments alone change little, so no kernel may crowd out the others.
   std::vector<Case> fastest(std::size_t most) const {
     std::vector<Case> cases;
+    std::map<std::string, int> entries;
     for (const auto& [time, each] : ranking_) {
       if (cases.size() == most || time > finalist_time * ranking_.begin()->first) break;
-      cases.push_back(each);
+      if (++entries[each.kernel()] <= 2) cases.push_back(each);
     }
     return cases;
   }
@@ -158,6 +168,7 @@ class Search {
   const std::function<void(const TuningResult&)>& record_;
   std::map<std::pair<Parameters, bool>, TuningResult> known_;  // by case, and whether it is of a race
   std::set<Parameters> seen_;
+  std::optional<double> scale_;          // from this run's brief times to those that were recalled
   std::multimap<double, Case> ranking_;  // of those that passed
 };
 

@@ -136,8 +136,9 @@ constexpr int run_length = 4;
 // The short ways out for D = alpha * sums.
 struct PlainOutput {
   TensorMap map;
-  i64 m_limit;  // tiles that end at or before this row of D may take them; 0 when none may
+  i64 m_limit;  // tiles that end at or before this row of D may leave in aligned pieces; 0 when none may
   CacheHint hint;
+  bool applies;
 };
 
 // How a wgmma kernel fetches one operand.

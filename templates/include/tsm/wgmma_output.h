@@ -37,9 +37,8 @@ class WgmmaOutput {
 
   // 0 unless the tile is to be alpha * sums. An alpha of 0 must hide even NaN sums, which only the long way
   // sees to.
-  static TSM_FUNCTION ScalarOf<Output> plain_alpha(const Product& product, int m) {
-    const bool may_be_plain = m + (Swapped ? Columns : 64 * Bands) <= product.plain.m_limit;
-    return may_be_plain ? scaled_alpha<Output>(product.epilogue) : 0;
+  static TSM_FUNCTION ScalarOf<Output> plain_alpha(const Product& product) {
+    return product.plain.applies ? scaled_alpha<Output>(product.epilogue) : 0;
   }
 
   // The tile whose corner is (m, n), by the shortest way that it may take.
@@ -48,7 +47,9 @@ class WgmmaOutput {
                             const Work& work, int m, int n) {
     if constexpr (HeldPieces != 0) bulk_.send_all(product.plain);
     const Epilogue& epilogue = product.epilogue;
-    const bool is_direct = is_same<Output, Sum> && (is_same<Sum, i32> ? alpha == 1 : alpha != 0);
+    const bool is_aligned = m + (Swapped ? Columns : 64 * Bands) <= product.plain.m_limit;
+    const bool is_direct =
+        is_same<Output, Sum> && is_aligned && (is_same<Sum, i32> ? alpha == 1 : alpha != 0);
     if (work.is_partial() || is_direct) {
       const bool to_d = is_same<Output, Sum> && !work.is_partial();
       store_directly(
@@ -56,11 +57,11 @@ class WgmmaOutput {
           to_d ? epilogue.d.at<Sum>(work.batch, m, n) : partial_sum<Sum>(product.partials, work, m, n),
           to_d ? epilogue.d.column_stride : product.partials.column_stride,
           static_cast<int>(round_up<i64>(epilogue.m, run_length)) - m, static_cast<int>(epilogue.n) - n);
-    } else if (BulkChunk != 0 && alpha != 0) {
+    } else if (BulkChunk != 0 && is_aligned && alpha != 0) {
       if constexpr (BulkChunk != 0) bulk_.start(sums, alpha, product.plain, work.batch, m, n);
       return;
     } else {
-      store_by_runs<RunChunk, RunPitch>(sums, epilogue, work.batch, m, n);
+      store_by_runs<RunChunk, RunPitch>(sums, alpha, epilogue, work.batch, m, n);
     }
     bulk_.forget();
   }
@@ -116,7 +117,8 @@ class WgmmaOutput {
 
   // Any epilogue at any alignment. The loop stays rolled to keep the code small.
   template <int Chunk, int Pitch>
-  TSM_FUNCTION void store_by_runs(const Sums& sums, const Epilogue& epilogue, int batch, int m, int n) {
+  TSM_FUNCTION void store_by_runs(const Sums& sums, ScalarOf<Output> alpha, const Epilogue& epilogue,
+                                  int batch, int m, int n) {
     constexpr int chunks = Columns / Chunk;
     constexpr int runs_per_line = (Swapped ? Chunk : 64) / run_length;
     const Shared<Sum> staged = staging_.as<Sum>();
@@ -134,6 +136,12 @@ class WgmmaOutput {
           stage_sums<Swapped, Chunk, Pitch>(staged, sums[known / chunks], known % chunks * Chunk);
       }
       sync_threads<128>(barrier_);
+      if constexpr (is_same<ScalarOf<Output>, f32>) {
+        if (alpha != 0) {
+          store_singly<Chunk, Pitch>(alpha, epilogue, batch, piece_m, piece_n);
+          continue;
+        }
+      }
       TSM_NO_UNROLL
       for (int run = thread_; run < 64 * Chunk / run_length; run += 128) {
         const int line = run / runs_per_line;
@@ -146,6 +154,25 @@ class WgmmaOutput {
     }
     sync_threads<128>(barrier_);
     finisher.close();
+  }
+
+  // D = alpha * a staged piece, at any alignment. Neighbouring threads store neighbouring values.
+  template <int Chunk, int Pitch>
+  TSM_FUNCTION void store_singly(ScalarOf<Output> alpha, const Epilogue& epilogue, int batch, int m,
+                                 int n) const {
+    constexpr int length = Swapped ? Chunk : 64;
+    constexpr int pass_lines = 128 / length;
+    const int offset = thread_ % length;
+    const int first_line = thread_ / length;
+    const int lines_left = m + offset < epilogue.m ? static_cast<int>(epilogue.n) - n - first_line : 0;
+    const Shared<Sum> staged = staging_.as<Sum>()[first_line * Pitch + offset];
+    Global<Output> to = epilogue.d.at<Output>(batch, m + offset, n + first_line);
+    TSM_UNROLL
+    for (int line = 0; line < 64 * Chunk / length; line += pass_lines) {
+      const Output value = narrow<Output>(alpha * convert<ScalarOf<Output>>(load(staged[line * Pitch])));
+      if (line < lines_left) store(to, value);
+      to = opaque(to + epilogue.d.column_stride * pass_lines);
+    }
   }
 
   // Afterwards no earlier store or thread still reads the staging buffer.
