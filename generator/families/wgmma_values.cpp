@@ -89,6 +89,11 @@ Json register_values(const WgmmaGeometry& geometry) {
   const bool has_enough = geometry.accumulator_registers() + held + 2 * WgmmaGeometry::working_registers <=
                           geometry.launch_registers();
   if (has_enough || geometry.consumer_registers() <= geometry.launch_registers()) return nullptr;
+  // The largest tiles leave the epilogue so little room that it gets the producers' spare registers too.
+  const bool is_full =
+      geometry.accumulator_registers() + WgmmaGeometry::working_registers + 8 > geometry.consumer_registers();
+  if (is_full && geometry.consumers == 2 && !geometry.is_grouped)
+    return {{"producer", 24}, {"consumer", 240}};
   return {{"producer", geometry.producer_registers()}, {"consumer", geometry.consumer_registers()}};
 }
 

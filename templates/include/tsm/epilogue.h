@@ -53,6 +53,8 @@ class Finisher {
         alpha_(scaled_alpha<Output>(epilogue)),
         beta_(scaled_factor<Output>(epilogue.beta, epilogue.scale_c)) {}
 
+  TSM_FUNCTION Scalar alpha() const { return alpha_; }
+
   // The run that starts at (m, n), which lies inside D.
   template <class Sum>
   TSM_FUNCTION void finish(i64 batch, i64 m, i64 n, const Run<Sum>& sums) {

@@ -61,7 +61,7 @@ class WgmmaOutput {
       if constexpr (BulkChunk != 0) bulk_.start(sums, alpha, product.plain, work.batch, m, n);
       return;
     } else {
-      store_by_runs<RunChunk, RunPitch>(sums, alpha, epilogue, work.batch, m, n);
+      store_by_runs<RunChunk, RunPitch>(sums, product, work.batch, m, n);
     }
     bulk_.forget();
   }
@@ -117,8 +117,8 @@ class WgmmaOutput {
 
   // Any epilogue at any alignment. The loop stays rolled to keep the code small.
   template <int Chunk, int Pitch>
-  TSM_FUNCTION void store_by_runs(const Sums& sums, ScalarOf<Output> alpha, const Epilogue& epilogue,
-                                  int batch, int m, int n) {
+  TSM_FUNCTION void store_by_runs(const Sums& sums, const Product& product, int batch, int m, int n) {
+    const Epilogue& epilogue = product.epilogue;
     constexpr int chunks = Columns / Chunk;
     constexpr int runs_per_line = (Swapped ? Chunk : 64) / run_length;
     const Shared<Sum> staged = staging_.as<Sum>();
@@ -137,8 +137,8 @@ class WgmmaOutput {
       }
       sync_threads<128>(barrier_);
       if constexpr (is_same<ScalarOf<Output>, f32>) {
-        if (alpha != 0) {
-          store_singly<Chunk, Pitch>(alpha, epilogue, batch, piece_m, piece_n);
+        if (product.plain.applies && finisher.alpha() != 0) {
+          store_singly<Chunk, Pitch>(finisher.alpha(), epilogue, batch, piece_m, piece_n);
           continue;
         }
       }
@@ -167,11 +167,14 @@ class WgmmaOutput {
     const int lines_left = m + offset < epilogue.m ? static_cast<int>(epilogue.n) - n - first_line : 0;
     const Shared<Sum> staged = staging_.as<Sum>()[first_line * Pitch + offset];
     Global<Output> to = epilogue.d.at<Output>(batch, m + offset, n + first_line);
-    TSM_UNROLL
-    for (int line = 0; line < 64 * Chunk / length; line += pass_lines) {
-      const Output value = narrow<Output>(alpha * convert<ScalarOf<Output>>(load(staged[line * Pitch])));
-      if (line < lines_left) store(to, value);
-      to = opaque(to + epilogue.d.column_stride * pass_lines);
+    TSM_NO_UNROLL
+    for (int pass = 0; pass < Chunk / 2; pass += 4) {
+      TSM_UNROLL
+      for (int i = 0; i < 4; ++i, to = opaque(to + epilogue.d.column_stride * pass_lines)) {
+        const int line = (pass + i) * pass_lines;
+        const Output value = narrow<Output>(alpha * convert<ScalarOf<Output>>(load(staged[line * Pitch])));
+        if (line < lines_left) store(to, value);
+      }
     }
   }
 

@@ -15,10 +15,11 @@ extern __shared__ __align__(1024) unsigned char tsm_dynamic_shared[];
 
 namespace tsm {
 
-TSM_FUNCTION int thread_index() { return static_cast<int>(threadIdx.x); }
+// The masks tell the compiler that these are not negative, which shortens every division of them.
+TSM_FUNCTION int thread_index() { return static_cast<int>(threadIdx.x & 1023); }
 TSM_FUNCTION int lane_index() { return static_cast<int>(threadIdx.x % 32); }
-TSM_FUNCTION int block_index() { return static_cast<int>(blockIdx.x); }
-TSM_FUNCTION int block_count() { return static_cast<int>(gridDim.x); }
+TSM_FUNCTION int block_index() { return static_cast<int>(blockIdx.x & 0x7FFFFFFF); }
+TSM_FUNCTION int block_count() { return static_cast<int>(gridDim.x & 0x7FFFFFFF); }
 
 // From Hopper on, a kernel may start while the one before it in the stream still runs. It must not touch
 // global memory until the first of these returns.

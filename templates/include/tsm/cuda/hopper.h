@@ -195,7 +195,8 @@ TSM_FUNCTION void wgmma_wait() {
 template <class Sum, int Columns>
 TSM_FUNCTION void pin(Accumulator<Sum, Columns>& accumulator) {
   TSM_UNROLL
-  for (Sum& sum : accumulator.sums) {
+  for (int i = 0; i < Columns / 2; ++i) {
+    Sum& sum = accumulator.sums[i];
     if constexpr (is_same<Sum, f32>) {
       asm volatile("" : "+f"(sum)::"memory");
     } else {
