@@ -104,6 +104,8 @@ struct Gather {
   }
 };
 
+TSM_FUNCTION bool is_infinite(double value) { return fabs(value) > 0x1.FFFFFFFFFFFFFp1023; }
+
 // The bias gradient; an index is one row.
 struct SumRows {
   View matrix;
@@ -119,14 +121,16 @@ struct SumRows {
           expected_elements != nullptr
               ? expected_elements[(p.batch * matrix.columns + p.column) * matrix.rows + p.row]
               : Bounded{matrix.get(p), 0};
-      sum = {sum.value + term.value, sum.error + term.error};
+      // D is summed as it was stored, so what overflowed there is infinite here.
+      const double stored = rounded_to(matrix.type, term.value);
+      sum = {sum.value + (is_infinite(stored) ? stored : term.value), sum.error + term.error};
       magnitude += fabs(term.value) + term.error;
     }
     const double value = within_range(type, sum.value);
     // A 16-bit type is reached by way of f32.
     const double error = sum.error + static_cast<double>(matrix.columns) * 0x1p-52 * magnitude +
                          (bytes_of(type) == 2 ? 0x1p-23 * fabs(value) : 0);
-    expected[index] = {value, error + rounding_error(type, fabs(value) + error)};
+    expected[index] = {value, is_infinite(value) ? 0 : error + rounding_error(type, fabs(value) + error)};
     return 0;
   }
 };
@@ -162,7 +166,7 @@ struct SplitAsTensile {
 TSM_FUNCTION bool is_right(double got, Bounded expected, ElementType type) {
   if (fabs(got - expected.value) <= expected.error) return true;
   const double farthest = expected.value + (got > 0 ? expected.error : -expected.error);
-  return fabs(got) > 0x1.FFFFFFFFFFFFFp1023 && got == rounded_to(type, farthest);
+  return is_infinite(got) && got == rounded_to(type, farthest);
 }
 
 // Counts the wrong elements of a real matrix. It moves them to `got` and leaves poison behind, so that
