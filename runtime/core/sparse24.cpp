@@ -84,8 +84,8 @@ void Sparse24Matrix::validate(Library& library, const void* dense, Stream stream
 void Sparse24Matrix::convert(Library& library, const Matrix& elements, const tsm::DenseOperand& metadata,
                              void* compressed, Stream stream) const {
   const int kernel = library.helper(Helper::compress24, {type()});
-  // The magic is written last, so that a refused or unfinished buffer never passes for a good one.
-  Sparse24Header header{{},
+  library.loaded(kernel);
+  Sparse24Header header{Sparse24Header::expected_magic,
                         Sparse24Header::current_version,
                         matrix_.type,
                         matrix_.rows,
@@ -93,7 +93,12 @@ void Sparse24Matrix::convert(Library& library, const Matrix& elements, const tsm
                         matrix_.batch,
                         Sparse24Header::no_fault,
                         {}};
-  library.device().copy(compressed, &header, sizeof header, stream);
+  library.device().send(compressed, &header, sizeof header, stream);
+  // A refused or unfinished buffer must not pass for a good one. So a good one costs only one wait.
+  const auto spoil = [&] {
+    header.magic = {};
+    library.device().copy(compressed, header.magic.data(), sizeof header.magic, stream);
+  };
 
   const tsm::Sparse24Operand target = format().at(address_of(compressed));
   const tsm::Global<u64> first_fault{address_of(compressed) + offsetof(Sparse24Header, first_fault)};
@@ -105,16 +110,21 @@ void Sparse24Matrix::convert(Library& library, const Matrix& elements, const tsm
     enqueue.allow({"metadata", imported,
                    static_cast<u64>(matrix_.rows * matrix_.k / 8 * (matrix_.stride == 0 ? 1 : matrix_.batch)),
                    false});
-  enqueue.clusters(kernel, target.bands * (target.padded_k.value / tsm::sparse24::k_multiple) * matrix_.batch,
-                   source(elements, metadata), target, first_fault);
+  try {
+    enqueue.clusters(kernel,
+                     target.bands * (target.padded_k.value / tsm::sparse24::k_multiple) * matrix_.batch,
+                     source(elements, metadata), target, first_fault);
+  } catch (const Error&) {
+    spoil();
+    throw;
+  }
 
   library.device().copy(&header, compressed, sizeof header, stream);
-  if (header.first_fault != Sparse24Header::no_fault) {
-    if (imported == 0) refuse_group(header.first_fault);
-    refuse_argument("the metadata of " + describe_group(header.first_fault) +
-                    " does not name two ascending positions");
-  }
-  library.device().copy(compressed, Sparse24Header::expected_magic.data(), sizeof header.magic, stream);
+  if (header.first_fault == Sparse24Header::no_fault) return;
+  spoil();
+  if (imported == 0) refuse_group(header.first_fault);
+  refuse_argument("the metadata of " + describe_group(header.first_fault) +
+                  " does not name two ascending positions");
 }
 
 void Sparse24Matrix::compress(Library& library, const void* dense, void* compressed, u64 bytes,

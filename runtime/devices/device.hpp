@@ -74,13 +74,17 @@ class Device {
   virtual void fill(void* memory, unsigned char value, std::size_t bytes) = 0;  // in the default stream
   // Between host and device in any direction, after the work in `stream`; returns when it is done.
   virtual void copy(void* to, const void* from, std::size_t bytes, Stream stream) = 0;
+  // A few bytes of pageable host memory, which is free again on return, though they may not have arrived.
+  virtual void send(void* to, const void* from, std::size_t bytes, Stream stream) {
+    copy(to, from, bytes, stream);
+  }
 
   virtual std::unique_ptr<LoadedKernel> load(const Kernel& kernel, const Parts& parts) = 0;
   virtual tsm::TensorMap encode(const TensorDescription& tensor) = 0;
 };
 
 // Of the classes above, which the emulator's plug-in shares with the runtime.
-constexpr int device_interface_version = 2;
+constexpr int device_interface_version = 3;
 
 inline bool is_amd(std::string_view target) { return target.starts_with("gfx"); }
 

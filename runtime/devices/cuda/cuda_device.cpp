@@ -211,11 +211,16 @@ void CudaDevice::fill(void* memory, unsigned char value, std::size_t bytes) {
   check_cuda(cuda().cuMemsetD8(address_of(memory), value, bytes), "fill memory");
 }
 
+void CudaDevice::send(void* to, const void* from, std::size_t bytes, Stream stream) {
+  const Scope scope(*this);
+  check_cuda(cuda().cuMemcpyAsync(address_of(to), address_of(from), bytes, static_cast<CUstream>(stream)),
+             "copy memory");
+}
+
 void CudaDevice::copy(void* to, const void* from, std::size_t bytes, Stream stream) {
   const Scope scope(*this);
-  auto* const queue = static_cast<CUstream>(stream);
-  check_cuda(cuda().cuMemcpyAsync(address_of(to), address_of(from), bytes, queue), "copy memory");
-  check_cuda(cuda().cuStreamSynchronize(queue), "finish the GPU's work");
+  send(to, from, bytes, stream);
+  check_cuda(cuda().cuStreamSynchronize(static_cast<CUstream>(stream)), "finish the GPU's work");
 }
 
 std::unique_ptr<LoadedKernel> CudaDevice::load(const Kernel& kernel, const Parts& parts) {

@@ -32,6 +32,7 @@ class CudaDevice final : public Gpu {
   void release(void* memory) override;
   void fill(void* memory, unsigned char value, std::size_t bytes) override;
   void copy(void* to, const void* from, std::size_t bytes, Stream stream) override;
+  void send(void* to, const void* from, std::size_t bytes, Stream stream) override;
   std::unique_ptr<LoadedKernel> load(const Kernel& kernel, const Parts& parts) override;
   tsm::TensorMap encode(const TensorDescription& tensor) override;
 
