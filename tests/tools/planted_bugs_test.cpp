@@ -74,7 +74,7 @@ TEST_F(PlantedBugs, ABlockOf512ThreadsIsLaunchedOnAKernelBoundedAt256) {
 
 TEST_F(PlantedBugs, AnEightByteValueSitsAtAFourByteSharedOffset) {
   plant("include/tsm/wgmma_output.h", "staged[row * Pitch + column]", "staged[row * Pitch + column + 1]");
-  EXPECT_TRUE(is_caught(grid("Beta: 1", "MacroTile: 32x64"),
+  EXPECT_TRUE(is_caught(grid("Beta: 1", "MacroTile: 32x64, GlobalSplitU: 1"),
                         {"misaligned write of shared memory: 8 bytes at offset"}));
 }
 
@@ -189,7 +189,7 @@ TEST_F(PlantedBugs, AFailureSaysWhereItLiesShrinksAndReruns) {
 
   const Problem minimal = load_configs({failure.at("shrunk").get<std::string>()}).blocks.at(0).problems.at(0);
   EXPECT_EQ(describe(settings_of(minimal)),
-            "DataType=f16 DestDataType=f32 Transpose=TN M=129 N=1 K=1 Batch=2");
+            "DataType=f16 DestDataType=f32 Transpose=TN M=129 N=1 K=1 Batch=2 UseBias=N");
   EXPECT_TRUE(ended(check_file(path("failures")), 1, {"1 of 258 elements wrong"}));
   EXPECT_TRUE(
       ended(run_command({"sh", "-c",

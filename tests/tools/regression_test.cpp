@@ -111,5 +111,13 @@ TEST_F(Regression, ASampleIsCleanUnderTheSanitizer) {
       0));
 }
 
+TEST_F(Regression, ASampleOfTensilesSparseConfigIsCleanUnderTheSanitizer) {
+  SKIP_WITHOUT_GPU();
+  const fs::path config = tensile_configs() / "gfx1250/spmm_tdm_all.yaml";
+  if (!fs::exists(config)) GTEST_SKIP() << "needs " << config;
+  EXPECT_TRUE(
+      ended(check_file(config, {"--device", "cuda", "--shard", "1/11", "--sanitize", "--jobs", "4"}), 0));
+}
+
 }  // namespace
 }  // namespace tilesmith
