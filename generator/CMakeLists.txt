@@ -1,5 +1,6 @@
 sources_in(sources config families emit table)
 add_library(tilesmith_generator STATIC ${sources})
+compile_in_batches(tilesmith_generator)
 target_link_libraries(tilesmith_generator
                       PUBLIC tilesmith_core tilesmith_support nlohmann_json::nlohmann_json
                       PRIVATE yaml-cpp::yaml-cpp ${NVRTC_LIBRARY})

@@ -1,6 +1,7 @@
 sources_in(sources harness matrix workload tuner bench report cli)
 list(FILTER sources EXCLUDE REGEX main.cpp)
 add_library(tilesmith_tools STATIC ${sources})
+compile_in_batches(tilesmith_tools)
 find_package(ZLIB REQUIRED)
 target_link_libraries(tilesmith_tools PUBLIC tilesmith_generator PRIVATE ZLIB::ZLIB)
 target_compile_options(tilesmith_tools PRIVATE ${brief_optimisation})

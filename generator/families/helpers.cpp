@@ -25,6 +25,7 @@ KernelPlan helper_plan(Helper helper, const ProblemType& type) {
     const Layout layout{bytes_of(type.input)};
     plan.kernel.shared_bytes = static_cast<int>(
         (layout.band_values(stored({k_multiple})) + layout.band_metadata({k_multiple})).value);
+    if (layout.value_bytes <= 2) plan.kernel.shared_bytes += band_rows * k_multiple * layout.value_bytes;
   }
   plan.template_file = name_of(helper == Helper::convert ? Helper::realign : helper) + ".cu.j2";
   plan.values = fmt::format(

@@ -133,7 +133,8 @@ void add_merge_options(CLI::App& command, MergeOptions& options) {
 }
 
 void add_explain_options(CLI::App& command, ExplainOptions& options) {
-  command.add_option("KEY=VALUE", options.settings, "A problem, in the keys of a config")->required();
+  command.add_option("SETTINGS", options.settings, "A problem, as KEY=VALUE in the keys of a config")
+      ->required();
   add_path(command, "--library", options.library, "The library's folder")->required();
   add_path(command, "--overlay", options.overlay, "Another library, laid over it");
   command
