@@ -3,11 +3,12 @@
 #include <algorithm>
 #include <numeric>
 
+#include "generator/families/target.hpp"
+
 namespace tilesmith {
 namespace {
 
 constexpr int registers_per_multiprocessor = 65536;
-constexpr int most_shared_bytes = 232448;
 
 OperandTile operand_tile(const ProblemType& type, const Parameters& chosen, Sparsity side) {
   const bool is_a = side == Sparsity::a;
@@ -59,7 +60,8 @@ WgmmaGeometry::WgmmaGeometry(const ProblemType& type, const Parameters& chosen)
       right(operand_tile(type, chosen, swapped ? Sparsity::a : Sparsity::b)),
       consumers(ping_pong || left.rows % 128 == 0 ? 2 : left.rows / 64) {
   if (!chosen.stages) return;
-  is_tight = false;
+  static const int most_shared_bytes = find_target("sm_90a").shared_bytes;
+  is_tight = false;  // for the size with roomy staging
   is_tight = shared_bytes(*chosen.stages) > most_shared_bytes;
 }
 

@@ -12,7 +12,6 @@ constexpr Shape origin{0, 0, 0, 0};
 // Adds up the product's partial sums and finishes D. With no splits at all, there is no product.
 void reduce(const Library& library, const Enqueue& enqueue, const GemmCall& call, const tsm::Product& product,
             const Division& division) {
-  const tsm::Schedule& schedule = product.schedule;
   const int kernel = library.helper(Helper::reduce, call.type);
   const int dealt_tiles = division.dealt_tiles;
   const int slots = dealt_tiles == 0 ? division.splits : ceil_div(division.workers, dealt_tiles);
@@ -24,7 +23,7 @@ void reduce(const Library& library, const Enqueue& enqueue, const GemmCall& call
   const int most_ways = std::min(16, library.table().kernels[kernel].threads);
   int ways = 1;
   while (ways < most_ways && ways * 4 < slots && ways * runs < busy_threads) ways *= 2;
-  enqueue.over(kernel, runs * ways, schedule, product.epilogue, product.partials, runs, ways);
+  enqueue.over(kernel, runs * ways, product.schedule, product.epilogue, product.partials, runs, ways);
 }
 
 }  // namespace

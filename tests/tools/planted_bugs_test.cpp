@@ -179,8 +179,9 @@ TEST_F(PlantedBugs, AResultThatDependsOnTheOptimiserFailsOptLevels) {
 }
 
 TEST_F(PlantedBugs, AFailureSaysWhereItLiesShrinksAndReruns) {
-  plant("include/tsm/epilogue.h", "alpha_ * convert<Scalar>(sums[i]);",
-        "alpha_ * convert<Scalar>(sums[i]) + (batch == 1 && m >= 128 ? 1 : 0);");
+  plant(
+      "wgmma.cu.j2", "    output.deliver<",
+      "    for (auto& sum : sums[0].sums) sum += work.batch == 1 && m >= 128 ? 1 : 0;\n    output.deliver<");
   ASSERT_TRUE(ended(check(grid("Batch: 3, Beta: 2, UseBias: N, DestDataType: f32")), 1,
                     {"576 of 29376 elements wrong (1.96 %); worst absolute error 1, worst relative error ",
                      "in 1 of 3 batches (1), and 2 of 4 tiles ([1, 0], [1, 1]), only at the edge of M",
@@ -189,7 +190,7 @@ TEST_F(PlantedBugs, AFailureSaysWhereItLiesShrinksAndReruns) {
 
   const Problem minimal = load_configs({failure.at("shrunk").get<std::string>()}).blocks.at(0).problems.at(0);
   EXPECT_EQ(describe(settings_of(minimal)),
-            "DataType=f16 DestDataType=f32 Transpose=TN M=129 N=1 K=1 Batch=2 UseBias=N");
+            "DataType=f16 DestDataType=f32 Transpose=TN M=129 N=1 K=1 Batch=2");
   EXPECT_TRUE(ended(check_file(path("failures")), 1, {"1 of 258 elements wrong"}));
   EXPECT_TRUE(
       ended(run_command({"sh", "-c",

@@ -12,7 +12,6 @@ constexpr double hopeless_time = 1.12;  // times the best, in a first brief timi
 constexpr double finalist_time = 1.05;
 constexpr std::size_t finalists = 8;
 constexpr std::size_t varied_tiles = 3;  // at first
-constexpr std::size_t varied = 1;
 constexpr int most_climbs = 3;
 
 // Cases are built in waves, so that a short budget compiles only what it can time.
@@ -45,7 +44,7 @@ class Search {
     for (int climb = 0; climb < most_climbs && !ranking_.empty(); ++climb) {
       const double before = ranking_.begin()->first;
       std::vector<Case> neighbours;
-      for (const Case& each : climb == 0 ? fastest_of_each_tile() : fastest(varied))
+      for (const Case& each : climb == 0 ? fastest_of_each_tile() : fastest(1))
         std::ranges::move(refined_cases(each, target_), std::back_inserter(neighbours));
       try_out(neighbours, climbing_share);
       if (ranking_.begin()->first > 0.995 * before) break;
