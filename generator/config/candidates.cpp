@@ -33,7 +33,7 @@ const std::vector<std::string>& hints() {
       "ScheduleGlobalRead ScheduleIterAlg ScheduleLocalWrite SourceSwap SpaceFillingAlgo StaggerU "
       "StaggerUMapping StaggerUStride StoreCInUnroll StorePriorityOpt StoreRemapVectorWidth StoreSyncOpt "
       "StoreVectorWidth StreamKAtomic StreamKFixupTreeReduction StreamKXCCMapping SuppressNoLoadLoop "
-      "SwInstructionPrefetch SwapGlobalReadOrder TDMInst TDMIterateMode TDMSplit TailloopInNll "
+      "SwInstructionPrefetch SwapGlobalReadOrder TDMIterateMode TDMSplit TailloopInNll "
       "ThreadSeparateGlobalReadA ThreadSeparateGlobalReadB TransposeLDS TransposeLDSMetadata "
       "UnrollIncIsDepthU UnrollLoopSwapGlobalReadOrder UnrollMajorLDSA UnrollMajorLDSB Use64bShadowLimit "
       "UseCustomMainLoopSchedule UseInstOffsetForGRO UsePLRPack UseSgprForGRO UseSubtileImpl "

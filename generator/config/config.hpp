@@ -16,6 +16,7 @@ struct Block {
   std::vector<Problem> problems;
   Place candidates_place;
   std::vector<Parameters> candidates;
+  bool is_tensile = false;  // its candidates were chosen for other kernels, and are fitted to ours
 };
 
 struct CsrBlock {

@@ -23,6 +23,7 @@ struct Parameters {
   std::optional<bool> cache_hints;
   std::optional<int> local_splits;
   std::optional<int> prefetch_mib;
+  std::optional<int> moved_operands;
 
   Solution solution(int kernel) const {
     return {kernel,

@@ -123,6 +123,7 @@ void read_group(const std::optional<Node>& group, const Place& place, const Tens
       config, place,
       sizes ? read_tensile_sizes(*sizes, type.batched, common) : std::vector{default_sizes(place, common)},
       group ? group->place() : place, candidates);
+  config.blocks.back().is_tensile = true;
 }
 
 template <class Action>

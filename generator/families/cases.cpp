@@ -4,6 +4,7 @@
 
 #include "generator/config/grid.hpp"
 #include "generator/config/real_call.hpp"
+#include "generator/families/fitting.hpp"
 #include "generator/families/mma_instructions.hpp"
 #include "runtime/core/cost_model.hpp"
 #include "support/files.hpp"
@@ -44,6 +45,7 @@ Parameters plainly(Parameters parameters) {
   if (parameters.ping_pong == false) parameters.ping_pong.reset();
   if (parameters.cluster_splits == 1) parameters.cluster_splits.reset();
   if (parameters.local_splits == 1 || parameters.family != Family::mma) parameters.local_splits.reset();
+  if (parameters.moved_operands == 0 || parameters.family != Family::mma) parameters.moved_operands.reset();
   if (parameters.stream_k == false) parameters.stream_k.reset();
   if (parameters.dependent_launch == true) parameters.dependent_launch.reset();
   if (parameters.cache_hints == true) parameters.cache_hints.reset();
@@ -139,9 +141,10 @@ void note_moves(const Parameters& wanted, const Case& made, const Target& target
     const std::string asked = key.field.text(wanted);
     const std::string given = key.field.text(made.parameters);
     if (asked == "auto" || asked == given || asked == key.usual) continue;
-    notes.add(made.place, given == "auto" ? fmt::format("{} has no {}", made.family(), key.name)
-                                          : fmt::format("{} {} is moved to {}, the nearest that {} has",
-                                                        key.name, asked, given, made.family()));
+    notes.add(made.place, given == "auto"
+                              ? fmt::format("on {}, {} has no {}", target.name, made.family(), key.name)
+                              : fmt::format("{} {} is moved to {}, the nearest that {} has", key.name, asked,
+                                            given, made.family()));
   }
 }
 
@@ -239,7 +242,8 @@ Parameters fallback_parameters(const Problem& problem, const Target& target) {
 std::vector<Case> expand_cases(Config& config, const Target& target) {
   std::vector<Case> cases;
   std::set<std::string> seen;
-  for (const Block& block : config.blocks) {
+  for (Block& block : config.blocks) {
+    if (block.is_tensile) fit_candidates(block, target, config.notes);
     for (Case& each : cases_of(block, target, config)) {
       if (seen.insert(each.description()).second) cases.push_back(std::move(each));
     }

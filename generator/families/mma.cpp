@@ -31,7 +31,8 @@ Json operand_values(const MmaOperand& operand, bool is_along_m, const Target& ta
   return {{"type", name_of(operand.type)},  {"axis", is_along_m ? "m" : "n"},
           {"rows", operand.rows},           {"warp_rows", operand.warp_rows},
           {"k_major", operand.k_major},     {"is_sparse", operand.is_sparse},
-          {"pitch", operand.pitch(target)}, {"bytes", operand.bytes(target)}};
+          {"pitch", operand.pitch(target)}, {"bytes", operand.bytes(target)},
+          {"band", operand.band},           {"is_moved", operand.is_moved}};
 }
 
 Json instruction_values(const MatrixInstruction& instruction, const Target& target) {
@@ -68,7 +69,13 @@ class MmaFamily final : public KernelFamily {
   Parameters legalise(const ProblemType& type, Parameters wanted, const Target& target) const override {
     wanted.tile = legal_tile(wanted.tile.value(), type, target);
     const MatrixInstruction instruction = matrix_instruction(type, target).value();
+    if (target.architecture != Architecture::gfx1250) wanted.moved_operands.reset();
     wanted.depth = legal_depth(wanted.depth.value(), type, instruction);
+    // The Tensor Data Mover copies whole blocks of a 2:4 operand.
+    if (is_moved(wanted, type.sparse))
+      wanted.depth = std::max<int>(*wanted.depth, tsm::sparse24::Layout{bytes_of(type.input)}.block().value);
+    // A single stage needs registers to hold the next slice.
+    if (wanted.stages == 1 && (!target.is_amd() || wanted.moved_operands > 0)) wanted.stages = 2;
     wanted.local_splits = std::bit_floor<unsigned>(
         std::min(wanted.local_splits.value_or(1), *wanted.depth / instruction.step_k()));
     while (wanted.local_splits > 1 && !MmaGeometry(type, wanted, target).fits_registers())
@@ -105,6 +112,8 @@ class MmaFamily final : public KernelFamily {
         {"instruction", instruction_values(geometry.instruction, target)},
         {"sum", name_of(geometry.sum)},
         {"output", name_of(type.output)},
+        {"is_crowded", geometry.is_crowded},
+        {"moves", geometry.left.is_moved || geometry.right.is_moved},
         {"is_complex", is_complex(type.input)},
         {"is_expanded", geometry.is_expanded()},
         {"unrolls_steps", geometry.unrolls_steps()},

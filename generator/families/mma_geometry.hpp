@@ -13,12 +13,17 @@ struct MmaOperand {
   int depth;
   bool k_major;
   bool is_sparse;
+  bool is_moved;  // by the Tensor Data Mover
+  int band = 0;   // the lines after which a slice leaves a gap, if it does
   int warp_rows = 0;
 
   int line_length() const { return !k_major ? rows : is_sparse ? depth / 2 : depth; }
   int pitch(const Target& target) const;
   int bytes(const Target& target) const;
 };
+
+// Whether TDMInst names this operand.
+bool is_moved(const Parameters& chosen, Sparsity side);
 
 struct MmaGeometry {
   // The target has an instruction for the type.
@@ -44,10 +49,19 @@ struct MmaGeometry {
   int local_splits;
   MmaOperand left;
   MmaOperand right;
+  bool is_crowded = false;  // a wave takes all the registers of its scheduler
 
  private:
-  int registers_for(int warps_down, int warps_across) const;
-  int register_share(int warps) const;
+  // Of one thread.
+  struct Registers {
+    int sums;
+    int others;  // for copies in flight and fragments
+  };
+
+  Registers registers_for(int warps_down, int warps_across) const;
+  bool leaves_room(Registers needed, int warps) const;
+  bool fits_alone(Registers needed, int warps) const;
+  int staging_bytes(int warps, int warp_m) const;
   void divide_among_warps();
 };
 

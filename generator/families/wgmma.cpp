@@ -64,6 +64,7 @@ class WgmmaFamily final : public KernelFamily {
     const int cluster_m = nearest_legal(wanted.cluster->m, {1, 2, 4});
     wanted.cluster = {cluster_m, std::min(nearest_legal(wanted.cluster->n, {1, 2, 4}), 8 / cluster_m)};
 
+    if (wanted.stages == 1) wanted.stages = 2;
     if (!wanted.stages && std::max(tile.m, tile.n) <= 384) {
       wanted.stages = stages_that_fit(WgmmaGeometry(type, wanted), most_stages, target);
     }

@@ -40,8 +40,15 @@ TSM_FUNCTION Fragment<Element, Runs * Run> load_fragment(const Slice& slice, int
   } else
 #endif
       if constexpr (is_as_stored && Slice::k_major && Runs == 1) {
-    return load(
-        slice.at(row + spot(lane, 0).row, k + spot(lane, 0).along).template as<Fragment<Element, Run>>());
+    // A swizzle keeps only 16 bytes together.
+    constexpr int width = lesser<int>(Run, 16 / sizeof(T));
+    Pack<Fragment<Element, width>, Run / width> pieces;
+    TSM_UNROLL
+    for (int i = 0; i < Run / width; ++i) {
+      pieces[i] = load(slice.at(row + spot(lane, 0).row, k + spot(lane, 0).along + i * width)
+                           .template as<Fragment<Element, width>>());
+    }
+    return same_bits<Fragment<Element, Run>>(pieces);
   } else {
     Pack<Element, Runs * Run> elements;
     TSM_UNROLL

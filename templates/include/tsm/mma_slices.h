@@ -6,66 +6,49 @@
 
 namespace tsm {
 
-// A slice keeps the operand's orientation, in lines of `Pitch` elements.
-template <class T, bool KMajor, int Pitch>
+// A slice keeps the operand's orientation, in lines of `Pitch` elements. If there is a `Band`, a gap of 16
+// elements follows each so many lines.
+template <class T, bool KMajor, int Pitch, int Band = 0>
 struct DenseSlice {
   using Element = T;
   static constexpr bool k_major = KMajor;
   static constexpr bool is_in_place = true;
 
-  TSM_FUNCTION Shared<T> at(int row, int k) const {
-    return start.template as<T>()[KMajor ? row * Pitch + k : k * Pitch + row];
+  TSM_FUNCTION Shared<T> in_line(int line, int along) const {
+    if constexpr (Band != 0) along += static_cast<int>(static_cast<u32>(line) / Band * 16);
+    return start.template as<T>()[line * Pitch + along];
   }
+  TSM_FUNCTION Shared<T> at(int row, int k) const { return KMajor ? in_line(row, k) : in_line(k, row); }
   TSM_FUNCTION T element(int row, int k) const { return load(at(row, k)); }
 
   Shared<Untyped> start;
 };
 
-// What lies outside the operand is 0. The runtime aligns the types of under 4 bytes.
-template <class T, int Rows, int Depth, bool KMajor, int Pitch, int Threads, bool HasCopyEngine>
-class DenseReader {
-  static constexpr int width = 16 / sizeof(T);
-  static constexpr int lines = KMajor ? Rows : Depth;
-  static constexpr int length = KMajor ? Depth : Rows;
-  using Pieces = Cover<lines, length / width, Threads>;
-
+// Where a tile's slices come from.
+template <class T, int Rows, int Depth, bool KMajor>
+class DenseSource {
  public:
-  using Slice = DenseSlice<T, KMajor, Pitch>;
-  using InFlight = Copies<Pieces::passes, HasCopyEngine>;
+  // The part of a slice that lies inside the operand.
+  struct Window {
+    Global<T> corner;
+    Elements line_stride;
+    int lines;
+    int length;
+  };
 
-  TSM_FUNCTION DenseReader(const Operand& operand, i64 batch, i64 first_row, i64 rows, i64 k)
+  TSM_FUNCTION DenseSource(const Operand& operand, i64 batch, i64 first_row, i64 rows, i64 k)
       : line_stride_(KMajor ? operand.dense.row_stride : operand.dense.k_stride),
         corner_(operand.dense.at<T>(batch, first_row, LogicalK{0})),
         rows_(static_cast<int>(lesser<i64>(rows - first_row, Rows))),
         k_(k) {}
 
-  TSM_FUNCTION void fetch(InFlight& copies, Slice slice, LogicalK k) const {
+  TSM_FUNCTION Window window(LogicalK k) const {
     const int depth = static_cast<int>(lesser<i64>(k_ - k.value, Depth));
-    const int lines_inside = KMajor ? rows_ : depth;
-    const int length_inside = KMajor ? depth : rows_;
-    const Global<T> corner = corner_ + (KMajor ? Elements{k.value} : line_stride_ * k.value);
-    if constexpr (sizeof(T) >= 4) {
-      if (!corner_.is_aligned(16) || line_stride_.value % width != 0) {
-        TSM_NO_UNROLL
-        for (int i = thread_index(); i < lines * length; i += Threads) {
-          InFlight::copy_one(slice.start.template as<T>()[i / length * Pitch + i % length],
-                             corner + (line_stride_ * (i / length) + Elements{i % length}),
-                             i / length < lines_inside && i % length < length_inside);
-        }
-        return;
-      }
-    }
-    const int along = Pieces::piece() * width;
-    const int bytes = lesser(greater(length_inside - along, 0), width) * static_cast<int>(sizeof(T));
-    Global<T> from = corner + (line_stride_ * Pieces::first_line() + Elements{along});
-    TSM_UNROLL
-    for (int pass = 0; pass < Pieces::passes;
-         ++pass, from = opaque(from + line_stride_ * Pieces::pass_lines)) {
-      const int line = Pieces::first_line() + pass * Pieces::pass_lines;
-      if (!Pieces::takes_part(pass)) continue;
-      copies.start(pass, slice.start + Bytes{(line * Pitch + along) * i64{sizeof(T)}},
-                   from.template as<Untyped>(), line < lines_inside ? bytes : 0);
-    }
+    return {corner_ + (KMajor ? Elements{k.value} : line_stride_ * k.value), line_stride_,
+            KMajor ? rows_ : depth, KMajor ? depth : rows_};
+  }
+  TSM_FUNCTION bool is_aligned() const {
+    return corner_.is_aligned(16) && line_stride_.value % static_cast<int>(16 / sizeof(T)) == 0;
   }
 
  private:
@@ -73,6 +56,51 @@ class DenseReader {
   Global<T> corner_;
   int rows_;
   i64 k_;
+};
+
+// What lies outside the operand is 0. The runtime aligns the types of under 4 bytes.
+template <class T, int Rows, int Depth, bool KMajor, int Pitch, int Threads, bool HasCopyEngine, int Band = 0>
+class DenseReader {
+  static constexpr int width = 16 / sizeof(T);
+  static constexpr int lines = KMajor ? Rows : Depth;
+  static constexpr int length = KMajor ? Depth : Rows;
+  using Pieces = Cover<lines, length / width, Threads>;
+
+ public:
+  using Slice = DenseSlice<T, KMajor, Pitch, Band>;
+  using InFlight = Copies<Pieces::passes, HasCopyEngine>;
+
+  TSM_FUNCTION DenseReader(const Operand& operand, i64 batch, i64 first_row, i64 rows, i64 k)
+      : source_(operand, batch, first_row, rows, k) {}
+
+  TSM_FUNCTION void fetch(InFlight& copies, Slice slice, LogicalK k) const {
+    const auto [corner, line_stride, lines_inside, length_inside] = source_.window(k);
+    if constexpr (sizeof(T) >= 4) {
+      if (!source_.is_aligned()) {
+        TSM_NO_UNROLL
+        for (int i = thread_index(); i < lines * length; i += Threads) {
+          InFlight::copy_one(slice.in_line(i / length, i % length),
+                             corner + (line_stride * (i / length) + Elements{i % length}),
+                             i / length < lines_inside && i % length < length_inside);
+        }
+        return;
+      }
+    }
+    const int along = Pieces::piece() * width;
+    const int bytes = lesser(greater(length_inside - along, 0), width) * static_cast<int>(sizeof(T));
+    Global<T> from = corner + (line_stride * Pieces::first_line() + Elements{along});
+    TSM_UNROLL
+    for (int pass = 0; pass < Pieces::passes;
+         ++pass, from = opaque(from + line_stride * Pieces::pass_lines)) {
+      const int line = Pieces::first_line() + pass * Pieces::pass_lines;
+      if (!Pieces::takes_part(pass)) continue;
+      copies.start(pass, slice.in_line(line, along).template as<Untyped>(), from.template as<Untyped>(),
+                   line < lines_inside ? bytes : 0);
+    }
+  }
+
+ private:
+  DenseSource<T, Rows, Depth, KMajor> source_;
 };
 
 // The kept values, K-major; then, for each 16 rows and each word's K, the stored format's 128 bytes of
@@ -118,6 +146,23 @@ struct ExpandedSlice {
 
 // The stored format is padded, so nothing is partial. A row past its last band only feeds sums that are never
 // stored, so one of that band stands in for it.
+template <class T>
+struct SparseSource {
+  TSM_FUNCTION Global<Untyped> values(int row, StoredK k) const {
+    return operand.value<T>(batch, stored_row(row), k).template as<Untyped>();
+  }
+  TSM_FUNCTION Global<Untyped> nibbles(int row, LogicalK k) const {
+    return operand.nibbles<T>(batch, stored_row(row), k).template as<Untyped>();
+  }
+  TSM_FUNCTION u64 stored_row(int row) const {
+    return lesser<u64>(first_row + row, operand.bands * sparse24::band_rows - 16 + row % 16);
+  }
+
+  const Sparse24Operand& operand;
+  i64 batch;
+  i64 first_row;
+};
+
 template <class T, int Rows, int Depth, int Pitch, int Threads, bool HasCopyEngine>
 class SparseReader {
  public:
@@ -132,7 +177,7 @@ class SparseReader {
   using InFlight = Copies<Values::passes + Metadata::passes, HasCopyEngine>;
 
   TSM_FUNCTION SparseReader(const Operand& operand, i64 batch, i64 first_row, i64 /*rows*/, i64 /*k*/)
-      : operand_(operand.sparse), batch_(batch), first_row_(first_row) {}
+      : source_{operand.sparse, batch, first_row} {}
 
   TSM_FUNCTION void fetch(InFlight& copies, Slice slice, LogicalK k) const {
     TSM_UNROLL
@@ -141,9 +186,7 @@ class SparseReader {
       const int along = Values::piece() * width;
       if (!Values::takes_part(pass)) continue;
       copies.start(pass, slice.at(row, along).template as<Untyped>(),
-                   operand_.value<T>(batch_, stored_row(row), sparse24::stored(k) + StoredK{along})
-                       .template as<Untyped>(),
-                   16);
+                   source_.values(row, sparse24::stored(k) + StoredK{along}), 16);
     }
     TSM_UNROLL
     for (int pass = 0; pass < Metadata::passes; ++pass) {
@@ -151,21 +194,13 @@ class SparseReader {
       const int along = Metadata::piece() / 8 * Slice::word_k;
       const Bytes inside{Metadata::piece() % 8 * 16};
       if (!Metadata::takes_part(pass)) continue;
-      copies.start(
-          Values::passes + pass, slice.metadata(row, along) + inside,
-          operand_.nibbles<T>(batch_, stored_row(row), k + LogicalK{along}).template as<Untyped>() + inside,
-          16);
+      copies.start(Values::passes + pass, slice.metadata(row, along) + inside,
+                   source_.nibbles(row, k + LogicalK{along}) + inside, 16);
     }
   }
 
  private:
-  TSM_FUNCTION u64 stored_row(int row) const {
-    return lesser<u64>(first_row_ + row, operand_.bands * sparse24::band_rows - 16 + row % 16);
-  }
-
-  const Sparse24Operand& operand_;
-  i64 batch_;
-  i64 first_row_;
+  SparseSource<T> source_;
 };
 
 }  // namespace tsm

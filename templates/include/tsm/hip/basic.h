@@ -15,8 +15,16 @@ namespace tsm {
 
 static_assert(wave_size == TSM_TARGET_WAVE_SIZE);
 
-TSM_FUNCTION int thread_index() { return static_cast<int>(__builtin_amdgcn_workitem_id_x()); }
-TSM_FUNCTION int lane_index() { return static_cast<int>(__builtin_amdgcn_workitem_id_x() % wave_size); }
+// Where a block of so many threads is short of registers, what follows from the index is not kept in them.
+TSM_FUNCTION int thread_index() {
+  u32 index = __builtin_amdgcn_workitem_id_x();
+#ifdef TSM_CROWDED_THREADS
+  asm volatile("" : "+v"(index));
+  __builtin_assume(index < TSM_CROWDED_THREADS);
+#endif
+  return static_cast<int>(index);
+}
+TSM_FUNCTION int lane_index() { return static_cast<int>(static_cast<u32>(thread_index()) % wave_size); }
 TSM_FUNCTION int block_index() { return static_cast<int>(__builtin_amdgcn_workgroup_id_x()); }
 TSM_FUNCTION int block_count() {
   return static_cast<int>(__builtin_amdgcn_grid_size_x() / __builtin_amdgcn_workgroup_size_x());
@@ -32,6 +40,7 @@ TSM_FUNCTION T shuffle(T value, int lane) {
   for (u32& word : words.items) word = __builtin_amdgcn_ds_bpermute(4 * lane, word);
   return same_bits<T>(words);
 }
+TSM_FUNCTION int warp_uniform(int value) { return __builtin_amdgcn_readfirstlane(value); }
 TSM_FUNCTION u64 warp_votes(bool vote) {
 #if TSM_WAVE_SIZE == 64
   return __builtin_amdgcn_ballot_w64(vote);

@@ -1,0 +1,84 @@
+#include "generator/families/fitting.hpp"
+
+#include <fmt/core.h>
+
+#include "generator/families/cases.hpp"
+
+namespace tilesmith {
+namespace {
+
+constexpr int least_depth = 8;
+constexpr int least_side = 64;
+constexpr int largest_tensile_area = 512 * 256;  // whose sums fit the registers of any GPU of AMD's
+
+class Fitter {
+ public:
+  Fitter(const Block& block, const Target& target, Notes& notes)
+      : problem_(block.problems.front()), place_(block.candidates_place), target_(target), notes_(notes) {}
+
+  // False if the tile is out of reach.
+  bool fit_pipeline(Parameters& candidate) const {
+    const Case asked = default_case(problem_, candidate, target_);
+    if (asked.rejected == nullptr) return true;
+    Parameters lighter = candidate;
+    for (int depth = asked.parameters.depth.value_or(0); depth >= least_depth; depth /= 2) {
+      if (!fit_depth(lighter)) {
+        lighter.depth = depth / 2;
+        continue;
+      }
+      if (candidate.depth && lighter.depth != candidate.depth)
+        note(fmt::format("DepthU {} is lowered where the tile would not fit", *candidate.depth));
+      candidate = lighter;
+      return true;
+    }
+    return false;
+  }
+
+  void fit_tile(Parameters& candidate) const {
+    if (!candidate.tile || 1.0 * candidate.tile->m * candidate.tile->n > largest_tensile_area) return;
+    Parameters smaller = candidate;
+    while (!fit_pipeline(smaller)) {
+      int& side = smaller.tile->m > smaller.tile->n ? smaller.tile->m : smaller.tile->n;
+      if (side <= least_side) return;
+      side /= 2;
+    }
+    note(fmt::format("MacroTile {}x{} is moved to {}x{}, since none of the block's tiles fits {}",
+                     candidate.tile->m, candidate.tile->n, smaller.tile->m, smaller.tile->n, target_.name));
+    candidate = smaller;
+  }
+
+ private:
+  bool fit_depth(Parameters& candidate) const {
+    if (is_legal(candidate)) return true;
+    Parameters changed = candidate;
+    if (target_.is_amd() && !candidate.stages) changed.stages = 1;
+    if (!target_.is_amd() && candidate.cluster) changed.cluster = {1, 1};
+    if (changed == candidate || !is_legal(changed)) return false;
+    note(target_.is_amd() ? "there is one stage where two would not fit, as with 1LDSBuffer"
+                          : "ClusterDim is dropped where the tile is too thin to share");
+    candidate = changed;
+    return true;
+  }
+
+  bool is_legal(const Parameters& candidate) const {
+    return default_case(problem_, candidate, target_).rejected == nullptr;
+  }
+  void note(const std::string& text) const { notes_.add(place_, text); }
+
+  const Problem& problem_;  // all of a block's have one type
+  const Place& place_;
+  const Target& target_;
+  Notes& notes_;
+};
+
+}  // namespace
+
+void fit_candidates(Block& block, const Target& target, Notes& notes) {
+  const Fitter fitter(block, target, notes);
+  bool any_fits = false;
+  for (Parameters& candidate : block.candidates) any_fits |= fitter.fit_pipeline(candidate);
+  if (any_fits) return;
+  for (Parameters& candidate : block.candidates) fitter.fit_tile(candidate);
+}
+
+}  // namespace tilesmith
