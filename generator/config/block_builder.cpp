@@ -8,7 +8,8 @@ void add_block(Config& config, const Place& place, const std::vector<SizeEntry>&
   for (const SizeEntry& entry : entries) problems += entry.grid.size();
   config.reserve_cases(place, problems * candidates.size());
 
-  Block block{place, {}, candidates_place, candidates.expand()};
+  Block block{place, {}, candidates_place, candidates.expand(), candidates.form() == Form::tensile};
+  std::set<std::string> unsupported;
   for (const SizeEntry& entry : entries) {
     for (const Problem& problem : entry.grid.expand()) {
       try {
@@ -16,12 +17,14 @@ void add_block(Config& config, const Place& place, const std::vector<SizeEntry>&
       } catch (const BadValue& error) {
         throw InputError(entry.place, error.what());
       } catch (const UnsupportedValue& error) {
-        throw NotYetSupported(place, error.what());
+        if (!block.is_tensile) throw NotYetSupported(place, error.what());
+        if (unsupported.insert(error.what()).second) config.unsupported.push_back({place, error.what()});
+        continue;
       }
       block.problems.push_back(problem);
     }
   }
-  config.blocks.push_back(std::move(block));
+  if (!block.problems.empty()) config.blocks.push_back(std::move(block));
 }
 
 }  // namespace tilesmith

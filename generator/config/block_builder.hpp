@@ -11,7 +11,8 @@ struct SizeEntry {
   Grid<Problem> grid;
 };
 
-// Sizes up the block, and only then expands it, checks each problem and adds it to the config.
+// Sizes up the block, and only then expands it, checks each problem and adds it to the config. A block of
+// Tensile's loses only those of its problems that are not supported.
 void add_block(Config& config, const Place& place, const std::vector<SizeEntry>& entries,
                const Place& candidates_place, const CandidateGrid& candidates);
 

@@ -1,50 +1,8 @@
 #include "generator/config/candidates.hpp"
 
+#include "generator/config/tensile_hints.hpp"
+
 namespace tilesmith {
-namespace {
-
-// Tensile's keys that steer its own code writers, or narrow the sizes that its kernels take. None changes
-// a result here, where every kernel takes every size.
-const std::vector<std::string>& hints() {
-  static const std::vector<std::string> names = split(
-      "1LDSBuffer ActivationAlt ActivationFuncCall ActivationFused AdaptiveGemm AdaptiveGemmGSUA "
-      "AggressivePerfMode AssertAIGreaterThanEqual AssertAILessThanEqual AssertAlphaValue AssertBetaValue "
-      "AssertCEqualsD AssertFree0ElementMultiple AssertFree1ElementMultiple AssertMinApproxSize "
-      "AssertSizeEqual AssertSizeGreaterThan AssertSizeLessThan AssertSizeMultiple AssertStrideAEqual "
-      "AssertStrideBEqual AssertStrideCEqual AssertStrideDEqual AssertSummationElementMultiple AtomicAddC "
-      "BAddrInterleave BufferLoad BufferStore CheckDimOverflow ClusterBarrier ClusterLocalRead "
-      "ConvertAfterDS DebugStreamK DelayRemainingArguments DepthULdsDivisor DirectToLds DirectToLdsA "
-      "DirectToLdsB DirectToLdsMetadata DirectToVgprA DirectToVgprB DirectToVgprSparseMetadata "
-      "DtlPlusLdsBuf EdgeType ExpandPointerSwap ExtraLatencyForLR ExtraMiLatencyLeft ForceDisableShadowInit "
-      "FractionalLoad GlobalReadCoalesceGroupA GlobalReadCoalesceGroupB GlobalReadPerMfma "
-      "GlobalReadVectorWidth GlobalReadVectorWidthA GlobalReadVectorWidthB GlobalSplitUAlgorithm "
-      "GlobalSplitUAtomicAdd GlobalSplitUCoalesced GlobalSplitUSummationAssignmentRoundRobin "
-      "GlobalSplitUWorkGroupMappingRoundRobin GroupLoadStore HalfPLR InitCIterWmma InnerUnroll "
-      "InterleaveAlpha KRingShift KernelLanguage LDSTrInst LdcEqualsLdd LdsBlockSizePerPad "
-      "LdsBlockSizePerPadA LdsBlockSizePerPadB LdsBlockSizePerPadMetadata LdsPadA LdsPadB LdsPadMetadata "
-      "LocalDotLayout LocalReadVectorWidth LocalReadVectorWidthA LocalReadVectorWidthB LocalWritePerMfma "
-      "LoopTail MACInstruction MIArchVgpr MacroTileShapeMax MacroTileShapeMin MagicDivAlg MaxLDS "
-      "MaxOccupancy MbskPrefetchMethod MinGRIncPerMfma MinKForGSU Multicast NoReject NonTemporal "
-      "NonTemporalA NonTemporalB NonTemporalC NonTemporalD NonTemporalE NonTemporalMetadata NonTemporalWS "
-      "NumElementsPerBatchStore NumLoadsCoalescedA NumLoadsCoalescedB OptNoLoadLoop OptPreLoopVmcnt "
-      "PackBatchDims PackGranularity PackSummationDims PersistentKernel PersistentKernelAlongBatch "
-      "PrefetchAcrossPersistent PrefetchAcrossPersistentMode PrefetchGL2 PrefetchGlobalRead "
-      "PrefetchLocalRead PreloadKernArgs PreloadKernelArguments SFCWGM ScheduleGROverBarrier "
-      "ScheduleGlobalRead ScheduleIterAlg ScheduleLocalWrite SourceSwap SpaceFillingAlgo StaggerU "
-      "StaggerUMapping StaggerUStride StoreCInUnroll StorePriorityOpt StoreRemapVectorWidth StoreSyncOpt "
-      "StoreVectorWidth StreamKAtomic StreamKFixupTreeReduction StreamKXCCMapping SuppressNoLoadLoop "
-      "SwInstructionPrefetch SwapGlobalReadOrder TDMIterateMode TDMSplit TailloopInNll "
-      "ThreadSeparateGlobalReadA ThreadSeparateGlobalReadB TransposeLDS TransposeLDSMetadata "
-      "UnrollIncIsDepthU UnrollLoopSwapGlobalReadOrder UnrollMajorLDSA UnrollMajorLDSB Use64bShadowLimit "
-      "UseCustomMainLoopSchedule UseInstOffsetForGRO UsePLRPack UseSgprForGRO UseSubtileImpl "
-      "VectorAtomicWidth VectorStore VectorWidth VectorWidthA VectorWidthB VgprForLocalReadPacking "
-      "WaveSeparateGlobalReadA WaveSeparateGlobalReadB WaveSeparateGlobalReadMetadata WaveSplitK "
-      "WorkGroupMappingXCC WorkGroupMappingXCCGroup WorkGroupReduction",
-      " ");
-  return names;
-}
-
-}  // namespace
 
 std::optional<Extent> CandidateGrid::Draft::tensile_tile() const {
   if (instruction.empty() && work_group.empty() && thread_tile.empty()) return std::nullopt;
@@ -116,6 +74,8 @@ CandidateGrid::Axis CandidateGrid::read_parameter(const Node& entry, const Key<P
                          parse_integer(choice.text()).value_or(1) <= 0 &&
                          (key.name == "GlobalSplitU" || key.name == "WorkGroupMapping" ||
                           (key.name == "DepthU" && choice.text() != "0"));
+    if (is_open && key.name == "WorkGroupMapping" && choice.text() != "0")
+      notes_.add(choice.place(), "a negative WorkGroupMapping becomes auto: bands always run along N");
     for (const Setter<Parameters>& set : is_open ? std::vector{key.field.parse("auto")} : choice.axis(key)) {
       axis.emplace_back([set](Draft& draft) { set(draft.parameters); });
     }
@@ -128,7 +88,10 @@ CandidateGrid::Axis CandidateGrid::read_numbers(const Node& entry, std::vector<i
   Axis axis;
   for (const Node& choice : entry.items().empty() ? std::vector{entry} : entry.pair_choices()) {
     std::vector<int> numbers;
-    for (const Node& number : choice.items()) numbers.push_back(number.as(integers(1, 1024)));
+    const bool is_none =
+        lengths.contains(0) && choice.items().size() == 1 && choice.items()[0].text() == "-1";
+    for (const Node& number : is_none ? std::vector<Node>{} : choice.items())
+      numbers.push_back(number.as(integers(1, 1024)));
     if (!lengths.contains(static_cast<int>(numbers.size()))) {
       choice.fail(fmt::format("expected {} numbers, found {}", fmt::join(lengths, " or "), numbers.size()));
     }
@@ -159,12 +122,15 @@ void CandidateGrid::drop(const Node& entry) {
     if (std::ranges::all_of(entry.items(), [](const Node& name) { return name.text().empty(); })) return;
     throw NotYetSupported(entry.place(), "CustomKernelName");
   }
-  const auto hint =
-      std::ranges::find_if(hints(), [&](const std::string& name) { return entry.key_is(name); });
-  if (hint == hints().end()) {
+  if (entry.key_is("Fp16AltImpl") || entry.key_is("Fp16AltImplRound")) {
+    if (std::ranges::none_of(entry.items(), [](const Node& value) { return value.as(booleans()); })) return;
+    throw NotYetSupported(entry.place(), entry.key());
+  }
+  const std::optional<std::string> hint = as_hint(entry.key());
+  if (!hint) {
     std::vector<std::string> known =
         key_names<Parameters>({"MatrixInstruction", "WorkGroup", "ThreadTile", "WavefrontSize", "Groups"});
-    known.insert(known.end(), hints().begin(), hints().end());
+    known.insert(known.end(), hint_names().begin(), hint_names().end());
     entry.fail_unknown_key(known);
   }
   if (*hint == "GlobalSplitUAlgorithm") {

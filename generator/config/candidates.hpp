@@ -13,6 +13,7 @@ class CandidateGrid {
   // `entries` are key nodes. A repeated key keeps its last value, as in Tensile.
   CandidateGrid(const std::vector<Node>& entries, Form form, Notes& notes);
 
+  Form form() const { return form_; }
   double size() const { return grid_.size(); }
   std::vector<Parameters> expand() const;  // without repeats
 

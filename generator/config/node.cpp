@@ -50,7 +50,15 @@ Node::Node(const YAML::Node& node, Place place, std::string key)
 
 Node Node::child(const YAML::Node& node, const YAML::Node& marked, std::string key) const {
   const bool has_own_line = !marked.Mark().is_null() && !marked.IsNull();
-  return {node, {place_.file, has_own_line ? marked.Mark().line + 1 : place_.line}, std::move(key)};
+  Node below(node, {place_.file, has_own_line ? marked.Mark().line + 1 : place_.line}, std::move(key));
+  below.repeats_ = repeats_;
+  return below;
+}
+
+Node Node::keeping_last_repeats(Notes& notes) const {
+  Node lenient = *this;
+  lenient.repeats_ = &notes;
+  return lenient;
 }
 
 std::vector<Node> Node::load(const fs::path& file, std::size_t max_bytes) {
@@ -95,6 +103,8 @@ std::vector<Node> Node::choices() const {
   return all;
 }
 
+Node Node::single() const { return is_list() && items().size() == 1 ? items()[0] : *this; }
+
 std::vector<Node> Node::pair_choices() const {
   std::vector<Node> all = choices();
   const bool is_flat = is_list() && !all[0].is_list() && parse_integer(all[0].text());
@@ -125,7 +135,12 @@ std::vector<Node> Node::entries() const {
     if (seen.insert(boost::to_lower_copy(value.key_)).second) {
       (value.key_ == "<<" ? merged : own).push_back(value);
     } else if (is_own && !repeats_value(value)) {
-      value.fail("the key is given twice, with different values");
+      const auto first = std::ranges::find_if(own, [&](const Node& each) { return each.key_is(value.key_); });
+      if (repeats_ == nullptr || first == own.end())
+        value.fail("the key is given twice, with different values");
+      repeats_->add(value.place_,
+                    quote(value.key_) + " is given twice, and keeps its last value, as in Tensile");
+      *first = value;
     }
   };
   for (const auto& entry : *node_) add(entry, true);

@@ -17,6 +17,9 @@ class Node {
   // The file's documents, of which there is at least one.
   static std::vector<Node> load(const std::filesystem::path& file, std::size_t max_bytes);
 
+  // In and below this node a repeated key keeps its last value, as in Python, and `notes` says so.
+  Node keeping_last_repeats(Notes& notes) const;
+
   const Place& place() const { return place_; }
   const std::string& key() const { return key_; }  // the nearest one above this node
   bool key_is(std::string_view name) const { return same_word(key_, name); }
@@ -28,6 +31,7 @@ class Node {
   std::string text() const;
   std::vector<Node> items() const;    // of a list; anything else is a list of one, and null of none
   std::vector<Node> choices() const;  // the same, but at least one
+  Node single() const;                // the item of a list of one, else this
   std::vector<Node> entries() const;  // the values of a mapping, which must not give a key two values
   std::optional<Node> find(std::string_view name) const;
 
@@ -73,6 +77,7 @@ class Node {
   std::shared_ptr<const YAML::Node> node_;
   Place place_;
   std::string key_;
+  Notes* repeats_ = nullptr;
 };
 
 template <class Owner>

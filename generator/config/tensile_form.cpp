@@ -29,7 +29,7 @@ void require_known_keys(const std::vector<Node>& entries, const std::vector<std:
 
 std::optional<Node> find_in(const std::vector<Node>& entries, std::string_view name) {
   const auto found = std::ranges::find_if(entries, [&](const Node& entry) { return entry.key_is(name); });
-  return found != entries.end() && !found->is_null() ? std::optional(*found) : std::nullopt;
+  return found != entries.end() && !found->items().empty() ? std::optional(*found) : std::nullopt;
 }
 
 // A vector that may run either way follows FactorDimArgs.
@@ -51,7 +51,34 @@ ProblemAxis direction_axis(const TensileType& type, const std::optional<Node>& f
   return axis;
 }
 
-Grid<Problem> common_axes(const TensileType& type, const std::vector<Node>& finals) {
+// An activation that is not built loses only its own cases.
+ProblemAxis activation_axis(const TensileType& type, const Node& activations, Config& config) {
+  const std::vector<std::string> newer = split("swish clamp drelu dsilu exp", " ");
+  ProblemAxis axis;
+  for (const Node& arguments : activations.choices()) {
+    for (const Node& argument : arguments.choices()) {
+      const std::optional<Node> name = argument.find("Enum");
+      if (!name) argument.fail("expected [Enum: name]");
+      const auto is = [&](const std::string& word) { return same_word(name->text(), word); };
+      if (!type.has_activation) {
+        if (!is("none")) config.notes.add(name->place(), no_activation_note);
+      } else if (std::ranges::any_of(newer, is)) {
+        config.unsupported.push_back({name->place(), "the activation " + quote(name->text())});
+      } else {
+        const ProblemAxis values = name->axis(*find_key<Problem>("ActivationType"));
+        if (type.is_backward && !is("none") && !is("dgelu")) {
+          config.unsupported.push_back(
+              {name->place(), "Gradient with the activation " + quote(name->text())});
+        } else {
+          axis.push_back(values.front());
+        }
+      }
+    }
+  }
+  return type.has_activation ? axis : ProblemAxis{[](Problem& /*problem*/) {}};
+}
+
+Grid<Problem> common_axes(const TensileType& type, const std::vector<Node>& finals, Config& config) {
   Grid<Problem> grid;
   grid.fix([start = type.problem](Problem& problem) { problem = start; });
   grid.add(direction_axis(type, find_in(finals, "FactorDimArgs")));
@@ -63,20 +90,8 @@ Grid<Problem> common_axes(const TensileType& type, const std::vector<Node>& fina
     grid.fix([first = type.bias_types.front()](Problem& problem) { problem.bias_type = first; });
   }
 
-  const std::optional<Node> activations = find_in(finals, "ActivationArgs");
-  if (type.has_activation && activations) {
-    ProblemAxis axis;
-    for (const Node& arguments : activations->choices()) {
-      for (const Node& argument : arguments.choices()) {
-        const std::optional<Node> name = argument.find("Enum");
-        if (!name) argument.fail("expected [Enum: name]");
-        if (type.is_backward && !same_word(name->text(), "none") && !same_word(name->text(), "dgelu"))
-          throw NotYetSupported(name->place(), "Gradient with the activation " + quote(name->text()));
-        std::ranges::copy(name->axis(*find_key<Problem>("ActivationType")), std::back_inserter(axis));
-      }
-    }
-    grid.add(std::move(axis));
-  }
+  if (const auto activations = find_in(finals, "ActivationArgs"))
+    grid.add(activation_axis(type, *activations, config));
   return grid;
 }
 
@@ -97,15 +112,17 @@ void read_group(const std::optional<Node>& group, const Place& place, const Tens
     const std::vector<std::string> retired{"InitialSolutionParameters", "BenchmarkForkParameters",
                                            "JoinParameters", "BenchmarkJoinParameters"};
     std::vector<std::string> known{"BenchmarkCommonParameters", "ForkParameters", "BenchmarkFinalParameters",
-                                   "CustomKernels"};
+                                   "CustomKernels", "InternalSupportParams"};
     known.insert(known.end(), retired.begin(), retired.end());
     require_known_keys(group->entries(), known);
     for (const std::string& name : retired) {
       if (const auto entry = find_in(group->entries(), name))
         entry->fail("Tensile has retired this section; leave it empty");
     }
-    if (const auto custom = find_in(group->entries(), "CustomKernels"))
-      throw NotYetSupported(custom->place(), "CustomKernels");
+    if (const auto custom = find_in(group->entries(), "CustomKernels")) {
+      config.unsupported.push_back({custom->place(), "CustomKernels"});
+      if (!find_in(group->entries(), "ForkParameters")) return;
+    }
     tuning = flattened(*group, "BenchmarkCommonParameters");
     std::ranges::copy(flattened(*group, "ForkParameters"), std::back_inserter(tuning));
     finals = flattened(*group, "BenchmarkFinalParameters");
@@ -117,13 +134,12 @@ void read_group(const std::optional<Node>& group, const Place& place, const Tens
     if (!given.insert(boost::to_lower_copy(entry.key())).second) entry.fail("the key is given twice");
   }
   const CandidateGrid candidates(tuning, Form::tensile, config.notes);
-  const Grid<Problem> common = common_axes(type, finals);
+  const Grid<Problem> common = common_axes(type, finals, config);
   const std::optional<Node> sizes = find_in(finals, "ProblemSizes");
-  add_block(
-      config, place,
-      sizes ? read_tensile_sizes(*sizes, type.batched, common) : std::vector{default_sizes(place, common)},
-      group ? group->place() : place, candidates);
-  config.blocks.back().is_tensile = true;
+  std::vector<SizeEntry> entries =
+      sizes ? read_tensile_sizes(*sizes, type.batched, common) : std::vector{default_sizes(place, common)};
+  for (SizeEntry& entry : entries) entry.grid.fix([&](Problem& problem) { finish_problem(problem, type); });
+  add_block(config, place, entries, group ? group->place() : place, candidates);
 }
 
 template <class Action>
@@ -141,7 +157,8 @@ bool is_tensile_form(const Node& root) {
   return root.find("BenchmarkProblems") || root.find("GlobalParameters");
 }
 
-void read_tensile_form(const Node& root, Config& config) {
+void read_tensile_form(const Node& document, Config& config) {
+  const Node root = document.keeping_last_repeats(config.notes);
   require_known_keys(root.entries(), {"GlobalParameters", "BenchmarkProblems", "LibraryLogic",
                                       "LibraryClient", "TestParameters"});
   const Problem globals = read_tensile_globals(root.find("GlobalParameters"), config.notes);

@@ -7,6 +7,6 @@
 namespace tilesmith {
 
 bool is_tensile_form(const Node& root);
-void read_tensile_form(const Node& root, Config& config);
+void read_tensile_form(const Node& document, Config& config);
 
 }  // namespace tilesmith

@@ -128,7 +128,7 @@ std::vector<SizeEntry> read_tensile_sizes(const Node& sizes, bool batched, const
   double problems = 0;
   for (const Node& item : sizes.choices()) {
     for (const Node& size : item.entries()) {
-      if (size.key_is("MinStride")) throw NotYetSupported(size.place(), "MinStride");
+      if (size.key_is("MinStride")) continue;  // it only enlarges the buffers of Tensile's client
       if (!size.key_is("Exact") && !size.key_is("Range"))
         size.fail_unknown_key({"Exact", "Range", "MinStride"});
       SizeEntry& entry = entries.emplace_back(SizeEntry{size.place(), common});
@@ -137,6 +137,7 @@ std::vector<SizeEntry> read_tensile_sizes(const Node& sizes, bool batched, const
       if (problems > most_cases) return entries;
     }
   }
+  if (entries.empty()) sizes.fail("there is no Exact or Range");
   return entries;
 }
 

@@ -2,16 +2,13 @@
 
 #include <map>
 
+#include "generator/config/tensile_data_types.hpp"
+
 namespace tilesmith {
 namespace {
 
-// Upstream files sometimes wrap a single value in a list.
-Node single(const Node& entry) {
-  return entry.is_list() && entry.items().size() == 1 ? entry.items()[0] : entry;
-}
-
 void set_key(Problem& problem, const char* name, const Node& entry) {
-  const std::vector<Setter<Problem>> values = single(entry).axis(*find_key<Problem>(name));
+  const std::vector<Setter<Problem>> values = entry.single().axis(*find_key<Problem>(name));
   if (values.size() != 1) entry.fail("expected a single value");
   values[0](problem);
 }
@@ -23,7 +20,7 @@ bool is_among(const Node& entry, const std::vector<std::string>& names) {
 // Alpha and beta are given as fill modes.
 double scalar_of_mode(const Node& entry, Notes& notes) {
   const std::map<int, double> constants{{0, 0}, {1, 1}, {2, 2}, {17, -1}};
-  const int mode = single(entry).as(integers(0, 99));
+  const int mode = entry.single().as(integers(0, 99));
   if (constants.contains(mode)) return constants.at(mode);
   notes.add(entry.place(), fmt::format("{} {} is checked with the value 3", entry.key(), mode));
   return 3;
@@ -35,107 +32,100 @@ bool is_off(const Node& entry) {
 }
 
 int axis_mask(const Node& entry) {
-  return single(entry).as(words<int>({{0, {"0", "false"}}, {1, {"1", "true"}}, {2, {"2"}}, {3, {"3"}}}));
+  return entry.single().as(words<int>({{0, {"0", "false"}}, {1, {"1", "true"}}, {2, {"2"}}, {3, {"3"}}}));
 }
 
-// [[2, 0]] shares one bias among the batches; [[2, -1]] packs one for each.
-bool is_bias_per_batch(const Node& entry) {
-  bool per_batch = false;
-  for (const Node& pair : entry.items()) {
+// The stride of the batches in a list of [index, stride]; -1 packs them.
+std::optional<i64> batch_stride(const Node& node, const char* key, bool batched) {
+  const std::optional<Node> entry = node.find(key);
+  std::optional<i64> stride;
+  for (const Node& pair : entry ? entry->items() : std::vector<Node>{}) {
     const std::vector<Node> parts = pair.items();
     if (parts.size() != 2) pair.fail("expected [index, stride]");
-    if (parts[0].text() != "2" || (parts[1].text() != "0" && parts[1].text() != "-1")) {
-      throw NotYetSupported(pair.place(), "this SetConstStrideBias");
-    }
-    per_batch = parts[1].text() == "-1";
+    if (parts[0].text() != "2" || !batched) throw NotYetSupported(pair.place(), fmt::format("this {}", key));
+    stride = parts[1].as(integers<i64>(-1, largest_size));
   }
-  return per_batch;
+  return stride;
+}
+
+void read_constant_strides(const Node& node, TensileType& type) {
+  for (const auto& [key, storage] :
+       {std::pair{"SetConstStrideA", &type.problem.a}, {"SetConstStrideB", &type.problem.b}}) {
+    if (const auto stride = batch_stride(node, key, type.batched); stride >= 0) storage->stride = stride;
+  }
+  const i64 of_bias = batch_stride(node, "SetConstStrideBias", true).value_or(0);
+  if (of_bias > 0) throw NotYetSupported(node.place(), "this SetConstStrideBias");
+  type.problem.bias_per_batch = of_bias == -1;
 }
 
 void read_type_entry(const Node& entry, TensileType& type, Notes& notes) {
   static const std::vector<std::string> as_in_short_form = split(
-      "DataType DestDataType DataTypeE Sparse MetadataLayout StridedBatched GroupedGemm UseScaleAB "
-      "UseScaleCD UseE "
-      "OutputAmaxD ComplexConjugateA ComplexConjugateB",
+      "DataTypeE Sparse MetadataLayout StridedBatched GroupedGemm UseScaleAB UseScaleCD UseE OutputAmaxD "
+      "ComplexConjugateA ComplexConjugateB",
       " ");
   static const std::vector<std::string> read_elsewhere = split(
-      "OperationType ComputeDataType DataTypeA DataTypeB F32XdlMathOp TransposeA TransposeB "
-      "Batched "
-      "UseBeta UseBias UseScaleAlphaVec BiasDataTypeList SetConstStrideBias Activation ActivationType "
-      "HighPrecisionAccumulate SupportUserArgs Gradient BiasSrc ActivationComputeDataType ActivationNoGuard "
-      "SilentHighPrecisionAccumulate TileAwareSelection",
+      "OperationType DataType DestDataType ComputeDataType DataTypeA DataTypeB MacDataTypeA MacDataTypeB "
+      "DataTypeAmaxD F32XdlMathOp TransposeA TransposeB Batched UseBeta UseBias UseScaleAlphaVec "
+      "BiasDataTypeList SetConstStrideA SetConstStrideB SetConstStrideBias Activation ActivationType "
+      "HighPrecisionAccumulate Gradient BiasSrc",
+      " ");
+  // Some matter only beside a key or a stride that is refused.
+  static const std::vector<std::string> without_effect = split(
+      "SupportUserArgs ActivationComputeDataType ActivationNoGuard SilentHighPrecisionAccumulate "
+      "TileAwareSelection UseInitialStridesAB UseInitialStridesCD IndexAssignmentsLD NumIndicesLD isMixMode "
+      "DataTypeMXSA DataTypeMXSB GateResidualDataTypeList Int4EncodingA",
       " ");
   static const std::vector<std::string> stale =
       split("ActivationHPA ActivationGuard B2BGemm ActivationFused BiasTypeList SparseA", " ");
   static const std::vector<std::string> unsupported = split(
-      "StochasticRounding IndexAssignmentsA IndexAssignmentsB IndexAssignmentsLD NumIndicesC "
-      "UseInitialStridesAB "
-      "UseInitialStridesCD SetConstStrideA SetConstStrideB MirrorDimsA MirrorDimsB ZeroPadA ZeroPadB "
-      "ConvolutionConfig Fp16AltImpl Fp16AltImplRound AllowNoFreeDims MacDataTypeA MacDataTypeB MXBlockA "
-      "MXBlockB "
-      "DataTypeMXSA DataTypeMXSB SwizzleTensorA SwizzleTensorB UseGateResidual",
+      "StochasticRounding IndexAssignmentsA IndexAssignmentsB NumIndicesC MirrorDimsA MirrorDimsB "
+      "MirrorDimsMetadata ZeroPadA ZeroPadB ConvolutionConfig Fp16AltImpl Fp16AltImplRound AllowNoFreeDims "
+      "MXBlockA MXBlockB ScaleBlockSizeA ScaleZeroPointA SwizzleTensorA SwizzleTensorB UseGateResidual "
+      "SetConstStrideGate UseScaleD UseScaleDVec FusedGemmA2A",
       " ");
 
-  if (is_among(entry, as_in_short_form)) {
+  if (entry.key_is("UseScaleAB") && same_word(entry.single().text(), "Block")) {
+    throw NotYetSupported(entry.place(), "UseScaleAB Block");
+  } else if (is_among(entry, as_in_short_form)) {
     set_key(type.problem, entry.key().c_str(), entry);
   } else if (is_among(entry, stale)) {
     notes.add(entry.place(), entry.key() + " is ignored, as Tensile ignores it");
   } else if (is_among(entry, unsupported)) {
     if (!is_off(entry)) throw NotYetSupported(entry.place(), entry.key());
-  } else if (!is_among(entry, read_elsewhere)) {
+  } else if (!is_among(entry, read_elsewhere) && !is_among(entry, without_effect)) {
     std::vector<std::string> known;
-    for (const auto* names : {&as_in_short_form, &read_elsewhere, &unsupported}) {
+    for (const auto* names : {&as_in_short_form, &read_elsewhere, &without_effect, &unsupported}) {
       known.insert(known.end(), names->begin(), names->end());
     }
     entry.fail_unknown_key(known);
   }
 }
 
-void settle_types(const Node& node, Problem& problem, Notes& notes) {
-  const auto require = [&](const char* name, const auto& test) {
-    const std::optional<Node> entry = node.find(name);
-    if (entry && !test(single(*entry))) {
-      throw NotYetSupported(entry->place(), fmt::format("{} {}", name, quote(single(*entry).text())));
-    }
-  };
-  require("OperationType", [](const Node& entry) {
-    return entry.as(words<bool>({{true, {"GEMM"}},
-                                 {false,
-                                  {"TensorContraction", "ConvolutionForward", "ConvolutionBackwardData",
-                                   "ConvolutionBackwardWeights"}}}));
-  });
-  const auto stored_type = [&](const char* name, DataType multiplied) {
-    const std::optional<Node> entry = node.find(name);
-    const DataType stored = entry ? single(*entry).as(data_types()) : multiplied;
-    return stored != multiplied ? std::optional(stored) : std::nullopt;
-  };
-  problem.input_a = stored_type("DataTypeA", problem.input);
-  if (const auto stored = stored_type("DataTypeB", problem.stored_b())) {
-    if (problem.type().mixed || stored == partner_of(problem.input))
-      throw NotYetSupported(node.place(), "converting B to another 8-bit float than A's, or from it");
-    problem.input_b = stored;
-  }
-  require("F32XdlMathOp", [](const Node& entry) {
-    return entry.as(data_types()) == DataType::f32 || entry.as(data_types()) == DataType::tf32;
-  });
-  const std::optional<Node> math = node.find("F32XdlMathOp");
-  if (math && problem.input == DataType::f32) problem.input = single(*math).as(data_types());
-  // Tensile's D has the type of its inputs.
-  if (!problem.output && bytes_of(problem.input) == 1) problem.output = problem.input;
+// Before any other key, since those of a contraction mean other things.
+void require_gemm(const Node& node) {
+  const std::optional<Node> entry = node.find("OperationType");
+  const auto is_gemm = words<bool>({{true, {"GEMM"}},
+                                    {false,
+                                     {"TensorContraction", "ConvolutionForward", "ConvolutionBackwardData",
+                                      "ConvolutionBackwardWeights"}}});
+  if (entry && !entry->single().as(is_gemm))
+    throw NotYetSupported(entry->place(), "OperationType " + quote(entry->single().text()));
+}
 
-  const std::optional<Node> compute = node.find("ComputeDataType");
-  if (compute && bytes_of(single(*compute).as(data_types())) < 4) {
-    notes.add(compute->place(), "ComputeDataType is widened to f32");
-  }
-  const std::optional<Node> wide = node.find("HighPrecisionAccumulate");
-  if (bytes_of(problem.input) < 4 && !(wide && single(*wide).as(booleans()))) {
-    notes.add(node.place(), "sums have 32 bits even without HighPrecisionAccumulate");
+// E has D's type unless the file says.
+void settle_e(const Node& node, Problem& problem, Notes& notes) {
+  if (problem.e_type) return;
+  const DataType output = problem.type().output;
+  if (std::ranges::count(side_types(output), output) != 0) {
+    problem.e_type = output;
+  } else {
+    notes.add(node.place(), "E is stored as f32, since it cannot have 8 bits");
   }
 }
 
 bool flag(const Node& node, const char* name, bool fallback) {
   const std::optional<Node> entry = node.find(name);
-  return entry ? single(*entry).as(booleans()) : fallback;
+  return entry ? entry->single().as(booleans()) : fallback;
 }
 
 void read_layout(const Node& node, TensileType& type) {
@@ -146,7 +136,7 @@ void read_layout(const Node& node, TensileType& type) {
 
 // -1 follows DataInitTypeAB.
 void read_fill_mode(const Node& entry, Problem& problem, Notes& notes) {
-  const int mode = single(entry).as(integers(-1, 99));
+  const int mode = entry.single().as(integers(-1, 99));
   if (mode < 0) return;
   if (!fill_modes().parse(std::to_string(mode))) {
     notes.add(
@@ -158,6 +148,15 @@ void read_fill_mode(const Node& entry, Problem& problem, Notes& notes) {
   } else {
     set_key(problem, entry.key().c_str(), entry);
   }
+}
+
+// Here the caller adds an offset to a pointer, so that all that a large one shows is its alignment.
+void read_offset(const Node& entry, Problem& problem, Notes& notes) {
+  constexpr i64 largest = 1 << 24;
+  const i64 offset = entry.single().as(integers<i64>(0, largest_size));
+  if (offset >= largest) notes.add(entry.place(), fmt::format("{} is taken modulo {}", entry.key(), largest));
+  const std::string key = entry.key().substr(std::string_view("Buffer").size());
+  find_key<Problem>(key)->field.parse(std::to_string(offset % largest))(problem);
 }
 
 // In the backward pass the bias is an output, and E an input.
@@ -174,14 +173,25 @@ void read_gradient(const Node& node, TensileType& type) {
 
 }  // namespace
 
+void finish_problem(Problem& problem, const TensileType& type) {
+  if (type.is_packed_in_fours) {
+    for (const auto& [storage, is_k_major] :
+         {std::pair{&problem.a, problem.trans_a}, {&problem.b, !problem.trans_b}}) {
+      if (storage->ld && is_k_major) *storage->ld *= 4;
+      if (storage->stride) *storage->stride *= 4;
+    }
+    problem.shape.k *= 4;
+  }
+  // Tensile's metadata has whole bytes, and its kernels pass over other sizes. Those are compressed here.
+  if (problem.shape.k % 8 != 0) problem.metadata_layout.reset();
+}
+
 TensileType read_logic_type(const Node& node) {
   TensileType type;
-  if (!node.find("DataType")) throw InputError(node.place(), "DataType is missing");
-  for (const char* key : {"DataType", "DestDataType", "Sparse"}) {
-    if (const auto entry = node.find(key)) set_key(type.problem, key, *entry);
-  }
+  require_gemm(node);
+  if (const auto entry = node.find("Sparse")) set_key(type.problem, "Sparse", *entry);
   Notes unused;
-  settle_types(node, type.problem, unused);
+  read_data_types(node, node.find("UseBias") ? TypeCodes::lite : TypeCodes::classic, type, unused);
   read_layout(node, type);
   return type;
 }
@@ -216,9 +226,10 @@ Problem read_tensile_globals(const std::optional<Node>& globals, Notes& notes) {
       const std::vector<Node> values = entry.choices();
       problem.p0 = values.front().as(reals());
       problem.p1 = values.back().as(reals());
+    } else if (entry.key_is("CEqualD") || entry.key_is("PruneSparseMode")) {
+      set_key(problem, entry.key().c_str(), entry);
     } else {
-      const bool is_offset = entry.key().size() == std::string_view("BufferOffsetA").size();
-      set_key(problem, entry.key().c_str() + (is_offset ? std::string_view("Buffer").size() : 0), entry);
+      read_offset(entry, problem, notes);
     }
   }
   if (!unused.empty()) {
@@ -231,9 +242,10 @@ Problem read_tensile_globals(const std::optional<Node>& globals, Notes& notes) {
 TensileType read_tensile_type(const Node& node, const Problem& globals, Notes& notes) {
   TensileType type{globals};
   type.problem.metadata_layout = 0;
+  require_gemm(node);
   for (const Node& entry : node.entries()) read_type_entry(entry, type, notes);
-  if (!node.find("DataType")) throw InputError(node.place(), "DataType is missing");
-  settle_types(node, type.problem, notes);
+  read_data_types(node, TypeCodes::unknown, type, notes);
+  if (type.problem.use_e) settle_e(node, type.problem, notes);
 
   read_layout(node, type);
   if (!flag(node, "UseBeta", true)) type.problem.beta = 0;
@@ -243,23 +255,19 @@ TensileType read_tensile_type(const Node& node, const Problem& globals, Notes& n
   if (const auto entry = node.find("UseBias")) type.bias_axes = axis_mask(*entry);
   if (const auto entry = node.find("UseScaleAlphaVec")) type.alpha_vector_axes = axis_mask(*entry);
   read_gradient(node, type);
-  if (const auto entry = node.find("SetConstStrideBias"))
-    type.problem.bias_per_batch = is_bias_per_batch(*entry);
+  read_constant_strides(node, type);
   const std::optional<Node> bias_types = node.find("BiasDataTypeList");
   for (const Node& item : bias_types ? bias_types->items() : std::vector<Node>{}) {
     type.bias_types.push_back(item.as(data_types()));
   }
   // As upstream: the presence of Activation counts, and not its value.
   const std::optional<Node> kind = node.find("ActivationType");
-  const std::string kinds = kind ? single(*kind).text() : "none";
+  const std::string kinds = kind ? kind->single().text() : "none";
   type.has_activation =
       node.find("Activation") && (same_word(kinds, "all") || same_word(kinds, "hipblaslt_all"));
   if (kind && !same_word(kinds, "all") && !same_word(kinds, "hipblaslt_all"))
-    single(*kind).axis(*find_key<Problem>("ActivationType"));
-  if (!type.has_activation && !same_word(kinds, "none")) {
-    notes.add(kind->place(),
-              "there is no activation: as in Tensile, that needs the key Activation and ActivationType all");
-  }
+    kind->single().axis(*find_key<Problem>("ActivationType"));
+  if (!type.has_activation && !same_word(kinds, "none")) notes.add(kind->place(), no_activation_note);
   return type;
 }
 

@@ -106,7 +106,53 @@ TEST_F(TensileForm, WhatChangesResultsIsHonouredOrRefusedByName) {
                                      .blocks.at(0)
                                      .problems.at(0))),
             "DataType=f16 Transpose=NT M=64 N=64 K=64 Alpha=2 Beta=2 UseScaleAB=Vector UseScaleCD=true "
-            "UseE=true OutputAmaxD=true StridedBatched=false GroupedGemm=true");
+            "UseE=true DataTypeE=f16 OutputAmaxD=true StridedBatched=false GroupedGemm=true");
+}
+
+TEST_F(TensileForm, WhatIsOutOfScopeIsNamedByItsKind) {
+  for (const auto& [keys, name] :
+       {std::pair{"IndexAssignmentsA: [0, 2], OperationType: TensorContraction, DataType: s",
+                  "TensorContraction"},
+        {"DataType: F8F4", "F8F4"},
+        {"DataType: 11", "11"},
+        {"DataType: h, MacDataTypeB: f8", "MacDataTypeB"},
+        {"DataType: h, UseScaleAB: Block", "Block"}}) {
+    EXPECT_TRUE(
+        contains(load(fmt::format("BenchmarkProblems: [[{{{}}}]]", keys)).unsupported.at(0).feature, name));
+  }
+  EXPECT_EQ(load(yaml("", "Fp16AltImpl: [True]", "")).unsupported.at(0).feature, "Fp16AltImpl");
+}
+
+TEST_F(TensileForm, ABlockLosesOnlyTheCasesThatAreNotSupported) {
+  const Config config = load(yaml("UseBias: 1, Activation: True, ActivationType: all", "",
+                                  "ProblemSizes: [Exact: [8, 8, 1, 8]], BiasTypeArgs: [s, f8], "
+                                  "ActivationArgs: [[Enum: swish], [Enum: relu]]") +
+                             "    - {CustomKernels: [Custom_Cijk], ForkParameters: [DepthU: [32]]}\n");
+  EXPECT_EQ(config.blocks.size(), 2);
+  EXPECT_EQ(config.blocks.at(0).problems.size(), 1);
+  std::vector<std::string> lost;
+  for (const UnsupportedBlock& block : config.unsupported) lost.push_back(block.feature);
+  EXPECT_EQ(lost, (std::vector<std::string>{"the activation 'swish'", "BiasType e4m3 with f16 output",
+                                            "CustomKernels"}));
+}
+
+TEST_F(TensileForm, UpstreamsOddFormsLoad) {
+  const Config config = load(yaml(
+      "UseScaleDVec: False, MacDataTypeA: h, UseInitialStridesAB: True, SetConstStrideB: [[2, 0]], Sparse: 1",
+      "MatrixInstruction: [[-1]], TemporalHintA: [1], ISA: [[9, 4, 2]], Fp16AltImpl: [False]",
+      "ProblemSizes: [MinStride: [64, 0, 0, 0], Exact: [8, 8, 2, 12]], BiasTypeArgs: []",
+      "DataInitTypeBeta: 0, BufferOffsetB: 4294967299, DataInitTypeBeta: 1"));
+  EXPECT_EQ(describe(settings_of(config.blocks.at(0).problems.at(0))),
+            "DataType=f16 Transpose=NT Sparse=A M=8 N=8 K=12 Batch=2 Alpha=2 Beta=1 StrideB=0 OffsetB=3");
+  EXPECT_TRUE(contains(config.notes.lines().at(0), ":1: 'DataInitTypeBeta' is given twice"));
+}
+
+TEST_F(TensileForm, PackedIntegersCountKInFours) {
+  const Config config = load(
+      "BenchmarkProblems: [[{DataType: 4xi8, DestDataType: I, TransposeB: 0}, {BenchmarkFinalParameters: "
+      "[ProblemSizes: [Exact: [8, 8, 5, 0, 0, 10, 6]]]}]]");
+  EXPECT_EQ(describe(settings_of(config.blocks.at(0).problems.at(0))),
+            "DataType=i8 DestDataType=i32 M=8 N=8 K=20 Alpha=2 Beta=2 Lda=10 Ldb=24");
 }
 
 TEST_F(TensileForm, TypesAreTensiles) {
@@ -133,9 +179,10 @@ TEST_F(TensileForm, TheBackwardPassWritesItsBiasAndReadsE) {
     return config.blocks.empty() ? config.unsupported.at(0).feature
                                  : describe(settings_of(config.blocks[0].problems.back()));
   };
-  EXPECT_EQ(last("", "dgelu"), "DataType=f16 Transpose=NT M=8 N=8 K=8 BiasGradient=D ActivationType=dgelu");
+  EXPECT_EQ(last("", "dgelu"),
+            "DataType=f16 Transpose=NT M=8 N=8 K=8 BiasGradient=D ActivationType=dgelu DataTypeE=f16");
   EXPECT_EQ(last("BiasSrc: B, DataTypeA: F8N", "none"),
-            "DataType=f16 DataTypeA=e4m3fnuz Transpose=NT M=8 N=8 K=8 BiasGradient=B");
+            "DataType=f16 DataTypeA=e4m3fnuz Transpose=NT M=8 N=8 K=8 BiasGradient=B DataTypeE=f16");
   EXPECT_EQ(last("", "relu"), "Gradient with the activation 'relu'");
 }
 

@@ -36,6 +36,7 @@ class Targets : public ScratchTest, public testing::WithParamInterface<const cha
     const std::string assembly = llvm("llvm-objdump", "-d", code);
     EXPECT_EQ(assembly.find("scratch_"), std::string::npos);
     if (!kernel.tiling || kernel.tiling->family != Family::mma) return;
+    EXPECT_EQ(assembly.find("tensor_load_to_lds") != std::string::npos, kernel.name.ends_with("_TDM3"));
     const MatrixInstruction instruction = matrix_instruction(kernel.tiling->type, target_).value();
     const char* const unit = target_.wave_size() == 64 ? (instruction.is_sparse ? "smfmac" : "mfma")
                                                        : (instruction.is_sparse ? "swmmac" : "wmma");
@@ -105,6 +106,26 @@ TEST_F(OtherTargets, AReductionAcrossWavesWithoutItsBarrierIsCaught) {
   EXPECT_TRUE(ended(check_file(source_folder() / "configs/targets/block_reductions.yaml",
                                {"--target", "gfx942", "--shard", "1/6"}),
                     1, {"shared memory"}));
+}
+
+TEST_F(OtherTargets, ASingleStageNeedsItsSecondBarrier) {
+  const std::string config =
+      "Problems: [{DataType: f16, M: 70, N: 70, K: 200, Parameters: {MacroTile: 64x64, DepthU: 32, Stages: "
+      "1, "
+      "GlobalSplitU: 1}}]";
+  EXPECT_TRUE(ended(check(config, {"--target", "gfx942"}), 0));
+  plant("mma.cu.j2", "sync_block();  // the next slice has waited", "//");
+  EXPECT_TRUE(ended(check(config, {"--target", "gfx942"}), 1, {"missing barrier"}));
+}
+
+TEST_F(OtherTargets, TheDataMoverFillsOneOperandOrBothAndMustBeAwaited) {
+  const std::string config =
+      "Problems: [{DataType: bf16, Sparse: A, M: 70, N: 40, K: 300, Parameters: {MacroTile: 96x32, DepthU: "
+      "128, "
+      "GlobalSplitU: 1, TDMInst: ";
+  EXPECT_TRUE(ended(check(config + "[1, 2]}}]", {"--target", "gfx1250"}), 0, {"2 passed"}));
+  plant("include/tsm/mma_moved_slices.h", "wait_for_moves();", "");
+  EXPECT_TRUE(ended(check(config + "3}}]", {"--target", "gfx1250"}), 1, {"before its wait"}));
 }
 
 TEST_F(OtherTargets, TheReferenceCompilesForEachVendor) {

@@ -116,6 +116,19 @@ TEST_F(Workloads, OtherFilesAreToldApart) {
                        "1 x DataType=bf16 Transpose=TN M=64 N=32 K=16 Batch=2 Lda=24\n"));
 }
 
+TEST_F(Workloads, ALogicFileNumbersItsTypesAsItsTensileDoes) {
+  for (const auto& [keys, type] : {std::pair{"DataType: 13, DataTypeA: 13, DestDataType: 4, UseBias: 0",
+                                             "DataType=e4m3fnuz DataTypeB=e5m2fnuz DestDataType=f16 "},
+                                   {"DataType: 15, DestDataType: 0, UseBias: 0", "DataType=e4m3 "},
+                                   {"DataType: 0, F32XdlMathOp: 10, UseBias: 0", "DataType=tf32 "},
+                                   {"DataType: 0, F32XdlMathOp: 9", "DataType=tf32 "}}) {
+    EXPECT_TRUE(
+        contains(read(std::string("ProblemType: {") + keys + "}\nExactLogic: [[[64, 32, 16], [0, 0]]]\n",
+                      "logic.yaml"),
+                 type));
+  }
+}
+
 TEST_F(Workloads, TheRuntimesOwnLogReadsBack) {
   ASSERT_TRUE(ended(generate("Problems: [{DataType: bf16, Transpose: TN, Sparse: [none, A], M: 64, N: 64, K: "
                              "64, Parameters: {MacroTile: 64x64, DepthU: 64, ClusterDim: 1x1}}]"),

@@ -64,6 +64,7 @@ Scan read_log(const fs::path& file, CallList& calls) {
     }
     scan.is_logic |=
         other_lines < 3 && line.starts_with('-') && line.find("MinimumRequiredVersion") != std::string::npos;
+    scan.is_logic |= raw.starts_with("ExactLogic:");
     scan.is_config |= line.find("Problems") != std::string::npos && line.find(':') != std::string::npos;
     scan.has_zeros |= line.find('\0') != std::string::npos;
     if (other_lines++ == 0) first_other = place;

@@ -10,13 +10,20 @@ void read_library_logic(const fs::path& file, CallList& calls) {
   constexpr std::size_t type_item = 4;
   constexpr std::size_t sizes_item = 7;
   const Node root = Node::load(file, most_bytes).front();
-  const std::vector<Node> items = root.items();
-  if (items.size() <= sizes_item)
-    root.fail(fmt::format("a LibraryLogic file has 8 or more items, and this one {}", items.size()));
-  const TensileType type = read_logic_type(items[type_item]);
-  if (items[sizes_item].is_null()) items[sizes_item].fail("this LibraryLogic file lists no sizes");
-  for (const Node& row : items[sizes_item].choices()) {
-    calls.add({read_exact_size(row.choices().front(), type.batched, type.problem)}, row.place());
+  const auto part = [&](std::size_t item, const std::string& key) {
+    const std::vector<Node> items = root.items();
+    if (root.is_map() && !root.find(key)) root.fail(key + " is missing");
+    if (!root.is_map() && items.size() <= sizes_item)
+      root.fail(fmt::format("a LibraryLogic file has 8 or more items, and this one {}", items.size()));
+    return root.is_map() ? *root.find(key) : items[item];
+  };
+  const TensileType type = read_logic_type(part(type_item, "ProblemType"));
+  const Node rows = part(sizes_item, "ExactLogic");
+  if (rows.items().empty()) rows.fail("this LibraryLogic file lists no sizes");
+  for (const Node& row : rows.items()) {
+    Problem problem = read_exact_size(row.choices().front(), type.batched, type.problem);
+    finish_problem(problem, type);
+    calls.add({problem}, row.place());
   }
 }
 
