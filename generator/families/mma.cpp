@@ -28,11 +28,17 @@ int legal_depth(int wanted, const ProblemType& type, const MatrixInstruction& in
 }
 
 Json operand_values(const MmaOperand& operand, bool is_along_m, const Target& target) {
-  return {{"type", name_of(operand.type)},  {"axis", is_along_m ? "m" : "n"},
-          {"rows", operand.rows},           {"warp_rows", operand.warp_rows},
-          {"k_major", operand.k_major},     {"is_sparse", operand.is_sparse},
-          {"pitch", operand.pitch(target)}, {"bytes", operand.bytes(target)},
-          {"band", operand.band},           {"is_moved", operand.is_moved}};
+  return {{"type", name_of(operand.type)},
+          {"axis", is_along_m ? "m" : "n"},
+          {"rows", operand.rows},
+          {"warp_rows", operand.warp_rows},
+          {"k_major", operand.k_major},
+          {"is_sparse", operand.is_sparse},
+          {"pitch", operand.pitch(target)},
+          {"bytes", operand.bytes(target)},
+          {"band", operand.band},
+          {"is_moved", operand.is_moved},
+          {"is_swizzled", operand.is_swizzled(target)}};
 }
 
 Json instruction_values(const MatrixInstruction& instruction, const Target& target) {
@@ -117,6 +123,8 @@ class MmaFamily final : public KernelFamily {
         {"is_complex", is_complex(type.input)},
         {"is_expanded", geometry.is_expanded()},
         {"unrolls_steps", geometry.unrolls_steps()},
+        {"preloads", geometry.preloads()},
+        {"stores_plainly", geometry.stores_plainly()},
         {"staggers", geometry.staggers()},
         {"groups", !type.grouped     ? 1
                    : target.is_amd() ? tsm::most_hip_groups

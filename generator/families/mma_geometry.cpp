@@ -11,7 +11,9 @@ constexpr int instruction_rows = 16;
 constexpr int most_sum_registers = 128;
 constexpr int most_amd_registers = 160;  // for sums, copies in flight and fragments, beside addresses
 constexpr int sum_file_registers = 256;
-constexpr int most_lone_others = 208;
+constexpr int most_lone_copies = 90;   // with more, dense tiles spill
+constexpr int most_lone_others = 208;  // than sums
+constexpr int most_roomy_registers = 144;
 constexpr int most_lone_registers = 864;
 
 MmaOperand operand_of(const ProblemType& type, const Parameters& chosen, Sparsity side) {
@@ -36,7 +38,7 @@ bool is_moved(const Parameters& chosen, Sparsity side) {
 int MmaOperand::pitch(const Target& target) const {
   const int size = bytes_of(type);
   if (!target.is_amd() && !suits_wgmma(type)) return line_length() + (k_major ? 4 : 32 / size);
-  if (band != 0 || (is_sparse && is_moved)) return line_length();
+  if (band != 0 || is_swizzled(target) || (is_sparse && is_moved)) return line_length();
   if (target.wave_size() == 64 && !is_sparse) return line_length() + 32 / size;
   return line_length() + (line_length() * size % 32 == 0 ? 16 / size : 0);
 }
@@ -74,7 +76,7 @@ MmaGeometry::Registers MmaGeometry::registers_for(int warps_down, int warps_acro
   const int copies = (held(left) + held(right)) * 3 / 2 / 4 / threads / local_splits;
   const int fragments = (right.rows / warps_across + 16) / 16 * parts * instruction.step_k() /
                         std::max(instruction.parts, 1) * bytes_of(instruction.right) / 4;
-  return {sums, copies + 2 * fragments};
+  return {sums, copies, 2 * fragments};
 }
 
 // Whether two waves can share a scheduler.
@@ -83,18 +85,19 @@ bool MmaGeometry::leaves_room(Registers needed, int warps) const {
   if (!target.is_amd())
     return warps <= most_warps &&
            needed.sums * (is_complex(sum) || is_fp8(left.type) ? 2 : 1) <= most_sum_registers;
-  if (warps <= most_warps) return needed.sums + needed.others <= most_amd_registers;
+  if (warps <= most_warps) return needed.all() <= most_amd_registers;
   // Twice the warps leave each half the registers, of which addresses and the epilogue need most.
-  return warps <= 2 * most_warps && bytes_of(sum) == 4 &&
-         needed.sums + needed.others <= most_amd_registers / 4;
+  return warps <= 2 * most_warps && bytes_of(sum) == 4 && needed.all() <= most_amd_registers / 4;
 }
 
 // A wave that has its scheduler to itself gets a second file for its sums on CDNA, and 1024 registers on
 // gfx1250.
 bool MmaGeometry::fits_alone(Registers needed, int warps) const {
   if (warps > least_warps) return false;
-  if (target.architecture == Architecture::gfx1250) return needed.sums + needed.others <= most_lone_registers;
-  return target.wave_size() == 64 && needed.sums <= sum_file_registers && needed.others <= most_lone_others;
+  if (target.architecture == Architecture::gfx1250) return needed.all() <= most_lone_registers;
+  return target.wave_size() == 64 && needed.sums <= sum_file_registers &&
+         (needed.copies <= most_lone_copies || left.is_sparse) &&
+         needed.copies + needed.fragments <= most_lone_others;
 }
 
 void MmaGeometry::divide_among_warps() {
@@ -115,7 +118,8 @@ void MmaGeometry::divide_among_warps() {
                             left.rows / down + right.rows / across, down};
       if (best && *best <= rank) continue;
       best = rank;
-      is_crowded = is_alone;
+      is_crowded =
+          is_alone || (target.is_amd() && warps > least_warps && needed.all() > most_roomy_registers);
       left.warp_rows = left.rows / down;
       right.warp_rows = right.rows / across;
     }
@@ -127,9 +131,19 @@ bool MmaGeometry::unrolls_steps() const {
   return !suits_wgmma(left.type) || (instruction.left == left.type && left.depth <= 4 * instruction.step_k());
 }
 
+bool MmaGeometry::preloads() const {
+  return unrolls_steps() && left.is_swizzled(target) && left.depth > instruction.step_k();
+}
+
+// A warp's lanes take whole lines of its staging.
+bool MmaGeometry::stores_plainly() const {
+  return right.is_swizzled(target) && !swapped && local_splits == 1 &&
+         left.warp_rows <= tsm::run_length * target.wave_size();
+}
+
 bool MmaGeometry::staggers() const {
-  return unrolls_steps() && warps() == most_warps && left.depth > instruction.step_k() && !left.is_sparse &&
-         !is_complex(sum);
+  return unrolls_steps() && warps() == most_warps && left.depth > instruction.step_k() &&
+         !suits_wgmma(left.type) && !is_complex(sum);
 }
 
 int MmaGeometry::staging_bytes(int warps, int warp_m) const {

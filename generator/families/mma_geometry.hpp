@@ -18,6 +18,7 @@ struct MmaOperand {
   int warp_rows = 0;
 
   int line_length() const { return !k_major ? rows : is_sparse ? depth / 2 : depth; }
+  bool is_swizzled(const Target& target) const { return !target.is_amd() && suits_wgmma(type) && !is_sparse; }
   int pitch(const Target& target) const;
   int bytes(const Target& target) const;
 };
@@ -36,6 +37,8 @@ struct MmaGeometry {
   // Unrolled steps overlap their loads, which takes registers that converted or gathered fragments leave none
   // of.
   bool unrolls_steps() const;
+  bool preloads() const;  // a step's fragments, under the step before
+  bool stores_plainly() const;
   bool staggers() const;  // half of the warps start their copies half a slice before the others
 
   int staging_lines() const { return swapped ? 16 : instruction.columns; }
@@ -49,13 +52,16 @@ struct MmaGeometry {
   int local_splits;
   MmaOperand left;
   MmaOperand right;
-  bool is_crowded = false;  // a wave takes all the registers of its scheduler
+  bool is_crowded = false;  // a wave has too few registers to keep its addresses in them
 
  private:
   // Of one thread.
   struct Registers {
     int sums;
-    int others;  // for copies in flight and fragments
+    int copies;  // in flight
+    int fragments;
+
+    int all() const { return sums + copies + fragments; }
   };
 
   Registers registers_for(int warps_down, int warps_across) const;

@@ -108,6 +108,17 @@ TEST_F(OtherTargets, AReductionAcrossWavesWithoutItsBarrierIsCaught) {
                     1, {"shared memory"}));
 }
 
+// Whole and ragged tiles, a tail of K, and plain and fused output, in the loop that preloads its fragments.
+TEST_F(OtherTargets, AmperesLongLoopTakesEveryEdge) {
+  const std::string config =
+      "Problems: [{DataType: f16, Transpose: [TN, NT], M: [136, 131], N: 72, K: 300, LdMultiple: 8, Beta: "
+      "[0, 1], "
+      "Parameters: {MacroTile: 64x64, DepthU: 32, GlobalSplitU: 1}}]";
+  EXPECT_TRUE(ended(check(config, {"--target", "sm_80"}), 0, {"8 passed"}));
+  plant("include/tsm/mma_slices.h", " && is_inside)", ")");
+  EXPECT_TRUE(ended(check(config, {"--target", "sm_80", "--shard", "1/8"}), 1, {"global memory"}));
+}
+
 TEST_F(OtherTargets, ASingleStageNeedsItsSecondBarrier) {
   const std::string config =
       "Problems: [{DataType: f16, M: 70, N: 70, K: 200, Parameters: {MacroTile: 64x64, DepthU: 32, Stages: "

@@ -24,6 +24,23 @@ TSM_FUNCTION Element as_element(T value, [[maybe_unused]] Part part) {
   }
 }
 
+// A dense slice, seen from a constant number of rows and of k further on.
+template <class Slice>
+struct Shifted {
+  using Element = typename Slice::Element;
+  static constexpr bool k_major = Slice::k_major;
+  static constexpr bool is_in_place = true;
+
+  TSM_FUNCTION Shared<Element> at(int row, int k) const {
+    return k_major ? slice.in_line(row, k, rows, depth) : slice.in_line(k, row, depth, rows);
+  }
+  TSM_FUNCTION Element element(int row, int k) const { return load(at(row, k)); }
+
+  Slice slice;
+  int rows;
+  int depth;
+};
+
 // `spot(lane, run)` says where each run starts, from (row, k).
 template <class Layout, class Element, int Runs, int Run, class Slice, class SpotOf>
 TSM_FUNCTION Fragment<Element, Runs * Run> load_fragment(const Slice& slice, int row, int k,

@@ -7,8 +7,9 @@
 namespace tsm {
 
 // A slice keeps the operand's orientation, in lines of `Pitch` elements. If there is a `Band`, a gap of 16
-// elements follows each so many lines.
-template <class T, bool KMajor, int Pitch, int Band = 0>
+// elements follows each so many lines. A swizzle instead permutes each line's pieces of 16 bytes, so that the
+// same piece of 8 neighbouring lines lies in 8 different banks.
+template <class T, bool KMajor, int Pitch, int Band = 0, bool Swizzled = false>
 struct DenseSlice {
   using Element = T;
   static constexpr bool k_major = KMajor;
@@ -16,8 +17,20 @@ struct DenseSlice {
 
   TSM_FUNCTION Shared<T> in_line(int line, int along) const {
     if constexpr (Band != 0) along += static_cast<int>(static_cast<u32>(line) / Band * 16);
-    return start.template as<T>()[line * Pitch + along];
+    const Shared<T> plain = start.template as<T>()[line * Pitch + along];
+    if constexpr (!Swizzled) return plain;
+    constexpr u32 pieces = greater<u32>(Pitch * sizeof(T) / 16, 1);
+    return {plain.address ^ static_cast<u32>(line) / greater(8 / pieces, 1U) % lesser(pieces, 8U) * 16};
   }
+
+  // The same for a constant `lines` and `further` on, in at most one instruction. `further` shares no bit
+  // with `along`.
+  TSM_FUNCTION Shared<T> in_line(int line, int along, int lines, int further) const {
+    if (!Swizzled || lines % 8 != 0) return in_line(line + lines, along + further);
+    const u32 low_bytes = further * sizeof(T) % 128;
+    return Shared<T>{(in_line(line, along).address ^ low_bytes) - low_bytes}[lines * Pitch + further];
+  }
+
   TSM_FUNCTION Shared<T> at(int row, int k) const { return KMajor ? in_line(row, k) : in_line(k, row); }
   TSM_FUNCTION T element(int row, int k) const { return load(at(row, k)); }
 
@@ -47,6 +60,7 @@ class DenseSource {
     return {corner_ + (KMajor ? Elements{k.value} : line_stride_ * k.value), line_stride_,
             KMajor ? rows_ : depth, KMajor ? depth : rows_};
   }
+  TSM_FUNCTION int rows() const { return rows_; }
   TSM_FUNCTION bool is_aligned() const {
     return corner_.is_aligned(16) && line_stride_.value % static_cast<int>(16 / sizeof(T)) == 0;
   }
@@ -59,7 +73,8 @@ class DenseSource {
 };
 
 // What lies outside the operand is 0. The runtime aligns the types of under 4 bytes.
-template <class T, int Rows, int Depth, bool KMajor, int Pitch, int Threads, bool HasCopyEngine, int Band = 0>
+template <class T, int Rows, int Depth, bool KMajor, int Pitch, int Threads, bool HasCopyEngine, int Band = 0,
+          bool Swizzled = false>
 class DenseReader {
   static constexpr int width = 16 / sizeof(T);
   static constexpr int lines = KMajor ? Rows : Depth;
@@ -67,37 +82,71 @@ class DenseReader {
   using Pieces = Cover<lines, length / width, Threads>;
 
  public:
-  using Slice = DenseSlice<T, KMajor, Pitch, Band>;
+  using Slice = DenseSlice<T, KMajor, Pitch, Band, Swizzled>;
   using InFlight = Copies<Pieces::passes, HasCopyEngine>;
 
   TSM_FUNCTION DenseReader(const Operand& operand, i64 batch, i64 first_row, i64 rows, i64 k)
       : source_(operand, batch, first_row, rows, k) {}
 
+  // Unless the passes are `Unrolled`, nothing of them stays in registers from one slice to the next.
+  template <bool Unrolled = true>
   TSM_FUNCTION void fetch(InFlight& copies, Slice slice, LogicalK k) const {
-    const auto [corner, line_stride, lines_inside, length_inside] = source_.window(k);
+    const auto window = source_.window(k);
     if constexpr (sizeof(T) >= 4) {
       if (!source_.is_aligned()) {
         TSM_NO_UNROLL
         for (int i = thread_index(); i < lines * length; i += Threads) {
           InFlight::copy_one(slice.in_line(i / length, i % length),
-                             corner + (line_stride * (i / length) + Elements{i % length}),
-                             i / length < lines_inside && i % length < length_inside);
+                             window.corner + (window.line_stride * (i / length) + Elements{i % length}),
+                             i / length < window.lines && i % length < window.length);
         }
         return;
       }
     }
     const int along = Pieces::piece() * width;
-    const int bytes = lesser(greater(length_inside - along, 0), width) * static_cast<int>(sizeof(T));
-    Global<T> from = corner + (line_stride * Pieces::first_line() + Elements{along});
-    TSM_UNROLL
-    for (int pass = 0; pass < Pieces::passes;
-         ++pass, from = opaque(from + line_stride * Pieces::pass_lines)) {
+    const int bytes = lesser(greater(window.length - along, 0), width) * static_cast<int>(sizeof(T));
+    Global<T> from = window.corner + (window.line_stride * Pieces::first_line() + Elements{along});
+    const auto start = [&](int pass) {
       const int line = Pieces::first_line() + pass * Pieces::pass_lines;
-      if (!Pieces::takes_part(pass)) continue;
-      copies.start(pass, slice.in_line(line, along).template as<Untyped>(), from.template as<Untyped>(),
-                   line < lines_inside ? bytes : 0);
+      if (Pieces::takes_part(pass)) {
+        copies.start(pass, slice.in_line(line, along).template as<Untyped>(), from.template as<Untyped>(),
+                     line < window.lines ? bytes : 0);
+      }
+      from = opaque(from + window.line_stride * Pieces::pass_lines);
+    };
+    if constexpr (Unrolled) {
+      TSM_UNROLL
+      for (int pass = 0; pass < Pieces::passes; ++pass) start(pass);
+    } else {
+      TSM_NO_UNROLL
+      for (int pass = 0; pass < Pieces::passes; ++pass) start(pass);
     }
   }
+
+#ifndef __HIP__
+  // The short way, for a slice that has its whole depth. Past the last row it leaves the zeros of a fetch
+  // before.
+  TSM_FUNCTION bool allows_whole() const {
+    return source_.is_aligned() && (KMajor || source_.rows() % width == 0);
+  }
+  TSM_FUNCTION void fetch_whole(Slice slice, LogicalK k) const {
+    const auto window = source_.window(k);
+    const int along = Pieces::piece() * width;
+    Global<T> from = window.corner + (window.line_stride * Pieces::first_line() + Elements{along});
+    TSM_UNROLL
+    for (int pass = 0; pass < Pieces::passes;
+         ++pass, from = opaque(from + window.line_stride * Pieces::pass_lines)) {
+      // Comparing lines would keep a predicate for each pass.
+      const bool is_inside =
+          KMajor ? from.address < (window.corner + window.line_stride * source_.rows()).address
+                 : along < source_.rows();
+      if (Pieces::takes_part(pass) && is_inside)
+        copy_whole_async(
+            slice.in_line(Pieces::first_line(), along, pass * Pieces::pass_lines, 0).template as<Untyped>(),
+            from.template as<Untyped>());
+    }
+  }
+#endif
 
  private:
   DenseSource<T, Rows, Depth, KMajor> source_;

@@ -83,20 +83,41 @@ class WarpTile {
     }
   }
 
-  // The same for real, dense operands, which are all in registers by the time that `between` is called.
-  template <class Left, class Right, class Between>
-  TSM_FUNCTION void multiply_around(const Left& left, int row, const Right& right, int column, int k,
-                                    Between between) {
-    decltype(left_fragment(left, row, k, Part::real)) a[down];
-    decltype(right_fragment(right, column, k, Part::real)) b[across][1];
+  // The same in two parts, for real, dense operands.
+  struct Step {
+    Fragment<typename Instruction::Left, Layout::left_runs * Layout::left_run> a[down];
+    Fragment<typename Instruction::Right, Layout::right_runs * Layout::right_run> b[across][1];
+  };
+
+  template <class Left, class Right>
+  static TSM_FUNCTION Step load_step(const Left& left, int row, const Right& right, int column, int k) {
+    Step step;
+    if constexpr (Layout::loads_matrices && across % 2 == 0) {
+      // One ldmatrix serves two instructions.
+      TSM_UNROLL
+      for (int j = 0; j < across; j += 2) {
+        const auto both = load_fragment<Layout, typename Instruction::Right, 4, Layout::right_run>(
+            Shifted<Right>{right, Layout::columns * j, k}, column, 0, Part::real, [](int lane, int run) {
+              const Spot spot = Layout::right(lane, run % 2);
+              return Spot{spot.row + run / 2 * Layout::columns, spot.along};
+            });
+        step.b[j][0] = share_of<2>(both, 0);
+        step.b[j + 1][0] = share_of<2>(both, 1);
+      }
+    } else {
+      TSM_UNROLL
+      for (int j = 0; j < across; ++j)
+        step.b[j][0] = right_fragment(Shifted<Right>{right, Layout::columns * j, k}, column, 0, Part::real);
+    }
     TSM_UNROLL
-    for (int j = 0; j < across; ++j)
-      b[j][0] = right_fragment(right, column + Layout::columns * j, k, Part::real);
+    for (int i = 0; i < down; ++i)
+      step.a[i] = left_fragment(Shifted<Left>{left, 16 * i, k}, row, 0, Part::real);
+    return step;
+  }
+
+  TSM_FUNCTION void multiply(const Step& step) {
     TSM_UNROLL
-    for (int i = 0; i < down; ++i) a[i] = left_fragment(left, row + 16 * i, k, Part::real);
-    between();
-    TSM_UNROLL
-    for (int i = 0; i < down; ++i) add_products(i, 0, a[i], b, 0, 0);
+    for (int i = 0; i < down; ++i) add_products(i, 0, step.a[i], step.b, 0, 0);
   }
 
   // The short way for D = alpha * sums, where the rows run along M. False if the tile may not take it.
@@ -116,6 +137,43 @@ class WarpTile {
         for (int i = 0; i < down; ++i)
           store(line + Elements{16 * i}, alpha * static_cast<Sum>(sums_[i][j][0][q]));
       }
+    }
+    return true;
+  }
+
+  // The same through staging, for an output of any size.
+  template <class Output, class Lines>
+  TSM_FUNCTION bool store_plainly(const Lines& staging, const Product& product, const Work& work, i64 m,
+                                  i64 n) const {
+    constexpr int runs_per_line = Rows / run_length;
+    constexpr int pass_lines = wave_size / runs_per_line;
+    static_assert(pass_lines > 0 && Layout::columns % pass_lines == 0);
+    const Epilogue& epilogue = product.epilogue;
+    if (!product.plain.applies || work.is_partial() || m + Rows > epilogue.m || n + Columns > epilogue.n)
+      return false;
+    const int line = lane_index() / runs_per_line;
+    const int offset = lane_index() % runs_per_line * run_length;
+    Global<Output> to = epilogue.d.at<Output>(work.batch, m, n);
+    const ScalarOf<Output> alpha = scaled_alpha<Output>(epilogue);
+    if (alpha == 0 || !to.is_aligned(alignof(Run<Output>)) ||
+        epilogue.d.column_stride.value % run_length != 0)
+      return false;
+    to = to + (epilogue.d.column_stride * line + Elements{offset});
+    TSM_UNROLL
+    for (int piece = 0; piece < across; ++piece) {
+      stage<false>(staging, piece);
+      staging.sync();
+      TSM_UNROLL
+      for (int first = 0; first < Layout::columns;
+           first += pass_lines, to = opaque(to + epilogue.d.column_stride * pass_lines)) {
+        const Run<Sum> sums = staging.total(first + line, offset);
+        Run<Output> run;
+        TSM_UNROLL
+        for (int i = 0; i < run_length; ++i)
+          run[i] = narrow<Output>(alpha * convert<ScalarOf<Output>>(sums[i]));
+        store(to.template as<Run<Output>>(), run);
+      }
+      staging.sync();
     }
     return true;
   }

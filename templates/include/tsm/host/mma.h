@@ -12,6 +12,8 @@ void copy_async(Shared<Untyped> to, Global<Untyped> from, int bytes) {
   host::machine->copy_async(to.address, from.address, Size, bytes);
 }
 
+inline void copy_whole_async(Shared<Untyped> to, Global<Untyped> from) { copy_async<16>(to, from, 16); }
+
 inline void copy_commit() { host::machine->copy_commit(); }
 
 template <int Pending>
