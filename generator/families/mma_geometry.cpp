@@ -10,7 +10,7 @@ constexpr int most_warps = 8;   // more would leave each too few registers
 constexpr int instruction_rows = 16;
 constexpr int most_sum_registers = 128;
 constexpr int most_amd_registers = 160;  // for sums, copies in flight and fragments, beside addresses
-constexpr int sum_file_registers = 256;
+constexpr int most_lone_sums = 288;
 constexpr int most_lone_copies = 90;   // with more, dense tiles spill
 constexpr int most_lone_others = 208;  // than sums
 constexpr int most_roomy_registers = 144;
@@ -95,7 +95,7 @@ bool MmaGeometry::leaves_room(Registers needed, int warps) const {
 bool MmaGeometry::fits_alone(Registers needed, int warps) const {
   if (warps > least_warps) return false;
   if (target.architecture == Architecture::gfx1250) return needed.all() <= most_lone_registers;
-  return target.wave_size() == 64 && needed.sums <= sum_file_registers &&
+  return target.wave_size() == 64 && needed.sums <= most_lone_sums &&
          (needed.copies <= most_lone_copies || left.is_sparse) &&
          needed.copies + needed.fragments <= most_lone_others;
 }
