@@ -1,10 +1,22 @@
 // One thread's copies of 16 bytes from global to shared memory, which are started before a slice's products
 // and land after them. Each fills its 16 bytes: `bytes` of them from `from`, and the rest with zeros.
+// The copy engine takes all or none.
 #pragma once
 
 #include "tsm/hardware.h"
 
 namespace tsm {
+
+TSM_FUNCTION Pack<u32, 4> load_part(Global<Untyped> from, int bytes) {
+  u64 low = 0;
+  u64 high = 0;
+  TSM_NO_UNROLL
+  for (int i = bytes - 1; i >= 0; --i) {
+    high = high << 8 | low >> 56;
+    low = low << 8 | load((from + Bytes{i}).as<u8>());
+  }
+  return same_bits<Pack<u32, 4>>(Pack<u64, 2>{{low, high}});
+}
 
 template <int Count, bool HasCopyEngine>
 class Copies;
@@ -36,14 +48,7 @@ class Copies<Count, false> {
       data_[number] = load(from.as<Pack<u32, 4>>());
       return;
     }
-    u64 low = 0;
-    u64 high = 0;
-    TSM_NO_UNROLL
-    for (int i = bytes - 1; i >= 0; --i) {
-      high = high << 8 | low >> 56;
-      low = low << 8 | load((from + Bytes{i}).as<u8>());
-    }
-    data_[number] = same_bits<Pack<u32, 4>>(Pack<u64, 2>{{low, high}});
+    data_[number] = load_part(from, bytes);
   }
 
   TSM_FUNCTION void land() const {

@@ -93,7 +93,7 @@ class DenseReader {
   TSM_FUNCTION void fetch(InFlight& copies, Slice slice, LogicalK k) const {
     const auto window = source_.window(k);
     if constexpr (sizeof(T) >= 4) {
-      if (!source_.is_aligned()) {
+      if (!source_.is_aligned() || (HasCopyEngine && window.length % width != 0)) {
         TSM_NO_UNROLL
         for (int i = thread_index(); i < lines * length; i += Threads) {
           InFlight::copy_one(slice.in_line(i / length, i % length),
@@ -114,6 +114,15 @@ class DenseReader {
       }
       from = opaque(from + window.line_stride * Pieces::pass_lines);
     };
+    if (HasCopyEngine && sizeof(T) < 4 && bytes % 16 != 0 && Pieces::takes_part(0)) {
+      TSM_NO_UNROLL
+      for (int line = Pieces::first_line(); line < lines; line += Pieces::pass_lines) {
+        const Global<T> piece = window.corner + (window.line_stride * line + Elements{along});
+        store(slice.in_line(line, along).template as<Pack<u32, 4>>(),
+              load_part(piece.template as<Untyped>(), line < window.lines ? bytes : 0));
+      }
+      return;
+    }
     if constexpr (Unrolled) {
       TSM_UNROLL
       for (int pass = 0; pass < Pieces::passes; ++pass) start(pass);

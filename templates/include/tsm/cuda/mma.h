@@ -5,7 +5,8 @@
 
 namespace tsm {
 
-// Starts filling `Size` bytes, aligned to that: `bytes` of them from `from`, and the rest with zeros.
+// Starts filling `Size` bytes, aligned to that: from `from`, or with zeros if `bytes` is 0. It takes nothing
+// between, since memcheck counts any read as one of `Size` bytes.
 template <int Size>
 TSM_FUNCTION void copy_async(Shared<Untyped> to, Global<Untyped> from, int bytes) {
   if constexpr (Size == 16) {

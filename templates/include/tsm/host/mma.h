@@ -9,6 +9,8 @@ namespace tsm {
 template <int Size>
 void copy_async(Shared<Untyped> to, Global<Untyped> from, int bytes) {
   static_assert(Size == 4 || Size == 8 || Size == 16);
+  if (bytes % Size != 0)
+    host::machine->fault("a partial copy_async, which memcheck would take for a whole one");
   host::machine->copy_async(to.address, from.address, Size, bytes);
 }
 
