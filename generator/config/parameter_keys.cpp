@@ -16,6 +16,7 @@ std::string tile_feature(const Problem& /*problem*/, const Parameters& chosen) {
            : chosen.tile->m > chosen.tile->n ? "tall tile"
                                              : "wide tile";
   }
+  if (chosen.family == Family::bitmap) return fmt::format("tile of {} rows", chosen.tile->m);
   if (chosen.family == Family::simt) return fmt::format("tile {}x{}", chosen.tile->m, chosen.tile->n);
   return fmt::format("tile of {} rows", chosen.swapped.value() ? chosen.tile->n : chosen.tile->m);
 }
@@ -65,10 +66,12 @@ std::string prefetch_feature(const Problem& /*problem*/, const Parameters& chose
 std::vector<Key<Parameters>> source_keys() {
   return {
       {"Family",
-       "The kind of kernel. `auto` is `wgmma` or `mma`, whichever takes the type",
-       parameter(
-           words<Family>({{Family::wgmma, {"wgmma"}}, {Family::mma, {"mma"}}, {Family::simt, {"simt"}}}),
-           &Parameters::family),
+       "The kind of kernel. `auto` is `wgmma`, `mma` or `bitmap`, whichever takes the type",
+       parameter(words<Family>({{Family::wgmma, {"wgmma"}},
+                                {Family::mma, {"mma"}},
+                                {Family::bitmap, {"bitmap"}},
+                                {Family::simt, {"simt"}}}),
+                 &Parameters::family),
        {"auto", "auto", "auto", "simt"},
        nullptr},
       {"MacroTile",
@@ -135,16 +138,16 @@ std::vector<Key<Parameters>> source_keys() {
 }
 
 Key<Parameters> local_split_key() {
-  return {
-      "LocalSplitU",
-      "Sets of warps in an `mma` block that share each slice's K, and add their sums through shared memory",
-      parameter(integers(1, most_local_splits), &Parameters::local_splits),
-      {"1", "1", "1", "2"},
-      if_unusual(&Parameters::local_splits, "K split in a block"),
-      "LSU",
-      {},
-      {},
-      "1"};
+  return {"LocalSplitU",
+          "Sets of warps in an `mma` or `bitmap` block that share its K, and add their sums through shared "
+          "memory",
+          parameter(integers(1, most_local_splits), &Parameters::local_splits),
+          {"1", "1", "1", "2"},
+          if_unusual(&Parameters::local_splits, "K split in a block"),
+          "LSU",
+          {},
+          {},
+          "1"};
 }
 
 Key<Parameters> data_mover_key() {
@@ -209,7 +212,8 @@ std::vector<Key<Parameters>> launch_keys() {
        {"false"},
        "true"},
       {"EarlyPrefetch",
-       "MiB of A and B that a `wgmma` kernel brings to L2 while the one before it finishes. `auto` is 8 if M "
+       "MiB of A and B that a kernel for `sm_90a` brings to L2 while the one before it finishes. `auto` is 8 "
+       "if M "
        "or N is at most 128, else 4",
        parameter(integers(0, 32), &Parameters::prefetch_mib),
        {"auto", "auto", "0", "16"},

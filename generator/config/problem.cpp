@@ -54,6 +54,21 @@ uint32_t flags_of(const Problem& problem) {
          (problem.scale_ab == ScaleUse::vector ? TSM_SCALE_A_VECTOR | TSM_SCALE_B_VECTOR : 0);
 }
 
+// As packing would find it, with a uniform mask.
+tsm_packed likely_packed(const Problem& problem) {
+  const auto [m, n, k, batch] = problem.shape;
+  const PackedFormat format(m, k, batch);
+  const int kept_percent = 100 - problem.zeros_percent;
+  const i64 lines = PackedFormat::least_packet_lines + tsm::bitmap::most_lines * kept_percent / 100;
+  return {format.bytes(format.packets() * lines),
+          m * k * batch * kept_percent / 100,
+          m,
+          k,
+          batch,
+          static_cast<tsm_type>(problem.stored_a()),
+          static_cast<int>(lines) * tsm::bitmap::line_bytes};
+}
+
 // Gives each operand that the problem uses an address of its own.
 void place_operands(const Problem& problem, tsm_gemm_args& args) {
   u64 allocation = 0;
@@ -95,7 +110,9 @@ ProblemType Problem::type() const {
           sparse,
           stored_b() != input && stored_b() == partner_of(input),
           fast_sums && is_fp8(input),
-          grouped};
+          grouped && !packed,
+          packed,
+          packed ? tenths_of(zeros_percent) : 0};
 }
 
 Matrix Problem::matrix_a() const {
@@ -142,7 +159,8 @@ tsm_gemm_args Problem::arguments() const {
   args.d_type = static_cast<tsm_type>(type().output);
   args.trans_a = operation_of(trans_a, conjugate_a);
   args.trans_b = operation_of(trans_b, conjugate_b);
-  args.sparse = static_cast<tsm_sparsity>(sparse);
+  args.sparse = packed ? TSM_PACKED_A : static_cast<tsm_sparsity>(sparse);
+  if (packed) args.packed = likely_packed(*this);
   args.bias_type = static_cast<tsm_type>(bias_vector().type);
   args.e_type = static_cast<tsm_type>(matrix_e().type);
   args.bias_axis = axis_of(bias);
@@ -163,9 +181,9 @@ std::string Problem::objection() const {
         std::tuple("DataTypeB", stored_b(), types.input_b(), Sparsity::b)}) {
     if (sparse == side ? stored != multiplied : !can_convert(stored, multiplied))
       return fmt::format("DataType {} with {}{} {}", name_of(input),
-                         sparse == side ? "a 2:4 operand of " : "", key, name_of(stored));
+                         sparse == side ? "a sparse operand of " : "", key, name_of(stored));
     if (sparse == side && bias_gradient == (side == Sparsity::a ? GradientOf::a : GradientOf::b))
-      return "BiasGradient of the 2:4 operand";
+      return "BiasGradient of the sparse operand";
   }
   if (std::string objection = types.objection(); !objection.empty()) return objection;
   const auto with_output = [&](const std::string& what) {
@@ -187,14 +205,15 @@ std::string Problem::objection() const {
       (alpha != std::trunc(alpha) || beta != std::trunc(beta))) {
     return with_output("a fraction in DeviceScalars");
   }
+  if (packed && metadata_layout) return "MetadataLayout with unstructured sparsity";
   if (sparse != Sparsity::none && metadata_layout && input == DataType::tf32)
     return "MetadataLayout with tf32 input";
   return {};
 }
 
 std::string Problem::label() const {
-  return fmt::format("{}, {}x{}x{}{}", type().describe(), shape.m, shape.n, shape.k,
-                     shape.batch > 1 ? fmt::format(" x{}", shape.batch) : "");
+  return fmt::format("{}{}, {}x{}x{}{}", type().describe(), packed ? fmt::format(" {} %", zeros_percent) : "",
+                     shape.m, shape.n, shape.k, shape.batch > 1 ? fmt::format(" x{}", shape.batch) : "");
 }
 
 void Problem::validate() const {

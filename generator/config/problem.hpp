@@ -7,6 +7,7 @@ namespace tilesmith {
 enum class VectorUse { none, along_m, along_n };
 enum class ScaleUse { none, scalar, vector };
 enum class GradientOf { none, a, b, d };
+enum class Mask { uniform, uneven, tiles };
 enum class Operands { neither, a, b, both };
 
 // Where a matrix lies, as far as the config says.
@@ -83,6 +84,10 @@ struct Problem {
   std::optional<i64> metadata_layout;
   i64 prune_mode = 0;
   FillModes fill;
+
+  bool packed = false;
+  int zeros_percent = 50;
+  Mask mask = Mask::uniform;
 
   ProblemType type() const;
   DataType stored_a() const { return input_a.value_or(input); }

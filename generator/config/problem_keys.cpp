@@ -40,10 +40,20 @@ Field<Problem> transposes() {
           [](const Problem& problem) { return problem.type().transposes(); }};
 }
 
+Field<Problem> sparsities() {
+  using Kind = std::pair<Sparsity, bool>;
+  const Codec<Kind> codec = words<Kind>({{{Sparsity::none, false}, {"none", "0", "false", "dense"}},
+                                         {{Sparsity::a, false}, {"A", "1", "true"}},
+                                         {{Sparsity::b, false}, {"B", "2"}},
+                                         {{Sparsity::a, true}, {"unstructured"}}});
+  return {codec.legal,
+          [=](std::string_view text) -> Setter<Problem> {
+            return [value = parse_with(codec, text)](Problem& p) { std::tie(p.sparse, p.packed) = value; };
+          },
+          [](const Problem& problem) { return problem.type().sparsity(); }};
+}
+
 std::vector<ProblemKey> type_keys() {
-  const Codec<Sparsity> sparsities = words<Sparsity>({{Sparsity::none, {"none", "0", "false", "dense"}},
-                                                      {Sparsity::a, {"A", "1", "true"}},
-                                                      {Sparsity::b, {"B", "2"}}});
   return {
       {"DataType",
        "The type in which A and B are multiplied. Tensile's letters work too, `f8b8` and `b8f8n` among them",
@@ -92,9 +102,9 @@ std::vector<ProblemKey> type_keys() {
        {"false", "true"},
        when([](const Problem& p) { return p.conjugate_b && is_complex(p.input); }, "conjugated B")},
       {"Sparse",
-       "The operand that is 2:4 along K, or 1:2 for tf32",
-       field(sparsities, &Problem::sparse),
-       {"none", "A", "B"},
+       "The operand that is 2:4 along K, or 1:2 for tf32. `unstructured` is an A with zeros anywhere",
+       sparsities(),
+       {"none", "A", "B", "unstructured"},
        nullptr},
   };
 }
@@ -226,6 +236,19 @@ std::vector<ProblemKey> sparse_keys() {
        field(integers<i64>(0, 6), &Problem::prune_mode),
        {"0"},
        nullptr},
+      {"ZerosPercent",
+       "The share of zeros in the test data of an `unstructured` A. Tuned shapes differ by it, in tens",
+       field(integers(0, 100), &Problem::zeros_percent),
+       {"50", "50", "90"},
+       nullptr},
+      {"ZerosPattern",
+       "Where they lie. `uneven` rows and columns range from empty to twice the mean; `tiles` of 128x128 are "
+       "full or empty",
+       field(
+           words<Mask>({{Mask::uniform, {"uniform"}}, {Mask::uneven, {"uneven"}}, {Mask::tiles, {"tiles"}}}),
+           &Problem::mask),
+       {"uniform", "uneven", "tiles"},
+       when([](const Problem& p) { return p.packed && p.mask == Mask::tiles; }, "full and empty tiles")},
   };
 }
 

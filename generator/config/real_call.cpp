@@ -42,7 +42,7 @@ Division real_division(const Problem& problem, const Parameters& chosen) {
 }
 
 bool shares_launch(const Problem& problem, const Parameters& chosen) {
-  return problem.grouped && chosen.family != Family::simt && copy_bytes(problem) == 0 &&
+  return problem.type().grouped && chosen.family != Family::simt && copy_bytes(problem) == 0 &&
          !real_division(problem, chosen).needs_reduction();
 }
 

@@ -21,6 +21,7 @@ constexpr Rule multiprocessor_cap{"multiprocessor-cap", "a cluster has more bloc
 
 // simt, if the target has no matrix instruction for the type.
 Family tensor_family(const Problem& problem, const Target& target) {
+  if (problem.packed) return Family::bitmap;
   if (target.architecture == Architecture::hopper && suits_wgmma(problem.input) && !is_fnuz(problem.input))
     return Family::wgmma;
   return matrix_instruction(problem.type(), target) ? Family::mma : Family::simt;
@@ -44,12 +45,13 @@ const Rule* broken_launch_rule(const Problem& problem, const Parameters& chosen)
 Parameters plainly(Parameters parameters) {
   if (parameters.ping_pong == false) parameters.ping_pong.reset();
   if (parameters.cluster_splits == 1) parameters.cluster_splits.reset();
-  if (parameters.local_splits == 1 || parameters.family != Family::mma) parameters.local_splits.reset();
+  if (parameters.local_splits == 1 || parameters.family == Family::wgmma || parameters.family == Family::simt)
+    parameters.local_splits.reset();
   if (parameters.moved_operands == 0 || parameters.family != Family::mma) parameters.moved_operands.reset();
   if (parameters.stream_k == false) parameters.stream_k.reset();
   if (parameters.dependent_launch == true) parameters.dependent_launch.reset();
   if (parameters.cache_hints == true) parameters.cache_hints.reset();
-  if (parameters.family != Family::wgmma) parameters.prefetch_mib.reset();
+  if (parameters.family == Family::mma || parameters.family == Family::simt) parameters.prefetch_mib.reset();
   if (parameters.stream_k && !parameters.splits) parameters.splits = 1;
   return parameters;
 }
@@ -59,21 +61,30 @@ int scaled_depth(int depth, DataType input, const Target& target) {
   return depth * (target.architecture == Architecture::hopper ? 2 : 1) / bytes_of(input);
 }
 
+const std::vector<std::string>& searched_values(const Key<Parameters>& key, Family family) {
+  const KernelFamily::Searches& own = family_of({family}).searches();
+  return own.contains(key.name) ? own.at(key.name) : key.search;
+}
+
 // Tries the searched values of the keys that `candidate` leaves out: all, or those that a kernel needs.
 std::vector<Parameters> fill_in(const Parameters& candidate, DataType input, const Target& target,
                                 Search search) {
   static const auto search_axes = [] {
-    std::map<std::string, Grid<Parameters>::Axis> axes;
-    for (const Key<Parameters>& key : parameter_keys()) {
-      for (const std::string& value : key.search) axes[key.name].push_back(key.field.parse(value));
+    std::map<std::pair<Family, std::string>, Grid<Parameters>::Axis> axes;
+    for (const auto& [family, name] : names(Family{})) {
+      for (const Key<Parameters>& key : parameter_keys()) {
+        std::ranges::transform(searched_values(key, family), std::back_inserter(axes[{family, key.name}]),
+                               key.field.parse);
+      }
     }
     return axes;
   }();
   Grid<Parameters> grid;
   for (const Key<Parameters>& key : parameter_keys()) {
+    const Grid<Parameters>::Axis& axis = search_axes.at({candidate.family.value(), key.name});
     const bool is_searched =
-        !key.search.empty() && (search == Search::all || (!key.tag.empty() && key.usual.empty()));
-    if (is_searched && key.field.text(candidate) == "auto") grid.add(search_axes.at(key.name));
+        !axis.empty() && (search == Search::all || (!key.tag.empty() && key.usual.empty()));
+    if (is_searched && key.field.text(candidate) == "auto") grid.add(axis);
   }
   if (!candidate.depth)
     grid.fix([&](Parameters& wanted) { wanted.depth = scaled_depth(*wanted.depth, input, target); });
@@ -211,7 +222,8 @@ std::vector<Case> refined_cases(const Case& finalist, const Target& target) {
   std::vector<Case> cases;
   for (const Key<Parameters>& key : parameter_keys()) {
     if (key.name == "MacroTile" || key.field.text(finalist.asked) != "auto") continue;
-    for (const std::string& value : key.refine.empty() ? key.search : key.refine) {
+    for (const std::string& value :
+         key.refine.empty() ? searched_values(key, *finalist.parameters.family) : key.refine) {
       Parameters changed = finalist.parameters;
       key.field.parse(value)(changed);
       if (key.name == "DepthU") changed.depth = scaled_depth(*changed.depth, finalist.problem.input, target);

@@ -8,15 +8,21 @@
 
 namespace tilesmith {
 
+const KernelFamily::Searches& KernelFamily::searches() const {
+  static const Searches none;
+  return none;
+}
+
 const KernelFamily& family_of(const Parameters& chosen) {
   const Family family = chosen.family.value();
+  if (family == Family::bitmap) return bitmap_family();
   return family == Family::wgmma ? wgmma_family() : family == Family::mma ? mma_family() : simt_family();
 }
 
 std::string kernel_name(const ProblemType& type, const Parameters& chosen) {
   const ProblemType seen = chosen.family == Family::simt ? type.elements() : type.as_stored();
   std::string layout = chosen.family == Family::simt ? "XX" : seen.transposes();
-  if (type.sparse != Sparsity::none) layout[type.sparse == Sparsity::a ? 0 : 1] = 'S';
+  if (type.sparse != Sparsity::none) layout[type.sparse == Sparsity::a ? 0 : 1] = type.packed ? 'U' : 'S';
   std::string name =
       fmt::format("{}_{}_{}_{}{}{}", name_of(chosen.family.value()), type.inputs(), name_of(type.output),
                   layout, seen.fast_sums ? "_FAST" : "", seen.grouped ? "_GROUPED" : "");

@@ -1,6 +1,7 @@
 // A family of kernels: the rules that accept a candidate, and the arithmetic that derives the rest.
 #pragma once
 
+#include <map>
 #include <span>
 
 #include "generator/config/parameters.hpp"
@@ -37,17 +38,22 @@ class KernelFamily {
   virtual Tiling tiling(const ProblemType& type, const Parameters& chosen) const = 0;
   virtual KernelPlan plan(const ProblemType& type, const Parameters& chosen, const Target& target) const = 0;
 
+  // By key, the values that stand in for its searched ones.
+  using Searches = std::map<std::string, std::vector<std::string>>;
+  virtual const Searches& searches() const;
+
  protected:
   ~KernelFamily() = default;
 };
 
 const KernelFamily& wgmma_family();
 const KernelFamily& mma_family();
+const KernelFamily& bitmap_family();
 const KernelFamily& simt_family();
 const KernelFamily& family_of(const Parameters& chosen);
 
 // family_input_output_layout, FAST and GROUPED if they apply, then each parameter's tag and value. In the
-// layout, S is a 2:4 operand and X one of any transpose.
+// layout, S is a 2:4 operand, U an unstructured one, and X one of any transpose.
 std::string kernel_name(const ProblemType& type, const Parameters& chosen);
 
 // The entry of `legal`, which ascends, whose ratio to `wanted` is nearest to 1.

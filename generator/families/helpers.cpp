@@ -8,7 +8,8 @@ std::vector<Helper> helpers_for(const ProblemType& type) {
   std::vector<Helper> helpers{Helper::reduce, Helper::clear, Helper::sum_rows};
   if (is_narrow_float(type.input)) helpers.push_back(Helper::convert);
   if (suits_wgmma(type.input)) helpers.push_back(Helper::realign);
-  if (type.sparse != Sparsity::none)
+  if (type.packed) helpers.insert(helpers.end(), {Helper::pack, Helper::inspect_packed, Helper::unpack});
+  if (type.is_24())
     helpers.insert(helpers.end(), {Helper::compress24, Helper::decompress24, Helper::prune24});
   return helpers;
 }
@@ -27,15 +28,22 @@ KernelPlan helper_plan(Helper helper, const ProblemType& type) {
         (layout.band_values(stored({k_multiple})) + layout.band_metadata({k_multiple})).value);
     if (layout.value_bytes <= 2) plan.kernel.shared_bytes += band_rows * k_multiple * layout.value_bytes;
   }
-  plan.template_file = name_of(helper == Helper::convert ? Helper::realign : helper) + ".cu.j2";
+  if (helper == Helper::pack || helper == Helper::inspect_packed) plan.kernel.threads = tsm::bitmap::strands;
+  if (helper == Helper::pack) {
+    using namespace tsm::bitmap;
+    plan.kernel.shared_bytes = packet_side * (packet_side + 8) * 2 + 2 * strands * 4;
+  }
+  const bool expands = helper == Helper::decompress24 || helper == Helper::unpack;
+  plan.template_file =
+      (expands ? "expand" : name_of(helper == Helper::convert ? Helper::realign : helper)) + ".cu.j2";
   plan.values = fmt::format(
-      R"({{"name": "{}", "threads": {}, "input": "{}", "sum": "{}", "output": "{}", "bits": "u{}", "encoding": "{}", "converts": {}}})",
+      R"({{"name": "{}", "threads": {}, "input": "{}", "sum": "{}", "output": "{}", "bits": "u{}", "encoding": "{}", "converts": {}, "operand": "{}"}})",
       plan.kernel.name, plan.kernel.threads, name_of(type.input), name_of(sum_type(type.input)),
       name_of(type.output), 8 * bytes_of(type.input),
       type.input == DataType::i8 ? "integer"
       : is_fnuz(type.input)      ? "fnuz"
                                  : "floating",
-      helper == Helper::convert);
+      helper == Helper::convert, helper == Helper::unpack ? "BitmapOperand" : "Sparse24Operand");
   return plan;
 }
 

@@ -42,8 +42,11 @@ class SimtFamily final : public KernelFamily {
     // Padded by one run, so that threads which walk along K write to different banks.
     const Extent pitch{tile.m + tsm::run_length, tile.n + tsm::run_length};
     const auto operand = [&](Sparsity side, DataType element, int line) {
-      return nlohmann::json{
-          {"type", name_of(element)}, {"pitch", line}, {"form", type.sparse == side ? "sparse" : "stored"}};
+      return nlohmann::json{{"type", name_of(element)},
+                            {"pitch", line},
+                            {"form", type.sparse != side ? "stored"
+                                     : type.packed       ? "bitmap"
+                                                         : "sparse"}};
     };
 
     KernelPlan plan;

@@ -4,6 +4,7 @@
 #include "runtime/core/c_guard.hpp"
 #include "runtime/core/gemm.hpp"
 #include "runtime/core/grouped_gemm.hpp"
+#include "runtime/core/packing.hpp"
 #include "runtime/core/sparse24.hpp"
 
 using namespace tilesmith;
@@ -116,6 +117,33 @@ tsm_status tsm_import24(tsm_library* library, const tsm_sparse24_matrix* matrix,
     Sparse24Matrix(matrix).import_tensile(opened(library), values, metadata, metadata_layout, compressed,
                                           bytes, stream);
   });
+}
+
+tsm_status tsm_packed_size(tsm_library* library, const tsm_weights* weights, const void* dense, size_t* bytes,
+                           void* stream) {
+  return guarded(
+      [&] { required(bytes, "bytes") = Weights(weights).packed_bytes(opened(library), dense, stream); });
+}
+
+tsm_status tsm_pack(tsm_library* library, const tsm_weights* weights, const void* dense, void* buffer,
+                    size_t bytes, tsm_packed* packed, void* stream) {
+  return guarded([&] {
+    required(packed, "packed") = {};
+    *packed = Weights(weights).pack(opened(library), dense, buffer, bytes, stream);
+  });
+}
+
+tsm_status tsm_inspect_packed(tsm_library* library, const void* buffer, size_t bytes, tsm_packed* packed,
+                              void* stream) {
+  return guarded([&] {
+    required(packed, "packed") = {};
+    *packed = inspect_packed(opened(library), buffer, bytes, stream);
+  });
+}
+
+tsm_status tsm_unpack(tsm_library* library, const tsm_weights* weights, const void* buffer, size_t bytes,
+                      void* dense, void* stream) {
+  return guarded([&] { Weights(weights).unpack(opened(library), buffer, bytes, dense, stream); });
 }
 
 tsm_status tsm_malloc(tsm_library* library, size_t bytes, void** memory) {

@@ -38,7 +38,8 @@ void CallLog::write(const GemmCall& call) const {
   if (call.b.type != type.input) word("DataTypeB", name_of(call.b.type));
   word("DestDataType", name_of(type.output));
   word("Transpose", type.transposes());
-  if (type.sparse != Sparsity::none) word("Sparse", name_of(type.sparse));
+  if (type.sparse != Sparsity::none) word("Sparse", type.sparsity());
+  if (type.packed) number("ZerosPercent", i64{10} * type.zero_tenths);
   if (type.fast_sums) word("FastAccumulation", "true");
   if (call.d.pointers != 0) word("StridedBatched", "false");
   if (type.sparse != Sparsity::a) storage("Lda", "A", call.a);

@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "runtime/core/bitmap_cost.hpp"
+
 namespace tilesmith {
 namespace {
 
@@ -14,6 +16,7 @@ double real(i64 value) { return static_cast<double>(value); }
 
 double bytes_per_element(const ProblemType& type, Sparsity compressed_if) {
   const double bytes = bytes_of(type.input);
+  if (type.packed && compressed_if == Sparsity::a) return usual_packed_bytes;
   return type.sparse == compressed_if ? bytes / 2 + (bytes == 4 ? 0.25 : 0.125) : bytes;
 }
 
@@ -28,6 +31,7 @@ double cycles_per_slice(const Tiling& tiling, const CostConstants& constants) {
   const ProblemType& type = tiling.type;
   const double products = real(tiling.tile.area()) * tiling.depth * (is_complex(type.input) ? 4 : 1);
   if (tiling.family == Family::simt) return products / simt_products_per_cycle;
+  if (tiling.family == Family::bitmap) return bitmap_slice_cycles(tiling);
 
   const double a_bytes = tiling.tile.m * tiling.depth * bytes_per_element(type, Sparsity::a);
   const double b_bytes = tiling.tile.n * tiling.depth * bytes_per_element(type, Sparsity::b);
@@ -55,8 +59,8 @@ double cycles_per_slice(const Tiling& tiling, const CostConstants& constants) {
 
 // Larger tiles leave no registers for it.
 bool holds_output(const Tiling& tiling) {
-  return tiling.d_box.inner != 0 && !tiling.ping_pong && !tiling.type.grouped &&
-         tiling.tile.area() <= 128 * 256;
+  return tiling.family == Family::wgmma && tiling.d_box.inner != 0 && !tiling.ping_pong &&
+         !tiling.type.grouped && tiling.tile.area() <= 128 * 256;
 }
 
 // A cluster stays inside one group of 16 or 18 multiprocessors, so clusters of over 2 leave some idle.

@@ -23,7 +23,10 @@ void reduce(const Library& library, const Enqueue& enqueue, const GemmCall& call
   const int most_ways = std::min(16, library.table().kernels[kernel].threads);
   int ways = 1;
   while (ways < most_ways && ways * 4 < slots && ways * runs < busy_threads) ways *= 2;
-  enqueue.over(kernel, runs * ways, product.schedule, product.epilogue, product.partials, runs, ways);
+  // A bitmap kernel fills its multiprocessor, so the next one can only set itself up under this.
+  const bool is_eager = call.type.packed;
+  enqueue.over(kernel, runs * ways, product.schedule, product.epilogue, product.partials, runs, ways,
+               is_eager);
 }
 
 }  // namespace

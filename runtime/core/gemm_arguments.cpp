@@ -42,7 +42,7 @@ void require_convertible(const char* name, DataType stored, DataType multiplied,
   if (is_sparse ? stored == multiplied : can_convert(stored, multiplied)) return;
   throw Error(TSM_NOT_SUPPORTED, std::string(name) + " is " + name_of(stored) +
                                      ", which cannot be multiplied as " + name_of(multiplied) +
-                                     (is_sparse ? " in a 2:4 operand" : ""));
+                                     (is_sparse ? " in a sparse operand" : ""));
 }
 
 ProblemType type_of(const tsm_gemm_args& args) {
@@ -51,7 +51,9 @@ ProblemType type_of(const tsm_gemm_args& args) {
   const DataType b = checked_type("b_type", args.b_type);
   ProblemType type{math_type_of(args, a, b), checked_type("d_type", args.d_type),
                    is_transposed("trans_a", args.trans_a), is_transposed("trans_b", args.trans_b),
-                   checked<Sparsity>("sparse", args.sparse, TSM_DENSE, TSM_SPARSE_B)};
+                   checked<Sparsity>("sparse", args.sparse, TSM_DENSE, TSM_PACKED_A)};
+  type.packed = args.sparse == TSM_PACKED_A;
+  if (type.packed) type.sparse = Sparsity::a;
   type.mixed = b != type.input && b == partner_of(type.input);
   type.fast_sums = is_fp8(type.input) && (args.flags & TSM_FAST_ACCUMULATION) != 0;
   require_convertible("a_type", a, type.input, type.sparse == Sparsity::a);
@@ -151,9 +153,27 @@ void GemmCall::read_operands(const tsm_gemm_args& args) {
 
   const Matrix& matrix = type.sparse == Sparsity::a ? a : b;
   require_aligned("the compressed operand", matrix.address, 16);
+  if (type.packed) return read_packed(args.packed);
   const Sparse24Format format(matrix.type, matrix.outer, k, matrix.is_shared_by_batches() ? 1 : batch);
   compressed = format.at(matrix.address);
   compressed_bytes = format.bytes();
+}
+
+void GemmCall::read_packed(const tsm_packed& held) {
+  if (held.bytes == 0) refuse_argument("packed is empty: tsm_pack or tsm_inspect_packed fills it in");
+  const bool has_batches = a.is_shared_by_batches() ? held.batch >= 1 : held.batch >= shape.batch;
+  if (static_cast<DataType>(held.type) != a.type || held.m != shape.m || held.k != shape.k ||
+      (shape.batch > 0 && !has_batches)) {
+    refuse_argument("a holds other weights than the call needs: " + describe(held));
+  }
+  require_range("packed.batch", held.batch, 0, largest_size);
+  const PackedFormat format(held.m, held.k, held.batch);
+  if (!format.admits(held)) refuse_argument("packed gives no possible size of these weights");
+  packed = format.at(a.address, held);
+  if (a.is_shared_by_batches()) packed.batch_packets = 0;
+  compressed_bytes = held.bytes;
+  const double elements = std::max(1.0, Shape{held.m, 1, held.k, held.batch}.multiply_adds());
+  type.zero_tenths = tenths_of(100 * std::clamp(1 - static_cast<double>(held.nonzeros) / elements, 0.0, 1.0));
 }
 
 void GemmCall::read_outputs(const tsm_gemm_args& args) {
@@ -220,7 +240,7 @@ void GemmCall::read_gradient(const tsm_gemm_args& args) {
   if (is_complex(type.output)) throw Error(TSM_NOT_SUPPORTED, "bias_gradient with complex output");
   if (type.sparse == (gradient_of == TSM_OPERAND_A ? Sparsity::a : Sparsity::b) &&
       gradient_of != TSM_OPERAND_D)
-    throw Error(TSM_NOT_SUPPORTED, "bias_gradient_of names the 2:4 operand");
+    throw Error(TSM_NOT_SUPPORTED, "bias_gradient_of names the sparse operand");
   const i64 length = gradient_of == TSM_OPERAND_B ? shape.n : shape.m;
   gradient = {address_of(args.bias_gradient),
               checked_side_type("bias_type", args.bias_type, type.output),

@@ -38,6 +38,7 @@ GemmCall GemmCall::part(const Shape& start, const Shape& size) const {
   if (type.sparse != Sparsity::b) part.b = type.b_k_major() ? b.block(k, n, batch) : b.block(n, k, batch);
   part.compressed.values = compressed.values + compressed.batch_stride * start.batch;
   part.compressed.metadata = compressed.metadata + compressed.batch_stride * start.batch;
+  part.packed.first_batch += start.batch;
   for (Matrix* matrix : {&part.c, &part.d, &part.e}) *matrix = matrix->block(m, n, batch);
   const auto cut = [&](Vector& vector) {
     vector.values = vector.values.block(vector.axis == tsm::Axis::m ? m : n, {0, 1}, batch);

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "runtime/core/matrix.hpp"
+#include "runtime/core/packed_format.hpp"
 #include "runtime/core/sparse24_format.hpp"
 #include "runtime/core/work_plan.hpp"
 
@@ -35,7 +36,7 @@ struct GemmCall {
   tsm::Epilogue epilogue() const;
 
   // The call that computes a block of D, from `start` and of at most `size`. K stays whole, and so do the
-  // rows of a 2:4 operand.
+  // rows of a sparse operand.
   GemmCall part(const Shape& start, const Shape& size) const;
 
   // The memory of A, B, D and C, where they are strided.
@@ -52,6 +53,7 @@ struct GemmCall {
   Matrix d;
   Matrix e;
   tsm::Sparse24Operand compressed{};  // the operand that `type.sparse` names
+  tsm::BitmapOperand packed{};        // or this, if `type.packed`
   u64 compressed_bytes = 0;
   Matrix gradient;  // of the bias: one column for each batch
   tsm_operand gradient_of = TSM_OPERAND_D;
@@ -70,6 +72,7 @@ struct GemmCall {
   bool has_fused_terms() const;
 
   void read_operands(const tsm_gemm_args& args);
+  void read_packed(const tsm_packed& held);
   void read_outputs(const tsm_gemm_args& args);
   void read_epilogue(const tsm_gemm_args& args);
   void read_gradient(const tsm_gemm_args& args);

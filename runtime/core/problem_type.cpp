@@ -56,9 +56,18 @@ ProblemType ProblemType::as_stored() const {
   return stored;
 }
 
+ProblemType ProblemType::of_kernel() const {
+  ProblemType stored = as_stored();
+  stored.zero_tenths = 0;
+  return stored;
+}
+
 std::string ProblemType::describe() const {
   return name_of(input) + (mixed ? " x " + name_of(input_b()) : "") + " to " + name_of(output) + ", " +
-         transposes() + (sparse == Sparsity::none ? "" : ", 2:4 " + name_of(sparse));
+         transposes() +
+         (packed                     ? ", unstructured"
+          : sparse == Sparsity::none ? ""
+                                     : ", 2:4 " + name_of(sparse));
 }
 
 std::string ProblemType::objection() const {
@@ -67,6 +76,7 @@ std::string ProblemType::objection() const {
   if (std::ranges::find(outputs, output) == outputs.end()) {
     return name_of(input) + " input with " + name_of(output) + " output (it takes " + list_of(outputs) + ")";
   }
+  if (packed && bytes_of(input) != 2) return "unstructured sparsity with " + name_of(input) + " input";
   if (sparse != Sparsity::none && !suits_wgmma(input))
     return "2:4 sparsity with " + name_of(input) + " input";
   return {};

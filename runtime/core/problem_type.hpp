@@ -67,6 +67,8 @@ struct ProblemType {
   bool mixed = false;      // B has the other 8-bit float type
   bool fast_sums = false;  // sums of 8-bit floats need not be promoted
   bool grouped = false;    // several products share a launch
+  bool packed = false;     // the sparse operand is A, and unstructured
+  int zero_tenths = 0;     // of its elements. Tuned shapes differ by them, but kernels do not
 
   DataType input_b() const { return mixed ? partner_of(input) : input; }
   bool a_k_major() const { return trans_a || sparse == Sparsity::a; }
@@ -76,8 +78,13 @@ struct ProblemType {
   // only 16-bit types, so its other operands are first copied K-major.
   ProblemType as_stored() const;
 
+  ProblemType of_kernel() const;  // the same, at any share of zeros
+
   // Without what only some families care about.
-  ProblemType elements() const { return {input, output, false, false, sparse, mixed}; }
+  ProblemType elements() const { return {input, output, false, false, sparse, mixed, false, false, packed}; }
+
+  bool is_24() const { return sparse != Sparsity::none && !packed; }
+  std::string sparsity() const { return packed ? "unstructured" : name_of(sparse); }
 
   std::string transposes() const { return {trans_a ? 'T' : 'N', trans_b ? 'T' : 'N'}; }
   std::string inputs() const { return name_of(input) + (mixed ? name_of(input_b()) : ""); }
@@ -88,5 +95,7 @@ struct ProblemType {
 
   auto operator<=>(const ProblemType&) const = default;
 };
+
+constexpr int tenths_of(double percent) { return static_cast<int>(percent + 5) / 10; }
 
 }  // namespace tilesmith

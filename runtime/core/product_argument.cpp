@@ -8,10 +8,11 @@ namespace {
 tsm::Operand operand_argument(Device& device, const GemmCall& call, const Tiling& tiling, Sparsity side) {
   const bool is_a = side == Sparsity::a;
   const Matrix& matrix = is_a ? call.a : call.b;
+  if (call.type.packed && is_a) return {.bitmap = call.packed};
   if (call.type.sparse == side) return {.sparse = call.compressed};
   const bool k_major = is_a ? call.type.a_k_major() : call.type.b_k_major();
   if (tiling.family == Family::simt) return {.stored = matrix.as_stored(k_major)};
-  if (tiling.family == Family::mma) return {.dense = matrix.as_operand(k_major)};
+  if (tiling.b_box.inner == 0) return {.dense = matrix.as_operand(k_major)};
   return {.tiled = {device.encode(matrix.as_tensor(is_a ? tiling.a_box : tiling.b_box)),
                     matrix.is_shared_by_batches() ? 0 : 1}};
 }

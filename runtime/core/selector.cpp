@@ -68,16 +68,21 @@ Selector::Selector(const Table& table, int multiprocessors)
 }
 
 std::span<const Solution> Selector::solutions_for(const ProblemType& type) const {
-  const auto found = solutions_.find(type.as_stored());
+  const auto found = solutions_.find(type.of_kernel());
   return found != solutions_.end() ? std::span(found->second) : std::span<const Solution>();
 }
 
 const Solution* Selector::tuned_for(const GemmCall& call) const {
   auto entry = std::ranges::lower_bound(tuned_, call.shape, {}, &TunedShape::shape);
+  const auto distance = [&](const TunedShape* to) {
+    return std::abs(to->type.zero_tenths - call.type.zero_tenths);
+  };
+  const TunedShape* nearest = nullptr;
   for (; entry != tuned_.end() && (*entry)->shape == call.shape; ++entry) {
-    if ((*entry)->type == call.type.as_stored()) return &(*entry)->solution;
+    if ((*entry)->type.of_kernel() != call.type.of_kernel()) continue;
+    if (nearest == nullptr || distance(*entry) < distance(nearest)) nearest = *entry;
   }
-  return nullptr;
+  return nearest != nullptr ? &nearest->solution : nullptr;
 }
 
 const char* Selector::obstacle(const Solution& solution, const GemmCall& call, u64 copy_bytes) const {

@@ -24,7 +24,7 @@ class Sparse24Matrix {
   i64 group_k() const { return tsm::sparse24::Layout{bytes_of(type())}.group().value; }
   i64 groups() const { return matrix_.rows * ceil_div(matrix_.k, group_k()) * matrix_.batch; }
   bool k_major() const { return (matrix_.operand == TSM_SPARSE_A) == is_transposed("trans", matrix_.trans); }
-  tsm::Sparse24Source source(const Matrix& elements, const tsm::DenseOperand& metadata = {}) const {
+  tsm::SparseSource source(const Matrix& elements, const tsm::DenseOperand& metadata = {}) const {
     return {elements.as_operand(k_major()), metadata, matrix_.rows, {matrix_.k}, matrix_.batch};
   }
   Sparse24Format format() const { return {type(), matrix_.rows, matrix_.k, matrix_.batch}; }

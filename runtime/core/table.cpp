@@ -50,9 +50,10 @@ std::string inner_path(const Json& json) {
 }
 
 Json encode(const ProblemType& type) {
-  return {{"input", name_of(type.input)}, {"output", name_of(type.output)}, {"trans_a", type.trans_a},
-          {"trans_b", type.trans_b},      {"sparse", name_of(type.sparse)}, {"mixed", type.mixed},
-          {"fast_sums", type.fast_sums},  {"grouped", type.grouped}};
+  return {{"input", name_of(type.input)},   {"output", name_of(type.output)}, {"trans_a", type.trans_a},
+          {"trans_b", type.trans_b},        {"sparse", name_of(type.sparse)}, {"mixed", type.mixed},
+          {"fast_sums", type.fast_sums},    {"grouped", type.grouped},        {"packed", type.packed},
+          {"zero_tenths", type.zero_tenths}};
 }
 
 ProblemType decode_type(const Json& json) {
@@ -63,7 +64,9 @@ ProblemType decode_type(const Json& json) {
           named<Sparsity>(json.at("sparse")),
           json.at("mixed"),
           json.at("fast_sums"),
-          json.at("grouped")};
+          json.at("grouped"),
+          json.at("packed"),
+          bounded(json.at("zero_tenths"), 0, 10)};
 }
 
 Json encode(const Kernel& kernel) {
@@ -84,7 +87,8 @@ Json encode(const Kernel& kernel) {
                  {"d_box", {tiling->d_box.inner, tiling->d_box.outer}},
                  {"cluster_splits", tiling->cluster_splits},
                  {"ping_pong", tiling->ping_pong},
-                 {"pace", tiling->pace}});
+                 {"pace", tiling->pace},
+                 {"local_splits", tiling->local_splits}});
   }
   return json;
 }
@@ -111,7 +115,8 @@ Kernel decode_kernel(const Json& json) {
                            pair_from<Box>(json.at("d_box"), 0),
                            bounded(json.at("cluster_splits"), 1, 16),
                            json.at("ping_pong"),
-                           positive(json.at("pace"))};
+                           positive(json.at("pace")),
+                           bounded(json.at("local_splits"), 1, 64)};
   }
   return kernel;
 }

@@ -27,7 +27,8 @@ struct Tiling {
   Box d_box;               // empty when D is never stored in bulk
   int cluster_splits = 1;  // blocks of a cluster that share one tile's K
   bool ping_pong = false;
-  double pace = 1;  // how long its slices really take, over what the cost model derives
+  double pace = 1;       // how long its slices really take, over what the cost model derives
+  int local_splits = 1;  // warpgroups of a bitmap kernel that share one band's K
 
   // Operands that are not aligned to 16 bytes, or not as stored, must first be copied.
   bool needs_alignment() const { return family != Family::simt && suits_wgmma(type.input); }
@@ -37,7 +38,7 @@ struct Tiling {
   // A kernel that promotes its sums also serves a call that need not, and a grouped one a single product.
   bool serves(const ProblemType& problem) const {
     if (family == Family::simt) return type == problem.elements();
-    ProblemType relaxed = problem.as_stored();
+    ProblemType relaxed = problem.of_kernel();
     relaxed.fast_sums = relaxed.fast_sums && type.fast_sums;
     relaxed.grouped = relaxed.grouped || type.grouped;
     return type == relaxed;
@@ -94,9 +95,21 @@ struct Table {
 };
 
 // The kernels that are not GEMMs.
-enum class Helper { reduce, clear, realign, convert, sum_rows, compress24, decompress24, prune24 };
+enum class Helper {
+  reduce,
+  clear,
+  realign,
+  convert,
+  sum_rows,
+  compress24,
+  decompress24,
+  prune24,
+  pack,
+  inspect_packed,
+  unpack
+};
 
-constexpr Names<Helper, 8> names(Helper /*tag*/) {
+constexpr Names<Helper, 11> names(Helper /*tag*/) {
   return {{{Helper::reduce, "reduce"},
            {Helper::clear, "clear"},
            {Helper::realign, "realign"},
@@ -104,7 +117,10 @@ constexpr Names<Helper, 8> names(Helper /*tag*/) {
            {Helper::sum_rows, "sum_rows"},
            {Helper::compress24, "compress24"},
            {Helper::decompress24, "decompress24"},
-           {Helper::prune24, "prune24"}}};
+           {Helper::prune24, "prune24"},
+           {Helper::pack, "pack"},
+           {Helper::inspect_packed, "inspect_packed"},
+           {Helper::unpack, "unpack"}}};
 }
 
 // Types that a helper treats alike share one kernel.

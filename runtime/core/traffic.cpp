@@ -31,6 +31,7 @@ TrafficPlan plan_traffic(const GemmCall& call, const Tiling& tiling, const Solut
   const int a_sharers = std::bit_floor<unsigned>(std::clamp(clusters / tiles_m, band, schedule.tiles_n));
   const int b_sharers = std::bit_floor<unsigned>(std::clamp(clusters / band, 1, tiles_m));
   const auto slice_bytes = [&](int rows, Sparsity side) {
+    if (call.type.packed && side == Sparsity::a) return static_cast<int>(call.packed.packet_lines) * rows;
     return rows * tiling.depth * bytes_of(call.type.input) / (call.type.sparse == side ? 2 : 1);
   };
   const i64 wave_bytes = i64{clusters} * tiling.cluster_splits *
@@ -41,7 +42,10 @@ TrafficPlan plan_traffic(const GemmCall& call, const Tiling& tiling, const Solut
   // An operand passes once if all the tiles that need a part of it run side by side.
   const bool a_once = band == schedule.tiles_n;
   const bool b_once = i64{tiles_m} * band <= resident_clusters;
-  return {{hint_for(call.a, a_once && solution.cache_hints), a_sharers, call.a.is_constant},
+  Matrix a = call.a;
+  if (call.type.packed) a = {.inner = static_cast<i64>(call.compressed_bytes / 2), .outer = 1, .batch = 1};
+  return {{hint_for(a, a_once && solution.cache_hints && (call.a.batch == 1 || call.a.stride != 0)),
+           a_sharers, call.a.is_constant},
           {hint_for(call.b, b_once && solution.cache_hints), b_sharers, call.b.is_constant},
           static_cast<int>(early_slices)};
 }

@@ -22,7 +22,7 @@ using tsm::u64;
 using DataType = tsm::ElementType;
 
 enum class Sparsity { none = TSM_DENSE, a = TSM_SPARSE_A, b = TSM_SPARSE_B };
-enum class Family { wgmma, mma, simt };
+enum class Family { wgmma, mma, bitmap, simt };
 
 template <class Enum, std::size_t Count>
 using Names = std::array<std::pair<Enum, std::string_view>, Count>;
@@ -46,8 +46,9 @@ constexpr Names<DataType, 13> names(DataType /*tag*/) {
 constexpr Names<Sparsity, 3> names(Sparsity /*tag*/) {
   return {{{Sparsity::none, "none"}, {Sparsity::a, "A"}, {Sparsity::b, "B"}}};
 }
-constexpr Names<Family, 3> names(Family /*tag*/) {
-  return {{{Family::wgmma, "wgmma"}, {Family::mma, "mma"}, {Family::simt, "simt"}}};
+constexpr Names<Family, 4> names(Family /*tag*/) {
+  return {
+      {{Family::wgmma, "wgmma"}, {Family::mma, "mma"}, {Family::bitmap, "bitmap"}, {Family::simt, "simt"}}};
 }
 
 constexpr Names<tsm::Activation, 11> names(tsm::Activation /*tag*/) {

@@ -146,6 +146,10 @@ void bind_gemm(nb::module_& module, nb::class_<Library>& library) {
     self.activation_args[0] = p0;
     self.activation_args[1] = p1;
   });
+  bound.def("describe_packed", [](Struct& self, std::int64_t bytes, std::int64_t nonzeros, std::int64_t m,
+                                  std::int64_t k, std::int64_t batch, tsm_type type, int largest) {
+    self.packed = {bytes, nonzeros, m, k, batch, type, largest};
+  });
 
   library
       .def("supports",
@@ -203,6 +207,52 @@ void bind_sparse24(nb::module_& module, nb::class_<Library>& library) {
           WithoutGil());
 }
 
+Extents fields_of(const tsm_packed& packed) {
+  return {packed.bytes, packed.nonzeros,      packed.m, packed.k, packed.batch,
+          packed.type,  packed.largest_packet};
+}
+
+void bind_packing(nb::module_& module, nb::class_<Library>& library) {
+  using Struct = tsm_weights;
+  nb::class_<Struct>(module, "Weights")
+      .def("__init__",
+           [](Struct* self, tsm_type type, std::int64_t m, std::int64_t k, tsm_transpose trans,
+              std::int64_t ld) { new (self) Struct{sizeof(Struct), m, k, 1, ld, 0, type, trans}; });
+  library
+      .def(
+          "packed_size",
+          [](const Library& self, const Struct& weights, Address dense, Address stream) {
+            std::size_t bytes = 0;
+            require(tsm_packed_size(self, &weights, at(dense), &bytes, at(stream)));
+            return bytes;
+          },
+          WithoutGil())
+      .def(
+          "pack",
+          [](const Library& self, const Struct& weights, Address dense, Address buffer, std::size_t bytes,
+             Address stream) {
+            tsm_packed packed{};
+            require(tsm_pack(self, &weights, at(dense), at(buffer), bytes, &packed, at(stream)));
+            return fields_of(packed);
+          },
+          WithoutGil())
+      .def(
+          "inspect_packed",
+          [](const Library& self, Address buffer, std::size_t bytes, Address stream) {
+            tsm_packed packed{};
+            require(tsm_inspect_packed(self, at(buffer), bytes, &packed, at(stream)));
+            return fields_of(packed);
+          },
+          WithoutGil())
+      .def(
+          "unpack",
+          [](const Library& self, const Struct& weights, Address buffer, std::size_t bytes, Address dense,
+             Address stream) {
+            require(tsm_unpack(self, &weights, at(buffer), bytes, at(dense), at(stream)));
+          },
+          WithoutGil());
+}
+
 void bind_csr(nb::module_& module) {
   using Struct = tsm_matrix;
   nb::class_<Struct> bound(module, "Matrix");
@@ -247,5 +297,6 @@ NB_MODULE(_native, module) {  // NOLINT(performance-unnecessary-value-param)
   bind_memory(module);
   bind_gemm(module, library);
   bind_sparse24(module, library);
+  bind_packing(module, library);
   bind_csr(module);
 }

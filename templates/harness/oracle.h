@@ -24,12 +24,28 @@ TSM_FUNCTION u64 scramble(u64 x) {
   return x ^ (x >> 31);
 }
 
+enum class Mask : int { uniform, uneven, tiles };
+
 struct Fill {
   View to;
   u64 seed;
-  int largest;     // integers up to this magnitude; 0 for the normal distribution
-  int prune_mode;  // Tensile's PruneSparseMode; negative for a dense matrix
-  int pattern;     // Tensile's DataInitType, which then stands in for `largest`; negative for none
+  int largest;            // integers up to this magnitude; 0 for the normal distribution
+  int prune_mode;         // Tensile's PruneSparseMode; negative for a dense matrix
+  int pattern;            // Tensile's DataInitType, which then stands in for `largest`; negative for none
+  int zeros_percent = 0;  // of an unstructured matrix
+  Mask mask = Mask::uniform;
+
+  // An uneven mask has rows and columns from empty to twice the mean, as pruning by magnitude leaves.
+  TSM_FUNCTION bool is_masked(u64 row_seed, Position p) const {
+    if (zeros_percent == 0) return false;
+    if (mask == Mask::tiles)
+      return (p.row / 128 * 53 + p.column / 128 * 61 + p.batch * 37) % 100 < zeros_percent;
+    const auto share = [](u64 random) { return static_cast<double>(random >> 11) * 0x1p-53; };
+    const auto weight = [&](u64 random) { return greater(0.0, 2.125 * share(random) - 0.0625); };
+    const double unevenness =
+        mask == Mask::uneven ? weight(scramble(~row_seed)) * weight(scramble(~seed + p.column)) : 1;
+    return share(scramble(~row_seed + 1 + p.column)) >= unevenness * (100 - zeros_percent) / 100;
+  }
 
   // Serial numbers wrap around within the range of every type, and angles after 113 turns.
   TSM_FUNCTION double patterned(Position p, u64 random) const {
@@ -78,7 +94,7 @@ struct Fill {
       const double value = pattern >= 0   ? patterned(p, random)
                            : largest == 0 ? normal(random)
                                           : static_cast<int>(random % (2 * largest + 1)) - largest;
-      to.set(p, is_pruned(row_seed, p.column) ? 0 : value, part);
+      to.set(p, is_pruned(row_seed, p.column) || is_masked(row_seed, p) ? 0 : value, part);
     }
     return 0;
   }

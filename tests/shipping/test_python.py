@@ -17,6 +17,8 @@ CONFIG = """Problems:
   - {DataType: [f32, c32], M: 8, N: 8, K: 8, Parameters: {Family: simt, MacroTile: 64x64, DepthU: 8}}
   - {DataType: f16, DestDataType: f32, Transpose: TN, Sparse: [none, A], M: 64, N: 64, K: 64,
      Parameters: {MacroTile: 64x64, DepthU: 64, ClusterDim: 1x1, GlobalSplitU: 8}}
+  - {DataType: f16, DestDataType: f32, Transpose: [TN, TT], Sparse: unstructured, M: 64, N: 16, K: 64,
+     Parameters: {MacroTile: 128x16}}
 """
 
 needs_package = needs_modules("tilesmith", "numpy")
@@ -46,6 +48,28 @@ class TestPython(ScratchTest):
     def refuses(self, message, call, *arguments, **options):
         with self.subTest(message), self.assertRaisesRegex(tilesmith.Error, message):
             call(*arguments, **options)
+
+    def test_packed_weights_multiply_from_either_side_and_load_again(self):
+        w = integers(150, 200, dtype="float16") * (integers(150, 200) > 1)
+        x, bias = integers(2, 200, 5, dtype="float16"), integers(150)
+        packed = self.lib.pack(w)
+        self.assertEqual(
+            (packed.shape, packed.dtype, packed.nonzeros), (w.shape, "float16", np.count_nonzero(w))
+        )
+        assert_array_equal(self.lib.gemm(packed, x, out_dtype="float32"), w @ x)
+        assert_array_equal(self.lib.gemm(packed, x[0, :, 0], out=np.empty(150, "float32")), w @ x[0, :, 0])
+        assert_array_equal(self.lib.gemm(packed, x[1], out=np.empty((150, 5), "float32")), w @ x[1])
+        assert_array_equal(
+            self.lib.gemm(x[0].T, packed.T, bias=bias, out_dtype="float32"), x[0].T @ w.T + bias
+        )
+
+        stored = np.frombuffer(packed.buffer.tobytes(), "uint8").copy()
+        assert_array_equal(self.lib.unpack(self.lib.load_packed(stored).T), w.T, strict=True)
+        assert_array_equal(self.lib.unpack(self.lib.pack(w.T)), w.T)
+        self.refuses("truncated", self.lib.load_packed, stored[:-1])
+        self.refuses("does not hold packed weights", self.lib.load_packed, np.zeros(4096, "uint8"))
+        self.refuses("b is not packed along K", self.lib.gemm, x[0, :150].T, packed)
+        self.refuses("f16 or bf16", self.lib.pack, integers(4, 4))
 
     def test_shapes_are_those_of_matmul(self):
         for left, right in (

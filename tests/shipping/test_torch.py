@@ -14,6 +14,7 @@ with contextlib.suppress(ImportError):
 CONFIG = """Problems:
   - {DataType: bf16, Transpose: TN, Sparse: [none, A], M: 64, N: 64, K: 64,
      Parameters: {MacroTile: 64x64, DepthU: 64, ClusterDim: 1x1}}
+  - {DataType: bf16, Transpose: TN, Sparse: unstructured, M: 64, N: 8, K: 64, Parameters: {MacroTile: 128x8}}
 """
 
 
@@ -44,7 +45,7 @@ class Layers:
         return model
 
     def pairs(self):
-        for weights in ("dense", "2:4"):
+        for weights in ("dense", "2:4", "unstructured"):
             reference = self.model(weights == "2:4")
             yield reference, tilesmith.torch.convert(copy.deepcopy(reference), weights)
 
@@ -75,8 +76,11 @@ class Layers:
             loaded.load_state_dict(torch.load(io.BytesIO(file.getvalue()), weights_only=True))
             assert_close(loaded(x), reference(x), rtol=0, atol=0)
             assert_close(loaded[0].weight, reference[0].weight.detach(), rtol=0, atol=0)
-        with self.assertRaisesRegex(tilesmith.Error, "does not hold the weights"):
-            loaded[2].load_state_dict({"compressed": saved[0].compressed})
+            if buffers := dict(saved[0].named_buffers()):
+                with self.assertRaisesRegex(tilesmith.Error, "does not hold the weights"):
+                    loaded[2].load_state_dict(buffers)
+        with self.assertRaisesRegex(tilesmith.Error, "packed: .* truncated"):
+            loaded[0].load_state_dict({"packed": saved[0].packed[:-128]})
 
     def test_convert_changes_all_or_nothing(self):
         model = self.model(is_sparse=True)

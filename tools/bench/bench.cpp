@@ -41,7 +41,8 @@ std::vector<std::string> present(const Problem& problem, const Measurement& resu
           cell(is_sparse ? result.dense_peer_us : result.first_heuristic_us),
           cell(result.best_own_us),
           cell(result.compression_us),
-          cell(result.promoted_us)};
+          cell(result.promoted_us),
+          cell(result.bytes_per_weight)};
 }
 
 }  // namespace
@@ -70,7 +71,7 @@ int bench(const BenchOptions& options) {
   std::vector<std::string> header = list.columns;
   header.insert(header.end(),
                 {"ours_us", "peer_us", "kernel", "host_us", list.is_sparse ? "dense_us" : "first_us",
-                 "best_us", "compress_us", "promoted_us"});
+                 "best_us", "compress_us", "promoted_us", "bytes_per_weight"});
   std::string csv = csv_line(header);
   Standings standings;
   int timed = 0;

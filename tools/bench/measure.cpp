@@ -129,6 +129,10 @@ class Contest {
     fixtures_.front().verify(reporting_tile);  // waits for those calls, before their memory goes
     if (fixtures_.front().problem().sparse != Sparsity::none)
       result_.compression_us = compression_microseconds(fixtures_.front());
+    if (const tsm_gemm_args args = fixtures_.front().arguments(); args.sparse == TSM_PACKED_A) {
+      result_.bytes_per_weight = static_cast<double>(args.packed.bytes) /
+                                 Shape{args.m, 1, args.k, args.packed.batch}.multiply_adds();
+    }
     return result_;
   }
 
@@ -190,8 +194,7 @@ Measurement measure(tsm_library& library, Oracle& oracle, Problem problem, Peers
   Contest contest(library, oracle, problem);
   if (problem.fast_sums) contest.invite("tilesmith with promoted sums", &Contest::enter_promoted);
   if (peers.cublaslt) contest.invite("cuBLASLt", &Contest::enter_cublaslt);
-  if (peers.cusparselt && problem.sparse != Sparsity::none)
-    contest.invite("cuSPARSELt", &Contest::enter_cusparselt);
+  if (peers.cusparselt && problem.type().is_24()) contest.invite("cuSPARSELt", &Contest::enter_cusparselt);
   if (peers.own_kernels) contest.invite("the library's best kernel", &Contest::enter_own_kernels);
   return contest.run(rounds);
 }

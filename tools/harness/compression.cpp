@@ -1,5 +1,6 @@
 #include "tools/harness/compression.hpp"
 
+#include "runtime/core/packing.hpp"
 #include "runtime/core/sparse24.hpp"
 
 namespace tilesmith {
@@ -20,7 +21,33 @@ Sparse24Matrix describe(const Problem& problem, const TestMatrix& dense, const M
   return Sparse24Matrix(&matrix);
 }
 
+Weights weights_of(const Problem& problem, const TestMatrix& dense) {
+  const tsm_weights weights{sizeof weights,
+                            dense.view.rows,
+                            dense.view.columns,
+                            dense.batches,
+                            dense.stored.ld,
+                            dense.stored.stride,
+                            static_cast<tsm_type>(dense.stored.type),
+                            problem.trans_a ? TSM_OP_T : TSM_OP_N};
+  return Weights(&weights);
+}
+
 }  // namespace
+
+std::pair<Buffer, tsm_packed> pack_operand(Oracle& oracle, Library& library, const Problem& problem,
+                                           const TestMatrix& dense) {
+  const Weights weights = weights_of(problem, dense);
+  Buffer buffer(oracle.device(), weights.packed_bytes(library, dense.view.data, nullptr),
+                dense.buffer.guard_bytes());
+  const tsm_packed packed = weights.pack(library, dense.view.data, buffer.data(), buffer.bytes(), nullptr);
+  if (oracle.damage_around(buffer) != 0) throw std::runtime_error("the packer wrote outside its buffer");
+  return {std::move(buffer), packed};
+}
+
+void repack_operand(Library& library, const Problem& problem, const TestMatrix& dense, const Buffer& packed) {
+  weights_of(problem, dense).pack(library, dense.view.data, packed.data(), packed.bytes(), nullptr);
+}
 
 void recompress_operand(Library& library, const Problem& problem, const TestMatrix& dense,
                         const Buffer& compressed) {

@@ -14,4 +14,9 @@ Buffer compress_operand(Oracle& oracle, Library& library, const Problem& problem
 void recompress_operand(Library& library, const Problem& problem, const TestMatrix& dense,
                         const Buffer& compressed);
 
+// The same two for an unstructured A.
+std::pair<Buffer, tsm_packed> pack_operand(Oracle& oracle, Library& library, const Problem& problem,
+                                           const TestMatrix& dense);
+void repack_operand(Library& library, const Problem& problem, const TestMatrix& dense, const Buffer& packed);
+
 }  // namespace tilesmith

@@ -5,11 +5,13 @@
 namespace tilesmith {
 
 std::string Group::name() const {
-  return name_of(family) + (sparse == Sparsity::none ? ", dense" : ", 2:4 " + name_of(sparse));
+  return name_of(family) + (packed                     ? ", unstructured"
+                            : sparse == Sparsity::none ? ", dense"
+                                                       : ", 2:4 " + name_of(sparse));
 }
 
 FeatureSpace::Features FeatureSpace::features_of(const Case& each) {
-  Features features{{each.parameters.family.value(), each.problem.sparse}, {}};
+  Features features{{each.parameters.family.value(), each.problem.sparse, each.problem.packed}, {}};
   if (!each.problem.has_product()) return features;
   const auto add = [&](const auto& keys) {
     for (const auto& key : keys) {

@@ -11,6 +11,7 @@ namespace tilesmith {
 struct Group {
   Family family;
   Sparsity sparse;
+  bool packed;
 
   std::string name() const;
   auto operator<=>(const Group&) const = default;

@@ -70,7 +70,8 @@ Fixture::Fixture(Oracle& oracle, Library& library, const Problem& problem, Input
   }
   compute_reference();
   if (problem.bias_gradient != GradientOf::none) compute_gradient();
-  if (problem.sparse != Sparsity::none)
+  if (problem.packed) std::tie(compressed_, packed_) = pack_operand(oracle, library, problem, a_);
+  if (problem.type().is_24())
     compressed_ = compress_operand(oracle, library, problem, problem.sparse == Sparsity::a ? a_ : b_);
 }
 
@@ -89,8 +90,10 @@ TestMatrix Fixture::random_vector(const Matrix& vector, VectorUse use, u64 salt)
 void Fixture::fill(const TestMatrix& matrix, u64 salt, bool is_sparse) {
   const int largest = inputs_ == Inputs::random ? 0 : salt <= salt_b ? Precision(problem_).largest_input : 3;
   oracle_.run(oracle::Fill{matrix.view, oracle::scramble(seed_ + salt), largest,
-                           is_sparse ? static_cast<int>(problem_.prune_mode) : -1,
-                           inputs_ == Inputs::asked ? pattern_for(problem_.fill, salt) : -1},
+                           is_sparse && !problem_.packed ? static_cast<int>(problem_.prune_mode) : -1,
+                           inputs_ == Inputs::asked ? pattern_for(problem_.fill, salt) : -1,
+                           is_sparse && problem_.packed ? problem_.zeros_percent : 0,
+                           static_cast<oracle::Mask>(problem_.mask)},
               matrix.elements());
 }
 
@@ -227,7 +230,8 @@ tsm_gemm_args Fixture::dense_arguments() const {
 
 tsm_gemm_args Fixture::strided_arguments() const {
   tsm_gemm_args args = dense_arguments();
-  args.sparse = static_cast<tsm_sparsity>(problem_.sparse);
+  args.sparse = problem_.arguments().sparse;
+  args.packed = packed_;
   if (problem_.sparse != Sparsity::none)
     (problem_.sparse == Sparsity::a ? args.a : args.b) = compressed_.data();
   return args;
@@ -245,6 +249,7 @@ tsm_gemm_args Fixture::arguments() const {
 }
 
 void Fixture::compress_again(Library& library) const {
+  if (problem_.packed) return repack_operand(library, problem_, a_, compressed_);
   recompress_operand(library, problem_, problem_.sparse == Sparsity::a ? a_ : b_, compressed_);
 }
 

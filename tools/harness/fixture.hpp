@@ -25,8 +25,8 @@ class Fixture {
 
   const Problem& problem() const { return problem_; }
 
-  // Without a workspace. The other forms have the same product: with strided batches, and also with the 2:4
-  // operand uncompressed.
+  // Without a workspace. The other forms have the same product: with strided batches, and also with the
+  // sparse operand uncompressed.
   tsm_gemm_args arguments() const;
   tsm_gemm_args strided_arguments() const;
   tsm_gemm_args dense_arguments() const;
@@ -72,6 +72,7 @@ class Fixture {
   Buffer scalars_;
   std::array<Buffer, 4> pointers_;  // of A, B, C and D
   Buffer compressed_;
+  tsm_packed packed_{};
   std::deque<Answer> answers_;  // D's is first
 };
 

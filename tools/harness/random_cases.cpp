@@ -47,9 +47,12 @@ void fit_to_kernel(Problem& problem, const Problem& types, bool takes_any_transp
   if (problem.input_b == problem.input) problem.input_b.reset();
   problem.output = types.output;
   problem.sparse = types.sparse;
+  problem.packed = types.packed;
+  if (!problem.packed)
+    std::tie(problem.zeros_percent, problem.mask) = std::pair(Problem{}.zeros_percent, Problem{}.mask);
   problem.fast_sums = types.type().fast_sums;
   problem.grouped = types.grouped;
-  if (problem.sparse == Sparsity::none) problem.metadata_layout.reset();
+  if (!problem.type().is_24()) problem.metadata_layout.reset();
   if (!is_complex(problem.input)) problem.conjugate_a = problem.conjugate_b = false;
   if (!problem.uses_bias_type()) problem.bias_type.reset();
   if (!problem.has_e()) problem.e_type.reset();

@@ -38,7 +38,7 @@ struct LogAxis {
 constexpr double terabytes_per_second = 3.35;
 double peak_teraflops(const ProblemType& type) {
   if (!suits_wgmma(type.input)) return 67;
-  return 1979.0 / bytes_of(type.input) * (type.sparse == Sparsity::none ? 1 : 2);
+  return 1979.0 / bytes_of(type.input) * (type.is_24() ? 2 : 1);
 }
 
 double flops_of(const Problem& problem) {
@@ -49,7 +49,9 @@ double bytes_moved(const Problem& problem) {
   const auto bytes = [&](const Matrix& matrix, bool is_sparse) {
     const double size = bytes_of(matrix.type);
     return Shape{matrix.inner, matrix.outer, 1, matrix.batch}.multiply_adds() *
-           (is_sparse ? size / 2 + (size == 4 ? 0.25 : 0.125) : size);
+           (!is_sparse       ? size
+            : problem.packed ? size * (100 - problem.zeros_percent) / 100 + 0.125
+                             : size / 2 + (size == 4 ? 0.25 : 0.125));
   };
   return bytes(problem.matrix_a(), problem.sparse == Sparsity::a) +
          bytes(problem.matrix_b(), problem.sparse == Sparsity::b) + bytes(problem.matrix_d(), false);
@@ -98,8 +100,8 @@ Json speed_chart(const std::vector<Timing>& timings) {
   double most = 2;
   for (const Timing& timing : timings) {
     if (!timing.peer_microseconds) continue;
-    const std::string name = fmt::format(
-        "{}{}, against {}", timing.problem.sparse == Sparsity::none ? "" : "2:4 ", timing.suite, timing.peer);
+    const std::string name = fmt::format("{}{}, against {}", timing.problem.type().is_24() ? "2:4 " : "",
+                                         timing.suite, timing.peer);
     auto suite = std::ranges::find(suites, name, &decltype(suites)::value_type::first);
     if (suite == suites.end()) suite = suites.insert(suite, {name, {}});
     suite->second.push_back(&timing);
@@ -152,7 +154,7 @@ Json roofline(const std::vector<Timing>& timings) {
   for (const Timing& timing : timings) {
     chart["points"].push_back({{"label", timing.problem.label()},
                                {"teraflops", speed(timing)},
-                               {"is_sparse", timing.problem.sparse != Sparsity::none},
+                               {"is_sparse", timing.problem.type().is_24()},
                                {"x", x.at(intensity(timing))},
                                {"y", y.at(speed(timing))}});
   }

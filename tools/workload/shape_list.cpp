@@ -10,12 +10,13 @@ namespace tilesmith {
 namespace {
 
 void check_header(const std::vector<std::string>& columns, const Place& place) {
-  const std::vector<std::string> known{"suite", "type", "sparse", "trans_a", "trans_b",
-                                       "m",     "n",    "k",      "batch",   "calls"};
+  const std::vector<std::string> known{"suite", "type", "sparse", "trans_a", "trans_b",     "m",
+                                       "n",     "k",    "batch",  "calls",   "zerospercent"};
   for (const std::string& column : columns) {
     const std::string key = column_key(column);
     if (key == "zeros" || key == "sparsity")
-      throw NotYetSupported(place, "a list of unstructured-sparse shapes");
+      throw InputError(place, fmt::format("the column {} may be a share or a percentage; use zeros_percent",
+                                          quote(column)));
     if (!key.empty() && column_count(columns, key) > 1)
       throw InputError(place, "the column " + quote(column) + " is given twice");
     const std::optional<std::string> nearest = key.size() > 3 ? nearest_word(key, known, 2) : std::nullopt;
@@ -31,7 +32,10 @@ void read_cell(const std::string& key, const std::string& text, Problem& problem
   if (key == "transa" || key == "transb") {
     (key == "transa" ? problem.trans_a : problem.trans_b) =
         parse_with(words<bool>({{false, {"N"}}, {true, {"T"}}}), text);
-  } else if (key == "type" || key == "sparse" || key == "m" || key == "n" || key == "k" || key == "batch") {
+  } else if (key == "zerospercent" && text.empty()) {
+    return;
+  } else if (key == "zerospercent" || key == "type" || key == "sparse" || key == "m" || key == "n" ||
+             key == "k" || key == "batch") {
     // pandas writes whole numbers so.
     const std::string value = text.ends_with(".0") ? text.substr(0, text.size() - 2) : text;
     find_key<Problem>(key == "type" ? "DataType" : key)->field.parse(value)(problem);
@@ -42,14 +46,20 @@ ShapeList::Row read_row(const Cells& columns, const Cells& cells, const Place& p
   ShapeList::Row row{place, cells, "all"};
   Problem problem;
   std::string column;
+  bool has_zeros = false;
   try {
     for (std::size_t i = 0; i < cells.size(); ++i) {
       column = "column " + quote(columns[i]) + ": ";
       if (column_key(columns[i]) == "suite") row.suite = cells[i];
       if (column_key(columns[i]) == "calls") row.calls = call_count(cells[i]);
+      has_zeros |= column_key(columns[i]) == "zerospercent" && !cells[i].empty();
       read_cell(column_key(columns[i]), cells[i], problem);
     }
     column.clear();
+    if (has_zeros) {
+      if (problem.type().is_24()) throw BadValue("a 2:4 operand has no zeros_percent");
+      std::tie(problem.sparse, problem.packed) = std::pair(Sparsity::a, true);
+    }
     problem.validate();
     if (!problem.has_product()) throw BadValue("a size of 0 leaves nothing to time");
     row.problem = problem;

@@ -7,8 +7,8 @@
 
 namespace tilesmith {
 
-// A CSV file of shapes. Its columns are type, m, n and k, and at will suite, sparse, trans_a, trans_b, batch
-// and calls.
+// A CSV file of shapes. Its columns are type, m, n and k, and at will suite, sparse, trans_a, trans_b, batch,
+// zeros_percent and calls.
 struct ShapeList {
   struct Row {
     Place place;

@@ -183,6 +183,21 @@ void each_fragment(const WgmmaBatch& batch, std::size_t index, Sums& sums, const
   }
 }
 
+// A thread's eight values lie in two rows 8 apart, and in two pairs of columns 8 apart.
+void unpack_registers(const WgmmaBatch& batch, std::size_t index, ByK<rows>& values) {
+  const tsm::ElementType type = (*batch[0])[index].left_type;
+  if (bytes_of(type) != 2) throw Fault("only 16-bit operands in registers are emulated");
+  const float* const widened =
+      type == tsm::ElementType::f16 ? widening_table<tsm::f16>() : widening_table<tsm::bf16>();
+  for (int thread = 0; thread < warpgroup_threads; ++thread) {
+    const auto own = tsm::same_bits<tsm::Pack<u16, 8>>((*batch[thread])[index].left_registers);
+    for (int i = 0; i < 8; ++i) {
+      values[i / 4 * 8 + thread % 4 * 2 + i % 2][thread / 32 * 16 + thread % 32 / 4 + i / 2 % 2 * 8] =
+          widened[own[i]];
+    }
+  }
+}
+
 struct Workbench {
   Sums sums;
   ByK<rows> left;
@@ -192,7 +207,11 @@ struct Workbench {
   void add_product(const WgmmaBatch& batch, std::size_t index, const Reader& read) {
     const Wgmma& product = (*batch[0])[index];
     const int count = stored_k(product);
-    Described(product.left, product.left_k_major).unpack<rows>(rows, count, product.left_type, read, left);
+    if (product.left_in_registers) {
+      unpack_registers(batch, index, left);
+    } else {
+      Described(product.left, product.left_k_major).unpack<rows>(rows, count, product.left_type, read, left);
+    }
     Described(product.right, product.right_k_major)
         .unpack<most_columns>(product.columns, product.sparse ? 2 * count : count, product.right_type, read,
                               right);

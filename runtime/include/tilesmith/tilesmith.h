@@ -76,7 +76,7 @@ typedef int32_t tsm_transpose;
 enum { TSM_OP_N = 0, TSM_OP_T = 1, TSM_OP_C = 2 /* transposed and conjugated */, TSM_OP_CONJUGATE = 3 };
 
 typedef int32_t tsm_sparsity;
-enum { TSM_DENSE = 0, TSM_SPARSE_A = 1, TSM_SPARSE_B = 2 };
+enum { TSM_DENSE = 0, TSM_SPARSE_A = 1, TSM_SPARSE_B = 2, TSM_PACKED_A = 3 /* unstructured */ };
 
 typedef int32_t tsm_axis;
 enum { TSM_ALONG_M = 0, TSM_ALONG_N = 1 };
@@ -101,8 +101,8 @@ enum {
 };
 
 enum {
-  /* a, b, c and d are device arrays of `batch` pointers, and their strides are ignored. A 2:4 operand stays
-   * one buffer. */
+  /* a, b, c and d are device arrays of `batch` pointers, and their strides are ignored. A sparse operand
+   * stays one buffer. */
   TSM_POINTER_ARRAYS = 1,
   /* 8-bit floats may be summed wholly on the tensor cores, which keep only about 14 bits. */
   TSM_FAST_ACCUMULATION = 2,
@@ -113,6 +113,15 @@ enum {
   TSM_SCALE_A_VECTOR = 16,
   TSM_SCALE_B_VECTOR = 32
 };
+
+/* What a buffer of unstructured-sparse weights holds. Only tsm_pack and tsm_inspect_packed may fill it in. */
+typedef struct tsm_packed {
+  int64_t bytes;
+  int64_t nonzeros; /* of all batches */
+  int64_t m, k, batch;
+  tsm_type type;
+  int32_t largest_packet; /* in bytes */
+} tsm_packed;
 
 /* E = alpha * alpha_vector * scale_a * scale_b * op(A) op(B) + beta * scale_c * C + bias
  * amax = the largest |activation(E)|
@@ -128,9 +137,9 @@ typedef struct tsm_gemm_args {
   tsm_type d_type; /* of C too */
   tsm_transpose trans_a, trans_b;
 
-  /* The operand named here is a buffer from tsm_compress24 or tsm_import24 with the same type, rows and k.
-   * Its transpose and leading dimension are ignored. A stride of 0 shares its first matrix among all
-   * batches; any other value takes one matrix each. */
+  /* The operand named here is a buffer from tsm_compress24, tsm_import24 or tsm_pack, with the same type,
+   * rows and k. Its transpose and leading dimension are ignored. A stride of 0 shares its first matrix among
+   * all batches; any other value takes one matrix each. */
   tsm_sparsity sparse;
 
   const void* a;
@@ -181,6 +190,8 @@ typedef struct tsm_gemm_args {
   tsm_operand bias_gradient_of;
   void* bias_gradient; /* m values a batch, or n for B; of bias_type */
   int64_t stride_bias_gradient;
+
+  tsm_packed packed; /* with TSM_PACKED_A: what `a`, or the buffer that it is a copy of, was found to hold */
 } tsm_gemm_args;
 
 /* One batch, alpha 1, and everything else zero. */
@@ -190,7 +201,7 @@ typedef struct tsm_gemm_args {
     NULL, 0, 0, NULL, 0, 0, NULL, 0, 0, NULL, 0, 0, NULL, 0,                          \
     NULL, 0, 0, 0, NULL, 0, 0, {0.0, 0.0}, 0.0, 0.0, NULL, NULL,                      \
     NULL, NULL, NULL, NULL, NULL, NULL, 0, 0, 0, 0, 0, NULL,                          \
-    0, 0, NULL, 0 }
+    0, 0, NULL, 0, {0, 0, 0, 0, 0, 0, 0} }
 /* clang-format on */
 
 /* Enqueues the product on `stream` (a cudaStream_t, a hipStream_t or NULL). It does not allocate or
@@ -248,6 +259,34 @@ TSM_API tsm_status tsm_decompress24(tsm_library* library, const tsm_sparse24_mat
 TSM_API tsm_status tsm_import24(tsm_library* library, const tsm_sparse24_matrix* matrix, const void* values,
                                 const void* metadata, int32_t metadata_layout, void* compressed, size_t bytes,
                                 void* stream);
+
+/* ---- Unstructured-sparse weights, in f16 or bf16 ---- */
+
+/* The dense op(A), described as tsm_gemm_args would describe it. */
+typedef struct tsm_weights {
+  size_t size;
+  int64_t m, k, batch;
+  int64_t ld, stride;
+  tsm_type type;
+  tsm_transpose trans;
+} tsm_weights;
+
+#define TSM_WEIGHTS_INIT \
+  { sizeof(tsm_weights), 0, 0, 1, 0, 0, 0, TSM_OP_N }
+
+/* These calls wait for `stream`. `buffer` is device memory of `bytes` bytes, aligned to 16. The size depends
+ * on where the zeros are; -0 is one, and is unpacked as +0. */
+TSM_API tsm_status tsm_packed_size(tsm_library* library, const tsm_weights* weights, const void* dense,
+                                   size_t* bytes, void* stream);
+TSM_API tsm_status tsm_pack(tsm_library* library, const tsm_weights* weights, const void* dense, void* buffer,
+                            size_t bytes, tsm_packed* packed, void* stream);
+
+/* Checks every byte of a buffer that was stored. One that is truncated, damaged or of another kind gets
+ * TSM_INVALID_ARGUMENT; with one that passes, no kernel reads outside it. tsm_unpack checks likewise. */
+TSM_API tsm_status tsm_inspect_packed(tsm_library* library, const void* buffer, size_t bytes,
+                                      tsm_packed* packed, void* stream);
+TSM_API tsm_status tsm_unpack(tsm_library* library, const tsm_weights* weights, const void* buffer,
+                              size_t bytes, void* dense, void* stream);
 
 /* ---- Device memory, for programs that do not link CUDA themselves ---- */
 

@@ -4,6 +4,7 @@ from ._csr import Analysed
 from ._frameworks import DeviceArray
 from ._library import PREFIX, Library, open
 from ._native import Error
+from ._packed import Packed
 from ._sparse24 import Sparse24
 
-__all__ = ["PREFIX", "Analysed", "DeviceArray", "Error", "Library", "Sparse24", "open"]
+__all__ = ["PREFIX", "Analysed", "DeviceArray", "Error", "Library", "Packed", "Sparse24", "open"]

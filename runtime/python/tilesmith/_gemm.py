@@ -7,10 +7,12 @@ from typing import TypeAlias
 
 from ._frameworks import Array, Framework
 from ._native import Error
+from ._packed import Packed
 from ._product import Product, Scalars
 from ._sparse24 import Sparse24
 from ._views import View, dtype_name, packed_strides, swapped, tsm_type
 
+Operand: TypeAlias = Array | Sparse24 | Packed
 Activation: TypeAlias = str | tuple[str, float] | tuple[str, float, float] | None
 
 # tsm_activation, and the defaults of its parameters.
@@ -49,13 +51,11 @@ def _usual_output(a: str, b: str) -> str:
 class Gemm:
     """One call. A vector operand becomes a matrix of one row or column, an axis that the result lacks."""
 
-    def __init__(
-        self, framework: Framework, a: Array | Sparse24, b: Array | Sparse24, scalars: Scalars
-    ) -> None:
+    def __init__(self, framework: Framework, a: Operand, b: Operand, scalars: Scalars) -> None:
         self.framework = framework
         left, right = self._operand(a, "a"), self._operand(b, "b")
         if left.is_sparse and right.is_sparse:
-            raise Error("only one of a and b can be 2:4")
+            raise Error("only one of a and b can be sparse")
         self.has_rows, self.has_columns = len(left.shape) > 1, len(right.shape) > 1
         shapes = f"a has the shape {left.shape}, and b {right.shape}"
         left = left if self.has_rows else left.with_axis(1)
@@ -103,10 +103,11 @@ class Gemm:
             framework.assign(out, result, "out")
         return result if out is None else out
 
-    def _operand(self, operand: Array | Sparse24, name: str) -> View:
-        if isinstance(operand, Sparse24):
+    def _operand(self, operand: Operand, name: str) -> View:
+        if isinstance(operand, Sparse24 | Packed):
             if operand.is_transposed != (name == "b"):
-                raise Error(f"{name} is not 2:4 along K: use compress24(a), or compress24(b.T).T")
+                kind, call = ("packed", "pack") if isinstance(operand, Packed) else ("2:4", "compress24")
+                raise Error(f"{name} is not {kind} along K: use {call}(a), or {call}(b.T).T")
             return operand._view(self.framework, name)
         view = self.framework.view(operand, name)
         if not view.shape:
@@ -130,9 +131,11 @@ class Gemm:
         return view if self.has_rows else view.with_axis(1)
 
     def _orders(self, dtype: str) -> str:
-        """In which the library can write the result. Each has a 2:4 operand on another side."""
+        """In which the library can write the result. Each has a sparse operand on another side."""
         if not self.a.is_sparse and not self.b.is_sparse:
             return "CF"
+        if self.a.contents or self.b.contents:
+            return "F" if self.a.contents else "C"
         shape = (self.a.shape[-2], self.b.shape[-1])
         by_rows = Product(self.a, self.b, View(None, 0, shape, packed_strides(shape), dtype))
         by_columns = by_rows._replace(d=by_rows.d._replace(strides=(1, shape[0]))).transposed()

@@ -6,11 +6,12 @@ import os
 from numbers import Real
 from pathlib import Path
 
-from . import _csr, _native, _sparse24
+from . import _csr, _native, _packed, _sparse24
 from ._csr import Analysed
 from ._frameworks import Array, framework_of
-from ._gemm import Activation, Gemm, activation_of
+from ._gemm import Activation, Gemm, Operand, activation_of
 from ._native import Error
+from ._packed import Packed
 from ._product import Scalars
 from ._sparse24 import Sparse24
 
@@ -18,8 +19,8 @@ PREFIX = Path(__file__).parent
 """The folder that holds bin/, include/, lib/ and share/, for CMAKE_PREFIX_PATH."""
 
 
-def _storage(operand: Array | Sparse24) -> Array:
-    return operand.buffer if isinstance(operand, Sparse24) else operand
+def _storage(operand: Operand) -> Array:
+    return operand.buffer if isinstance(operand, Sparse24 | Packed) else operand
 
 
 class Library:
@@ -39,8 +40,8 @@ class Library:
 
     def gemm(
         self,
-        a: Array | Sparse24,
-        b: Array | Sparse24,
+        a: Operand,
+        b: Operand,
         c: Array | None = None,
         alpha: complex = 1,
         beta: complex = 0,
@@ -77,6 +78,23 @@ class Library:
             raise Error("w does not come from compress24")
         with framework_of(self._native, w=w.buffer) as framework:
             return _sparse24.decompress(framework, w)
+
+    def pack(self, w: Array) -> Packed:
+        """Float16 or bfloat16 weights without their zeros, wherever those lie. It waits for the stream."""
+        with framework_of(self._native, w=w) as framework:
+            return _packed.pack(framework, w)
+
+    def load_packed(self, buffer: Array) -> Packed:
+        """The weights whose `buffer` this was. Raises Error if it is truncated, damaged or foreign."""
+        with framework_of(self._native, buffer=buffer) as framework:
+            return _packed.load(framework, buffer)
+
+    def unpack(self, w: Packed) -> Array:
+        """The dense matrix. It waits for the stream."""
+        if not isinstance(w, Packed):
+            raise Error("w does not come from pack")
+        with framework_of(self._native, w=w.buffer) as framework:
+            return _packed.unpack(framework, w)
 
     def spmv(
         self, csr: Array | Analysed, x: Array, y: Array | None = None, alpha: float = 1, beta: float = 0

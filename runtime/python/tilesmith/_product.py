@@ -10,7 +10,7 @@ from typing import NamedTuple
 from ._native import Error, GemmArgs
 from ._views import OP_N, OP_T, View, tsm_type
 
-SPARSE_A, SPARSE_B = 1, 2
+SPARSE_A, SPARSE_B, PACKED_A = 1, 2, 3
 ALONG_M, ALONG_N = 0, 1
 
 
@@ -60,6 +60,9 @@ class Product(NamedTuple):
         args.trans_a, args.lda = _storage(self.b.transposed(), OP_T)
         args.trans_b, args.ldb = _storage(self.a, OP_N)
         args.sparse = SPARSE_A * self.b.is_sparse + SPARSE_B * self.a.is_sparse
+        if self.b.contents:
+            args.sparse = PACKED_A
+            args.describe_packed(*self.b.contents)
         args.d_type, args.ldd = tsm_type(self.d.dtype), self.d.row_pitch() or 0
         args.ldc = (self.c or self.d).row_pitch() or 0
         if self.bias:

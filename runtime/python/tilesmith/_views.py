@@ -58,8 +58,20 @@ def swapped(values: Shape) -> Shape:
     return (*values[:-2], values[-1], values[-2])
 
 
+class Contents(NamedTuple):
+    """tsm_packed."""
+
+    bytes: int
+    nonzeros: int
+    m: int
+    k: int
+    batch: int
+    type: int
+    largest_packet: int
+
+
 class View(NamedTuple):
-    """Strides count elements. A 2:4 matrix has a shape, but strides of 0."""
+    """Strides count elements. A sparse matrix has a shape, but strides of 0."""
 
     owner: object
     address: int
@@ -67,6 +79,7 @@ class View(NamedTuple):
     strides: Shape
     dtype: str
     is_sparse: bool = False
+    contents: Contents | None = None  # if it is unstructured
 
     @property
     def element_bytes(self) -> int:

@@ -11,10 +11,11 @@ from torch import Tensor
 
 from ._library import Library, open
 from ._native import Error
+from ._packed import Packed
 from ._sparse24 import Sparse24
-from ._views import dtype_name
+from ._views import Contents, dtype_name, tsm_type
 
-__all__ = ["Linear", "Linear24", "convert", "use"]
+__all__ = ["Linear", "Linear24", "LinearPacked", "convert", "use"]
 
 _Context: TypeAlias = Any
 _libraries: dict[torch.device, Library] = {}
@@ -45,7 +46,7 @@ def _result_for(x: Tensor, features: int) -> Tensor:
     return x.new_empty((*x.shape[:-1], features))
 
 
-def _multiply(x: Tensor, weight: Tensor | Sparse24, bias: Tensor | None) -> Tensor:
+def _multiply(x: Tensor, weight: Tensor | Sparse24 | Packed, bias: Tensor | None) -> Tensor:
     y = _result_for(x, weight.shape[0])
     tf32 = x.is_cuda and x.dtype == torch.float32 and torch.get_float32_matmul_precision() != "highest"
     _library_for(x).gemm(_rows(x), weight.T, bias=bias, out=_rows(y), tf32=tf32)
@@ -68,15 +69,32 @@ def _decompress24(compressed: Tensor, rows: int, k: int, dtype: torch.dtype) -> 
     return dense
 
 
+@torch.library.custom_op("tilesmith::linear_packed", mutates_args=())
+def _linear_packed(
+    x: Tensor, packed: Tensor, bias: Tensor | None, features: int, nonzeros: int, largest: int
+) -> Tensor:
+    contents = Contents(
+        len(packed), nonzeros, features, x.shape[-1], 1, tsm_type(dtype_name(x.dtype)), largest
+    )
+    return _multiply(x, Packed(packed, contents), bias)
+
+
+@torch.library.custom_op("tilesmith::unpack", mutates_args=())
+def _unpack(packed: Tensor, rows: int, k: int, dtype: torch.dtype) -> Tensor:
+    library = _library_for(packed)
+    dense: Tensor = library.unpack(library.load_packed(packed))
+    return dense
+
+
 def _save(ctx: _Context, inputs: tuple[Tensor, ...], output: Tensor) -> None:
     ctx.save_for_backward(*inputs[:2])
 
 
-def _gradients(ctx: _Context, dy: Tensor) -> tuple[Tensor | None, ...]:
+def _gradients(ctx: _Context, dy: Tensor, expand: _Context = None) -> tuple[Tensor | None, ...]:
     x, weight = ctx.saved_tensors
     needs = (*ctx.needs_input_grad, False)
-    if needs[0] and weight.dtype == torch.uint8:
-        weight = _decompress24(weight, dy.shape[-1], x.shape[-1], x.dtype)
+    if needs[0] and expand:
+        weight = expand(weight, dy.shape[-1], x.shape[-1], x.dtype)
     return (
         _linear(dy, weight.mH, None) if needs[0] else None,
         _linear(_rows(dy).mT, _rows(x).mH, None) if needs[1] else None,
@@ -86,9 +104,14 @@ def _gradients(ctx: _Context, dy: Tensor) -> tuple[Tensor | None, ...]:
 
 _linear.register_fake(lambda x, weight, bias: _result_for(x, weight.shape[0]))
 _linear24.register_fake(lambda x, compressed, bias, features: _result_for(x, features))
-_decompress24.register_fake(lambda compressed, rows, k, dtype: compressed.new_empty((rows, k), dtype=dtype))
+_linear_packed.register_fake(lambda x, packed, bias, features, *sizes: _result_for(x, features))
+for _expand in (_decompress24, _unpack):
+    _expand.register_fake(lambda buffer, rows, k, dtype: buffer.new_empty((rows, k), dtype=dtype))
 _linear.register_autograd(_gradients, setup_context=_save)
-_linear24.register_autograd(lambda ctx, dy: (*_gradients(ctx, dy), None), setup_context=_save)
+_linear24.register_autograd(lambda ctx, dy: (*_gradients(ctx, dy, _decompress24), None), setup_context=_save)
+_linear_packed.register_autograd(
+    lambda ctx, dy: (*_gradients(ctx, dy, _unpack), None, None, None), setup_context=_save
+)
 
 
 class Linear(torch.nn.Linear):
@@ -103,7 +126,29 @@ class Linear(torch.nn.Linear):
         return y
 
 
-class Linear24(torch.nn.Module):
+class _FrozenLinear(torch.nn.Module):
+    def __init__(self, dense: torch.nn.Linear) -> None:
+        super().__init__()
+        self.out_features, self.in_features = dense.weight.shape
+        self.weight_dtype = dense.weight.dtype
+        if self.weight_dtype not in (torch.float16, torch.bfloat16):
+            raise Error(
+                f"sparse weights must be float16 or bfloat16, and not {dtype_name(self.weight_dtype)}"
+            )
+        self.register_parameter("bias", dense.bias)
+        self.train(dense.training)
+
+    def _checked(self, input: Tensor) -> Tensor:
+        x = input.to(self.weight_dtype) if torch.is_autocast_enabled(input.device.type) else input
+        if x.dtype != self.weight_dtype or x.shape[-1] != self.in_features:
+            raise Error(f"the input has {x.shape[-1]} features of {x.dtype}, but the layer is {self}")
+        return x
+
+    def extra_repr(self) -> str:
+        return f"in_features={self.in_features}, out_features={self.out_features}, dtype={self.weight_dtype}"
+
+
+class Linear24(_FrozenLinear):
     """A float16 or bfloat16 layer with its weights compressed to 2:4, and frozen.
 
     Without `prune`, the weights must be 2:4 already."""
@@ -112,16 +157,10 @@ class Linear24(torch.nn.Module):
     compressed: Tensor
 
     def __init__(self, dense: torch.nn.Linear, prune: bool = False) -> None:
-        super().__init__()
-        self.out_features, self.in_features = dense.weight.shape
-        self.weight_dtype = dense.weight.dtype
-        if self.weight_dtype not in (torch.float16, torch.bfloat16):
-            raise Error(f"2:4 weights must be float16 or bfloat16, and not {dtype_name(self.weight_dtype)}")
+        super().__init__(dense)
         library = _library_for(dense.weight)
         weight = library.prune24(dense.weight) if prune else dense.weight
         self.register_buffer("compressed", library.compress24(weight).buffer)
-        self.register_parameter("bias", dense.bias)
-        self.train(dense.training)
 
     @property
     def weight(self) -> Tensor:
@@ -130,14 +169,8 @@ class Linear24(torch.nn.Module):
         return dense
 
     def forward(self, input: Tensor) -> Tensor:
-        x = input.to(self.weight_dtype) if torch.is_autocast_enabled(input.device.type) else input
-        if x.dtype != self.weight_dtype or x.shape[-1] != self.in_features:
-            raise Error(f"the input has {x.shape[-1]} features of {x.dtype}, but the layer is {self}")
-        y: Tensor = _linear24(x, self.compressed, self.bias, self.out_features)
+        y: Tensor = _linear24(self._checked(input), self.compressed, self.bias, self.out_features)
         return y
-
-    def extra_repr(self) -> str:
-        return f"in_features={self.in_features}, out_features={self.out_features}, dtype={self.weight_dtype}"
 
     def _load_from_state_dict(self, state_dict: dict[str, Tensor], prefix: str, *more: _Context) -> None:
         # Padding gives matrices of other types and shapes the same size.
@@ -147,9 +180,49 @@ class Linear24(torch.nn.Module):
         super()._load_from_state_dict(state_dict, prefix, *more)
 
 
+class LinearPacked(_FrozenLinear):
+    """A float16 or bfloat16 layer whose weights are stored without their zeros, and frozen.
+
+    Loading weights with another mask replaces the buffer, so CUDA graphs must then be captured anew."""
+
+    packed: Tensor
+
+    def __init__(self, dense: torch.nn.Linear) -> None:
+        super().__init__(dense)
+        weights = _library_for(dense.weight).pack(dense.weight)
+        self.register_buffer("packed", weights.buffer)
+        self._sizes = weights.nonzeros, weights._contents.largest_packet
+
+    @property
+    def weight(self) -> Tensor:
+        """A dense copy, made anew each time."""
+        dense: Tensor = _unpack(self.packed, self.out_features, self.in_features, self.weight_dtype)
+        return dense
+
+    def forward(self, input: Tensor) -> Tensor:
+        y: Tensor = _linear_packed(
+            self._checked(input), self.packed, self.bias, self.out_features, *self._sizes
+        )
+        return y
+
+    def _load_from_state_dict(self, state_dict: dict[str, Tensor], prefix: str, *more: _Context) -> None:
+        if (stored := state_dict.get(f"{prefix}packed")) is not None:
+            try:
+                found = _library_for(self.packed).load_packed(stored.to(self.packed.device))
+            except Error as error:
+                raise Error(f"{prefix}packed: {error}") from error
+            own = ((self.out_features, self.in_features), dtype_name(self.weight_dtype), len(stored))
+            if (found.shape, found.dtype, found._contents.bytes) != own:
+                raise Error(f"{prefix}packed does not hold the weights of a {self}")
+            if stored.shape != self.packed.shape:
+                self.packed = self.packed.new_empty(stored.shape)
+            self._sizes = found.nonzeros, found._contents.largest_packet
+        super()._load_from_state_dict(state_dict, prefix, *more)
+
+
 def convert(
     model: torch.nn.Module,
-    weights: Literal["dense", "2:4"] = "dense",
+    weights: Literal["dense", "2:4", "unstructured"] = "dense",
     *,
     prune: bool = False,
     skip: Collection[str] = (),
@@ -157,8 +230,8 @@ def convert(
     """Replaces the model's Linear layers, but for those named in `skip`, and returns it.
 
     After an error the model is as it was."""
-    if weights not in ("dense", "2:4") or (prune and weights == "dense"):
-        raise Error(f"weights is {weights!r}, but must be {'' if prune else 'dense or '}2:4")
+    if weights not in ("dense", "2:4", "unstructured") or (prune and weights != "2:4"):
+        raise Error(f"weights is {weights!r}, but must be {'2:4' if prune else 'dense, 2:4 or unstructured'}")
     modules = dict(model.named_modules(remove_duplicate=False))
     if unknown := sorted(set(skip) - modules.keys()):
         raise Error(f"skip names {', '.join(unknown)}, which the model lacks")
@@ -176,11 +249,11 @@ def convert(
             layer.__class__ = Linear  # which keeps its hooks, and its parameters tied
         return model
 
-    compressed: dict[torch.nn.Module, Linear24] = {}
+    compressed: dict[torch.nn.Module, _FrozenLinear] = {}
     for name, layer in layers.items():
         try:
             if layer not in compressed:
-                compressed[layer] = Linear24(layer, prune)
+                compressed[layer] = Linear24(layer, prune) if weights == "2:4" else LinearPacked(layer)
         except Error as error:
             raise Error(f"{name or 'the layer'}: {error}") from error
     for name, layer in layers.items():

@@ -2,6 +2,7 @@
 // takes a new version of the library format.
 #pragma once
 
+#include "tsm/bitmap_layout.h"
 #include "tsm/layouts.h"
 #include "tsm/numbers.h"
 #include "tsm/schedule.h"
@@ -81,6 +82,7 @@ union Operand {
   DenseOperand dense;
   StoredOperand stored;
   Sparse24Operand sparse;
+  BitmapOperand bitmap;
   TiledOperand tiled;
 };
 
@@ -197,8 +199,8 @@ struct RowSums {
   EpilogueVector sums;
 };
 
-// The uncompressed side of a 2:4 conversion: a dense matrix, or Tensile's kept values with their metadata.
-struct Sparse24Source {
+// The uncompressed side of a conversion: a dense matrix, or Tensile's 2:4 values with their metadata.
+struct SparseSource {
   DenseOperand elements;
   DenseOperand metadata;  // bytes, each for 8 logical k; null for a dense matrix
   i64 rows;

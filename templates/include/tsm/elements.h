@@ -1,6 +1,7 @@
 // Reads one logical element of an operand, however it is stored.
 #pragma once
 
+#include "tsm/bitmap_decoder.h"
 #include "tsm/runs.h"
 
 namespace tsm {

@@ -120,6 +120,16 @@ class WarpTile {
     for (int i = 0; i < down; ++i) add_products(i, 0, step.a[i], step.b, 0, 0);
   }
 
+  // One step of a warp of 16 rows, whose left operand is in registers already.
+  template <class Fragment, class Right>
+  TSM_FUNCTION void multiply_fragment(const Fragment& a, const Right& right, int k) {
+    static_assert(down == 1);
+    decltype(right_fragment(right, 0, k, Part::real)) b[across][1];
+    TSM_UNROLL
+    for (int j = 0; j < across; ++j) b[j][0] = right_fragment(right, Layout::columns * j, k, Part::real);
+    add_products(0, 0, a, b, 0, 0);
+  }
+
   // The short way for D = alpha * sums, where the rows run along M. False if the tile may not take it.
   TSM_FUNCTION bool store_directly(const Product& product, const Work& work, i64 m, i64 n) const {
     const Epilogue& epilogue = product.epilogue;

@@ -25,7 +25,7 @@ class DenseGroup {
   TSM_FUNCTION explicit DenseGroup(Word word) : word_(word) {}
 
   // What lies past K is zero.
-  TSM_FUNCTION DenseGroup(const Sparse24Source& source, i64 batch, i64 row, LogicalK k) : word_(0) {
+  TSM_FUNCTION DenseGroup(const SparseSource& source, i64 batch, i64 row, LogicalK k) : word_(0) {
     const DenseOperand& matrix = source.elements;
     const Global<Bits> first = matrix.at<Bits>(batch, row, k);
     const LogicalK end = k + LogicalK{size};
@@ -86,7 +86,7 @@ class DenseGroup {
 };
 
 // The number of a group's first element, by which faults are ordered and reported.
-TSM_FUNCTION u64 element_number(const Sparse24Source& source, i64 batch, i64 row, LogicalK k) {
+TSM_FUNCTION u64 element_number(const SparseSource& source, i64 batch, i64 row, LogicalK k) {
   return (batch * source.rows + row) * source.k.value + k.value;
 }
 

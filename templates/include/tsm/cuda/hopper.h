@@ -205,4 +205,9 @@ TSM_FUNCTION void pin(Accumulator<Sum, Columns>& accumulator) {
   }
 }
 
+// Keeps it from computing an operand after the wgmma_fence that follows this call.
+TSM_FUNCTION void pin(Pack<u32, 4>& operand) {
+  asm volatile("" : "+r"(operand[0]), "+r"(operand[1]), "+r"(operand[2]), "+r"(operand[3])::"memory");
+}
+
 }  // namespace tsm

@@ -61,4 +61,28 @@ TSM_FUNCTION Pack<u32, Count> load_matrices(Shared<Untyped> line) {
   return words;
 }
 
+// Byte i of the result is the one of `low` and `high` that nibble i of `selector` names, from 0 to 7.
+TSM_FUNCTION u32 permute_bytes(u32 low, u32 high, u32 selector) {
+  u32 bytes;
+  asm("prmt.b32 %0, %1, %2, %3;" : "=r"(bytes) : "r"(low), "r"(high), "r"(selector));
+  return bytes;
+}
+
+// `sum` plus the products of four signed bytes.
+TSM_FUNCTION u32 dot_bytes(u32 a, u32 b, u32 sum) {
+  asm("dp4a.s32.s32 %0, %1, %2, %0;" : "+r"(sum) : "r"(a), "r"(b));
+  return sum;
+}
+
+// `sum` plus the products of two signed halves with the first or second pair of signed bytes.
+template <int Pair>
+TSM_FUNCTION u32 dot_halves(u32 halves, u32 bytes, u32 sum) {
+  if constexpr (Pair == 0) {
+    asm("dp2a.lo.s32.s32 %0, %1, %2, %0;" : "+r"(sum) : "r"(halves), "r"(bytes));
+  } else {
+    asm("dp2a.hi.s32.s32 %0, %1, %2, %0;" : "+r"(sum) : "r"(halves), "r"(bytes));
+  }
+  return sum;
+}
+
 }  // namespace tsm

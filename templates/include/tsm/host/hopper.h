@@ -112,5 +112,6 @@ void wgmma_wait() {
 
 template <class Sum, int Columns>
 void pin(Accumulator<Sum, Columns>& /*accumulator*/) {}
+inline void pin(Pack<u32, 4>& /*operand*/) {}
 
 }  // namespace tsm

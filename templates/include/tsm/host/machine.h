@@ -31,6 +31,8 @@ struct Wgmma {
   bool sparse;
   u32 metadata;
   int selector;
+  bool left_in_registers = false;  // and not where `left` says
+  Pack<u32, 4> left_registers{};
 };
 
 class Machine {

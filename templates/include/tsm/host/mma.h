@@ -107,4 +107,26 @@ void multiply(Pack<Sum, Count>& sums, const A& a, const B& b, u32 index) {
 }
 
 }  // namespace host
+inline u32 permute_bytes(u32 low, u32 high, u32 selector) {
+  u32 bytes = 0;
+  for (int i = 0; i < 4; ++i) {
+    const u32 nibble = selector >> 4 * i & 0xF;
+    if (nibble > 7) host::machine->fault("permute_bytes would spread a sign");
+    bytes |= static_cast<u32>((u64{high} << 32 | low) >> 8 * nibble & 0xFF) << 8 * i;
+  }
+  return bytes;
+}
+
+inline u32 dot_bytes(u32 a, u32 b, u32 sum) {
+  for (int i = 0; i < 4; ++i) sum += static_cast<i8>(a >> 8 * i) * static_cast<i8>(b >> 8 * i);
+  return sum;
+}
+
+template <int Pair>
+u32 dot_halves(u32 halves, u32 bytes, u32 sum) {
+  for (int i = 0; i < 2; ++i)
+    sum += static_cast<short>(halves >> 16 * i) * static_cast<i8>(bytes >> 8 * (2 * Pair + i));
+  return sum;
+}
+
 }  // namespace tsm

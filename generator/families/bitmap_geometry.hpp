@@ -1,0 +1,63 @@
+// The sizes that follow from a bitmap kernel's parameters, and the values of its template.
+#pragma once
+
+#include "generator/families/target.hpp"
+#include "generator/families/wgmma_geometry.hpp"
+
+namespace tilesmith {
+
+// On Hopper.
+struct BitmapGeometry {
+  BitmapGeometry(const ProblemType& type, const Parameters& chosen, const Target& target);
+
+  int packets() const { return rows / tsm::bitmap::packet_side; }  // of a stage
+  int bands() const { return rows / tsm::bitmap::band_rows; }
+  int consumers() const { return std::min(4, bands() * local_splits); }
+  int teams() const { return consumers() / local_splits; }
+  int own_bands() const { return bands() / teams(); }
+  bool uses_wgmma() const { return own_bands() == 1 || right.rows > 16; }
+  int threads() const { return 128 * (1 + consumers()); }
+
+  // Columns that leave at a time: by TMA (0 if they never do), and by runs.
+  int bulk_chunk() const;
+  int run_chunk() const;
+  int staging_bytes() const;  // of one team
+
+  int staging_offset() const { return stages * right.bytes(); }
+  int partners_offset() const { return staging_offset() + teams() * staging_bytes(); }
+  int room_offset() const {
+    return partners_offset() + (local_splits > 1 ? local_splits * rows * right.rows * 4 : 0);
+  }
+  int room_bytes() const;  // for the stages of A
+  int shared_bytes() const;
+
+  bool fits() const { return room_bytes() >= local_splits * packets() * tsm::bitmap::most_packet_bytes; }
+  bool is_roomy() const;  // its stages do not crowd out the packets that would fill them
+
+  std::string values(const std::string& name) const;
+
+  ProblemType type;
+  int rows;
+  int stages;
+  int local_splits;
+  int cluster_splits;
+  int most_shared_bytes;
+  OperandTile right;
+};
+
+// On the other targets. It takes its instruction and its slices of B from the mma family.
+class PortableBitmap {
+ public:
+  PortableBitmap(const ProblemType& type, const Parameters& chosen, const Target& target);
+
+  int threads() const { return tsm::bitmap::packet_side / 16 * target_.wave_size(); }
+  int stage_bytes() const;
+  std::string values(const std::string& name) const;
+
+ private:
+  ProblemType dense_;
+  Parameters chosen_;
+  const Target& target_;
+};
+
+}  // namespace tilesmith
