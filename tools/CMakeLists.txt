@@ -7,7 +7,8 @@ target_link_libraries(tilesmith_tools PUBLIC tilesmith_generator PRIVATE ZLIB::Z
 target_compile_options(tilesmith_tools PRIVATE ${brief_optimisation})
 # Without a GPU, the reference product runs here.
 set_source_files_properties(harness/oracle.cpp PROPERTIES COMPILE_OPTIONS -O3)
-set_source_files_properties(matrix/lines.cpp matrix/market_reader.cpp harness/csr_reference.cpp PROPERTIES COMPILE_OPTIONS -O2)
+set_source_files_properties(matrix/lines.cpp matrix/market_reader.cpp matrix/device_matrix.cpp matrix/patterns.cpp
+                            harness/csr_reference.cpp harness/csr_products.cpp PROPERTIES COMPILE_OPTIONS -O2)
 set_source_files_properties(cli/main.cpp tuner/tune.cpp PROPERTIES COMPILE_DEFINITIONS TILESMITH_VERSION="${PROJECT_VERSION}")
 if(CUBLASLT_LIBRARY AND EXISTS ${CUDA_INCLUDE_DIR}/cublasLt.h)
   set_source_files_properties(bench/cublaslt.cpp PROPERTIES COMPILE_DEFINITIONS TILESMITH_CUBLASLT="${CUBLASLT_LIBRARY}")

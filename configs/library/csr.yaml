@@ -1,9 +1,13 @@
-# Every csr operation and type. SpMV and SpMM also get a small tile, for matrices that would not fill the GPU.
+# Every csr operation and type, in a geometry for small matrices and one for large. Tuning adds its winners.
 Problems:
-  - Operation: [SpMV, SpMM]
-    DataType: [f32, f64]
+  - DataType: [f32, f64]
     IndexBits: [32, 64]
-    Parameters: {ItemsPerThread: [2, 8]}
-  - Operation: SpGEMM
-    DataType: [f32, f64]
+    Operation: SpMV
+    Parameters: {WorkGroupSize: 256, ItemsPerThread: [4, 8]}
+  - DataType: [f32, f64]
     IndexBits: [32, 64]
+    Operation: SpMM
+    Parameters: {WorkGroupSize: 128, ItemsPerThread: [2, 4]}
+  - DataType: [f32, f64]
+    IndexBits: [32, 64]
+    Operation: SpGEMM

@@ -30,11 +30,12 @@ Problems:
     RowLength: 12
     Sizes:
       - {Alpha: [0, -2, 0.3], Beta: [0, 1, 3], EmptyRows: [none, alternate]}
-      - {Operation: SpMM, Width: [0, 1, 2, 3, 17, 64, 65, 130], RowMajor: [true, false], Beta: 2}
-      - {Matrix: uniform, Rows: 9, Columns: 5000, RowLength: [64, 65, 66, 100, 129, 500]}
+      - {Operation: SpMM, Width: [0, 1, 2, 3, 17, 64, 65, 130, 133], RowMajor: [true, false], Beta: 2}
+      # Rows just too short to be cut, and just long enough.
+      - {Matrix: uniform, Rows: 9, Columns: 500000, RowLength: [63, 255, 256, 511, 512, 1100], Operation: SpMV}
     Parameters: {WorkGroupSize: 64, ItemsPerThread: 8}
 
-  # Each accumulator, counting and filling: merge, hash by warp and by block, and a bitmap of one window or many.
+  # Each accumulator, counting and filling: merge, sort, hash by warp and by block, and a bitmap of one window or many.
   - Operation: SpGEMM
     DataType: f64
     Rows: 21
@@ -43,6 +44,8 @@ Problems:
     Sizes:
       - {RowLength: [3, 9, 14, 19, 30], Width: [0, 1, 70, 5000, 100000]}
       - {Matrix: rmat, RowLength: [6, 25], Width: 300}
+      - {RowLength: [12, 30], Width: [4, 30]}
+      - {Matrix: rmat, Rows: 3, Columns: 900, RowLength: [9, 40], Width: 20000}
       - {Rows: 3, RowLength: [14, 19], Width: 2000000000}
       - {DataType: f32, IndexBits: 64, RowLength: [3, 10, 17, 30], Width: [70, 100000]}
       - {DataType: f32, IndexBits: 64, Rows: 3, RowLength: [3, 10], Width: 100000000000}

@@ -23,6 +23,8 @@ struct CsrBlock {
   Place place;
   std::vector<CsrProblem> problems;
   std::vector<CsrParameters> candidates;
+  bool gives_threads = false;  // tuning searches what a block does not give
+  bool gives_items = false;
 };
 
 struct UnsupportedBlock {

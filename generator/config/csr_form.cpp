@@ -65,7 +65,9 @@ void read_csr_block(const Node& block, Config& config) {
       if (!std::filesystem::is_regular_file(problem.matrix))
         throw InputError(place, "there is no file " + problem.matrix);
     }
-    config.csr_blocks.push_back({place, std::move(problems), candidates.expand()});
+    config.csr_blocks.push_back({place, std::move(problems), candidates.expand(),
+                                 parameters && parameters->find("WorkGroupSize"),
+                                 parameters && parameters->find("ItemsPerThread")});
   }
 }
 

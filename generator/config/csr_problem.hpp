@@ -9,6 +9,8 @@ namespace tilesmith {
 enum class EmptyRows { none, first, last, alternate, all_but_one, all };
 enum class Zeros { usual, keep, drop };
 
+inline constexpr std::array csr_products{csr::Operation::spmv, csr::Operation::spmm, csr::Operation::spgemm};
+
 struct CsrProblem {
   csr::Operation operation = csr::Operation::spmv;
   DataType type = DataType::f64;
@@ -31,6 +33,7 @@ struct CsrProblem {
   bool transposed = false;
   Zeros zeros = Zeros::usual;
 
+  bool operator==(const CsrProblem&) const = default;
   bool is_file() const;
   void validate() const;  // throws BadValue
 };
@@ -38,6 +41,8 @@ struct CsrProblem {
 struct CsrParameters {
   int threads = 256;
   int items = 8;
+
+  bool operator==(const CsrParameters&) const = default;
 };
 
 template <>

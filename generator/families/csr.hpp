@@ -17,12 +17,16 @@ struct CsrCase {
   }
   std::string kernel() const { return suite().kernels().back().name(); }
   static std::string family() { return "csr"; }
+  bool fits(const Target& target) const;
   std::string description() const;
   std::string id() const;
 };
 
 // Throws InputError for a block that has no legal candidate.
 std::vector<CsrCase> expand_csr_cases(const Config& config, const Target& target);
+
+// The block's candidates, with each value worth timing for a key that it leaves open.
+std::vector<CsrParameters> searched_parameters(csr::Operation operation, const CsrBlock& block);
 
 KernelPlan csr_kernel_plan(const csr::KernelId& id);
 

@@ -30,8 +30,17 @@ void LibraryPlan::add_kernel(const CsrCase& each) {
 
 void LibraryPlan::add_solution(CsrCase each) {
   add_kernel(each);
+  if (each.problem.operation == csr::Operation::convert) return;
   each.problem.operation = csr::Operation::convert;
+  each.parameters = {};
   add_kernel(each);
+}
+
+void LibraryPlan::add_tuned(const CsrCase& winner, const csr::RowStatistics& statistics) {
+  const csr::Suite suite = winner.suite();
+  tuned_matrices_.push_back({suite.operation, suite.type, suite.index_bits, statistics,
+                             suite.geometry.threads, suite.geometry.items});
+  add_solution(winner);
 }
 
 void LibraryPlan::add_tuned(const Case& winner) {

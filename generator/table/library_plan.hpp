@@ -29,10 +29,12 @@ class LibraryPlan {
 
   // A winner of tuning also claims its own shape.
   void add_tuned(const Case& winner);
+  void add_tuned(const CsrCase& winner, const csr::RowStatistics& statistics);
 
   const std::vector<KernelPlan>& kernels() const { return kernels_; }
   const std::set<Solution>& solutions() const { return solutions_; }
   const std::vector<TunedShape>& tuned() const { return tuned_; }
+  const std::vector<csr::TunedMatrix>& tuned_matrices() const { return tuned_matrices_; }
 
   Calibration calibration;
 
@@ -44,6 +46,7 @@ class LibraryPlan {
   std::map<std::string, int> index_of_;
   std::set<Solution> solutions_;
   std::vector<TunedShape> tuned_;
+  std::vector<csr::TunedMatrix> tuned_matrices_;
 };
 
 }  // namespace tilesmith

@@ -162,6 +162,25 @@ void decode_tuned(const Json& json, Table& table) {
   }
 }
 
+Json encode(const csr::TunedMatrix& tuned) {
+  const csr::RowStatistics& rows = tuned.statistics;
+  return {{"operation", name_of(tuned.operation)},
+          {"type", name_of(tuned.type)},
+          {"index_bits", tuned.index_bits},
+          {"statistics", {rows.rows, rows.columns, rows.work, rows.most_work}},
+          {"threads", tuned.threads},
+          {"items", tuned.items}};
+}
+
+csr::TunedMatrix decode_matrix(const Json& json) {
+  const std::array<i64, 4> counts = json.at("statistics");
+  require(std::ranges::min(counts) >= 0 && std::ranges::max(counts) < i64{1} << 62,
+          "a tuned matrix's statistics are out of range");
+  return {named<csr::Operation>(json.at("operation")), named<DataType>(json.at("type")),
+          bounded(json.at("index_bits"), 32, 64),      {counts[0], counts[1], counts[2], counts[3]},
+          bounded(json.at("threads"), 1, 1024),        bounded(json.at("items"), 1, 1024)};
+}
+
 Targets decode_targets(const Json& json) {
   Targets targets;
   for (const Json& target : json) targets.push_back(inner_path(target));
@@ -187,6 +206,8 @@ std::variant<Table, Targets> decode(const Json& json) {
   for (const auto& [name, member] : cost_constant_names)
     table.constants.*member = positive(json.at("model").at(std::string(name)));
   decode_tuned(json, table);
+  for (const Json& tuned : json.value("matrices", Json::array()))
+    table.tuned_matrices.push_back(decode_matrix(tuned));
   table.checksums = json.value("checksums", table.checksums);
   return table;
 }
@@ -245,13 +266,16 @@ std::string serialise(const Table& table) {
     if (is_new) winners.emplace_back(encode(solution))["type"] = encode(type);
     tuned.push_back({entry->second, shape.m, shape.n, shape.k, shape.batch});
   }
+  Json matrices = Json::array();
+  for (const csr::TunedMatrix& each : table.tuned_matrices) matrices.push_back(encode(each));
   Json model;
   for (const auto& [name, member] : cost_constant_names) model[std::string(name)] = table.constants.*member;
-  return sealed("\"target\": " + Json(table.target).dump() + ",\n \"include\": " +
-                Json(table.include_folder).dump() + ",\n \"headers\": " + Json(table.headers).dump() +
-                ",\n \"kernels\": " + lines(kernels) + ",\n \"solutions\": " + lines(solutions) +
-                ",\n \"model\": " + model.dump() + ",\n \"winners\": " + lines(winners) +
-                ",\n \"tuned\": " + lines(tuned) + ",\n \"checksums\": " + Json(table.checksums).dump(2));
+  return sealed(
+      "\"target\": " + Json(table.target).dump() + ",\n \"include\": " + Json(table.include_folder).dump() +
+      ",\n \"headers\": " + Json(table.headers).dump() + ",\n \"kernels\": " + lines(kernels) +
+      ",\n \"solutions\": " + lines(solutions) + ",\n \"model\": " + model.dump() +
+      ",\n \"winners\": " + lines(winners) + ",\n \"tuned\": " + lines(tuned) +
+      ",\n \"matrices\": " + lines(matrices) + ",\n \"checksums\": " + Json(table.checksums).dump(2));
 }
 
 std::string serialise(const Targets& targets) { return sealed("\"targets\": " + Json(targets).dump()); }

@@ -7,6 +7,7 @@
 #include "runtime/core/cost_constants.hpp"
 #include "runtime/core/problem_type.hpp"
 #include "runtime/core/store.hpp"
+#include "runtime/csr/tuned.hpp"
 
 namespace tilesmith {
 
@@ -88,6 +89,7 @@ struct Table {
   std::vector<Kernel> kernels;
   std::vector<Solution> solutions;
   std::vector<TunedShape> tuned;
+  std::vector<csr::TunedMatrix> tuned_matrices;
   CostConstants constants;
   std::map<std::string, std::string> checksums;  // by file
 

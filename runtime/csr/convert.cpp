@@ -32,7 +32,7 @@ Keyed sorted_entries(Plan& plan, const Operand& from, const Operand& to, bool tr
                  plan.scratch(own_sources).reserve_indices(from.entries, from.row_indices.is_wide)};
   };
   const Keyed keyed = reserve(keys, sources);
-  plan.validate(from, false, fault_in_a, stream);
+  plan.validate(from, Order::any, fault_in_a, stream);
   plan.enqueue({&from}, nullptr, stream)
       .over(plan.kernel(Step::keys), from.entries,
             Keying{from.argument(), transposes, column_bits, keyed, plan.ledger()});
@@ -67,7 +67,7 @@ void validate(Plan& plan, const tsm_matrix* matrix, std::uint32_t flags, Stream 
   require_flags(flags, TSM_ANY_ORDER);
   const Operand operand("matrix", matrix, Operand::Use::pattern);
   plan.start(Operation::convert, operand, stream);
-  plan.validate(operand, (flags & TSM_ANY_ORDER) == 0, fault_in_a, stream);
+  plan.validate(operand, (flags & TSM_ANY_ORDER) != 0 ? Order::any : Order::required, fault_in_a, stream);
   plan.require_sound(operand, plan.read_ledger(stream)[fault_in_a], stream);
 }
 

@@ -10,7 +10,8 @@ std::string KernelId::name() const {
 
 KernelId Suite::kernel(Step step) const {
   if (step == Step::carry) return {step, geometry, type};
-  if (step == Step::spmv || step == Step::spmm || step >= Step::merge)
+  if (step == Step::survey) return {step, geometry, std::nullopt, index_bits};
+  if (step == Step::spmv || step == Step::spmm || step == Step::strided_spmm || step >= Step::merge)
     return {step, geometry, type, index_bits};
   return {step, geometry};
 }
@@ -24,9 +25,9 @@ std::vector<KernelId> Suite::kernels() const {
   switch (operation) {
     case Operation::convert: add({Step::scan, Step::keys, Step::sort, Step::offsets, Step::compact}); break;
     case Operation::spmv: add({Step::partition, Step::carry, Step::spmv}); break;
-    case Operation::spmm: add({Step::partition, Step::carry, Step::spmm}); break;
+    case Operation::spmm: add({Step::partition, Step::carry, Step::strided_spmm, Step::spmm}); break;
     case Operation::spgemm:
-      add({Step::scan, Step::survey});
+      add({Step::scan, Step::survey, Step::deal});
       for (const Step step : accumulator_steps) all.insert(all.end(), {counting(step), kernel(step)});
   }
   return all;

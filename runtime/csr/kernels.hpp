@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "runtime/core/types.hpp"
+#include "runtime/csr/tuned.hpp"
 #include "tsm/csr_arguments.h"
 
 namespace tilesmith::csr {
@@ -11,7 +11,6 @@ namespace tilesmith::csr {
 using tsm::csr::Format;
 using tsm::csr::Geometry;
 
-enum class Operation { convert, spmv, spmm, spgemm };
 enum class Step {
   clear,
   validate,
@@ -23,19 +22,17 @@ enum class Step {
   partition,
   spmv,
   spmm,
+  strided_spmm,
   carry,
   survey,
+  deal,
   merge,
   warp_hash,
   block_hash,
   bitmap
 };
 
-constexpr Names<Operation, 4> names(Operation /*tag*/) {
-  using enum Operation;
-  return {{{convert, "Convert"}, {spmv, "SpMV"}, {spmm, "SpMM"}, {spgemm, "SpGEMM"}}};
-}
-constexpr Names<Step, 16> names(Step /*tag*/) {
+constexpr Names<Step, 18> names(Step /*tag*/) {
   using enum Step;
   return {{{clear, "clear"},
            {validate, "validate"},
@@ -47,8 +44,10 @@ constexpr Names<Step, 16> names(Step /*tag*/) {
            {partition, "partition"},
            {spmv, "spmv"},
            {spmm, "spmm"},
+           {strided_spmm, "strided_spmm"},
            {carry, "carry"},
            {survey, "survey"},
+           {deal, "deal"},
            {merge, "merge"},
            {warp_hash, "warp_hash"},
            {block_hash, "block_hash"},

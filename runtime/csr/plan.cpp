@@ -1,5 +1,6 @@
 #include "runtime/csr/plan.hpp"
 
+#include "runtime/csr/choice.hpp"
 #include "runtime/csr/faults.hpp"
 
 namespace tilesmith::csr {
@@ -18,37 +19,47 @@ Plan::Plan(Library& library, std::optional<Geometry> pinned)
   for (int i = 0; i < scratch_arrays; ++i) scratch_.emplace_back(library.device(), "scratch");
 }
 
-// The largest tile that still gives each multiprocessor several, else the smallest. SpGEMM's tile is the size
-// of its tables, and each row then chooses among those.
-Geometry Plan::choose(const Operand& matrix) {
-  const auto [entry, is_new] = offered_.try_emplace({suite_.operation, suite_.type, suite_.index_bits});
-  std::vector<Geometry>& offered = entry->second;
-  for (Suite suite = suite_; const int threads : block_sizes) {
+Plan::Offer Plan::find_offer(Suite suite) const {
+  Offer offer;
+  const auto add = [&](Geometry geometry) {
+    suite.geometry = geometry;
+    if (!library_.find(suite.kernels().back().name())) return;
+    offer.suites.push_back(suite);
+    auto& numbers = offer.kernels.emplace_back();
+    for (const KernelId& id : suite.kernels()) {
+      const std::optional<int> found = library_.find(id.name());
+      if (!found) throw Error(TSM_BAD_LIBRARY, "the library lacks the kernel " + id.name());
+      Offer::Numbers& of_step = numbers.at(static_cast<int>(id.step));
+      (id.step >= Step::merge && !id.type ? of_step.counting : of_step.own) = *found;
+    }
+  };
+  for (const int threads : block_sizes) {
     for (const int items : item_counts) {
-      suite.geometry = {threads, items};
-      if (is_new && library_.find(suite.kernels().back().name())) offered.push_back(suite.geometry);
+      if (!pinned_ || (pinned_->threads == threads && pinned_->items == items)) add({threads, items});
     }
   }
-  if (offered.empty()) {
-    throw Error(TSM_NOT_SUPPORTED, "the library has no kernels for " + name_of(suite_.operation) +
-                                       (suite_.operation == Operation::convert
-                                            ? ""
-                                            : " in " + name_of(suite_.type) + " with " +
-                                                  std::to_string(suite_.index_bits) + "-bit indices"));
-  }
-  const i64 share = (matrix.rows + matrix.entries) / (4 * library_.device().info().multiprocessors);
-  return *std::ranges::max_element(offered, {}, [&](const Geometry& each) {
-    const i64 tile =
-        suite_.operation == Operation::spmm ? each.threads * each.spmm_cuts().length / 16 : each.tile();
-    return tile <= share || suite_.operation == Operation::spgemm ? tile : -tile;
-  });
+  if (!offer.suites.empty()) return offer;
+  throw Error(TSM_NOT_SUPPORTED, "the library has no kernels for " + name_of(suite.operation) +
+                                     (suite.operation == Operation::convert
+                                          ? ""
+                                          : " in " + name_of(suite.type) + " with " +
+                                                std::to_string(suite.index_bits) + "-bit indices"));
+}
+
+void Plan::choose(const RowStatistics& statistics) {
+  statistics_ = statistics;
+  chosen_ = choose_suite(offer_->suites, statistics, library_.table().tuned_matrices,
+                         library_.device().info().multiprocessors);
 }
 
 void Plan::start(Operation operation, const Operand& matrix, Stream stream) {
   ready_for_.clear();
-  suite_ = {operation, matrix.type, matrix.index_bits(), {}};
-  suite_.geometry = pinned_ ? *pinned_ : choose(matrix);
-  for (const KernelId& id : suite_.kernels()) kernels_.at(static_cast<int>(id.step)) = kernel(id);
+  const std::tuple key{operation, matrix.type, matrix.index_bits()};
+  if (!offers_.contains(key)) offers_[key] = find_offer({operation, matrix.type, matrix.index_bits(), {}});
+  offer_ = &offers_.at(key);
+  // The longest row is not known yet.
+  chosen_ = choose_suite(offer_->suites, {matrix.rows, matrix.columns, matrix.entries}, {},
+                         library_.device().info().multiprocessors);
   const tsm::csr::Matrix cells{.format = Format::dense,
                                .type = DataType::f64,
                                .rows = 1,
@@ -56,12 +67,6 @@ void Plan::start(Operation operation, const Operand& matrix, Stream stream) {
                                .values = ledger_.as<tsm::Untyped>(),
                                .column_stride = 1};
   enqueue({}, nullptr, stream).over(kernel(Step::clear), cells.columns, cells);
-}
-
-int Plan::kernel(const KernelId& id) const {
-  const std::optional<int> found = library_.find(id.name());
-  if (!found) throw Error(TSM_BAD_LIBRARY, "the library lacks the kernel " + id.name());
-  return *found;
 }
 
 Plan::Sizes Plan::sizes_of(const Operand& matrix) {
@@ -73,7 +78,7 @@ void Plan::make_ready(std::initializer_list<const Operand*> matrices) {
 }
 
 void Plan::require_ready(Operation operation, std::initializer_list<const Operand*> matrices) const {
-  if (ready_for_.empty() || suite_.operation != operation)
+  if (ready_for_.empty() || suite().operation != operation)
     refuse_argument("plan has not been prepared for " + name_of(operation));
   for (std::size_t i = 0; const Operand* matrix : matrices) {
     matrix->require_format(Format::csr);
@@ -88,8 +93,9 @@ Enqueue Plan::enqueue(std::initializer_list<const Operand*> inputs, const Operan
   Enqueue enqueue(library_, stream);
   for (const Operand* input : inputs) input->allow(enqueue, false);
   if (result != nullptr) result->allow(enqueue, true);
-  for (const Scratch& array : scratch_) array.allow(enqueue);
-  small_.allow(enqueue);
+  for (std::size_t i = 0; const Scratch& array : scratch_)
+    array.allow(enqueue, !ready_for_.empty() && i++ < constant_arrays);
+  small_.allow(enqueue, false);
   return enqueue;
 }
 
@@ -99,12 +105,12 @@ Ledger Plan::read_ledger(Stream stream) const {
   return cells;
 }
 
-void Plan::validate(const Operand& matrix, bool wants_order, tsm::csr::Cell cell, Stream stream) const {
+void Plan::validate(const Operand& matrix, tsm::csr::Order order, tsm::csr::Cell cell, Stream stream) const {
   if (matrix.format == Format::dense) return;
   enqueue({&matrix}, nullptr, stream)
       .over(kernel(Step::validate),
             std::max(matrix.entries, matrix.format == Format::csr ? matrix.rows + 1 : 0),
-            tsm::csr::Validation{matrix.argument(), wants_order, ledger_ + tsm::Elements{cell}});
+            tsm::csr::Validation{matrix.argument(), order, ledger_, cell});
 }
 
 void Plan::require_sound(const Operand& matrix, u64 finding, Stream stream) const {
@@ -113,7 +119,7 @@ void Plan::require_sound(const Operand& matrix, u64 finding, Stream stream) cons
 }
 
 void Plan::scan(const Enqueue& enqueue, tsm::csr::Indices numbers, i64 count) const {
-  const i64 length = round_up<i64>(std::max<i64>(1, ceil_div(count, most_segments)), suite_.geometry.tile());
+  const i64 length = round_up<i64>(std::max<i64>(1, ceil_div(count, most_segments)), suite().geometry.tile());
   const tsm::Global<u64> sums = ledger_ + tsm::Elements{tsm::csr::cell_count};
   tsm::csr::Scan job{numbers, count, length, sums.as<i64>(), ledger_ + tsm::Elements{tsm::csr::scan_total},
                      false};

@@ -15,28 +15,34 @@ class Plan {
   // Without a geometry, each operation chooses among those in the library.
   explicit Plan(Library& library, std::optional<Geometry> pinned = {});
 
-  // Chooses kernels for `matrix`, forgets what the plan was ready for, and empties the ledger.
+  // Takes any kernels for `matrix`, forgets what the plan was ready for, and empties the ledger.
   void start(Operation operation, const Operand& matrix, Stream stream);
-  const Suite& suite() const { return suite_; }
+  // Goes over to the kernels that suit these rows.
+  void choose(const RowStatistics& statistics);
+  const Suite& suite() const { return offer_->suites[chosen_]; }
+  const RowStatistics& statistics() const { return statistics_; }
   Library& library() const { return library_; }
 
   // A later call must bring matrices of these sizes.
   void make_ready(std::initializer_list<const Operand*> matrices);
   void require_ready(Operation operation, std::initializer_list<const Operand*> matrices) const;
 
-  // The operation's own arrays, by number.
+  // The operation's own arrays, by number. The first few do not change once the plan is ready.
+  static constexpr std::size_t constant_arrays = 3;
   Scratch& scratch(std::size_t number) { return scratch_.at(number); }
 
   // Launches may touch the scratch, and these matrices.
   Enqueue enqueue(std::initializer_list<const Operand*> inputs, const Operand* result, Stream stream) const;
-  int kernel(Step step) const { return kernels_.at(static_cast<int>(step)); }
-  int kernel(const KernelId& id) const;
+  int kernel(Step step) const { return offer_->kernels[chosen_].at(static_cast<int>(step)).own; }
+  int counting(Step accumulator) const {
+    return offer_->kernels[chosen_].at(static_cast<int>(accumulator)).counting;
+  }
 
   tsm::Global<u64> ledger() const { return ledger_; }
   Ledger read_ledger(Stream stream) const;
 
   // Leaves the first fault in `cell` of the ledger, for require_sound.
-  void validate(const Operand& matrix, bool wants_order, tsm::csr::Cell cell, Stream stream) const;
+  void validate(const Operand& matrix, tsm::csr::Order order, tsm::csr::Cell cell, Stream stream) const;
   void require_sound(const Operand& matrix, u64 finding, Stream stream) const;
 
   // `numbers` has one more place than `count`, and the ledger gets the total too.
@@ -51,13 +57,24 @@ class Plan {
  private:
   using Sizes = std::array<i64, 5>;
   static Sizes sizes_of(const Operand& matrix);
-  Geometry choose(const Operand& matrix);
+
+  // The library's suites for one operation, type and width, and the numbers of their kernels.
+  struct Offer {
+    struct Numbers {
+      int own;
+      int counting;
+    };
+    std::vector<Suite> suites;
+    std::vector<std::array<Numbers, names(Step{}).size()>> kernels;
+  };
+  Offer find_offer(Suite suite) const;
 
   Library& library_;
   std::optional<Geometry> pinned_;
-  Suite suite_{};
-  std::map<std::tuple<Operation, DataType, int>, std::vector<Geometry>> offered_;
-  std::array<int, names(Step{}).size()> kernels_{};
+  std::map<std::tuple<Operation, DataType, int>, Offer> offers_;
+  const Offer* offer_ = nullptr;
+  std::size_t chosen_ = 0;
+  RowStatistics statistics_;
   std::vector<Sizes> ready_for_;
   Scratch small_;
   std::deque<Scratch> scratch_;

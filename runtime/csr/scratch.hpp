@@ -28,7 +28,9 @@ class Scratch {
     return {{is_wide ? reserve<i64>(count).address : reserve<tsm::i32>(count).address}, is_wide};
   }
 
-  void allow(Enqueue& enqueue) const { enqueue.allow({name_, address_of(memory_.get()), bytes_, true}); }
+  void allow(Enqueue& enqueue, bool is_constant) const {
+    enqueue.allow({name_, address_of(memory_.get()), bytes_, !is_constant, is_constant});
+  }
 
  private:
   struct Release {

@@ -1,4 +1,6 @@
 // SpGEMM. Its scratch is a few numbers for each row of A; the accumulators need none.
+#include <bit>
+
 #include "runtime/csr/operations.hpp"
 
 namespace tilesmith::csr {
@@ -7,6 +9,13 @@ namespace {
 using namespace tsm::csr;
 
 enum Array { reaches, lists };
+
+// A thread's merge takes long, however few rows there are. It pays where it saves a launch, or has very many.
+int most_merged_products(const RowStatistics& rows, const DeviceInfo& device) {
+  constexpr int most = 56;
+  const bool are_many = rows.rows > i64{1024} * device.multiprocessors && rows.work / most < rows.rows;
+  return rows.most_work <= most || are_many ? most : 0;
+}
 
 void require_fit(const Operand& c, u64 entries, bool is_exact, const DeviceInfo& device) {
   const std::string size =
@@ -23,6 +32,30 @@ void require_fit(const Operand& c, u64 entries, bool is_exact, const DeviceInfo&
 // Enough threads for an accumulator's rows. A team counts as the widest warp.
 i64 threads_for(Step accumulator, i64 rows, const Geometry& geometry) {
   return rows * (accumulator == Step::merge ? 1 : accumulator == Step::warp_hash ? 64 : geometry.threads);
+}
+
+// Checks both patterns, and finds what each row reaches.
+Ledger survey(Plan& plan, const Operand& a, const Operand& b, const Operand& c, Stream stream) {
+  plan.validate(a, Order::any, fault_in_a, stream);
+  plan.validate(b, Order::counted, fault_in_b, stream);
+  const auto mean_row = static_cast<u64>(a.entries / std::max<i64>(a.rows, 1));
+  const int lane_bits = std::min<int>(5, std::bit_width(mean_row / 4));
+  plan.enqueue({&a, &b}, &c, stream)
+      .over(plan.kernel(Step::survey), a.rows << lane_bits, plan.spgemm, lane_bits);
+  const Ledger ledger = plan.read_ledger(stream);
+  plan.require_sound(a, ledger[fault_in_a], stream);
+  if (ledger[fault_in_b] == 0 && ledger[descents] == 0) return ledger;
+  plan.validate(b, Order::required, fault_in_b, stream);
+  plan.require_sound(b, plan.read_ledger(stream)[fault_in_b], stream);
+  refuse_argument("b changed while it was read");
+}
+
+// The lengths of the lists are only on the device, but the statistics show which must be empty.
+bool may_count(Step accumulator, const RowStatistics& rows, const Spgemm& job, const Geometry& geometry) {
+  if (accumulator == Step::merge) return job.most_merged > 0;
+  if (accumulator == Step::warp_hash || rows.columns >= RowReach::unbounded) return true;
+  const bool fit_warps = rows.most_work <= geometry.hash_slots(32, true);
+  return !fit_warps && (accumulator == Step::bitmap || rows.columns > geometry.window_columns());
 }
 
 }  // namespace
@@ -45,30 +78,30 @@ void spgemm_symbolic(Plan& plan, const tsm_matrix* left, const tsm_matrix* right
 
   plan.start(Operation::spgemm, a, stream);
   const DeviceInfo& device = plan.library().device().info();
-  const Spgemm& job =
-      plan.spgemm = {a.argument(),
-                     b.argument(),
-                     c.argument(),
-                     plan.scratch(reaches).reserve<RowReach>(a.rows),
-                     plan.scratch(lists).reserve_indices(accumulator_count * a.rows, a.row_indices.is_wide),
-                     plan.ledger()};
-  plan.validate(a, false, fault_in_a, stream);
-  plan.validate(b, true, fault_in_b, stream);
-  const Enqueue enqueue = plan.enqueue({&a, &b}, &c, stream);
-  enqueue.over(plan.kernel(Step::survey), a.rows, job, false);
-  Ledger ledger = plan.read_ledger(stream);
-  plan.require_sound(a, ledger[fault_in_a], stream);
-  plan.require_sound(b, ledger[fault_in_b], stream);
+  Spgemm& job = plan.spgemm;
+  job = {a.argument(),
+         b.argument(),
+         c.argument(),
+         plan.scratch(reaches).reserve<RowReach>(a.rows),
+         plan.scratch(lists).reserve_indices(accumulator_count * a.rows, a.row_indices.is_wide),
+         plan.ledger(),
+         0};
+  Ledger ledger = survey(plan, a, b, c, stream);
   require_fit(c, ledger[least_entries], false, device);
+  const RowStatistics rows{a.rows, b.columns, static_cast<i64>(ledger[all_products]),
+                           static_cast<i64>(ledger[most_products])};
+  plan.choose(rows);
+  job.most_merged = most_merged_products(rows, device);
 
-  for (int i = 0; const Step step : accumulator_steps) {
-    const auto rows = static_cast<i64>(ledger.at(counted_rows + i++));
-    if (rows > 0)
-      enqueue.over(plan.kernel(plan.suite().counting(step)), threads_for(step, rows, plan.suite().geometry),
-                   job);
+  const Geometry geometry = plan.suite().geometry;
+  const Enqueue enqueue = plan.enqueue({&a, &b}, &c, stream);
+  enqueue.over(plan.kernel(Step::deal), a.rows, job, false);
+  for (const Step step : accumulator_steps) {
+    if (may_count(step, rows, job, geometry))
+      enqueue.over(plan.counting(step), threads_for(step, a.rows, geometry), job);
   }
   plan.scan(enqueue, c.row_indices, c.rows);
-  enqueue.over(plan.kernel(Step::survey), a.rows, job, true);
+  enqueue.over(plan.kernel(Step::deal), a.rows, job, true);
   ledger = plan.read_ledger(stream);
   require_fit(c, ledger[scan_total], true, device);
   std::copy_n(&ledger[filled_rows], accumulator_count, plan.filled_rows.begin());
@@ -84,8 +117,10 @@ void spgemm_numeric(const Plan& plan, const tsm_matrix* left, const tsm_matrix* 
   plan.require_ready(Operation::spgemm, {&a, &b, &c});
   c.require_apart_from(a);
   c.require_apart_from(b);
-  const Spgemm job{a.argument(),        b.argument(),      c.argument(),
-                   plan.spgemm.reaches, plan.spgemm.lists, plan.ledger()};
+  Spgemm job = plan.spgemm;
+  job.a = a.argument();
+  job.b = b.argument();
+  job.c = c.argument();
   const Enqueue enqueue = plan.enqueue({&a, &b}, &c, stream);
   for (int i = 0; const Step step : accumulator_steps) {
     const i64 rows = plan.filled_rows.at(i++);

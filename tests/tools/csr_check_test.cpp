@@ -1,4 +1,5 @@
 // CSR problems in configs, in check and in bench.
+#include "generator/table/csr_results.hpp"
 #include "tests/helpers.hpp"
 
 namespace tilesmith {
@@ -29,22 +30,59 @@ TEST_F(CsrCheck, AFileLiesBesideItsConfigAndTooMuchWorkIsSkipped) {
 }
 
 TEST_F(CsrCheck, AReadPastTrailingEmptyRowsIsCaught) {
-  plant("csr/spmm.cu.j2", "lesser(++row + 1, a.rows)", "++row + 1");
+  plant("csr/partition.cu.j2", "row < last.row; ++row", "row <= last.row; ++row");
   EXPECT_TRUE(ended(check(block("Operation: SpMM, Rows: 9, EmptyRows: last")), 1,
                     {"out-of-bounds read", "row_offsets", "rerun:"}));
 }
 
 TEST_F(CsrCheck, AReadThatRacesWithAtomicsIsCaught) {
-  plant("csr/bitmap.cu.j2", "return column < beyond;\n    });\n    sync_block();",
-        "return column < beyond;\n    });");
+  plant("csr/bitmap.cu.j2", "    sync_block();\n    found = count_before", "    found = count_before");
   EXPECT_TRUE(ended(check(block("Operation: SpGEMM, Rows: 2, Columns: 40, RowLength: 30, Width: 900")), 1,
                     {"missing barrier"}));
 }
 
 TEST_F(CsrCheck, ALostCarryIsCaught) {
-  plant("csr/carry.cu.j2", "earlier < piece;", "earlier + 1 < piece;");
+  plant("csr/carry.cu.j2", "cut.first_piece + way;", "cut.first_piece + way + 1;");
   EXPECT_TRUE(ended(check(block("Operation: SpMV, Rows: 2, Columns: 9000, RowLength: 900")), 1,
                     {"wrong result on exact inputs: 2 of 2"}));
+}
+
+TEST_F(CsrCheck, AMisplacedColumnOfAProductIsCaught) {
+  plant("csr/merge.cu.j2", "put(job.c.column_indices, entry, load(column_at(slot)))",
+        "put(job.c.column_indices, entry, load(column_at(slot)) + 1)");
+  EXPECT_TRUE(ended(check(block("Operation: SpGEMM, Matrix: stencil5, Rows: 9")), 1, {"(0, 0) is missing"}));
+}
+
+TEST_F(CsrCheck, TuningResumesAndItsWinnersAreChosenByTheirRows) {
+  const fs::path config = file("tuned.yaml", R"(
+Problems:
+  - {Operation: SpMV, DataType: f64, Rows: [20, 900], Parameters: {WorkGroupSize: 128, ItemsPerThread: [2, 4]}})");
+  const auto on_gpu = [&](const Command& arguments) {
+    Command command = has_gpu() ? Command{} : with_double();
+    command.push_back(built_program());
+    command.insert(command.end(), arguments.begin(), arguments.end());
+    return run_command(command);
+  };
+  EXPECT_TRUE(ended(tilesmith({"tune", config, "--dry-run"}), 0, {"2 geometries for"}));
+  ASSERT_TRUE(ended(on_gpu({"tune", config, "--shard", "1/2", "-o", path("tuned")}), 0, {"1 tuned shapes"}));
+  const Finished resumed = on_gpu({"tune", config, "-o", path("tuned")});
+  ASSERT_TRUE(ended(resumed, 0, {"Rows=900", "2 tuned shapes"}));
+  EXPECT_FALSE(contains(resumed.output, "Rows=20"));
+
+  // Winners that the rule for untuned matrices would not choose.
+  std::vector<CsrResult> results = read_csr_results(path("tuned/csr.jsonl"));
+  ASSERT_EQ(results.size(), 2);
+  EXPECT_EQ(results[1].statistics.most_work, 8);
+  results[0].winner = {128, 4};
+  results[1].winner = {128, 2};
+  write_csr_results(path("edited.jsonl"), results);
+  ASSERT_TRUE(ended(tilesmith({"merge", path("edited.jsonl"), "-o", path("merged")}), 0, {"2 tuned shapes"}));
+  ASSERT_TRUE(ended(on_gpu({"bench", file("list.csv", "matrix\nuniform_30_8\nuniform_700_8\n"), "--library",
+                            path("merged"), "--rounds", "7", "--csv", path("times.csv")}),
+                    0));
+  const std::string times = read_file(path("times.csv"));
+  EXPECT_LT(times.find("WG128_IPT4"), times.find("uniform_700_8"));
+  EXPECT_TRUE(contains(times.substr(times.find("uniform_700_8")), "WG128_IPT2"));
 }
 
 TEST_F(CsrCheck, BenchTimesEachOperationThatTheLibraryHas) {

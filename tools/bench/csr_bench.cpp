@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
+
 #include "tools/bench/cusparse.hpp"
 #include "tools/bench/standings.hpp"
 #include "tools/cli/workload.hpp"
@@ -10,7 +12,9 @@ namespace tilesmith {
 namespace {
 
 using csr::Operation;
-using Contestant = CusparseAlgorithm;  // ours takes the same form, and comes first
+
+// An algorithm of cuSPARSE's SpGEMM that takes this much longer than another does not run again.
+constexpr double hopeless_ratio = 1.5;
 
 struct Times {
   std::string name;
@@ -18,81 +22,52 @@ struct Times {
   double analysis_us;
 };
 
-// By the host's clock and in turns, for work that waits for the device.
-std::vector<double> time_waiting(const Gpu& gpu, const std::vector<std::function<void()>>& actions,
-                                 int rounds) {
-  std::vector<std::vector<double>> times(actions.size());
-  for (std::size_t turn = 0; turn < rounds * actions.size(); ++turn) {
-    const std::size_t next = (turn + turn / actions.size()) % actions.size();
-    times[next].push_back(microseconds_of([&] {
-      actions[next]();
-      gpu.graphs().check(gpu.graphs().wait_for_stream(nullptr), "finish the GPU's work");
-    }));
-  }
-  std::vector<double> medians(times.size());
-  std::ranges::transform(times, medians.begin(), median);
-  return medians;
-}
-
-std::vector<Times> race(const Gpu& gpu, const std::vector<Contestant>& contestants, bool waits, int rounds) {
-  std::vector<std::function<void()>> analyses;
-  std::vector<std::function<void()>> calls;
-  for (const Contestant& each : contestants) {
-    analyses.push_back(each.analyse);
-    calls.emplace_back([&each] { each.launch(0, nullptr); });
-  }
-  const std::vector<double> analysis_us = time_waiting(gpu, analyses, rounds);
-  std::vector<std::unique_ptr<Replay>> replays;
-  for (const Contestant& each : waits ? std::span<const Contestant>() : contestants)
-    replays.push_back(std::make_unique<Replay>(gpu, 1, round_microseconds, each.launch));
-  const std::vector<double> call_us =
-      waits ? time_waiting(gpu, calls, rounds) : time_in_turns(replays, rounds);
-  std::vector<Times> times(contestants.size());
-  for (std::size_t i = 0; i < times.size(); ++i) times[i] = {contestants[i].name, call_us[i], analysis_us[i]};
-  return times;
-}
-
-// Ours, then the best peer's if one ran. Nothing if our result is wrong.
-std::vector<Times> measure(Library& library, const MatrixList::Row& row, Operation operation, bool with_peer,
-                           int rounds) {
-  auto& gpu = dynamic_cast<Gpu&>(library.device());
-  const std::shared_ptr<void> current = gpu.make_current();
-  CsrProblem problem = row.problem;
-  problem.operation = operation;
-  CsrFixture fixture(gpu, problem, 1, 0);
-  csr::Plan plan(library);
-  fixture.fill(false);
-  fixture.analyse(plan);
-  fixture.run(plan);
-  if (const auto complaint = fixture.verify()) {
-    fmt::print(stderr, "FAILED {}: {}: {}\n", row.place.text(), name_of(operation), *complaint);
-    return {};
-  }
-
-  const bool is_whole = operation == Operation::spgemm;
-  std::vector<Contestant> contestants{{plan.suite().kernels().back().name(),
-                                       [&] {
-                                         if (!is_whole) fixture.analyse(plan);
-                                       },
-                                       [&](int /*turn*/, Stream stream) {
-                                         if (is_whole) fixture.analyse(plan, stream);
-                                         fixture.run(plan, stream);
-                                       }}};
-  // An algorithm that drops out frees its buffers before the next one starts.
-  for (std::vector<Contestant> peers = with_peer ? cusparse_algorithms(gpu, fixture)
-                                                 : std::vector<Contestant>{};
-       Contestant & next : peers) {
-    const Contestant peer = std::move(next);
+// An algorithm that drops out frees its buffers before the next one starts.
+std::vector<CsrRival> contending_peers(Gpu& gpu, const CsrFixture& fixture, const Place& place) {
+  const Operation operation = fixture.problem().operation;
+  std::vector<CsrRival> peers;
+  double least = HUGE_VAL;
+  for (CsrRival& next : cusparse_algorithms(gpu, fixture)) {
+    const CsrRival peer = std::move(next);
     try {
       peer.analyse();
       peer.launch(0, nullptr);
-      contestants.push_back(peer);
+      if (operation == Operation::spgemm) {
+        const auto once = [&] { return time_rivals(gpu, operation, {peer}, 1, 0).front(); };
+        const double time = once();
+        // A short time may have met a hiccup of the host.
+        if (time > hopeless_ratio * least && (time > 1e4 || once() > hopeless_ratio * least)) continue;
+        least = std::min(least, time);
+      }
+      peers.push_back(peer);
     } catch (const std::runtime_error& error) {
-      warn(fmt::format("{}: cuSPARSE's {} {} drops out: {}", row.place.text(), name_of(operation), peer.name,
+      warn(fmt::format("{}: cuSPARSE's {} {} drops out: {}", place.text(), name_of(operation), peer.name,
                        error.what()));
     }
   }
-  std::vector<Times> times = race(gpu, contestants, is_whole, rounds);
+  return peers;
+}
+
+// Ours, then the best peer's if one ran. Nothing if our result is wrong.
+std::vector<Times> measure(Library& library, CsrFixture& fixture, const Place& place, bool with_peer,
+                           int rounds) {
+  auto& gpu = dynamic_cast<Gpu&>(library.device());
+  const Operation operation = fixture.problem().operation;
+  csr::Plan plan(library);
+  std::vector<CsrRival> rivals{rival_on(fixture, plan)};
+  fixture.run(plan);
+  if (const auto complaint = fixture.verify()) {
+    fmt::print(stderr, "FAILED {}: {}: {}\n", place.text(), name_of(operation), *complaint);
+    return {};
+  }
+  if (with_peer) std::ranges::move(contending_peers(gpu, fixture, place), std::back_inserter(rivals));
+
+  std::vector<std::function<void()>> analyses(rivals.size());
+  std::ranges::transform(rivals, analyses.begin(), &CsrRival::analyse);
+  const std::vector<double> analysis_us = time_waiting(gpu, analyses, rounds);
+  const std::vector<double> call_us = time_rivals(gpu, operation, rivals, rounds, round_microseconds);
+  std::vector<Times> times(rivals.size());
+  for (std::size_t i = 0; i < times.size(); ++i) times[i] = {rivals[i].name, call_us[i], analysis_us[i]};
   std::ranges::sort(times.begin() + 1, times.end(), {}, &Times::call_us);
   times.resize(std::min<std::size_t>(times.size(), 2));
   return times;
@@ -113,11 +88,15 @@ int bench_csr(const MatrixList& list, const BenchOptions& options) {
   Standings standings;
   bool has_wrong = false;
   int timed = 0;
-  for (const Operation operation : {Operation::spmv, Operation::spmm, Operation::spgemm}) {
-    for (const MatrixList::Row& row : list.rows) {
+  const std::shared_ptr<void> current = dynamic_cast<Gpu&>(library.device()).make_current();
+  std::optional<CsrFixture> fixture;
+  for (MatrixList::Row row : list.rows) {
+    for (const Operation operation : csr_products) {
+      row.problem.operation = operation;
       std::vector<Times> times;
       try {
-        times = measure(library, row, operation, with_peer, options.rounds);
+        renew_fixture(fixture, library.device(), row.problem, 1);
+        times = measure(library, *fixture, row.place, with_peer, options.rounds);
         has_wrong = has_wrong || times.empty();
       } catch (const Error& error) {
         if (error.status() != TSM_NOT_SUPPORTED && error.status() != TSM_OUT_OF_MEMORY &&
@@ -140,6 +119,7 @@ int bench_csr(const MatrixList& list, const BenchOptions& options) {
       ++timed;
       fmt::print("{:<7} {:<24} {:11.2f} us{}\n", name_of(operation), row.name, times[0].call_us,
                  ratio ? fmt::format(" {:6.3f}x", *ratio) : "");
+      std::fflush(stdout);
     }
   }
   standings.print();

@@ -55,8 +55,8 @@ void* room(csr::Scratch& buffer, std::size_t bytes) {
 
 // `call` takes one of the three functions, a stream, and that function's last argument.
 template <class Call, class Size, class Step>
-CusparseAlgorithm analysed(const char* name, Device& device, const Call& call, Size size, Step preprocess,
-                           Step multiply) {
+CsrRival analysed(const char* name, Device& device, const Call& call, Size size, Step preprocess,
+                  Step multiply) {
   const auto buffer = std::make_shared<csr::Scratch>(device, name);
   const auto bytes = std::make_shared<std::size_t>();
   return {name,
@@ -67,8 +67,7 @@ CusparseAlgorithm analysed(const char* name, Device& device, const Call& call, S
           [=](int /*turn*/, Stream stream) { call(multiply, stream, room(*buffer, *bytes)); }};
 }
 
-CusparseAlgorithm spmv(const char* name, cusparseSpMVAlg_t algorithm, Device& device,
-                       const CsrFixture& fixture) {
+CsrRival spmv(const char* name, cusparseSpMVAlg_t algorithm, Device& device, const CsrFixture& fixture) {
   const auto call = [=, a = sparse(fixture.a()), x = vector(fixture.b()), y = vector(fixture.result())](
                         auto function, Stream stream, auto last) {
     require_success(function(handle_on(stream), as_is, &one, a.get(), x.get(), &zero, y.get(), CUDA_R_64F,
@@ -79,8 +78,7 @@ CusparseAlgorithm spmv(const char* name, cusparseSpMVAlg_t algorithm, Device& de
                   TSM_LT(cusparseSpMV));
 }
 
-CusparseAlgorithm spmm(const char* name, cusparseSpMMAlg_t algorithm, Device& device,
-                       const CsrFixture& fixture) {
+CsrRival spmm(const char* name, cusparseSpMMAlg_t algorithm, Device& device, const CsrFixture& fixture) {
   const auto call = [=, a = sparse(fixture.a()), x = dense(fixture.b()), y = dense(fixture.result())](
                         auto function, Stream stream, auto last) {
     require_success(function(handle_on(stream), as_is, as_is, &one, a.get(), x.get(), &zero, y.get(),
@@ -91,8 +89,7 @@ CusparseAlgorithm spmm(const char* name, cusparseSpMMAlg_t algorithm, Device& de
                   TSM_LT(cusparseSpMM));
 }
 
-CusparseAlgorithm spgemm(const char* name, cusparseSpGEMMAlg_t algorithm, Device& device,
-                         const CsrFixture& fixture) {
+CsrRival spgemm(const char* name, cusparseSpGEMMAlg_t algorithm, Device& device, const CsrFixture& fixture) {
   const auto buffers = std::make_shared<std::deque<csr::Scratch>>();
   for (int i = 0; i < 3; ++i) buffers->emplace_back(device, name);
   const auto launch = [=, a = sparse(fixture.a()), b = sparse(fixture.b()), result = fixture.result()](
@@ -137,7 +134,7 @@ std::string cusparse_version() {
   return "cuSPARSE " + std::to_string(major) + "." + std::to_string(minor);
 }
 
-std::vector<CusparseAlgorithm> cusparse_algorithms(Device& device, const CsrFixture& fixture) {
+std::vector<CsrRival> cusparse_algorithms(Device& device, const CsrFixture& fixture) {
   if (fixture.problem().operation == csr::Operation::spmv)
     return {spmv("ALG1", CUSPARSE_SPMV_CSR_ALG1, device, fixture),
             spmv("ALG2", CUSPARSE_SPMV_CSR_ALG2, device, fixture)};
@@ -155,9 +152,7 @@ std::vector<CusparseAlgorithm> cusparse_algorithms(Device& device, const CsrFixt
 
 std::string cusparse_version() { throw std::runtime_error("this build has no cuSPARSE"); }
 
-std::vector<CusparseAlgorithm> cusparse_algorithms(Device& /*device*/, const CsrFixture& /*fixture*/) {
-  return {};
-}
+std::vector<CsrRival> cusparse_algorithms(Device& /*device*/, const CsrFixture& /*fixture*/) { return {}; }
 
 #endif
 

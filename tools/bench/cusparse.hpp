@@ -1,22 +1,15 @@
 // cuSPARSE as a peer. It is opened only when needed, and the program builds without it.
 #pragma once
 
-#include "tools/harness/csr_fixture.hpp"
-#include "tools/harness/timing.hpp"
+#include "tools/harness/csr_timing.hpp"
 
 namespace tilesmith {
 
 // Throws if cuSPARSE was not found at build time, or cannot be opened now.
 std::string cusparse_version();
 
-struct CusparseAlgorithm {
-  std::string name;
-  std::function<void()> analyse;  // what later calls reuse; nothing for SpGEMM, whose launch is all of it
-  Replay::Enqueue launch;
-};
-
 // On the fixture's operands, and into its result, which has its size already. Each keeps its buffers from one
 // call to the next, as a pool would. They need a current context, and throw if cuSPARSE refuses.
-std::vector<CusparseAlgorithm> cusparse_algorithms(Device& device, const CsrFixture& fixture);
+std::vector<CsrRival> cusparse_algorithms(Device& device, const CsrFixture& fixture);
 
 }  // namespace tilesmith

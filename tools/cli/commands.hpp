@@ -65,6 +65,7 @@ struct TuneOptions {
   SourceOptions source;
   PublishOptions publish;
   std::uint64_t seed = 1;
+  std::filesystem::path matrices;
   std::string budget;
   std::string shard;
   bool exhaustive = false;

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "generator/table/csr_results.hpp"
 #include "support/text.hpp"
 #include "tools/cli/workload.hpp"
 
@@ -18,14 +19,20 @@ std::vector<Target> targets_of(const std::string& names) {
 
 std::optional<BuiltLibrary> build_for(const Target& target, const GenerateOptions& options) {
   const Workload workload = load_workload(options.source, target);
-  const std::set<fs::path>& files = workload.config.result_files;
-  const std::vector<TuningResult> current =
-      current_results(read_all_results({files.begin(), files.end()}), target);
+  LibraryPlan plan(target);
+  std::vector<fs::path> files;
+  for (const fs::path& file : workload.config.result_files) {
+    if (has_csr_results(file)) {
+      add_csr_winners(plan, read_csr_results(file), target);
+    } else {
+      files.push_back(file);
+    }
+  }
+  const std::vector<TuningResult> current = current_results(read_all_results(files), target);
 
   // A tuned shape brings its winner, and none of the candidates that lost.
   std::set<TableKey> is_tuned;
   for (const TuningResult& winner : winners(current)) is_tuned.insert(table_key(winner.problem));
-  LibraryPlan plan(target);
   for (const Case& each : accepted(workload.cases)) {
     if (!is_tuned.contains(table_key(each.problem))) plan.add_solution(each);
   }

@@ -122,6 +122,8 @@ void add_tune_options(CLI::App& command, TuneOptions& options) {
   command.add_flag("--dry-run", options.dry_run, "List the problems and the planned work. Needs no GPU");
   command.add_option("--shard", options.shard, "i/n: every n-th problem, from the i-th on; i starts at 1");
   command.add_option("--seed", options.seed, "Of the inputs");
+  add_path(command, "--matrices", options.matrices,
+           "The folder of the Matrix Market files that a list names");
 }
 
 void add_merge_options(CLI::App& command, MergeOptions& options) {

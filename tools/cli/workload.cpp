@@ -145,7 +145,8 @@ void publish_libraries(const std::vector<BuiltLibrary>& libraries, const fs::pat
   write_library(joined(libraries), folder);
   for (const BuiltLibrary& library : libraries) {
     fmt::print("wrote {}: {} kernels and {} tuned shapes for {}\n", folder.string(),
-               library.table.kernels.size(), library.table.tuned.size(), library.table.target);
+               library.table.kernels.size(), library.table.tuned.size() + library.table.tuned_matrices.size(),
+               library.table.target);
   }
 }
 

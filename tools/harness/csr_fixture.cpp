@@ -1,8 +1,8 @@
 #include "tools/harness/csr_fixture.hpp"
 
-#include <boost/container_hash/hash.hpp>
 #include <cmath>
 
+#include "support/parallel.hpp"
 #include "tools/matrix/patterns.hpp"
 
 namespace tilesmith {
@@ -18,6 +18,11 @@ bool drops_zeros(const CsrProblem& problem) {
          (problem.from == Format::dense ? problem.zeros != Zeros::keep : problem.zeros == Zeros::drop);
 }
 
+// SpMM's leaves the rows of some widths aligned, for which it has another kernel.
+i64 padding_for(Operation operation) {
+  return operation == Operation::spmv ? 0 : operation == Operation::spmm ? 4 : 3;
+}
+
 }  // namespace
 
 CsrFixture::CsrFixture(Device& device, CsrProblem problem, u64 seed, u64 guard_bytes)
@@ -27,8 +32,9 @@ CsrFixture::CsrFixture(Device& device, CsrProblem problem, u64 seed, u64 guard_b
               problem_.type,
               problem_.index_bits,
               problem_.row_major,
-              guard_bytes > 0 && problem_.operation != Operation::spmv ? 3 : 0,
+              guard_bytes > 0 ? padding_for(problem_.operation) : 0,
               guard_bytes},
+      seed_(seed),
       random_(seed),
       left_(left_pattern(problem_, seed)) {
   if (problem_.operation == Operation::spgemm) right_ = right_pattern(problem_, left_, seed);
@@ -48,19 +54,25 @@ double CsrFixture::work() const {
                                                                       : 0);
 }
 
-void CsrFixture::draw_values(Entries& entries) {
-  std::normal_distribution<double> normal;
-  entries.values.resize(entries.size() * entries.parts);
-  for (double& value : entries.values) {
-    value = is_exact_ || problem_.type == DataType::i32 ? static_cast<double>(random_() % 7) - 3
-                                                        : normal(random_);
-    if (is_single(problem_.type)) value = static_cast<float>(value);
-  }
+void CsrFixture::draw_values(std::vector<double>& values, i64 count) {
+  constexpr i64 run = 1 << 16;  // which has its own seed
+  values.resize(count);
+  const u64 seed = random_();
+  parallel_for(ceil_div(count, run), available_cores(), [&](i64 number) {
+    std::mt19937_64 random(seed + number);
+    std::normal_distribution<double> normal;
+    for (double& value : std::span(values).subspan(number * run, std::min(run, count - number * run))) {
+      value = is_exact_ || problem_.type == DataType::i32 ? static_cast<double>(random() % 7) - 3
+                                                          : normal(random);
+      if (is_single(problem_.type)) value = static_cast<float>(value);
+    }
+  });
 }
 
-Entries CsrFixture::drawn_dense(i64 rows) {
-  Entries dense = densified({{rows, width()}}).entries;
-  draw_values(dense);
+DenseRows CsrFixture::drawn_dense(i64 rows) {
+  constexpr i64 most_starts = 1 << 20;
+  DenseRows dense{width()};
+  draw_values(dense.run, std::clamp<i64>(rows * width(), 1, most_starts) + width());
   return dense;
 }
 
@@ -73,25 +85,43 @@ void CsrFixture::fill_conversion() {
 }
 
 // What a scalar of zero keeps from the result stays poison.
-void CsrFixture::fill_dense_product() {
-  right_ = drawn_dense(left_.columns);
-  before_ = drawn_dense(left_.rows);
-  b_.emplace(device_, layout_.as(Format::dense), left_.columns, width(), 0);
-  result_.emplace(device_, layout_.as(Format::dense), left_.rows, width(), 0);
-  if (problem_.alpha != 0) b_->upload(right_);
-  if (problem_.beta != 0) result_->upload(before_);
+void CsrFixture::fill_product() {
+  if (problem_.operation == Operation::spgemm) {
+    draw_values(right_.values, right_.size());
+    b_.emplace(device_, layout_, right_);
+    if (!result_) result_.emplace(device_, layout_, left_.rows, right_.columns, 0);
+  } else {
+    x_ = drawn_dense(left_.columns);
+    before_ = drawn_dense(left_.rows);
+    b_.emplace(device_, layout_.as(Format::dense), left_.columns, width(), 0);
+    result_.emplace(device_, layout_.as(Format::dense), left_.rows, width(), 0);
+    if (problem_.alpha != 0) x_.upload(*b_);
+  }
+  spoil_result();
+}
+
+void CsrFixture::spoil_result() {
+  result_->poison();
+  if (problem_.beta != 0) before_.upload(*result_);
 }
 
 void CsrFixture::fill(bool is_exact) {
   is_exact_ = is_exact;
-  draw_values(left_);
+  draw_values(left_.values, left_.size() * left_.parts);
   if (problem_.operation == Operation::convert) return fill_conversion();
   a_.emplace(device_, layout_, left_);
-  if (problem_.operation != Operation::spgemm) return fill_dense_product();
-  draw_values(right_);
-  b_.emplace(device_, layout_, right_);
-  if (result_) return result_->make_room(result().nnz);
-  result_.emplace(device_, layout_, left_.rows, right_.columns, 0);
+  fill_product();
+}
+
+bool CsrFixture::switch_to(const CsrProblem& problem) {
+  CsrProblem alike = problem_;
+  alike.operation = problem.operation;
+  if (alike != problem || problem.shuffled || layout_.padding != 0) return false;
+  problem_ = problem;
+  result_.reset();
+  if (problem_.operation == Operation::spgemm) right_ = right_pattern(problem_, left_, seed_);
+  fill_product();
+  return true;
 }
 
 void CsrFixture::analyse(csr::Plan& plan, Stream stream) {
@@ -117,31 +147,32 @@ void CsrFixture::run(csr::Plan& plan, Stream stream) {
   }
 }
 
-Expected CsrFixture::expected() const {
-  if (problem_.operation == Operation::spgemm) return product(left_, right_);
+Comparison CsrFixture::judge(double rounding) const {
+  if (problem_.operation == Operation::spgemm) return judge_product(left_, right_, *result_, rounding);
   if (problem_.operation != Operation::convert)
-    return dense_product(problem_.alpha, left_, right_, problem_.beta, before_);
-  Expected sparse = canonical(left_, problem_.transposed, drops_zeros(problem_));
+    return judge_dense_product(problem_.alpha, left_, x_, problem_.beta, before_, *result_, rounding);
+  const Expected sparse = canonical(left_, problem_.transposed, drops_zeros(problem_));
   const bool has_all =
       problem_.to == Format::dense || (problem_.from == Format::dense && !drops_zeros(problem_));
-  return has_all ? densified(sparse) : sparse;
+  return compare(result_->download(), has_all ? densified(sparse) : sparse, rounding);
 }
 
 std::optional<std::string> CsrFixture::verify() {
-  const Entries found = result_->download();
   const auto is_small_integer = [](double scalar) {
     return scalar == std::floor(scalar) && std::abs(scalar) <= 8;
   };
   const bool is_exact = is_exact_ && is_small_integer(problem_.alpha) && is_small_integer(problem_.beta);
-  if (const auto complaint = compare(found, expected(),
-                                     is_exact                   ? 0
-                                     : is_single(problem_.type) ? 0x1p-24
-                                                                : 0x1p-53))
+  const Comparison comparison = judge(is_exact ? 0 : is_single(problem_.type) ? 0x1p-24 : 0x1p-53);
+  if (const auto complaint = comparison.complaint())
     return std::string("wrong result on ") + (is_exact_ ? "exact" : "random") + " inputs: " + *complaint;
   if (!result_->is_tidy())
     return "out-of-bounds write: the result's guard zones, padding or unused room changed";
-  digest_ = is_exact ? boost::hash_value(std::tie(found.column, found.values)) : 0;
+  digest_ = comparison.digest();
   return std::nullopt;
+}
+
+void renew_fixture(std::optional<CsrFixture>& fixture, Device& device, const CsrProblem& problem, u64 seed) {
+  if (!fixture || !fixture->switch_to(problem)) fixture.emplace(device, problem, seed, 0).fill(false);
 }
 
 }  // namespace tilesmith

@@ -4,8 +4,7 @@
 
 #include "generator/config/csr_problem.hpp"
 #include "runtime/csr/operations.hpp"
-#include "tools/harness/csr_reference.hpp"
-#include "tools/matrix/device_matrix.hpp"
+#include "tools/harness/csr_products.hpp"
 
 namespace tilesmith {
 
@@ -20,6 +19,10 @@ class CsrFixture {
 
   // New values in the same patterns: small integers, for which the answer is exact, or random ones.
   void fill(bool is_exact);
+  // Goes on to another product, on the same A with the same values. False if it differs in more than that.
+  bool switch_to(const CsrProblem& problem);
+  // So that nothing of an earlier run can pass for the next one's.
+  void spoil_result();
   // What is done once for a pattern, and what once for its values.
   void analyse(csr::Plan& plan, Stream stream = nullptr);
   void run(csr::Plan& plan, Stream stream = nullptr);
@@ -33,25 +36,30 @@ class CsrFixture {
   const tsm_matrix& result() const { return *result_->get(); }
 
  private:
-  void draw_values(Entries& entries);
-  Entries drawn_dense(i64 rows);
+  void draw_values(std::vector<double>& values, i64 count);
+  DenseRows drawn_dense(i64 rows);
   void fill_conversion();
-  void fill_dense_product();
-  Expected expected() const;
+  void fill_product();
+  Comparison judge(double rounding) const;
   i64 width() const { return problem_.operation == csr::Operation::spmv ? 1 : problem_.width.value_or(32); }
 
   Device& device_;
   CsrProblem problem_;
   DeviceMatrix::Layout layout_;
+  u64 seed_;
   std::mt19937_64 random_;
   bool is_exact_ = true;
   Entries left_;
   Entries right_;
-  Entries before_;  // Y
+  DenseRows x_;
+  DenseRows before_;  // Y
   std::optional<DeviceMatrix> a_;
   std::optional<DeviceMatrix> b_;
   std::optional<DeviceMatrix> result_;
   u64 digest_ = 0;
 };
+
+// A fixture with random values and no guard zones, made from the one that is there if that can be done.
+void renew_fixture(std::optional<CsrFixture>& fixture, Device& device, const CsrProblem& problem, u64 seed);
 
 }  // namespace tilesmith

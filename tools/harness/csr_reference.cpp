@@ -1,8 +1,9 @@
 #include "tools/harness/csr_reference.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
+#include <boost/container_hash/hash.hpp>
 #include <cmath>
 #include <numeric>
 #include <utility>
@@ -10,30 +11,7 @@
 namespace tilesmith {
 namespace {
 
-struct Sum {
-  long double real = 0;
-  long double imaginary = 0;
-  double magnitude = 0;
-  i64 terms = 0;
-
-  void add(long double term, long double imaginary_term = 0) {
-    real += term;
-    imaginary += imaginary_term;
-    magnitude += static_cast<double>(std::abs(term) + std::abs(imaginary_term));
-    ++terms;
-  }
-  void write(Expected& to, i64 row, i64 column) const {
-    to.entries.add(row, column, static_cast<double>(real), static_cast<double>(imaginary));
-    to.slack.push_back(static_cast<float>(magnitude * static_cast<double>(terms + 3)));
-  }
-};
-
-std::vector<i64> row_starts(const Entries& matrix) {
-  std::vector<i64> starts;
-  for (i64 at = 0; at < matrix.size(); ++at) starts.resize(matrix.row[at] + 1, at);
-  starts.resize(matrix.rows + 1, matrix.size());
-  return starts;
-}
+constexpr std::size_t most_examples = 4;
 
 }  // namespace
 
@@ -49,10 +27,16 @@ Expected canonical(const Entries& matrix, bool transposes, bool drops_zeros) {
       {transposes ? matrix.columns : matrix.rows, transposes ? matrix.rows : matrix.columns, matrix.parts}};
   for (auto at = order.begin(); at != order.end();) {
     const std::pair<i64, i64> own = place(*at);
-    Sum sum;
-    for (; at != order.end() && place(*at) == own; ++at) sum.add(matrix.real(*at), matrix.imaginary(*at));
-    if (sum.terms == 1) sum.magnitude = 0;
-    if (!drops_zeros || sum.real != 0 || sum.imaginary != 0) sum.write(result, own.first, own.second);
+    ExactSum real;
+    ExactSum imaginary;
+    for (; at != order.end() && place(*at) == own; ++at) {
+      real.add(matrix.real(*at));
+      imaginary.add(matrix.imaginary(*at));
+    }
+    if (drops_zeros && real.value == 0 && imaginary.value == 0) continue;
+    result.entries.add(own.first, own.second, static_cast<double>(real.value),
+                       static_cast<double>(imaginary.value));
+    result.slack.push_back(real.terms == 1 ? 0 : static_cast<float>(real.slack() + imaginary.slack()));
   }
   return result;
 }
@@ -72,85 +56,56 @@ Expected densified(const Expected& sparse) {
   return dense;
 }
 
-i64 count_products(const Entries& a, const Entries& b) {
-  const std::vector<i64> starts = row_starts(b);
-  i64 count = 0;
-  for (const i64 column : a.column) count += starts[column + 1] - starts[column];
-  return count;
+void Comparison::remember(i64 row, i64 column, std::complex<double> found) {
+  digest_ += boost::hash_value(std::tuple(row, column, found.real(), found.imag()));
 }
 
-Expected product(const Entries& a, const Entries& b) {
-  // B's columns are numbered without gaps, so that one sum for each is affordable however wide it is.
-  std::vector<i64> used = b.column;
-  std::ranges::sort(used);
-  used.erase(std::unique(used.begin(), used.end()), used.end());
-  std::vector<i64> numbers(b.size());
-  std::ranges::transform(b.column, numbers.begin(),
-                         [&](i64 column) { return std::ranges::lower_bound(used, column) - used.begin(); });
-
-  const std::vector<i64> starts = row_starts(b);
-  Expected c{{a.rows, b.columns}};
-  std::vector<Sum> sums(used.size());
-  std::vector<i64> touched;
-  for (i64 left = 0; left < a.size(); ++left) {
-    for (i64 right = starts[a.column[left]]; right < starts[a.column[left] + 1]; ++right) {
-      if (sums[numbers[right]].terms == 0) touched.push_back(numbers[right]);
-      sums[numbers[right]].add(static_cast<long double>(a.values[left]) * b.values[right]);
-    }
-    if (left + 1 < a.size() && a.row[left + 1] == a.row[left]) continue;
-    std::ranges::sort(touched);
-    for (const i64 number : touched) std::exchange(sums[number], {}).write(c, a.row[left], used[number]);
-    touched.clear();
-  }
-  return c;
+void Comparison::add_wrong(i64 row, i64 column, std::complex<double> found, std::complex<double> wanted) {
+  const double error = std::isnan(std::abs(found - wanted)) ? HUGE_VAL : std::abs(found - wanted);
+  ++wrong_;
+  worst_ = std::max(worst_, error);
+  worst_relative_ = std::max(worst_relative_, error / std::abs(wanted));
+  if (examples_.size() < most_examples)
+    examples_.push_back(
+        fmt::format("({}, {}) is {}, but should be {}", row, column, found.real(), wanted.real()));
 }
 
-Expected dense_product(double alpha, const Entries& a, const Entries& x, double beta, const Entries& y) {
-  const std::vector<i64> starts = row_starts(a);
-  Expected result{{a.rows, x.columns}};
-  for (i64 row = 0; row < a.rows; ++row) {
-    for (i64 column = 0; column < x.columns; ++column) {
-      Sum sum;
-      for (i64 at = starts[row]; at < starts[row + 1] && alpha != 0; ++at)
-        sum.add(static_cast<long double>(alpha) * a.values[at] * x.values[a.column[at] * x.columns + column]);
-      if (beta != 0) sum.add(static_cast<long double>(beta) * y.values[row * x.columns + column]);
-      sum.write(result, row, column);
-    }
-  }
-  return result;
+void Comparison::append(const Comparison& later) {
+  elements_ += later.elements_;
+  wrong_ += later.wrong_;
+  worst_ = std::max(worst_, later.worst_);
+  worst_relative_ = std::max(worst_relative_, later.worst_relative_);
+  examples_.insert(examples_.end(), later.examples_.begin(), later.examples_.end());
+  examples_.resize(std::min(examples_.size(), most_examples));
+  if (fault_.empty()) fault_ = later.fault_;
+  digest_ += later.digest_;
 }
 
-std::optional<std::string> compare(const Entries& found, const Expected& expected, double rounding) {
-  const Entries& wanted = expected.entries;
-  for (i64 at = 0; at < std::min(found.size(), wanted.size()); ++at) {
-    if (found.row[at] == wanted.row[at] && found.column[at] == wanted.column[at]) continue;
-    return fmt::format("entry {} of {} is at ({}, {}), but entry {} of {} belongs at ({}, {})", at,
-                       found.size(), found.row[at], found.column[at], at, wanted.size(), wanted.row[at],
-                       wanted.column[at]);
-  }
-  if (found.size() != wanted.size())
-    return fmt::format("{} entries, where there should be {}", found.size(), wanted.size());
-
-  i64 wrong = 0;
-  double worst = 0;
-  double worst_relative = 0;
-  std::string first;
-  for (i64 at = 0; at < wanted.size(); ++at) {
-    const double error =
-        std::hypot(found.real(at) - wanted.real(at), found.imaginary(at) - wanted.imaginary(at));
-    if (error <= rounding * expected.slack[at]) continue;
-    const double measured = std::isnan(error) ? HUGE_VAL : error;
-    worst = std::max(worst, measured);
-    worst_relative = std::max(worst_relative, measured / std::hypot(wanted.real(at), wanted.imaginary(at)));
-    if (wrong++ < 4)
-      first += fmt::format("\n({}, {}) is {}, but should be {}", wanted.row[at], wanted.column[at],
-                           found.real(at), wanted.real(at));
-  }
-  if (wrong == 0) return std::nullopt;
+std::optional<std::string> Comparison::complaint() const {
+  if (!fault_.empty()) return fault_;
+  if (wrong_ == 0) return std::nullopt;
   return fmt::format(
-      "{} of {} elements wrong ({:.3g} %); worst absolute error {:g}, worst relative error {:g}{}", wrong,
-      wanted.size(), 100.0 * static_cast<double>(wrong) / static_cast<double>(wanted.size()), worst,
-      worst_relative, first);
+      "{} of {} elements wrong ({:.3g} %); worst absolute error {:g}, worst relative error {:g}\n{}", wrong_,
+      elements_, 100.0 * static_cast<double>(wrong_) / static_cast<double>(elements_), worst_,
+      worst_relative_, fmt::join(examples_, "\n"));
+}
+
+Comparison compare(const Entries& found, const Expected& expected, double rounding) {
+  const Entries& wanted = expected.entries;
+  Comparison comparison(rounding);
+  if (found.size() != wanted.size())
+    comparison.fail(fmt::format("{} entries, where there should be {}", found.size(), wanted.size()));
+  for (i64 at = 0; at < std::min(found.size(), wanted.size()); ++at) {
+    if (found.row[at] != wanted.row[at] || found.column[at] != wanted.column[at]) {
+      comparison.fail(fmt::format("entry {} of {} is at ({}, {}), but entry {} of {} belongs at ({}, {})", at,
+                                  found.size(), found.row[at], found.column[at], at, wanted.size(),
+                                  wanted.row[at], wanted.column[at]));
+      break;
+    }
+    comparison.add(wanted.row[at], wanted.column[at], {found.real(at), found.imaginary(at)},
+                   {wanted.real(at), wanted.imaginary(at)}, expected.slack[at]);
+  }
+  return comparison;
 }
 
 }  // namespace tilesmith

@@ -22,6 +22,13 @@ void upload_to(Device& device, const Buffer& to, const std::vector<T>& items) {
   if (!items.empty()) device.copy(to.data(), items.data(), items.size() * sizeof(T), nullptr);
 }
 
+template <class T>
+std::vector<T> download_from(Device& device, const Buffer& from, i64 first, i64 count) {
+  std::vector<T> items(count);
+  if (count > 0) device.copy(items.data(), from.data(first * sizeof(T)), count * sizeof(T), nullptr);
+  return items;
+}
+
 }  // namespace
 
 DeviceMatrix::DeviceMatrix(Device& device, const Layout& layout, i64 rows, i64 columns, i64 room)
@@ -69,9 +76,65 @@ void DeviceMatrix::put_indices(const Buffer& to, const std::vector<i64>& indices
   upload_to(*device_, to, std::vector<tsm::i32>(indices.begin(), indices.end()));
 }
 
-std::vector<i64> DeviceMatrix::get_indices(const Buffer& from, i64 count) const {
-  const auto first = [&](const auto& all) { return std::vector<i64>(all.begin(), all.begin() + count); };
-  return layout_.index_bits == 64 ? first(from.download<i64>()) : first(from.download<tsm::i32>());
+void DeviceMatrix::get_indices(const Buffer& from, i64 first, i64 count, std::vector<i64>& indices) const {
+  const auto take = [&](const auto& found) { indices.assign(found.begin(), found.end()); };
+  if (layout_.index_bits == 64) return take(download_from<i64>(*device_, from, first, count));
+  take(download_from<tsm::i32>(*device_, from, first, count));
+}
+
+std::vector<i64> DeviceMatrix::offsets() const {
+  std::vector<i64> found;
+  get_indices(rows_, 0, matrix_.rows + 1, found);
+  if (found.front() != 0 || found.back() != matrix_.nnz || !std::ranges::is_sorted(found))
+    throw std::runtime_error("wrong result: the row offsets do not ascend from 0 to nnz");
+  return found;
+}
+
+void DeviceMatrix::read_entries(i64 first, i64 end, std::vector<i64>& columns,
+                                std::vector<double>& values) const {
+  get_indices(columns_, first, end - first, columns);
+  with_part_type(layout_.type, [&]<class Part>(Part /*zero*/) {
+    const std::vector<Part> parts = download_from<Part>(*device_, values_, first, end - first);
+    values.assign(parts.begin(), parts.end());
+  });
+}
+
+template <class Visit>
+void DeviceMatrix::each_run(i64 first, i64 end, const Visit& visit) const {
+  const i64 width = matrix_.columns;
+  if (width == 0) return;
+  if (layout_.row_major && layout_.padding == 0)
+    return visit(offset_of(first, 0), (end - first) * width, 0, 1);
+  for (i64 row = first; layout_.row_major && row < end; ++row)
+    visit(offset_of(row, 0), width, (row - first) * width, 1);
+  for (i64 column = 0; !layout_.row_major && column < width; ++column)
+    visit(offset_of(first, column), end - first, column, width);
+}
+
+void DeviceMatrix::read_rows(i64 first, i64 end, std::vector<double>& values) const {
+  values.resize((end - first) * matrix_.columns);
+  with_part_type(layout_.type, [&]<class Part>(Part /*zero*/) {
+    each_run(first, end, [&](i64 element, i64 count, i64 place, i64 step) {
+      const std::vector<Part> run = download_from<Part>(*device_, values_, element, count);
+      for (i64 i = 0; i < count; ++i) values[place + i * step] = run[i];
+    });
+  });
+}
+
+void DeviceMatrix::write_rows(i64 first, i64 end, const std::vector<double>& values) {
+  with_part_type(layout_.type, [&]<class Part>(Part /*zero*/) {
+    each_run(first, end, [&](i64 element, i64 count, i64 place, i64 step) {
+      std::vector<Part> run(count);
+      for (i64 i = 0; i < count; ++i) run[i] = static_cast<Part>(values[place + i * step]);
+      device_->copy(values_.data(element * sizeof(Part)), run.data(), count * sizeof(Part), nullptr);
+    });
+  });
+}
+
+void DeviceMatrix::poison() {
+  for (const Buffer* array : {&columns_, &values_}) {
+    if (array->bytes() > 0) device_->fill(array->data(), tsm::oracle::poison, array->bytes());
+  }
 }
 
 void DeviceMatrix::upload(const Entries& entries) {
@@ -111,15 +174,13 @@ Entries DeviceMatrix::download() const {
     }
   });
   if (layout_.format == Format::dense) return entries;
-  entries.column = get_indices(columns_, matrix_.nnz);
+  get_indices(columns_, 0, matrix_.nnz, entries.column);
   if (layout_.format == Format::coo) {
-    entries.row = get_indices(rows_, matrix_.nnz);
+    get_indices(rows_, 0, matrix_.nnz, entries.row);
     return entries;
   }
-  const std::vector<i64> offsets = get_indices(rows_, matrix_.rows + 1);
-  if (offsets.front() != 0 || offsets.back() != matrix_.nnz || !std::ranges::is_sorted(offsets))
-    throw std::runtime_error("wrong result: the row offsets do not ascend from 0 to nnz");
-  for (i64 row = 0; row < matrix_.rows; ++row) entries.row.resize(offsets[row + 1], row);
+  const std::vector<i64> starts = offsets();
+  for (i64 row = 0; row < matrix_.rows; ++row) entries.row.resize(starts[row + 1], row);
   return entries;
 }
 
@@ -128,6 +189,7 @@ bool DeviceMatrix::is_tidy() const {
   const i64 value_bytes = bytes_of(layout_.type);
   // `used` bytes of every `period` belong to the matrix.
   const auto is_poison_around = [&](const Buffer& array, u64 used, u64 period) {
+    if (used == period && array.guard_bytes() == 0) return true;
     std::vector<unsigned char> bytes(array.whole_bytes());
     if (!bytes.empty()) device_->copy(bytes.data(), array.whole(), bytes.size(), nullptr);
     for (u64 line = 0; line < array.bytes(); line += period)

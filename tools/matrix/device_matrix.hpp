@@ -34,6 +34,15 @@ class DeviceMatrix {
   // Of a dense matrix, every element, by rows. Throws if CSR's offsets are malformed.
   Entries download() const;
 
+  // Parts of a real matrix, for many threads at once: CSR's entries, and a dense matrix's elements by rows.
+  std::vector<i64> offsets() const;  // throws if they are malformed
+  void read_entries(i64 first, i64 end, std::vector<i64>& columns, std::vector<double>& values) const;
+  void read_rows(i64 first, i64 end, std::vector<double>& values) const;
+  void write_rows(i64 first, i64 end, const std::vector<double>& values);
+
+  // All but CSR's offsets.
+  void poison();
+
   // Whether the guard zones, the padding and the unused room are still poison.
   bool is_tidy() const;
 
@@ -42,7 +51,10 @@ class DeviceMatrix {
     return row * matrix_.row_stride + column * matrix_.column_stride;
   }
   void put_indices(const Buffer& to, const std::vector<i64>& indices) const;
-  std::vector<i64> get_indices(const Buffer& from, i64 count) const;
+  void get_indices(const Buffer& from, i64 first, i64 count, std::vector<i64>& indices) const;
+  // Calls visit(first element in memory, count, first place by rows, step) for each run of these rows.
+  template <class Visit>
+  void each_run(i64 first, i64 end, const Visit& visit) const;
 
   Device* device_;
   Layout layout_;

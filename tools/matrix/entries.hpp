@@ -17,6 +17,11 @@ struct Entries {
 
   i64 size() const { return std::ssize(row); }
 
+  void reserve(i64 count) {
+    row.reserve(count);
+    column.reserve(count);
+    values.reserve(count * parts);
+  }
   void add(i64 in_row, i64 in_column, double real = 1, double imaginary = 0) {
     row.push_back(in_row);
     column.push_back(in_column);

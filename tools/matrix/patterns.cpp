@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
 #include "tools/matrix/matrix_market.hpp"
 
@@ -12,6 +13,7 @@ using Places = std::vector<std::pair<i64, i64>>;
 
 Entries entries_at(i64 rows, i64 columns, const Places& places) {
   Entries entries{rows, columns};
+  entries.reserve(std::ssize(places));
   for (const auto& [row, column] : places) entries.add(row, column);
   return entries;
 }
@@ -28,7 +30,7 @@ bool is_left_empty(EmptyRows which, i64 row, i64 rows) {
 
 Entries tidied(i64 rows, i64 columns, Places places, EmptyRows empty) {
   std::erase_if(places, [&](const auto& place) { return is_left_empty(empty, place.first, rows); });
-  std::ranges::sort(places);
+  if (!std::ranges::is_sorted(places)) std::ranges::sort(places);
   places.erase(std::unique(places.begin(), places.end()), places.end());
   return entries_at(rows, columns, places);
 }
@@ -58,6 +60,7 @@ Entries drawn(const CsrProblem& problem, i64 rows, i64 columns, u64 seed) {
     for (i64 i = 0; i < problem.row_length; ++i)
       places.push_back(is_skewed ? skewed_place(rows, columns, random)
                                  : std::pair<i64, i64>{row, random() % columns});
+    if (!is_skewed) std::sort(places.end() - problem.row_length, places.end());
   }
   return tidied(rows, columns, std::move(places), problem.empty_rows);
 }
@@ -66,18 +69,25 @@ Entries stencil(const CsrProblem& problem) {
   const bool is_flat = problem.matrix == "stencil5";
   const i64 side = std::llround(is_flat ? std::sqrt(problem.rows) : std::cbrt(problem.rows));
   const i64 layers = is_flat ? 1 : side;
-  Places places;
-  for (i64 row = 0; row < side * side * layers; ++row) {
-    for (int neighbour = 0; neighbour < 27; ++neighbour) {
-      const i64 x = row % side + neighbour % 3 - 1;
-      const i64 y = row / side % side + neighbour / 3 % 3 - 1;
-      const i64 z = row / side / side + neighbour / 9 - 1;
-      const bool is_corner = neighbour % 3 != 1 && neighbour / 3 % 3 != 1;
-      if (std::min({x, y, z}) >= 0 && std::max(x, y) < side && z < layers && !(is_flat && is_corner))
-        places.emplace_back(row, x + side * (y + side * z));
+  const i64 rows = side * side * layers;
+  Entries entries{rows, rows};
+  entries.reserve(rows * (is_flat ? 5 : 27));
+  const auto around = [](i64 at, i64 count) {
+    return std::views::iota(std::max<i64>(at - 1, 0), std::min(at + 2, count));
+  };
+  for (i64 row = 0; row < rows; ++row) {
+    if (is_left_empty(problem.empty_rows, row, rows)) continue;
+    const i64 own_x = row % side;
+    const i64 own_y = row / side % side;
+    for (const i64 z : around(row / side / side, layers)) {
+      for (const i64 y : around(own_y, side)) {
+        for (const i64 x : around(own_x, side)) {
+          if (!is_flat || x == own_x || y == own_y) entries.add(row, x + side * (y + side * z));
+        }
+      }
     }
   }
-  return tidied(side * side * layers, side * side * layers, std::move(places), problem.empty_rows);
+  return entries;
 }
 
 Places places_of(const std::vector<i64>& rows, const std::vector<i64>& columns) {

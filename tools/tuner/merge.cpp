@@ -4,6 +4,7 @@
 
 #include "support/text.hpp"
 #include "tools/harness/report.hpp"
+#include "tools/tuner/csr_tuning.hpp"
 #include "tools/tuner/publish.hpp"
 
 namespace tilesmith {
@@ -56,6 +57,7 @@ int merge(const MergeOptions& options) {
   // What the output folder holds already is kept, and comes first.
   const fs::path file = options.publish.output / "results.jsonl";
   std::vector<fs::path> inputs = options.source.configs;
+  const bool has_csr = merge_csr_results(inputs, options, target) > 0;
   if (fs::exists(file)) inputs.insert(inputs.begin(), file);
   std::vector<TuningResult> results = read_all_results(inputs);
 
@@ -68,7 +70,7 @@ int merge(const MergeOptions& options) {
     std::erase_if(results, [&](const TuningResult& result) {
       return result.gpu.find(options.gpu) == std::string::npos;
     });
-  if (winners(current_results(results, target)).empty()) {
+  if (!has_csr && winners(current_results(results, target)).empty()) {
     throw std::invalid_argument("no result is a winner on " + target.name +
                                 (options.gpu.empty() ? "" : " and " + quote(options.gpu)));
   }

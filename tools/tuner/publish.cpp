@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "generator/table/csr_results.hpp"
 #include "generator/table/thinning.hpp"
 
 namespace tilesmith {
@@ -53,6 +54,7 @@ void publish_results(const std::vector<TuningResult>& results, const std::vector
     if (served.insert(problem.type().as_stored()).second)
       plan.add_solution(default_case(problem, {}, target));
   }
+  add_csr_winners(plan, read_csr_results(options.output / csr_results_file_name), target);
   publish_libraries({build_tuned(std::move(plan), current, source, target, false).value()}, options.output);
   write_file(options.output / "winners.jsonl", compact_records(current, best));
 }

@@ -61,9 +61,6 @@ std::vector<Task> load_tasks(const SourceOptions& options, const Target& target)
     tasks[describe(settings_of(problem))] = {problem, {Parameters{}}, count};
   i64 empty = 0;
   const Config config = configs.configs.empty() ? Config{} : load_workload(configs, target).config;
-  if (!config.csr_blocks.empty())
-    print_note(config.csr_blocks.front().place.text() +
-               ": CSR problems are not tuned, and only generate builds their kernels");
   for (const Block& block : config.blocks) {
     for (const Problem& problem : block.problems) {
       if (!problem.has_product()) {
@@ -76,7 +73,6 @@ std::vector<Task> load_tasks(const SourceOptions& options, const Target& target)
     }
   }
   if (empty > 0) print_note(fmt::format("{} problems have nothing to multiply, and are not timed", empty));
-  if (tasks.empty()) throw std::invalid_argument("there is nothing to tune");
 
   std::vector<Task> ordered;
   ordered.reserve(tasks.size());

@@ -2,8 +2,10 @@
 
 #include <cmath>
 
+#include "generator/table/csr_results.hpp"
 #include "tools/cli/quantities.hpp"
 #include "tools/tuner/campaign.hpp"
+#include "tools/tuner/csr_tuning.hpp"
 #include "tools/tuner/gpu_stopwatch.hpp"
 #include "tools/tuner/publish.hpp"
 
@@ -54,18 +56,23 @@ std::vector<Problem> without_winner(const std::vector<Task>& tasks, const std::v
 }  // namespace
 
 int tune(const TuneOptions& options) {
-  const SourceOptions& source = options.source;
+  SourceOptions source = options.source;
+  std::vector<CsrTask> csr_tasks;
   Campaign campaign{.results = options.publish.output / "results.jsonl",
                     .exhaustive = options.exhaustive,
                     .seconds = budget_of(options)};
   const auto load = [&](const std::optional<DeviceInfo>& gpu) {
     campaign.target = choose_target(source.target, gpu);
+    csr_tasks = take_csr_tasks(source.configs, options, campaign.target);
     campaign.tasks = load_tasks(source, campaign.target);
+    if (campaign.tasks.empty() && csr_tasks.empty()) throw std::invalid_argument("there is nothing to tune");
+    keep_shard(csr_tasks, options.shard);
     keep_shard(campaign.tasks, options.shard);
   };
   if (options.dry_run) {
     load(std::nullopt);
-    print_plan(campaign.tasks, options, campaign.target);
+    print_csr_plan(csr_tasks);
+    if (csr_tasks.empty() || !campaign.tasks.empty()) print_plan(campaign.tasks, options, campaign.target);
     return exit_success;
   }
   if (options.publish.output.empty())
@@ -86,20 +93,30 @@ int tune(const TuneOptions& options) {
     return std::make_unique<GpuStopwatch>(templates, campaign.target,
                                           SweepOptions{{gpus[lane % gpus.size()]}, options.seed, compilers});
   };
+  const double csr_share = static_cast<double>(csr_tasks.size()) /
+                           std::max(1.0, static_cast<double>(csr_tasks.size() + campaign.tasks.size()));
+  const bool has_csr = !csr_tasks.empty();
+  const int csr_failures =
+      has_csr && !is_follower()
+          ? tune_csr(csr_tasks, options, campaign.target, campaign.versions, campaign.seconds * csr_share)
+          : 0;
+  if (!campaign.tasks.empty()) campaign.seconds *= 1 - csr_share;
   const Tally tally = run_campaign(campaign, team);
   if (is_follower()) return exit_success;
 
-  fmt::print("{} new results on {}; {} more were in {} already\n", tally.measured, campaign.gpu,
-             tally.results.size() - tally.measured, campaign.results.string());
+  if (!has_csr || !campaign.tasks.empty())
+    fmt::print("{} new results on {}; {} more were in {} already\n", tally.measured, campaign.gpu,
+               tally.results.size() - tally.measured, campaign.results.string());
   const std::vector<TuningResult> best = winners(current_results(tally.results, campaign.target));
   const std::vector<Problem> untuned = without_winner(campaign.tasks, best);
   if (!untuned.empty())
     print_note(fmt::format(
         "{} problems have no winner, and are left to the cost model; the same command goes on with them",
         untuned.size()));
-  if (best.empty()) return campaign.tasks.empty() ? exit_success : exit_check_failed;
+  if (best.empty() && !fs::exists(options.publish.output / csr_results_file_name))
+    return campaign.tasks.empty() && !has_csr ? exit_success : exit_check_failed;
   publish_results(tally.results, untuned, options.publish, source, campaign.target);
-  return tally.failures > 0 ? exit_check_failed : exit_success;
+  return tally.failures > 0 || csr_failures > 0 ? exit_check_failed : exit_success;
 }
 
 }  // namespace tilesmith

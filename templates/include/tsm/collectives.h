@@ -45,15 +45,45 @@ TSM_FUNCTION T warp_inclusive_sum(T value) {
   return value;
 }
 
-TSM_FUNCTION int lowest_one(u64 bits) { return count_ones(~bits & (bits - 1)); }
-
-// Gives each lane that asks a place of its own in a list, with one atomic addition for the warp.
-TSM_FUNCTION i64 warp_append(Global<u64> length, bool asks) {
-  const u64 askers = warp_votes(asks);
-  if (askers == 0) return 0;
-  const u64 first = lane_index() == 0 ? atomic_add(length, static_cast<u64>(count_ones(askers))) : 0;
-  return shuffle(first, 0) + count_ones(askers & ((u64{1} << lane_index()) - 1));
+// The same, but the sum starts anew at each lane whose bit is set in `starts`.
+template <class T>
+TSM_FUNCTION T warp_segmented_sum(T value, u64 starts) {
+  const u64 up_to_own = (starts | 1) << (63 - lane_index());
+  TSM_UNROLL
+  for (int distance = 1; distance < wave_size; distance *= 2) {
+    const T earlier = shuffle(value, greater(lane_index() - distance, 0));
+    if (up_to_own >> (64 - distance) == 0) value += earlier;
+  }
+  return value;
 }
+
+// A bitonic sort. Key i of a lane has the place i * wave_size + lane.
+template <class T, int Count>
+TSM_FUNCTION void warp_sort(T (&keys)[Count]) {
+  // Orders each pair of places that differ by `flip`, whose highest bit is `bit`.
+  const auto exchange = [&](int flip, int bit) {
+    T others[Count];
+    TSM_UNROLL
+    for (int i = 0; i < Count; ++i) {
+      others[i] = keys[i ^ (flip / wave_size)];
+      if (flip % wave_size != 0) others[i] = shuffle(others[i], lane_index() ^ (flip % wave_size));
+    }
+    TSM_UNROLL
+    for (int i = 0; i < Count; ++i) {
+      const bool is_lower = (bit < wave_size ? lane_index() & bit : (i * wave_size) & bit) == 0;
+      keys[i] = is_lower ? lesser(keys[i], others[i]) : greater(keys[i], others[i]);
+    }
+  };
+  TSM_UNROLL
+  for (int level = 0; 2 << level <= Count * wave_size; ++level) {
+    exchange((2 << level) - 1, 1 << level);
+    TSM_UNROLL
+    for (int lower = level - 1; lower >= 0; --lower) exchange(1 << lower, 1 << lower);
+  }
+}
+
+TSM_FUNCTION int lowest_one(u64 bits) { return count_ones(~bits & (bits - 1)); }
+TSM_FUNCTION int ones_below(u64 bits, int place) { return count_ones(bits & ((u64{1} << place) - 1)); }
 
 template <class T>
 struct Prefix {
@@ -100,8 +130,12 @@ struct Team {
     } else {
       if (lane_index() == wave_size - 1) store(exchange[rank() / wave_size].template as<T>(), value);
       sync_block();
-      TSM_UNROLL
-      for (int warp = 0; warp < warps; ++warp) visit(warp, load(exchange[warp].template as<T>()));
+      constexpr int run = lesser(warps, 16);  // more at once would run out of registers
+      TSM_NO_UNROLL
+      for (int first = 0; first < warps; first += run) {
+        TSM_UNROLL
+        for (int warp = first; warp < first + run; ++warp) visit(warp, load(exchange[warp].template as<T>()));
+      }
       sync_block();
     }
   }

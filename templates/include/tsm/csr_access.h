@@ -7,12 +7,21 @@
 namespace tsm::csr {
 
 template <class T>
+TSM_FUNCTION Global<T> item_of(Global<T> array, i64 at) {
+#ifdef __gfx1250__
+  return opaque(array + Elements{at});  // clang 22 may fold an index into an instruction that cannot scale it
+#else
+  return array + Elements{at};
+#endif
+}
+
+template <class T>
 TSM_FUNCTION T get(Global<T> array, i64 at) {
-  return load(array + Elements{at});
+  return load(item_of(array, at));
 }
 template <class T>
 TSM_FUNCTION void put(Global<T> array, i64 at, T value) {
-  store(array + Elements{at}, value);
+  store(item_of(array, at), value);
 }
 
 TSM_FUNCTION i64 get(Indices indices, i64 at) {
@@ -35,7 +44,7 @@ TSM_FUNCTION i64 column_of(const Matrix& matrix, i64 entry) { return get(matrix.
 
 template <class Value>
 TSM_FUNCTION Global<Value> value_of(const Matrix& matrix, i64 entry) {
-  return matrix.values.as<Value>() + Elements{entry};
+  return item_of(matrix.values.as<Value>(), entry);
 }
 template <class Value>
 TSM_FUNCTION Global<Value> element_of(const Matrix& dense, i64 row, i64 column) {
@@ -43,10 +52,10 @@ TSM_FUNCTION Global<Value> element_of(const Matrix& dense, i64 row, i64 column) 
 }
 
 // The first position from `first` to `end` where `holds`, which is false and then true; else `end`.
-template <class Holds>
-TSM_FUNCTION i64 first_where(i64 first, i64 end, Holds holds) {
+template <class Position, class Holds>
+TSM_FUNCTION Position first_where(Position first, Position end, Holds holds) {
   while (first < end) {
-    const i64 middle = first + (end - first) / 2;
+    const Position middle = first + (end - first) / 2;
     if (holds(middle)) {
       end = middle;
     } else {
@@ -59,7 +68,7 @@ TSM_FUNCTION i64 first_where(i64 first, i64 end, Holds holds) {
 // A search has no case for empty rows to get wrong, and stays inside even offsets that are malformed.
 TSM_FUNCTION i64 row_of(const Matrix& matrix, i64 entry) {
   if (matrix.format == Format::coo) return get(matrix.row_indices, entry);
-  return first_where(1, matrix.rows, [&](i64 row) { return row_start(matrix, row) > entry; }) - 1;
+  return first_where<i64>(1, matrix.rows, [&](i64 row) { return row_start(matrix, row) > entry; }) - 1;
 }
 
 template <class Visit>
@@ -79,6 +88,7 @@ TSM_FUNCTION void begin_kernel() {
 // One position for each thread of the grid at a time.
 template <int Threads, class Visit>
 TSM_FUNCTION void each_position(i64 count, Visit visit) {
+  TSM_NO_UNROLL
   for (i64 at = i64{block_index()} * Threads + thread_index(); at < count; at += i64{block_count()} * Threads)
     visit(at);
 }
@@ -92,14 +102,6 @@ TSM_FUNCTION bool has_fault(Global<u64> ledger) {
 
 TSM_FUNCTION void raise_flag(Global<u64> flag) {
   if (load(flag) == 0) atomic_max(flag, u64{1});
-}
-
-// With beta 0, Y is not read.
-template <class Value>
-TSM_FUNCTION void finish(const Spmm& job, i64 row, i64 column, Value sum) {
-  const Global<Value> y = element_of<Value>(job.y, row, column);
-  const Value product = static_cast<Value>(job.alpha) * sum;
-  store(y, job.beta == 0 ? product : product + static_cast<Value>(job.beta) * load(y));
 }
 
 }  // namespace tsm::csr

@@ -32,9 +32,14 @@ enum Cell : int {
   keys_descend,
   columns_descend,
   sum_overflows,
-  splits_rows,
+  descents,  // in the columns of B, but for those where a row starts
   scan_total,
+  longest_row,
+  all_products,
+  most_products,  // in a row
+  cut_row_count,
   least_entries,
+  tickets,
   counted_rows,  // one for each accumulator
   filled_rows = counted_rows + 4,
   cell_count = filled_rows + 4
@@ -60,10 +65,24 @@ struct alignas(16) PathPoint {
   i64 entry;
 };
 
-// The path is cut every `length` steps, but only rows of over `whole_row` entries are cut in two.
+// The path is cut every `length` steps. In a row of up to `whole_row` steps, the cut moves to the nearer end.
 struct Cuts {
   int length;
   int whole_row;
+};
+
+// Sixteen steps of a piece of the path.
+struct alignas(4) PathWord {
+  static constexpr int steps = 16;
+
+  u16 row_ends;     // a bit for each step
+  u16 rows_before;  // that ended earlier in the piece
+};
+
+struct alignas(16) CutRow {
+  i64 row;
+  i64 first_piece;
+  i64 last_piece;  // which finishes it
 };
 
 // All sizes follow from a block's threads, and the items that each takes at once.
@@ -71,9 +90,9 @@ struct Geometry {
   static constexpr int exchange_bytes = 32 * 8;  // Team's, at the start of shared memory
   static constexpr int digit_bits = 4;
   static constexpr int digits = 1 << digit_bits;
-  static constexpr int lane_columns = 2;  // of SpMM
-  static constexpr int panel_columns = 32 * lane_columns;
-  static constexpr int short_row = 64;  // which one thread of SpMV sums
+  static constexpr int lane_columns = 4;  // of SpMM
+  static constexpr int panel_columns = 16 * lane_columns;
+  static constexpr int merge_ways = 8;  // the most entries in a row of A that one thread merges
 
   int threads;
   int items;
@@ -81,26 +100,25 @@ struct Geometry {
   // An index into shared memory, moved so that a stride of a power of two meets different banks.
   TSM_FUNCTION static constexpr int spread(int index) { return index + index / 16; }
 
-  // The threads that share a piece in SpMM: a power of two.
-  TSM_FUNCTION static constexpr int lanes_for(i64 columns) {
-    int lanes = 1;
-    while (lanes * lane_columns < columns) lanes *= 2;
-    return lanes;
-  }
-
   TSM_FUNCTION constexpr int tile() const { return threads * items; }
-  TSM_FUNCTION constexpr Cuts spmv_cuts() const { return {tile() * 3 / 4, tile() / 4}; }
-  TSM_FUNCTION constexpr Cuts spmm_cuts() const { return {16 * items, 16 * items}; }
+  TSM_FUNCTION constexpr int path_words() const { return tile() / PathWord::steps; }
+  // The entries of C that a merging thread keeps until its warp writes them.
+  TSM_FUNCTION constexpr int merge_burst() const { return threads > 512 ? 4 : 8; }
   TSM_FUNCTION constexpr int hash_slots(int team, bool has_values) const {
     return team * items * (has_values ? 1 : 4);
   }
-  TSM_FUNCTION constexpr int window_words() const { return 2 * tile(); }
+  TSM_FUNCTION constexpr int window_columns() const { return 64 * tile(); }
+  TSM_FUNCTION constexpr int bitmap_bytes(bool has_values) const { return (has_values ? 24 : 8) * tile(); }
 };
+
+// Counting descents is quicker than finding the first, and tells as well whether there is one.
+enum class Order : int { any, counted, required };
 
 struct Validation {
   Matrix matrix;
-  bool wants_order;
-  Global<u64> fault;
+  Order order;
+  Global<u64> ledger;
+  Cell finding;
 };
 
 // to[i] = the sum of from[0 .. i), for i up to `count`. The first launch sums the segments; the second
@@ -154,6 +172,9 @@ struct Partition {
   Cuts cuts;
   i64 pieces;
   Global<PathPoint> points;  // one more than pieces
+  Global<PathWord> words;    // a tile's worth for each piece
+  i64 cut_count;
+  Global<CutRow> cut_rows;
 };
 
 // Y = alpha * A * X + beta * Y
@@ -165,15 +186,18 @@ struct Spmm {
   f64 beta;
   Partition partition;
   Global<Untyped> carries;  // each piece's sums for the row that it leaves unfinished; null if none does
+  int lane_bits;            // 2 to this power of threads share a row of X in SpMM, and of carries
 };
 
 enum RowAccumulator : int { merge, warp_hash, block_hash, bitmap, accumulator_count };
 
 // What a row of A * B is known to need before it is computed.
 struct alignas(16) RowReach {
-  i64 products;
+  static constexpr u32 unbounded = ~0U;
+
   i64 lowest;  // column
-  i64 highest;
+  u32 span;    // of columns from there on. These two stop at `unbounded`
+  u32 products;
 };
 
 // C = A * B. Counting leaves each row's length in C's offsets; filling finds the offsets there.
@@ -184,6 +208,10 @@ struct Spgemm {
   Global<RowReach> reaches;
   Indices lists;  // of each accumulator's rows, `a.rows` apart
   Global<u64> ledger;
+  int most_merged;  // products in a row
 };
+
+// A hash table is at most three quarters full.
+TSM_FUNCTION constexpr bool fits_hash(i64 entries, int slots) { return entries <= slots / 4 * 3; }
 
 }  // namespace tsm::csr

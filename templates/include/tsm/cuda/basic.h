@@ -8,6 +8,11 @@
 #define TSM_KERNEL(name, threads, cluster, ...) \
   extern "C" __global__ void __launch_bounds__(threads, 1) name(__VA_ARGS__)
 
+// The same, in so few registers that a multiprocessor holds `resident` threads.
+#define TSM_CROWDED_KERNEL(name, threads, resident, ...)                                             \
+  extern "C" __global__ void __launch_bounds__(threads, resident > threads ? resident / threads : 1) \
+      name(__VA_ARGS__)
+
 // A parameter whose address is taken, which must therefore not be copied.
 #define TSM_IN_PLACE const __grid_constant__
 
@@ -48,8 +53,6 @@ TSM_FUNCTION int count_ones(u64 bits) { return __popcll(bits); }
 
 TSM_FUNCTION void sync_warp() { __syncwarp(); }
 TSM_FUNCTION void sync_block() { __syncthreads(); }
-// The same, but it also orders the block's accesses to global memory.
-TSM_FUNCTION void sync_block_and_global() { __syncthreads(); }
 
 // Barrier `id`, from 1 to 15, among `Threads` threads.
 template <int Threads>
@@ -87,6 +90,20 @@ TSM_FUNCTION T load(Shared<T> from) {
 template <class T>
 TSM_FUNCTION void store(Shared<T> to, T value) {
   *pointer_to(to) = value;
+}
+
+// For data that passes through once, and is the first to leave the caches: a number, or a Pack of 16 bytes.
+template <class T>
+TSM_FUNCTION T load_once(Global<T> from) {
+  return __ldcs(pointer_to(from));
+}
+template <class T>
+TSM_FUNCTION void store_once(Global<T> to, T value) {
+  if constexpr (sizeof(T) == 16) {
+    __stcs(pointer_to(to.template as<uint4>()), same_bits<uint4>(value));
+  } else {
+    __stcs(pointer_to(to), value);
+  }
 }
 
 // The same address, but the compiler forgets how it was made, and so cannot hoist its parts out of a loop

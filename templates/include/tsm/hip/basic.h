@@ -9,6 +9,8 @@
 #define TSM_KERNEL(name, threads, cluster, ...) \
   extern "C" __attribute__((global, amdgpu_flat_work_group_size(threads, threads))) void name(__VA_ARGS__)
 
+#define TSM_CROWDED_KERNEL(name, threads, resident, ...) TSM_KERNEL(name, threads, 1, __VA_ARGS__)
+
 #define TSM_IN_PLACE const
 
 namespace tsm {
@@ -70,12 +72,6 @@ TSM_FUNCTION void sync_block() {
   __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "workgroup", "local");
 }
 
-TSM_FUNCTION void sync_block_and_global() {
-  __builtin_amdgcn_fence(__ATOMIC_RELEASE, "workgroup");
-  __builtin_amdgcn_s_barrier();
-  __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "workgroup");
-}
-
 extern __attribute__((shared, aligned(16))) u8 dynamic_shared[];
 
 // Addresses in shared memory count from the start of that array.
@@ -105,6 +101,15 @@ TSM_FUNCTION T load(Shared<T> from) {
 template <class T>
 TSM_FUNCTION void store(Shared<T> to, T value) {
   *pointer_to(to) = value;
+}
+
+template <class T>
+TSM_FUNCTION T load_once(Global<T> from) {
+  return load(from);
+}
+template <class T>
+TSM_FUNCTION void store_once(Global<T> to, T value) {
+  store(to, value);
 }
 
 template <class T>

@@ -12,6 +12,8 @@
       tsm::host::machine_version, threads, cluster, TSM_WAVE_SIZE, tsm::host::run_thread<name>}; \
   static void name(__VA_ARGS__)
 
+#define TSM_CROWDED_KERNEL(name, threads, resident, ...) TSM_KERNEL(name, threads, 1, __VA_ARGS__)
+
 #define TSM_IN_PLACE const
 
 namespace tsm {
@@ -98,7 +100,6 @@ inline int count_ones(u64 bits) { return __builtin_popcountl(bits); }
 
 inline void sync_warp() { host::machine->sync_warp(); }
 inline void sync_block() { host::machine->sync_threads(0, 0); }
-inline void sync_block_and_global() { sync_block(); }
 
 template <int Threads>
 void sync_threads(int id) {
@@ -122,6 +123,15 @@ T load(Shared<T> from) {
 template <class T>
 void store(Shared<T> to, T value) {
   __builtin_memcpy(host::machine->shared(to.address, sizeof(T), host::Access::write), &value, sizeof(T));
+}
+
+template <class T>
+T load_once(Global<T> from) {
+  return load(from);
+}
+template <class T>
+void store_once(Global<T> to, T value) {
+  store(to, value);
 }
 
 template <class T>

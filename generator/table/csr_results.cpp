@@ -1,0 +1,82 @@
+#include "generator/table/csr_results.hpp"
+
+#include <fmt/core.h>
+
+#include <fstream>
+
+#include "generator/config/settings_json.hpp"
+
+namespace tilesmith {
+namespace {
+
+constexpr int csr_results_version = 1;
+
+CsrResult decode_csr_result(const nlohmann::ordered_json& record) {
+  const int version = record.at("version");
+  if (version > csr_results_version)
+    throw BadValue(fmt::format("format version {} needs a newer tilesmith", version));
+  const std::array<i64, 4> counts = record.at("statistics");
+  if (std::ranges::min(counts) < 0 || std::ranges::max(counts) >= i64{1} << 62)
+    throw BadValue("the statistics are out of range");
+  CsrResult result{from_settings_json<CsrProblem>(record.at("problem")),
+                   {counts[0], counts[1], counts[2], counts[3]},
+                   from_settings_json<CsrParameters>(record.at("winner")),
+                   record.at("us"),
+                   record.at("target"),
+                   record.at("gpu"),
+                   record.at("versions"),
+                   record.at("source")};
+  result.problem.validate();
+  return result;
+}
+
+}  // namespace
+
+bool has_csr_results(const fs::path& file) {
+  std::string line;
+  std::ifstream(file) >> std::ws >> line;
+  return file.filename() == csr_results_file_name || line.find(R"("family":"csr")") != std::string::npos;
+}
+
+std::vector<CsrResult> read_csr_results(const fs::path& file) {
+  std::vector<CsrResult> results;
+  Place place{file, 0};
+  for (const std::string& line : split(fs::exists(file) ? read_file(file) : "", "\n")) {
+    ++place.line;
+    try {
+      if (!trimmed(line).empty()) results.push_back(decode_csr_result(nlohmann::ordered_json::parse(line)));
+    } catch (const std::exception& error) {
+      throw InputError(place, error.what());
+    }
+  }
+  return results;
+}
+
+void write_csr_results(const fs::path& file, const std::vector<CsrResult>& results) {
+  std::string lines;
+  for (const CsrResult& result : results) {
+    const csr::RowStatistics& rows = result.statistics;
+    const nlohmann::ordered_json record = {
+        {"version", csr_results_version},
+        {"family", CsrCase::family()},
+        {"problem", settings_json(result.problem)},
+        {"statistics", {rows.rows, rows.columns, rows.work, rows.most_work}},
+        {"winner", settings_json(result.winner)},
+        {"us", result.microseconds},
+        {"target", result.target},
+        {"gpu", result.gpu},
+        {"versions", result.versions},
+        {"source", result.source}};
+    lines += record.dump(-1, ' ', false, nlohmann::ordered_json::error_handler_t::replace) + "\n";
+  }
+  write_file(file, lines);
+}
+
+void add_csr_winners(LibraryPlan& plan, const std::vector<CsrResult>& results, const Target& target) {
+  for (const CsrResult& result : results) {
+    const CsrCase winner{{}, result.problem, result.winner};
+    if (result.target == target.name && winner.fits(target)) plan.add_tuned(winner, result.statistics);
+  }
+}
+
+}  // namespace tilesmith

@@ -1,0 +1,55 @@
+#include "runtime/csr/choice.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace tilesmith::csr {
+namespace {
+
+// In doublings of the size, of the mean row, and so on.
+double distance_between(const RowStatistics& one, const RowStatistics& other) {
+  const auto features = [](const RowStatistics& of) {
+    const auto doublings = [](i64 count) { return std::log2(1 + static_cast<double>(count)); };
+    const double size = doublings(of.work + of.rows);
+    return std::array{size, size - doublings(of.rows), doublings(of.most_work) / 2,
+                      doublings(of.columns) / 2};
+  };
+  double squares = 0;
+  for (std::size_t i = 0; const double own : features(one))
+    squares += std::pow(own - features(other).at(i++), 2);
+  return std::sqrt(squares);
+}
+
+// The largest tile that still gives each multiprocessor several, else the smallest.
+std::size_t by_rule(std::span<const Suite> offered, const RowStatistics& statistics, int multiprocessors) {
+  const i64 share = (statistics.rows + statistics.work) / (i64{4} * multiprocessors);
+  const auto merit = [&](const Suite& each) {
+    const i64 tile = each.geometry.tile();
+    return tile <= share ? tile : -tile;
+  };
+  return std::ranges::max_element(offered, {}, merit) - offered.begin();
+}
+
+}  // namespace
+
+std::size_t choose_suite(std::span<const Suite> offered, const RowStatistics& statistics,
+                         std::span<const TunedMatrix> tuned, int multiprocessors) {
+  const Suite& wanted = offered.front();
+  std::size_t chosen = by_rule(offered, statistics, multiprocessors);
+  double least = HUGE_VAL;
+  for (const TunedMatrix& each : tuned) {
+    const auto winner = std::ranges::find_if(offered, [&](const Suite& suite) {
+      return suite.geometry.threads == each.threads && suite.geometry.items == each.items;
+    });
+    if (each.operation != wanted.operation || winner == offered.end()) continue;
+    const double distance = distance_between(statistics, each.statistics) +
+                            (each.type != wanted.type ? 1 : 0) +
+                            (each.index_bits != wanted.index_bits ? 1 : 0);
+    if (distance > least) continue;  // of equals the last, which is an overlay's
+    least = distance;
+    chosen = winner - offered.begin();
+  }
+  return chosen;
+}
+
+}  // namespace tilesmith::csr

@@ -1,0 +1,15 @@
+// Chooses a geometry by row statistics.
+#pragma once
+
+#include <span>
+
+#include "runtime/csr/kernels.hpp"
+
+namespace tilesmith::csr {
+
+// One of `offered`, which differ only in geometry: the winner on the tuned matrix that is most like this one,
+// or by rule if none of them has won.
+std::size_t choose_suite(std::span<const Suite> offered, const RowStatistics& statistics,
+                         std::span<const TunedMatrix> tuned, int multiprocessors);
+
+}  // namespace tilesmith::csr

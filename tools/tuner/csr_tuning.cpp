@@ -1,0 +1,175 @@
+#include "tools/tuner/csr_tuning.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "generator/table/csr_results.hpp"
+#include "tools/harness/csr_timing.hpp"
+#include "tools/harness/sweep.hpp"
+#include "tools/workload/matrix_list.hpp"
+
+namespace tilesmith {
+namespace {
+
+constexpr int csr_rounds = 5;
+constexpr double csr_round_microseconds = 500;
+
+CsrProblem without_folder(CsrProblem problem) {
+  problem.matrix = fs::path(problem.matrix).filename();
+  return problem;
+}
+
+std::string name_of_problem(const CsrProblem& problem) {
+  return describe(settings_of(without_folder(problem)));
+}
+
+std::string stamp_of(const CsrTask& task, const Table& table) {
+  std::string all = task.problem.is_file() ? digest(read_file(task.problem.matrix)) : "";
+  for (const CsrCase& each : task.candidates) {
+    for (const csr::KernelId& id : each.suite().kernels()) all += source_stamp(table, id.name());
+  }
+  return digest(all).substr(0, 12);
+}
+
+// Fills in the times and the winner, and returns how many faster candidates were wrong.
+std::size_t race_geometries(Library& library, CsrFixture& fixture, const CsrTask& task, CsrResult& result) {
+  std::deque<csr::Plan> plans;
+  std::vector<CsrRival> rivals;
+  for (const CsrCase& each : task.candidates) {
+    rivals.push_back(rival_on(fixture, plans.emplace_back(library, each.suite().geometry)));
+    fixture.run(plans.back());
+  }
+  const std::vector<double> times = time_rivals(dynamic_cast<Gpu&>(library.device()), task.problem.operation,
+                                                rivals, csr_rounds, csr_round_microseconds);
+  std::multimap<double, std::size_t> ranked;
+  for (std::size_t i = 0; i < times.size(); ++i) {
+    ranked.emplace(times[i], i);
+    result.microseconds[rivals[i].name] = std::round(times[i] * 100) / 100;
+  }
+  std::size_t wrong = 0;
+  for (const auto& [time, i] : ranked) {
+    fixture.spoil_result();
+    rivals[i].launch(0, nullptr);
+    const std::optional<std::string> complaint = fixture.verify();
+    if (!complaint) {
+      result.statistics = plans[i].statistics();
+      result.winner = task.candidates[i].parameters;
+      fmt::print("{:10.2f} us  {}\n", time, task.candidates[i].description());
+      break;
+    }
+    fmt::print(stderr, "FAILED {}: {}\n", task.candidates[i].description(), *complaint);
+    result.microseconds.erase(rivals[i].name);
+    ++wrong;
+  }
+  return wrong;
+}
+
+}  // namespace
+
+std::vector<CsrTask> take_csr_tasks(std::vector<fs::path>& inputs, const TuneOptions& options,
+                                    const Target& target) {
+  std::vector<CsrTask> tasks;
+  const auto add = [&](const Place& place, const CsrProblem& problem, const CsrBlock& block) {
+    if (problem.operation == csr::Operation::convert) return;
+    auto task = std::ranges::find(tasks, problem, &CsrTask::problem);
+    if (task == tasks.end()) task = tasks.insert(task, {problem});
+    for (const CsrParameters& candidate : searched_parameters(problem.operation, block)) {
+      const CsrCase each{place, problem, candidate};
+      if (each.fits(target) && std::ranges::count(task->candidates, candidate, &CsrCase::parameters) == 0)
+        task->candidates.push_back(each);
+    }
+  };
+  std::vector<fs::path> configs;
+  std::erase_if(inputs, [&](const fs::path& file) {
+    if (fs::is_directory(file) || has_config_extension(file)) configs.push_back(file);
+    const auto list = file.extension() == ".csv" ? read_matrix_list(file, options.matrices) : std::nullopt;
+    for (MatrixList::Row row : list ? list->rows : std::vector<MatrixList::Row>{}) {
+      for (const csr::Operation operation : csr_products) {
+        row.problem.operation = operation;
+        add(row.place, row.problem, {.candidates = {CsrParameters{}}});
+      }
+    }
+    return list.has_value();
+  });
+  for (const CsrBlock& block : configs.empty() ? std::vector<CsrBlock>{} : load_configs(configs).csr_blocks) {
+    for (const CsrProblem& problem : block.problems) add(block.place, problem, block);
+  }
+  std::erase_if(tasks, [](const CsrTask& task) { return task.candidates.empty(); });
+  return tasks;
+}
+
+void print_csr_plan(const std::vector<CsrTask>& tasks) {
+  for (const CsrTask& task : tasks)
+    fmt::print("{:>3} geometries for {}\n", task.candidates.size(), name_of_problem(task.problem));
+}
+
+int tune_csr(const std::vector<CsrTask>& tasks, const TuneOptions& options, const Target& target,
+             const std::string& versions, double seconds) {
+  const auto start = std::chrono::steady_clock::now();
+  LibraryPlan plan(target);
+  for (const CsrTask& task : tasks) {
+    for (const CsrCase& each : task.candidates) plan.add_kernel(each);
+  }
+  const TemporaryFolder folder;
+  write_library(joined({build_with_progress(plan, Templates(options.source.templates), target,
+                                            {options.source.jobs.value_or(available_cores())})}),
+                folder.path());
+  Library library(folder.path(), open_gpu(options.source.device, "tune"));
+  const std::shared_ptr<void> current = dynamic_cast<Gpu&>(library.device()).make_current();
+
+  const fs::path file = options.publish.output / csr_results_file_name;
+  std::vector<CsrResult> results = read_csr_results(file);
+  std::optional<CsrFixture> fixture;
+  std::size_t failures = 0;
+  for (const CsrTask& task : tasks) {
+    CsrResult result{.problem = without_folder(task.problem),
+                     .target = target.name,
+                     .gpu = library.device().info().name,
+                     .versions = versions,
+                     .source = stamp_of(task, library.table())};
+    const auto is_same_problem = [&](const CsrResult& old) { return old.problem == result.problem; };
+    if (std::ranges::any_of(results, [&](const CsrResult& old) {
+          return is_same_problem(old) && old.gpu == result.gpu && old.source == result.source;
+        }))
+      continue;
+    if (std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() > seconds) {
+      print_note("the budget is spent; the same command goes on with the other CSR problems");
+      break;
+    }
+    try {
+      renew_fixture(fixture, library.device(), task.problem, options.seed);
+      const std::size_t wrong = race_geometries(library, *fixture, task, result);
+      failures += wrong;
+      if (wrong == task.candidates.size()) continue;
+      std::erase_if(results, is_same_problem);
+      results.push_back(result);
+      write_csr_results(file, results);
+    } catch (const Error& error) {
+      if (error.status() != TSM_OUT_OF_MEMORY && error.status() != TSM_TOO_LARGE) throw;
+      fixture.reset();
+      print_note(fmt::format("{} is not tuned: {}", name_of_problem(task.problem), error.what()));
+    }
+  }
+  return static_cast<int>(failures);
+}
+
+std::size_t merge_csr_results(std::vector<fs::path>& inputs, const MergeOptions& options,
+                              const Target& target) {
+  const fs::path file = options.publish.output / csr_results_file_name;
+  std::vector<CsrResult> results = read_csr_results(file);
+  std::erase_if(inputs, [&](const fs::path& input) {
+    const fs::path own = fs::is_directory(input) ? input / csr_results_file_name : input;
+    if (!fs::exists(own) || !has_csr_results(own)) return false;
+    for (const CsrResult& result : read_csr_results(own)) {
+      if (result.gpu.find(options.gpu) == std::string::npos) continue;
+      std::erase_if(results, [&](const CsrResult& old) { return old.problem == result.problem; });
+      results.push_back(result);
+    }
+    return own == input || !fs::exists(input / "results.jsonl");
+  });
+  if (!results.empty()) write_csr_results(file, results);
+  return std::ranges::count(results, target.name, &CsrResult::target);
+}
+
+}  // namespace tilesmith

@@ -1,0 +1,30 @@
+// Tunes CSR products: every geometry is timed on each matrix, and the fastest that is right wins.
+#pragma once
+
+#include "tools/cli/workload.hpp"
+
+namespace tilesmith {
+
+struct CsrTask {
+  CsrProblem problem;
+  std::vector<CsrCase> candidates;
+};
+
+// From the configs among the inputs, and from lists of matrices, which it takes out of `inputs`. Problems on
+// one matrix follow each other.
+std::vector<CsrTask> take_csr_tasks(std::vector<fs::path>& inputs, const TuneOptions& options,
+                                    const Target& target);
+
+void print_csr_plan(const std::vector<CsrTask>& tasks);
+
+// Saves each result in the output folder at once, and passes over those that are there already. Starts no
+// problem after `seconds`. Returns how many candidates failed.
+int tune_csr(const std::vector<CsrTask>& tasks, const TuneOptions& options, const Target& target,
+             const std::string& versions, double seconds);
+
+// Joins the results among the inputs, which may be folders, to those of `output`. Takes such files out of
+// `inputs`, and the folders that hold nothing else. Returns how many there are for the target.
+std::size_t merge_csr_results(std::vector<fs::path>& inputs, const MergeOptions& options,
+                              const Target& target);
+
+}  // namespace tilesmith
