@@ -189,7 +189,7 @@ struct Spmm {
   int lane_bits;            // 2 to this power of threads share a row of X in SpMM, and of carries
 };
 
-enum RowAccumulator : int { merge, warp_hash, block_hash, bitmap, accumulator_count };
+enum RowAccumulator : int { merge, warp_hash, block_hash, column_bitmap, accumulator_count };
 
 // What a row of A * B is known to need before it is computed.
 struct alignas(16) RowReach {
