@@ -94,7 +94,8 @@ std::vector<Key<Parameters>> source_keys() {
        "DU",
        {"64", "128", "256"}},
       {"Stages",
-       "Pipeline stages. `auto` is as many as fit, up to 8, or 4 on `mma`, and 2 on AMD. Only there can "
+       "Pipeline stages. `auto` is as many as fit, up to 8, or 12 on `bitmap`, 4 on `mma`, and 2 on AMD. "
+       "Only there can "
        "it be 1",
        parameter(integers(1, 16), &Parameters::stages),
        {"2", "auto"},
@@ -213,8 +214,7 @@ std::vector<Key<Parameters>> launch_keys() {
        "true"},
       {"EarlyPrefetch",
        "MiB of A and B that a kernel for `sm_90a` brings to L2 while the one before it finishes. `auto` is 8 "
-       "if M "
-       "or N is at most 128, else 4",
+       "if M or N is at most 128, else 4",
        parameter(integers(0, 32), &Parameters::prefetch_mib),
        {"auto", "auto", "0", "16"},
        prefetch_feature,

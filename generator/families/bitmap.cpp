@@ -96,7 +96,7 @@ class BitmapFamily final : public KernelFamily {
                               {"DepthU", {"128"}},
                               {"ClusterDim", {"1x1"}},
                               {"PingPong", {"false"}},
-                              {"LocalSplitU", {"1", "2"}}};
+                              {"LocalSplitU", {"1", "2", "4"}}};
     return own;
   }
 };

@@ -3,8 +3,7 @@
 #include <nlohmann/json.hpp>
 #include <numeric>
 
-#include "generator/families/family.hpp"
-#include "generator/families/mma_geometry.hpp"
+#include "generator/families/mma_values.hpp"
 
 namespace tilesmith {
 namespace {
@@ -14,10 +13,20 @@ using tsm::bitmap::most_packet_bytes;
 using tsm::bitmap::packet_side;
 
 constexpr int staged_pitch = band_rows + tsm::run_length;
-constexpr int bookkeeping_bytes = 16;     // two barriers for each stage
-constexpr int reduction_bytes = 6 << 10;  // for the kernel that adds partial sums to wait beside this one
+constexpr int bookkeeping_bytes = 16;        // two barriers for each stage
+constexpr int reduction_bytes = 6 << 10;     // for the kernel that adds partial sums to wait beside this one
+constexpr int threads_with_reduction = 768;  // so that it finds registers too
 constexpr int half_full_packet_bytes = 20 << 10;
 constexpr int sparse_packet_bytes = 10 << 10;
+
+ProblemType dense_form(const ProblemType& type) { return {type.input, type.output, true, type.trans_b}; }
+
+// Null where every warp can do with the same number.
+nlohmann::json register_shares(int columns, int own_bands) {
+  if (columns > 128) return {{"producer", 56}, {"consumer", 224}};
+  if (columns <= 32 && own_bands * columns > 32) return {{"producer", 32}, {"consumer", 88}};
+  return {};
+}
 
 }  // namespace
 
@@ -55,7 +64,6 @@ bool BitmapGeometry::is_roomy() const {
 
 std::string BitmapGeometry::values(const std::string& name) const {
   static const Target ampere = find_target("sm_80");
-  const Parameters thin{Family::mma, Extent{packet_side, 16}, packet_side, 2};
   nlohmann::json steps;
   for (int k = 0; k < packet_side; k += 16) steps[k / tsm::bitmap::word_k].push_back(right.offset(0, {k}));
   return nlohmann::json{
@@ -66,18 +74,14 @@ std::string BitmapGeometry::values(const std::string& name) const {
       {"stages", stages},
       {"consumers", consumers()},
       {"own_bands", own_bands()},
-      {"launch_bound", right.rows > 32 ? threads() : 768},
+      {"launch_bound", right.rows > 32 ? threads() : threads_with_reduction},
       {"is_amd", false},
-      {"instruction",
-       uses_wgmma()
-           ? nullptr
-           : nlohmann::json::parse(PortableBitmap(type, thin, ampere).values(name)).at("instruction")},
+      {"instruction", uses_wgmma()
+                          ? nullptr
+                          : instruction_values(matrix_instruction(dense_form(type), ampere).value(), ampere)},
       {"local_splits", local_splits},
       {"cluster_splits", cluster_splits},
-      {"registers", right.rows > 128 ? nlohmann::json{{"producer", 56}, {"consumer", 224}}
-                    : own_bands() * right.rows > 32 && right.rows <= 32
-                        ? nlohmann::json{{"producer", 32}, {"consumer", 88}}
-                        : nlohmann::json()},
+      {"registers", register_shares(right.rows, own_bands())},
       {"right",
        {{"k_major", right.k_major},
         {"bytes", right.bytes()},
@@ -95,19 +99,18 @@ std::string BitmapGeometry::values(const std::string& name) const {
 }
 
 PortableBitmap::PortableBitmap(const ProblemType& type, const Parameters& chosen, const Target& target)
-    : dense_{type.input, type.output, true, type.trans_b}, chosen_(chosen), target_(target) {
-  chosen_.family = Family::mma;
-}
+    : dense_(dense_form(type), chosen, target), output_(type.output), stages_(chosen.stages.value_or(1)) {}
 
-int PortableBitmap::stage_bytes() const {
-  return most_packet_bytes + MmaGeometry(dense_, chosen_, target_).right.bytes(target_);
-}
+int PortableBitmap::stage_bytes() const { return most_packet_bytes + dense_.right.bytes(dense_.target); }
 
 std::string PortableBitmap::values(const std::string& name) const {
-  nlohmann::json all = nlohmann::json::parse(mma_family().plan(dense_, chosen_, target_).values);
-  all["name"] = name;
-  all["input"] = name_of(dense_.input);
-  return all.dump();
+  return nlohmann::json{{"name", name},
+                        {"output", name_of(output_)},
+                        {"stages", stages_},
+                        {"is_amd", dense_.target.is_amd()},
+                        {"instruction", instruction_values(dense_.instruction, dense_.target)},
+                        {"right", operand_values(dense_.right, false, dense_.target)}}
+      .dump();
 }
 
 }  // namespace tilesmith

@@ -1,7 +1,7 @@
 // The sizes that follow from a bitmap kernel's parameters, and the values of its template.
 #pragma once
 
-#include "generator/families/target.hpp"
+#include "generator/families/mma_geometry.hpp"
 #include "generator/families/wgmma_geometry.hpp"
 
 namespace tilesmith {
@@ -50,14 +50,14 @@ class PortableBitmap {
  public:
   PortableBitmap(const ProblemType& type, const Parameters& chosen, const Target& target);
 
-  int threads() const { return tsm::bitmap::packet_side / 16 * target_.wave_size(); }
+  int threads() const { return tsm::bitmap::packet_side / 16 * dense_.target.wave_size(); }
   int stage_bytes() const;
   std::string values(const std::string& name) const;
 
  private:
-  ProblemType dense_;
-  Parameters chosen_;
-  const Target& target_;
+  MmaGeometry dense_;
+  DataType output_;
+  int stages_;
 };
 
 }  // namespace tilesmith

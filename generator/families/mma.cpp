@@ -2,12 +2,10 @@
 #include <nlohmann/json.hpp>
 
 #include "generator/families/family.hpp"
-#include "generator/families/mma_geometry.hpp"
+#include "generator/families/mma_values.hpp"
 
 namespace tilesmith {
 namespace {
-
-using Json = nlohmann::json;
 
 constexpr int nvidia_stages = 4;
 constexpr int amd_stages = 2;  // registers hold the slice after them
@@ -25,49 +23,6 @@ int legal_depth(int wanted, const ProblemType& type, const MatrixInstruction& in
   const int size = bytes_of(type.input);
   const int least = type.sparse == Sparsity::none ? instruction.step_k() : size == 4 ? 32 : 64;
   return std::max(least, std::min(nearest_legal(wanted, {8, 16, 32, 64, 128, 256}), 256 / size));
-}
-
-Json operand_values(const MmaOperand& operand, bool is_along_m, const Target& target) {
-  return {{"type", name_of(operand.type)},
-          {"axis", is_along_m ? "m" : "n"},
-          {"rows", operand.rows},
-          {"warp_rows", operand.warp_rows},
-          {"k_major", operand.k_major},
-          {"is_sparse", operand.is_sparse},
-          {"pitch", operand.pitch(target)},
-          {"bytes", operand.bytes(target)},
-          {"band", operand.band},
-          {"is_moved", operand.is_moved},
-          {"is_swizzled", operand.is_swizzled(target)}};
-}
-
-Json instruction_values(const MatrixInstruction& instruction, const Target& target) {
-  using enum Architecture;
-  const Architecture architecture = target.architecture;
-  std::string layout = "NvidiaLayout<Left, is_sparse>";
-  if (target.is_amd()) {
-    // A lane's sums lie in neighbouring rows, or else the lanes of a column take turns.
-    const int column_lanes = target.wave_size() / 16;
-    const bool take_turns = architecture == rdna3 || instruction.left == DataType::f64;
-    layout = "AmdLayout<Left, is_sparse";
-    for (const int value : {instruction.k, instruction.parts, take_turns ? 1 : 16 / column_lanes,
-                            take_turns ? column_lanes : 1})
-      layout += ", " + std::to_string(value);
-    layout += ">";
-  }
-  const char* const unit = !target.is_amd()          ? "nvidia"
-                           : architecture == rdna3   ? "rdna3"
-                           : architecture == rdna4   ? "rdna4"
-                           : architecture == gfx1250 ? "gfx1250"
-                                                     : "cdna";
-  return {{"left", name_of(instruction.left)},
-          {"right", name_of(instruction.right)},
-          {"sum", name_of(instruction.sum())},
-          {"is_sparse", instruction.is_sparse},
-          {"k", instruction.k},
-          {"call", instruction.call},
-          {"layout", layout},
-          {"unit", unit}};
 }
 
 class MmaFamily final : public KernelFamily {
@@ -112,7 +67,7 @@ class MmaFamily final : public KernelFamily {
     const MmaGeometry geometry(type, chosen, target);
     const Kernel kernel{kernel_name(type, chosen), target.wave_size() * geometry.warps(),
                         geometry.shared_bytes(chosen.stages.value()), tiling(type, chosen)};
-    const Json values{
+    const nlohmann::json values{
         {"name", kernel.name},
         {"is_amd", target.is_amd()},
         {"instruction", instruction_values(geometry.instruction, target)},

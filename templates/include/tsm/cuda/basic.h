@@ -53,6 +53,8 @@ TSM_FUNCTION int count_ones(u64 bits) { return __popcll(bits); }
 
 TSM_FUNCTION void sync_warp() { __syncwarp(); }
 TSM_FUNCTION void sync_block() { __syncthreads(); }
+// The same, but it also orders the block's accesses to global memory.
+TSM_FUNCTION void sync_block_and_global() { __syncthreads(); }
 
 // Barrier `id`, from 1 to 15, among `Threads` threads.
 template <int Threads>

@@ -72,6 +72,12 @@ TSM_FUNCTION void sync_block() {
   __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "workgroup", "local");
 }
 
+TSM_FUNCTION void sync_block_and_global() {
+  __builtin_amdgcn_fence(__ATOMIC_RELEASE, "workgroup");
+  __builtin_amdgcn_s_barrier();
+  __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "workgroup");
+}
+
 extern __attribute__((shared, aligned(16))) u8 dynamic_shared[];
 
 // Addresses in shared memory count from the start of that array.

@@ -100,6 +100,7 @@ inline int count_ones(u64 bits) { return __builtin_popcountl(bits); }
 
 inline void sync_warp() { host::machine->sync_warp(); }
 inline void sync_block() { host::machine->sync_threads(0, 0); }
+inline void sync_block_and_global() { sync_block(); }
 
 template <int Threads>
 void sync_threads(int id) {
