@@ -22,7 +22,7 @@ Parameters legal_for_hopper(const ProblemType& type, Parameters wanted, const Ta
   wanted.local_splits = nearest_legal(wanted.local_splits.value_or(1), {1, 2, 4});
   if (!wanted.stages) {
     wanted.stages = most_bitmap_stages;
-    while (wanted.stages > 2 && !BitmapGeometry(type, wanted, target).is_roomy()) --*wanted.stages;
+    wanted.stages = std::min(most_bitmap_stages, BitmapGeometry(type, wanted, target).sparse_stages());
   }
   wanted.stages =
       std::max({2, *wanted.local_splits, *wanted.stages / *wanted.local_splits * *wanted.local_splits});

@@ -17,16 +17,9 @@ constexpr int bookkeeping_bytes = 16;        // two barriers for each stage
 constexpr int reduction_bytes = 6 << 10;     // for the kernel that adds partial sums to wait beside this one
 constexpr int threads_with_reduction = 768;  // so that it finds registers too
 constexpr int half_full_packet_bytes = 20 << 10;
-constexpr int sparse_packet_bytes = 10 << 10;
+constexpr int sparse_packet_bytes = 6656;
 
 ProblemType dense_form(const ProblemType& type) { return {type.input, type.output, true, type.trans_b}; }
-
-// Null where every warp can do with the same number.
-nlohmann::json register_shares(int columns, int own_bands) {
-  if (columns > 128) return {{"producer", 56}, {"consumer", 224}};
-  if (columns <= 32 && own_bands * columns > 32) return {{"producer", 32}, {"consumer", 88}};
-  return {};
-}
 
 }  // namespace
 
@@ -51,16 +44,16 @@ int BitmapGeometry::staging_bytes() const {
 }
 
 int BitmapGeometry::room_bytes() const {
-  const int left_over = (most_shared_bytes - room_offset() - stages * bookkeeping_bytes) / 128 * 128;
-  return std::min(left_over,
-                  packets() * std::max(stages * half_full_packet_bytes, local_splits * most_packet_bytes));
+  const int left_over =
+      most_shared_bytes - teams() * staging_bytes() - partners_bytes() - stages * bookkeeping_bytes;
+  const int useful =
+      std::max(stages * stage_bytes(half_full_packet_bytes), local_splits * stage_bytes(most_packet_bytes));
+  return std::min(left_over / 1024 * 1024, round_up(useful, 1024));
 }
 
-int BitmapGeometry::shared_bytes() const { return room_offset() + room_bytes() + stages * bookkeeping_bytes; }
+int BitmapGeometry::shared_bytes() const { return barriers_offset() + stages * bookkeeping_bytes; }
 
-bool BitmapGeometry::is_roomy() const {
-  return room_bytes() >= packets() * std::max(stages * sparse_packet_bytes, 3 * half_full_packet_bytes);
-}
+int BitmapGeometry::sparse_stages() const { return room_bytes() / stage_bytes(sparse_packet_bytes); }
 
 std::string BitmapGeometry::values(const std::string& name) const {
   static const Target ampere = find_target("sm_80");
@@ -74,14 +67,13 @@ std::string BitmapGeometry::values(const std::string& name) const {
       {"stages", stages},
       {"consumers", consumers()},
       {"own_bands", own_bands()},
-      {"launch_bound", right.rows > 32 ? threads() : threads_with_reduction},
+      {"launch_bound", own_bands() * right.rows > 32 ? threads() : threads_with_reduction},
       {"is_amd", false},
       {"instruction", uses_wgmma()
                           ? nullptr
                           : instruction_values(matrix_instruction(dense_form(type), ampere).value(), ampere)},
       {"local_splits", local_splits},
       {"cluster_splits", cluster_splits},
-      {"registers", register_shares(right.rows, own_bands())},
       {"right",
        {{"k_major", right.k_major},
         {"bytes", right.bytes()},
@@ -89,9 +81,9 @@ std::string BitmapGeometry::values(const std::string& name) const {
         {"slab_bytes", right.slab_bytes()},
         {"box_inner", right.box().inner},
         {"steps", steps}}},
-      {"staging", {{"offset", staging_offset()}, {"bytes", staging_bytes()}}},
+      {"staging", {{"offset", room_bytes()}, {"bytes", staging_bytes()}}},
       {"partners_offset", partners_offset()},
-      {"room", {{"offset", room_offset()}, {"bytes", room_bytes()}}},
+      {"barriers_offset", barriers_offset()},
       {"bulk_chunk", bulk_chunk()},
       {"run_chunk", run_chunk()},
       {"run_pitch", staged_pitch}}

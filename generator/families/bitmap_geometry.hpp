@@ -23,16 +23,15 @@ struct BitmapGeometry {
   int run_chunk() const;
   int staging_bytes() const;  // of one team
 
-  int staging_offset() const { return stages * right.bytes(); }
-  int partners_offset() const { return staging_offset() + teams() * staging_bytes(); }
-  int room_offset() const {
-    return partners_offset() + (local_splits > 1 ? local_splits * rows * right.rows * 4 : 0);
-  }
-  int room_bytes() const;  // for the stages of A
+  int stage_bytes(int packet_bytes) const { return right.bytes() + packets() * packet_bytes; }
+  int partners_bytes() const { return (local_splits - 1) * rows * right.rows * 4; }
+  int room_bytes() const;  // for the stages
+  int partners_offset() const { return room_bytes() + teams() * staging_bytes(); }
+  int barriers_offset() const { return partners_offset() + partners_bytes(); }
   int shared_bytes() const;
 
-  bool fits() const { return room_bytes() >= local_splits * packets() * tsm::bitmap::most_packet_bytes; }
-  bool is_roomy() const;  // its stages do not crowd out the packets that would fill them
+  bool fits() const { return room_bytes() >= local_splits * stage_bytes(tsm::bitmap::most_packet_bytes); }
+  int sparse_stages() const;  // that the room holds of a matrix with 90 % zeros
 
   std::string values(const std::string& name) const;
 

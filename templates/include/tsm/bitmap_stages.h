@@ -6,26 +6,28 @@
 
 namespace tsm {
 
-// There are at most `Most`, and a multiple of `Turns`. `Room` holds at least that many of any size.
-template <int Most, int Turns, int Packets, u32 Room>
+// There are at most `Most`, and a multiple of `Turns`. `Room` holds at least that many of any size. It begins
+// with all the slices of B, which must stay aligned.
+template <int Most, int Turns, int Packets, u32 RightBytes, u32 Room>
 class PacketStages {
  public:
-  TSM_FUNCTION PacketStages(Shared<Untyped> room, const BitmapOperand& operand)
+  TSM_FUNCTION PacketStages(Shared<Untyped> room, Shared<Mbarrier> barriers, const BitmapOperand& operand)
       : room_(room),
+        barriers_(barriers),
         packet_bytes_(operand.largest_packet),
-        count_(lesser<u32>(Most, Room / (Packets * Turns) / packet_bytes_ * Turns)) {}
+        count_(lesser<u32>(Most, Room / Turns / (RightBytes + Packets * packet_bytes_) * Turns)) {}
 
   // By one thread, before it publishes the barriers. Two producers fill a stage.
   TSM_FUNCTION void init(int readers) const {
     for (int stage = 0; stage < Most; ++stage) {
-      mbarrier_init(barriers()[2 * stage], 2);
-      mbarrier_init(barriers()[2 * stage + 1], readers);
+      mbarrier_init(barriers_[2 * stage], 2);
+      mbarrier_init(barriers_[2 * stage + 1], readers);
     }
   }
 
-  TSM_FUNCTION int stage() const { return static_cast<int>(stage_); }
+  TSM_FUNCTION Shared<Untyped> right() const { return {room_.address + stage_ * RightBytes}; }
   TSM_FUNCTION Shared<Untyped> packet(int which) const {
-    return {room_.address + (stage_ * Packets + which) * packet_bytes_};
+    return {room_.address + count_ * RightBytes + (stage_ * Packets + which) * packet_bytes_};
   }
 
   // By at most `Turns`.
@@ -45,7 +47,7 @@ class PacketStages {
     stage_ = (stage_ + slices) % count_;
   }
 
-  TSM_FUNCTION Shared<Mbarrier> full() const { return barriers()[2 * stage()]; }
+  TSM_FUNCTION Shared<Mbarrier> full() const { return barriers_[2 * static_cast<int>(stage_)]; }
   TSM_FUNCTION void wait_until_free() const { mbarrier_wait(full()[1], parity_ ^ 1); }
   TSM_FUNCTION void wait_until_full() const { mbarrier_wait(full(), parity_); }
 
@@ -53,9 +55,8 @@ class PacketStages {
   TSM_FUNCTION void release() const { mbarrier_arrive(full()[1]); }
 
  private:
-  TSM_FUNCTION Shared<Mbarrier> barriers() const { return (room_ + Bytes{Room}).as<Mbarrier>(); }
-
   Shared<Untyped> room_;
+  Shared<Mbarrier> barriers_;
   u32 packet_bytes_;
   u32 count_;
   u32 stage_ = 0;
