@@ -94,6 +94,8 @@ class BitmapFamily final : public KernelFamily {
                                {"128x8", "128x16", "128x32", "128x64", "128x128", "128x192", "128x256",
                                 "256x8", "256x16", "256x32", "256x64"}},
                               {"DepthU", {"128"}},
+                              {"Stages", {}},
+                              {"ClusterSplitU", {"1", "2", "4"}},
                               {"ClusterDim", {"1x1"}},
                               {"PingPong", {"false"}},
                               {"LocalSplitU", {"1", "2", "4"}}};

@@ -61,9 +61,11 @@ int scaled_depth(int depth, DataType input, const Target& target) {
   return depth * (target.architecture == Architecture::hopper ? 2 : 1) / bytes_of(input);
 }
 
-const std::vector<std::string>& searched_values(const Key<Parameters>& key, Family family) {
+const std::vector<std::string>& searched_values(const Key<Parameters>& key, Family family,
+                                                bool is_refining = false) {
   const KernelFamily::Searches& own = family_of({family}).searches();
-  return own.contains(key.name) ? own.at(key.name) : key.search;
+  if (own.contains(key.name)) return own.at(key.name);
+  return is_refining && !key.refine.empty() ? key.refine : key.search;
 }
 
 // Tries the searched values of the keys that `candidate` leaves out: all, or those that a kernel needs.
@@ -222,8 +224,7 @@ std::vector<Case> refined_cases(const Case& finalist, const Target& target) {
   std::vector<Case> cases;
   for (const Key<Parameters>& key : parameter_keys()) {
     if (key.name == "MacroTile" || key.field.text(finalist.asked) != "auto") continue;
-    for (const std::string& value :
-         key.refine.empty() ? searched_values(key, *finalist.parameters.family) : key.refine) {
+    for (const std::string& value : searched_values(key, *finalist.parameters.family, true)) {
       Parameters changed = finalist.parameters;
       key.field.parse(value)(changed);
       if (key.name == "DepthU") changed.depth = scaled_depth(*changed.depth, finalist.problem.input, target);

@@ -107,7 +107,7 @@ class SparseMover {
     move_box<Lines, Length, Length>(to.as<u8>(), from.as<u8>(), Elements{stride.value}, Lines, Length);
   }
 
-  SparseSource<T> source_;
+  Sparse24Source<T> source_;
 };
 
 }  // namespace tsm

@@ -205,7 +205,7 @@ struct ExpandedSlice {
 // The stored format is padded, so nothing is partial. A row past its last band only feeds sums that are never
 // stored, so one of that band stands in for it.
 template <class T>
-struct SparseSource {
+struct Sparse24Source {
   TSM_FUNCTION Global<Untyped> values(int row, StoredK k) const {
     return operand.value<T>(batch, stored_row(row), k).template as<Untyped>();
   }
@@ -258,7 +258,7 @@ class SparseReader {
   }
 
  private:
-  SparseSource<T> source_;
+  Sparse24Source<T> source_;
 };
 
 }  // namespace tsm
