@@ -44,7 +44,7 @@ std::vector<std::size_t> argument_bytes_of(const Kernel& kernel) {
   if (kernel.tiling) return {sizeof(tsm::Products<1>)};
   if (kernel.name.starts_with("csr_")) return {sizeof(tsm::csr::Spmm)};
   if (kernel.name.starts_with("reduce"))
-    return {sizeof(tsm::Schedule), sizeof(tsm::Epilogue), sizeof(tsm::PartialSums), 8, 4};
+    return {sizeof(tsm::Schedule), sizeof(tsm::Epilogue), sizeof(tsm::PartialSums), 8, 4, 1};
   return {sizeof(tsm::Realignment), sizeof(tsm::Realignment)};
 }
 
