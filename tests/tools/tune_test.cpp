@@ -66,15 +66,16 @@ TEST_P(Tune, AKilledRunResumesAndBenchRunsItsWinner) {
                                          "--csv", path("out.csv")})),
                     0, {"shapes.csv:3: not timed: f4"}));
   const std::vector<std::string> lines = split(read_file(path("out.csv")), "\n");
-  EXPECT_EQ(
-      lines.at(0),
-      "type,sparse,trans_a,m,n,k,ours_us,peer_us,kernel,host_us,dense_us,best_us,compress_us,promoted_us");
+  EXPECT_EQ(lines.at(0),
+            "type,sparse,trans_a,m,n,k,ours_us,peer_us,kernel,host_us,dense_us,best_us,compress_us,promoted_"
+            "us,bytes_per_weight,own_times");
   const std::vector<std::string> cells = split(lines.at(1), ",");
   for (const int time : {6, 11, 12}) EXPECT_GT(parse_real(cells.at(time)), 0);
   const TuningResult winner = winners(results_in("library")).at(0);
   EXPECT_EQ(winner.stage, Stage::won);
   EXPECT_EQ(cells.at(8), winner.as_case().kernel());
-  EXPECT_EQ(lines.at(2), "f4,A,T,64,64,64,,,,,,,,");
+  EXPECT_TRUE(contains(cells.at(15), cells.at(8).substr(cells.at(8).find("MT")) + "/1="));
+  EXPECT_EQ(lines.at(2), "f4,A,T,64,64,64,,,,,,,,,,");
 }
 
 TEST_P(Tune, RanksDrawFromOneQueueAndGiveOneLibrary) {

@@ -42,7 +42,8 @@ std::vector<std::string> present(const Problem& problem, const Measurement& resu
           cell(result.best_own_us),
           cell(result.compression_us),
           cell(result.promoted_us),
-          cell(result.bytes_per_weight)};
+          cell(result.bytes_per_weight),
+          result.own_times};
 }
 
 }  // namespace
@@ -71,7 +72,7 @@ int bench(const BenchOptions& options) {
   std::vector<std::string> header = list.columns;
   header.insert(header.end(),
                 {"ours_us", "peer_us", "kernel", "host_us", list.is_sparse ? "dense_us" : "first_us",
-                 "best_us", "compress_us", "promoted_us", "bytes_per_weight"});
+                 "best_us", "compress_us", "promoted_us", "bytes_per_weight", "own_times"});
   std::string csv = csv_line(header);
   Standings standings;
   int timed = 0;

@@ -1,5 +1,7 @@
 #include "tools/bench/measure.hpp"
 
+#include <fmt/core.h>
+
 #include "runtime/core/gemm.hpp"
 #include "tools/bench/cublaslt.hpp"
 #include "tools/bench/cusparselt.hpp"
@@ -9,6 +11,7 @@ namespace {
 
 constexpr u64 workspace_bytes = u64{128} << 20;
 constexpr double audition_microseconds = 1000;
+constexpr double hopeless_own_time = 1.4;
 constexpr Extent reporting_tile{128, 128};
 
 void require(tsm_status status) {
@@ -19,6 +22,17 @@ double host_microseconds(tsm_library& library, const tsm_gemm_args& args, int ca
   std::vector<double> times(calls);
   for (double& time : times) time = microseconds_of([&] { require(tsm_gemm(&library, &args, nullptr)); });
   return median(times);
+}
+
+std::size_t fastest(const std::vector<double>& times) {
+  return std::ranges::min_element(times) - times.begin();
+}
+
+// The row already tells the types and the layout.
+std::string label_of(const Kernel& kernel, const Division& division) {
+  const std::size_t start = std::min(kernel.name.find("GROUPED"), kernel.name.find("MT"));
+  return fmt::format("{}/{}", kernel.name.substr(start),
+                     division.workers > 0 ? "SK" : std::to_string(division.splits));
 }
 
 // One shape's contenders, with all that must stay alive while they run. Ours is the first.
@@ -60,7 +74,7 @@ class Contest {
           [launch, &operands](int turn, Stream stream) { launch(operands.arguments(turn), stream); });
     }
     if (heuristics.empty()) throw std::runtime_error("it has no algorithm for this shape");
-    const std::size_t best = audition(heuristics, operands);
+    const std::size_t best = fastest(audition(heuristics, operands));
     enter("cuBLASLt", fixture, operands, &result_.dense_peer_us, heuristics[best]);
     if (best != 0)
       enter("cuBLASLt's first heuristic", fixture, operands, &result_.first_heuristic_us, heuristics[0]);
@@ -74,19 +88,25 @@ class Contest {
     const GemmCall call(&described);
     const Selector& selector = library_.selector();
     std::vector<Replay::Enqueue> launches;
+    std::vector<std::string> labels;
     for (Solution solution : selector.solutions_for(call.type)) {
       if (selector.tiling_of(solution).family == Family::simt) continue;
-      const bool shares_k = PlannedGemm(library_, call, solution).choice().division.needs_reduction();
-      for (int variant = 0; variant < (shares_k ? 2 : 1); ++variant, solution.splits = 1) {
+      const Division modelled = PlannedGemm(library_, call, solution).choice().division;
+      for (int variant = 0; variant < (modelled.needs_reduction() ? 2 : 1); ++variant, solution.splits = 1) {
+        labels.push_back(
+            label_of(library_.table().kernels[solution.kernel], variant == 0 ? modelled : Division{}));
         launches.emplace_back([&, solution](int turn, Stream stream) {
           const tsm_gemm_args args = operands.arguments(turn);
           gemm(library_, GemmCall(&args), stream, solution);
         });
       }
     }
-    if (!launches.empty())
-      enter("the library's best kernel", fixtures_.front(), operands, &result_.best_own_us,
-            launches[audition(launches, operands)]);
+    if (launches.empty()) return;
+    const std::vector<double> times = audition(launches, operands, hopeless_own_time);
+    for (std::size_t i = 0; i < times.size(); ++i)
+      result_.own_times += fmt::format("{}{}={:.4g}", i > 0 ? " " : "", labels[i], times[i]);
+    enter("the library's best kernel", fixtures_.front(), operands, &result_.best_own_us,
+          launches[fastest(times)]);
   }
 
   void enter_promoted() {
@@ -150,14 +170,24 @@ class Contest {
     return args;
   }
 
-  // Returns the fastest. They take turns too, or the card's throttling would choose among them.
-  std::size_t audition(const std::vector<Replay::Enqueue>& launches, const Rotation& operands) {
+  // They take turns too, or the card's throttling would choose among them. One that takes `hopeless` times
+  // the best in a first round gets no more.
+  std::vector<double> audition(const std::vector<Replay::Enqueue>& launches, const Rotation& operands,
+                               double hopeless = std::numeric_limits<double>::infinity()) {
     std::vector<std::unique_ptr<Replay>> replays;
     replays.reserve(launches.size());
     for (const Replay::Enqueue& launch : launches)
       replays.push_back(std::make_unique<Replay>(device_, operands.copies(), audition_microseconds, launch));
-    const std::vector<double> times = time_in_turns(replays, 5, 0);
-    return std::ranges::min_element(times) - times.begin();
+    std::vector<double> times = time_in_turns(replays, 1, 0);
+    const double limit = hopeless * std::ranges::min(times);
+    std::vector<std::unique_ptr<Replay>> hopeful;
+    for (std::size_t i = 0; i < times.size(); ++i) {
+      if (times[i] <= limit) hopeful.push_back(std::move(replays[i]));
+    }
+    const std::vector<double> better_times = time_in_turns(hopeful, 5, 0);
+    auto better = better_times.begin();
+    for (double& time : times) time = time <= limit ? *better++ : time;
+    return times;
   }
 
   // It waits for the GPU itself.

@@ -14,6 +14,7 @@ struct Measurement {
   std::optional<double> best_own_us;         // the fastest kernel in the library
   std::optional<double> compression_us;      // tsm_compress24 or tsm_pack, by the host's clock
   std::optional<double> bytes_per_weight;    // of packed weights
+  std::string own_times;                     // of each of the library's kernels, briefly
   double first_call_us = 0;  // on the host, with the loading of kernels that no earlier shape used
   double host_us = 0;        // what one tsm_gemm costs the calling thread
   std::optional<std::string> complaint;  // if our result is wrong
