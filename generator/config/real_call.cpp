@@ -1,5 +1,6 @@
 #include "generator/config/real_call.hpp"
 
+#include "generator/families/family.hpp"
 #include "runtime/core/cost_model.hpp"
 #include "runtime/core/realignment.hpp"
 
@@ -23,6 +24,13 @@ u64 copy_bytes(const Problem& problem) {
              : 0;
 }
 
+CallProfile profile_of(const Problem& problem) {
+  if (problem.has_product()) return CallProfile(first_launch(problem, Family::simt));
+  const auto [m, n, k, batch] = problem.shape;
+  return CallProfile(
+      Shape{std::max<i64>(m, 1), std::max<i64>(n, 1), std::max<i64>(k, 1), std::max<i64>(batch, 1)});
+}
+
 Division real_division(const Problem& problem, const Parameters& chosen) {
   if (!problem.has_product()) return {};
   const Family family = chosen.family.value();
@@ -30,13 +38,8 @@ Division real_division(const Problem& problem, const Parameters& chosen) {
   const u64 taken = family != Family::simt && suits_wgmma(problem.input)
                         ? std::min(realignment_bytes(call), largest_workspace)
                         : 0;
-  const Tiling tiling{.family = family,
-                      .type = call.type,
-                      .tile = chosen.tile.value(),
-                      .depth = chosen.depth.value(),
-                      .cluster = chosen.cluster.value_or(Extent{1, 1}),
-                      .cluster_splits = chosen.cluster_splits.value_or(1)};
-  return estimate(tiling, call.shape, chosen.solution(0), largest_workspace - taken,
+  const Tiling tiling = family_of(chosen).tiling(call.type, chosen);
+  return estimate(tiling, CallProfile(call), chosen.solution(0), largest_workspace - taken,
                   std::min(multiprocessors, call.most_blocks))
       .division;
 }

@@ -3,12 +3,15 @@
 
 #include "generator/config/parameters.hpp"
 #include "generator/config/problem.hpp"
-#include "runtime/core/work_plan.hpp"
+#include "runtime/core/call_profile.hpp"
 
 namespace tilesmith {
 
 // The workspace that copies of the operands take, in one launch.
 u64 copy_bytes(const Problem& problem);
+
+// For the cost model. A size of 0 counts as 1.
+CallProfile profile_of(const Problem& problem);
 
 // How K is really shared on an H100, given a whole set of parameters.
 Division real_division(const Problem& problem, const Parameters& chosen);

@@ -112,8 +112,7 @@ std::vector<Option> rank_options(const Problem& problem, Parameters candidate, c
   candidate.band = candidate.band.value_or(default_band);
   const KernelFamily& family = family_of(candidate);
   const ProblemType type = problem.type();
-  const auto [m, n, k, batch] = problem.shape;
-  const Shape shape{std::max<i64>(m, 1), std::max<i64>(n, 1), std::max<i64>(k, 1), std::max<i64>(batch, 1)};
+  const CallProfile call = profile_of(problem);
 
   std::vector<Option> options;
   std::optional<Option> refused;
@@ -128,7 +127,7 @@ std::vector<Option> rank_options(const Problem& problem, Parameters candidate, c
     const Tiling tiling = family.tiling(type, chosen);
     options.push_back(
         {chosen, nullptr,
-         estimate(tiling, shape, chosen.solution(0), largest_workspace, target.multiprocessors)});
+         estimate(tiling, call, chosen.solution(0), largest_workspace, target.multiprocessors)});
   }
   if (options.empty()) return {refused.value()};
   std::ranges::stable_sort(options, {}, [](const Option& option) { return option.estimate.microseconds; });

@@ -94,20 +94,21 @@ class WgmmaFamily final : public KernelFamily {
     const WgmmaGeometry geometry(type, chosen);
     const bool swapped = geometry.swapped;
     const int chunk = geometry.bulk_chunk();
-    return {Family::wgmma,
-            type.as_stored(),
-            chosen.tile.value(),
-            chosen.depth.value(),
-            chosen.stages.value(),
-            chosen.cluster.value(),
-            swapped,
-            (swapped ? geometry.right : geometry.left).box(),
-            (swapped ? geometry.left : geometry.right).box(),
-            chunk == 0 ? Box{}
-            : swapped  ? Box{chunk, 64}
-                       : Box{64, chunk},
-            geometry.cluster_splits,
-            geometry.ping_pong};
+    return {.family = Family::wgmma,
+            .type = type.as_stored(),
+            .tile = chosen.tile.value(),
+            .depth = chosen.depth.value(),
+            .stages = chosen.stages.value(),
+            .cluster = chosen.cluster.value(),
+            .swapped = swapped,
+            .a_box = (swapped ? geometry.right : geometry.left).box(),
+            .b_box = (swapped ? geometry.left : geometry.right).box(),
+            .d_box = chunk == 0 ? Box{}
+                     : swapped  ? Box{chunk, 64}
+                                : Box{64, chunk},
+            .cluster_splits = geometry.cluster_splits,
+            .ping_pong = geometry.ping_pong,
+            .resident_blocks = geometry.resident_blocks(chosen.stages.value())};
   }
 
   KernelPlan plan(const ProblemType& type, const Parameters& chosen,

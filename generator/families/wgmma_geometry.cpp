@@ -10,6 +10,11 @@ namespace {
 
 constexpr int registers_per_multiprocessor = 65536;
 
+int most_shared_bytes() {
+  static const int bytes = find_target("sm_90a").shared_bytes;
+  return bytes;
+}
+
 OperandTile operand_tile(const ProblemType& type, const Parameters& chosen, Sparsity side) {
   const bool is_a = side == Sparsity::a;
   return {is_a ? type.input : type.input_b(),
@@ -60,9 +65,8 @@ WgmmaGeometry::WgmmaGeometry(const ProblemType& type, const Parameters& chosen)
       right(operand_tile(type, chosen, swapped ? Sparsity::a : Sparsity::b)),
       consumers(ping_pong || left.rows % 128 == 0 ? 2 : left.rows / 64) {
   if (!chosen.stages) return;
-  static const int most_shared_bytes = find_target("sm_90a").shared_bytes;
   is_tight = false;  // for the size with roomy staging
-  is_tight = shared_bytes(*chosen.stages) > most_shared_bytes;
+  is_tight = shared_bytes(*chosen.stages) > most_shared_bytes();
 }
 
 int WgmmaGeometry::launch_registers() const {
@@ -71,6 +75,14 @@ int WgmmaGeometry::launch_registers() const {
 
 int WgmmaGeometry::consumer_registers() const {
   return std::min(248, (launch_registers() * (1 + consumers) - producer_registers()) / consumers / 8 * 8);
+}
+
+// Each block also takes 1 KiB that it cannot use. No tile is small enough for three.
+int WgmmaGeometry::resident_blocks(int stages) const {
+  const bool has_memory = 2 * shared_bytes(stages) + 1024 <= most_shared_bytes();
+  const bool has_registers =
+      2 * threads() * (accumulator_registers() + working_registers) <= registers_per_multiprocessor;
+  return has_memory && has_registers ? 2 : 1;
 }
 
 int WgmmaGeometry::bulk_chunk() const {

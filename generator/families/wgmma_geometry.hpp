@@ -58,6 +58,7 @@ struct WgmmaGeometry {
   int shared_bytes(int stages) const {
     return barriers_offset(stages) + 2 * 8 * (stages + (ping_pong ? 1 : 0));
   }
+  int resident_blocks(int stages) const;  // on one multiprocessor
 
   DataType output;
   bool swapped;

@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "generator/config/real_call.hpp"
 #include "runtime/core/cost_model.hpp"
 
 namespace tilesmith {
@@ -20,12 +21,13 @@ struct Prior {
   double weight;
   double most_factor;
 };
-constexpr Prior constant_prior{0.02, 8};
-constexpr Prior pace_prior{1.5, 1.3};
+constexpr Prior constant_prior{0.02, 6};
+constexpr Prior surveyed_constant_prior{10, 2};  // the survey's times far outnumber a tuning's
+constexpr Prior pace_prior{5, 1.3};
 
 struct Sample {
   Tiling* tiling;
-  Shape shape;
+  CallProfile call;
   Solution solution;
   double log_time;
 };
@@ -43,7 +45,7 @@ class Fit {
       const Case each = result.as_case();
       Tiling* const tiling = &tilings.try_emplace(each.kernel(), each.tiling()).first->second;
       contests[{describe(settings_of(each.problem)), result.is_final()}].push_back(
-          {tiling, each.problem.shape, each.parameters.solution(0), std::log(*result.microseconds)});
+          {tiling, profile_of(each.problem), each.parameters.solution(0), std::log(*result.microseconds)});
     }
     for (auto& [key, contest] : contests) {
       if (contest.size() > 1) contests_.push_back(std::move(contest));
@@ -68,14 +70,14 @@ class Fit {
   }
 
   // One Gauss-Newton step in the logarithm of a constant.
-  void improve(double CostConstants::*member) {
+  void improve(double CostConstants::*member, Prior prior) {
     const std::vector<double> before = errors();
     constants.*member *= nudge;
     const std::vector<double> after = errors();
     constants.*member /= nudge;
     Slope slope;
     for (std::size_t i = 0; i < before.size(); ++i) slope.add(before[i], after[i]);
-    slope.move(constants.*member, CostConstants{}.*member, constant_prior);
+    slope.move(constants.*member, CostConstants{}.*member, prior);
   }
 
   // The same for every kernel's pace at once. Each is a small part of its contests, whose means hardly move.
@@ -121,7 +123,7 @@ class Fit {
 
   double predict(const Sample& sample) const {
     return std::log(KernelCost(*sample.tiling, constants)
-                        .estimate(sample.shape, sample.solution, largest_workspace, multiprocessors_)
+                        .estimate(sample.call, sample.solution, largest_workspace, multiprocessors_)
                         .microseconds);
   }
 
@@ -149,8 +151,11 @@ double tidy(double value) { return std::stod(fmt::format("{:.4g}", value)); }
 Calibration calibrate(const std::vector<TuningResult>& current, const Target& target) {
   Fit fit(current, target);
   fit.drop_hopeless();
+  const bool is_surveyed =
+      !current.empty() && current.front().gpu == surveyed_gpu && target.architecture == Architecture::hopper;
+  const Prior prior = is_surveyed ? surveyed_constant_prior : constant_prior;
   for (int round = 0; round < rounds; ++round) {
-    for (const auto& [name, member] : cost_constant_names) fit.improve(member);
+    for (const auto& [name, member] : cost_constant_names) fit.improve(member, prior);
     // The constants go first, since only they carry over to kernels that were not timed.
     if (round >= rounds / 2) fit.improve_paces();
   }

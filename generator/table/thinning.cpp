@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "generator/config/real_call.hpp"
 #include "runtime/core/cost_model.hpp"
 
 namespace tilesmith {
@@ -66,9 +67,9 @@ Costs costs_of(const std::vector<TuningResult>& current, const Target& target) {
     std::vector<double>& times = costs.times.emplace_back();
     for (const TuningResult& winner : best) {
       const auto& known = measured.at(table_key(winner.problem));
+      const CallProfile call = profile_of(winner.problem);
       const auto estimated = [&](const Tiling& some) {
-        return estimate(some, winner.problem.shape, {}, largest_workspace, target.multiprocessors)
-            .microseconds;
+        return estimate(some, call, {}, largest_workspace, target.multiprocessors).microseconds;
       };
       const double winning = known.at(winner.as_case().kernel());
       if (!tiling.serves(winner.problem.type())) {

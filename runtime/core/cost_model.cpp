@@ -1,67 +1,20 @@
 #include "runtime/core/cost_model.hpp"
 
-#include <cmath>
-
-#include "runtime/core/bitmap_cost.hpp"
+#include "runtime/core/traffic.hpp"
 
 namespace tilesmith {
 namespace {
 
-constexpr double cycles_per_microsecond = 1700;
-constexpr double simt_products_per_cycle = 48;
-constexpr double promotion_cycles = 20;
+constexpr double microseconds_per_cycle = 1.0 / 1800;
 constexpr double large_parameter_microseconds = 2;
+constexpr double drifting_k = 4096;   // after so much of K, blocks are half as far apart as they get
+constexpr double dealt_stores = 1.5;  // a stream-K worker's slices lie in one or two tiles
+constexpr double never = std::numeric_limits<double>::infinity();
 
 double real(i64 value) { return static_cast<double>(value); }
 
-double bytes_per_element(const ProblemType& type, Sparsity compressed_if) {
-  const double bytes = bytes_of(type.input);
-  if (type.packed && compressed_if == Sparsity::a) return usual_packed_bytes;
-  return type.sparse == compressed_if ? bytes / 2 + (bytes == 4 ? 0.25 : 0.125) : bytes;
-}
-
-// The shorter of two overlapping times shows the more, the nearer it comes to the longer.
-double softly_greater(double a, double b, const CostConstants& constants) {
-  const auto [shorter, longer] = std::minmax(a, b);
-  return longer + constants.overlap_loss * shorter * shorter / longer;
-}
-
-// One slice takes as long as the slowest of: the arithmetic, feeding it from shared memory, and filling that.
-double cycles_per_slice(const Tiling& tiling, const CostConstants& constants) {
-  const ProblemType& type = tiling.type;
-  const double products = real(tiling.tile.area()) * tiling.depth * (is_complex(type.input) ? 4 : 1);
-  if (tiling.family == Family::simt) return products / simt_products_per_cycle;
-  if (tiling.family == Family::bitmap) return bitmap_slice_cycles(tiling);
-
-  const double a_bytes = tiling.tile.m * tiling.depth * bytes_per_element(type, Sparsity::a);
-  const double b_bytes = tiling.tile.n * tiling.depth * bytes_per_element(type, Sparsity::b);
-  const double filling =
-      (a_bytes / tiling.cluster.n + b_bytes / tiling.cluster.m) / constants.l2_bytes_per_cycle;
-  // The same threads fill and multiply, and meet at a barrier.
-  if (tiling.family == Family::mma)
-    return products / constants.mma_products_per_cycle /
-               (suits_wgmma(type.input) ? 32.0 / bytes_of(type.input) : 1) +
-           0.25 * filling + 100;
-
-  const double bands = (tiling.swapped ? tiling.tile.n : tiling.tile.m) / 64.0;
-  const double operand_reads = tiling.swapped ? b_bytes + bands * a_bytes : a_bytes + bands * b_bytes;
-  double arithmetic = products * bytes_of(type.input) / constants.wgmma_bytes_per_cycle;
-  if (type.sparse != Sparsity::none) arithmetic /= constants.sparse_speedup;
-  const bool is_promoted = is_fp8(type.input) && !type.fast_sums;
-  if (is_promoted)
-    arithmetic *=
-        bands == 1 || tiling.ping_pong ? constants.lone_promotion_slowdown : constants.promotion_slowdown;
-  const double slowest = std::max({arithmetic, operand_reads / constants.shared_bytes_per_cycle, filling,
-                                   (a_bytes + b_bytes) / constants.inflow_bytes_per_cycle});
-  const double busy = slowest + constants.hidden_fill_share * filling + (is_promoted ? promotion_cycles : 0);
-  return softly_greater(busy, (constants.load_cycles + busy) / tiling.stages, constants);
-}
-
-// Larger tiles leave no registers for it.
-bool holds_output(const Tiling& tiling) {
-  return tiling.family == Family::wgmma && tiling.d_box.inner != 0 && !tiling.ping_pong &&
-         !tiling.type.grouped && tiling.tile.area() <= 128 * 256;
-}
+// A launch's own time and that of its traffic overlap poorly, since loads take longer the busier memory is.
+double overlapped(double compute, double memory) { return std::sqrt(compute * compute + memory * memory); }
 
 // A cluster stays inside one group of 16 or 18 multiprocessors, so clusters of over 2 leave some idle.
 int cluster_slots(const Tiling& tiling, int multiprocessors) {
@@ -71,105 +24,221 @@ int cluster_slots(const Tiling& tiling, int multiprocessors) {
 
 }  // namespace
 
+// One kernel on one call, with all that does not depend on how K is shared.
+class KernelCost::Launch {
+ public:
+  Launch(const KernelCost& kernel, const CallProfile& call, const WorkPlan& plan, int multiprocessors)
+      : kernel_(kernel),
+        tiling_(kernel.tiling_),
+        constants_(kernel.constants_),
+        call_(call),
+        plan_(plan),
+        slots_(cluster_slots(tiling_, multiprocessors) * tiling_.resident_blocks),
+        cluster_share_(real(tiling_.cluster_size()) / multiprocessors),
+        inflow_(kernel.tile_.inflow(call, plan)),
+        slice_(kernel.tile_.slice(inflow_.usual)),
+        edge_slice_(kernel.tile_.slice(inflow_.at_edge)) {
+    const auto [m, n, k, batch] = call.shape;
+    const double a_bytes = real(m) * real(k) * real(batch) * kernel.a_bytes_;
+    const double b_bytes = real(n) * real(k) * real(batch) * kernel.b_bytes_;
+    const double a_read = a_bytes * (1 + call.a_skew * constants_.skewed_read_slowdown);
+    const double b_read = b_bytes * (1 + call.b_skew * constants_.skewed_read_slowdown);
+    const double tiles_m = real(plan.tiles_m());
+    const double tiles_n = real(plan.tiles_n());
+    read_bytes_ = a_read + b_read;
+    shared_bytes_ = read_bytes_ - a_read / tiles_n - b_read / tiles_m;
+    written_bytes_ = kernel.output_bytes(call.shape) * (1 + call.d_skew * constants_.skewed_write_slowdown);
+    slice_share_ = tiling_.cluster_splits / (real(plan.tiles()) * real(plan.slices()));
+    l2_microseconds_ = (a_bytes * tiles_n * (1 + call.a_skew * constants_.skewed_l2_slowdown) +
+                        b_bytes * tiles_m * (1 + call.b_skew * constants_.skewed_l2_slowdown)) /
+                       constants_.l2_bytes_per_microsecond;
+    power_microseconds_ = constants_.power_slowdown * kernel.tile_.tensor_slice() * microseconds_per_cycle *
+                          call.shape.multiply_adds() /
+                          (real(tiling_.tile.area()) * tiling_.depth * multiprocessors);
+  }
+
+  int slots() const { return slots_; }
+
+  Estimate with(const Division& division) const {
+    const bool is_dealt = division.workers > 0;
+    const i64 units = (plan_.tiles() - division.dealt_tiles) * division.splits;
+    const i64 full_waves = units / slots_;
+    const double last_wave = real(is_dealt ? division.workers : units - full_waves * slots_);
+    const double clusters = std::min<double>(real(units + division.workers), slots_);
+    const double busy_share = std::min(1.0, clusters * cluster_share_);
+    const double waves = std::max(1.0, real(units) / slots_);
+
+    const bool is_paired = tiling_.resident_blocks > 1 && clusters * cluster_share_ > 1.001;
+    const double slice = is_paired ? kernel_.tile_.slice(inflow_.usual, 2) : slice_;
+    const double edge_slice = is_paired ? kernel_.tile_.slice(inflow_.at_edge, 2) : edge_slice_;
+    const Unit whole{
+        std::ceil(real(plan_.slices()) / real(i64{division.splits} * tiling_.cluster_splits)),
+        division.splits > 1 ? kernel_.tile_.partial_stores(call_) : kernel_.tile_.final_stores(call_)};
+    const Unit last = is_dealt ? dealt_unit(division) : whole;
+
+    const double walked_k = whole.slices * waves * tiling_.depth;
+    const double read_bytes =
+        read_bytes_ + constants_.reread_share * shared_bytes_ * walked_k / (walked_k + drifting_k);
+    const auto wave = [&](double count, const Unit& unit) {
+      const double share = count * unit.slices * slice_share_;
+      return softly_longest(microseconds(unit, slice), share * l2_microseconds_,
+                            share * read_bytes / constants_.memory_bytes_per_microsecond) +
+             share * power_microseconds_;
+    };
+    double in_waves = full_waves > 0 ? real(full_waves) * wave(slots_, whole) : 0;
+    if (last_wave > 0) in_waves += wave(last_wave, last) * (is_dealt ? constants_.stream_k_slowdown : 1);
+    const double at_edge =
+        is_dealt ? real(full_waves) * microseconds(whole, edge_slice) + microseconds(last, edge_slice)
+                 : waves * microseconds(whole, edge_slice);
+    // Nothing hides the first slice, nor ping-pong's last stores.
+    const double exposed = slice + (tiling_.ping_pong ? last.stores / (is_dealt ? dealt_stores : 1) : 0);
+    const double compute = in_waves + constants_.edge_weight * (at_edge - in_waves) +
+                           exposed * microseconds_per_cycle + starting(division, clusters, busy_share);
+
+    const double memory = constants_.memory_latency_microseconds +
+                          (read_bytes + written_bytes_) *
+                              (1 + constants_.idle_memory_slowdown * (1 - busy_share)) /
+                              constants_.memory_bytes_per_microsecond;
+    const double reduction = adding(division);
+    return {division,  overlapped(compute, memory) + reduction, compute, memory,
+            reduction, real(units + division.workers) / slots_};
+  }
+
+ private:
+  struct Unit {
+    double slices;  // of each block
+    double stores;  // in cycles
+  };
+
+  Unit dealt_unit(const Division& division) const {
+    return {
+        std::ceil(real(plan_.slices()) * division.dealt_tiles / (division.workers * tiling_.cluster_splits)),
+        dealt_stores * kernel_.tile_.partial_stores(call_)};
+  }
+
+  double microseconds(const Unit& unit, double slice) const {
+    return kernel_.unit_cycles(unit.slices * slice, unit.stores) * microseconds_per_cycle;
+  }
+
+  // A launch that takes at most half of the GPU can start, and prefetch, beside one like it.
+  double starting(const Division& division, double clusters, double busy_share) const {
+    const double launch = (tiling_.cluster_size() > 1 ? constants_.cluster_launch_microseconds : 0) +
+                          (tiling_.type.grouped ? large_parameter_microseconds : 0);
+    if (division.needs_reduction()) return launch + constants_.crowded_reduction_microseconds * busy_share;
+    if (2 * clusters <= slots_) return launch;
+    const double early_mib =
+        std::min<double>(usual_prefetch_mib(call_.shape), kernel_.input_bytes(call_.shape) / (1 << 20));
+    return launch + constants_.late_start_microseconds +
+           constants_.late_prefetch_microseconds_per_mib * early_mib;
+  }
+
+  double adding(const Division& division) const {
+    if (!division.needs_reduction()) return 0;
+    const double inside_d = division.workers == 0
+                                ? 1
+                                : real(call_.shape.m) * real(call_.shape.n) /
+                                      (real(plan_.tiles_m()) * real(plan_.tiles_n()) * plan_.tile().area());
+    return constants_.reduction_launch_microseconds +
+           inside_d * static_cast<double>(plan_.workspace_bytes(division)) /
+               constants_.reduction_bytes_per_microsecond;
+  }
+
+  const KernelCost& kernel_;
+  const Tiling& tiling_;
+  const CostConstants& constants_;
+  const CallProfile& call_;
+  const WorkPlan& plan_;
+  int slots_;             // clusters that run at once
+  double cluster_share_;  // of the multiprocessors
+  TileCost::Inflow inflow_;
+  double slice_;
+  double edge_slice_;
+  double slice_share_;  // of all the work, in one slice for each block of a cluster
+
+  // Of the whole product.
+  double read_bytes_;
+  double shared_bytes_;  // of those, by several clusters
+  double written_bytes_;
+  double l2_microseconds_;
+  double power_microseconds_;
+};
+
 KernelCost::KernelCost(const Tiling& tiling, const CostConstants& constants)
     : tiling_(tiling),
       constants_(constants),
-      slice_cycles_(tiling.pace * cycles_per_slice(tiling, constants)),
-      finishing_cycles_(constants.tile_start_cycles + tiling.tile.area() / constants.outputs_per_cycle +
-                        (tiling.cluster_splits > 1 ? constants.cluster_sum_cycles +
-                                                         tiling.tile.area() / constants.cluster_sums_per_cycle
-                                                   : 0)),
-      hidden_cycles_(holds_output(tiling) ? std::max(0.0, 1 - constants.held_output_share) *
-                                                tiling.tile.area() / constants.outputs_per_cycle
-                                          : 0),
+      tile_(tiling, constants),
       a_bytes_(bytes_per_element(tiling.type, Sparsity::a)),
-      b_bytes_(bytes_per_element(tiling.type, Sparsity::b)) {}
+      b_bytes_(bytes_per_element(tiling.type, Sparsity::b)),
+      d_bytes_(bytes_of(tiling.type.output) * constants.write_slowdown) {}
 
-double KernelCost::unit_cycles(i64 slices) const {
-  const double multiplying =
-      real(tiling_.cluster_splits == 1 ? slices : ceil_div<i64>(slices, tiling_.cluster_splits)) *
-      slice_cycles_;
-  return tiling_.ping_pong ? std::max(multiplying, (multiplying + finishing_cycles_) / 2)
-                           : multiplying + finishing_cycles_ - hidden_cycles_;
+double KernelCost::input_bytes(const Shape& shape) const {
+  return real(shape.batch) * real(shape.k) * (real(shape.m) * a_bytes_ + real(shape.n) * b_bytes_);
 }
 
-double KernelCost::memory_microseconds(const Shape& shape) const {
-  const double input_bytes = real(shape.k) * (real(shape.m) * a_bytes_ + real(shape.n) * b_bytes_);
-  const double output_bytes = real(shape.m) * real(shape.n) * bytes_of(tiling_.type.output);
-  return real(shape.batch) * (input_bytes + output_bytes) / constants_.memory_bytes_per_microsecond;
+double KernelCost::output_bytes(const Shape& shape) const {
+  return real(shape.batch) * real(shape.m) * real(shape.n) * d_bytes_;
 }
 
-double KernelCost::overlapped(double compute, double memory) const {
-  return softly_greater(compute, memory, constants_) + constants_.launch_microseconds +
-         (tiling_.type.grouped ? large_parameter_microseconds : 0);
+double KernelCost::unit_cycles(double multiplying, double storing) const {
+  const double in_turn = multiplying + storing + constants_.tile_start_cycles;
+  return tiling_.ping_pong ? softly_longest(multiplying, in_turn / 2) : in_turn;
 }
 
-Estimate KernelCost::with(const WorkPlan& plan, const Division& division, int slots, double memory) const {
-  const double whole_waves = real((plan.tiles() - division.dealt_tiles) * division.splits) / slots;
-  double cycles = std::ceil(whole_waves) * unit_cycles(ceil_div<i64>(plan.slices(), division.splits));
-  if (division.workers > 0)
-    cycles += constants_.stream_k_slowdown *
-                  unit_cycles(ceil_div<i64>(plan.slices() * division.dealt_tiles, division.workers)) +
-              unit_cycles(0) + 2 * hidden_cycles_;
-  // Nothing hides the last epilogue, and in ping-pong one warpgroup does it alone.
-  cycles += hidden_cycles_;
-  if (tiling_.ping_pong) cycles += 2 * finishing_cycles_ - constants_.tile_start_cycles;
-  const double compute = cycles / cycles_per_microsecond;
-  const double reduction =
-      !division.needs_reduction()
-          ? 0
-          : constants_.reduction_launch_microseconds + static_cast<double>(plan.workspace_bytes(division)) /
-                                                           constants_.reduction_bytes_per_microsecond;
-  return {division,  overlapped(compute, memory) + reduction,     compute, memory,
-          reduction, whole_waves + real(division.workers) / slots};
-}
-
-Estimate KernelCost::estimate(const Shape& shape, const Solution& solution, u64 workspace_bytes,
+Estimate KernelCost::estimate(const CallProfile& call, const Solution& solution, u64 workspace_bytes,
                               int multiprocessors, double to_beat) const {
-  const WorkPlan plan(tiling_, shape);
+  const WorkPlan plan(tiling_, call.shape);
   const int slots = cluster_slots(tiling_, multiprocessors);
-  const double memory = memory_microseconds(shape);
-  if (solution.stream_k) return with(plan, plan.stream_k(slots, workspace_bytes), slots, memory);
-  if (solution.splits != 0) return with(plan, plan.split(solution.splits, workspace_bytes), slots, memory);
 
-  Estimate best = with(plan, {}, slots, memory);
-  const double evenly_spread = real(plan.tiles()) * real(plan.slices()) * slice_cycles_ /
-                               (slots * tiling_.cluster_splits) / cycles_per_microsecond;
-  if (overlapped(evenly_spread, memory) + constants_.reduction_launch_microseconds >=
-      std::min(best.microseconds, to_beat))
-    return best;
+  // Bounds from below, which settle most kernels and most splits at a fraction of the cost.
+  const double tile_time =
+      real(plan.slices()) * tile_.least_slice() * microseconds_per_cycle / tiling_.cluster_splits;
+  const double spread_time = tile_time * real(plan.tiles()) / slots;
+  const double memory =
+      constants_.memory_latency_microseconds +
+      (input_bytes(call.shape) + output_bytes(call.shape)) / constants_.memory_bytes_per_microsecond;
+  const double least_whole = overlapped(std::max(tile_time, spread_time), memory);
+  const double least_shared = overlapped(spread_time, memory) + constants_.reduction_launch_microseconds;
+  if (std::min(least_whole, least_shared) >= to_beat) return {{}, never};
+
+  const Launch launch(*this, call, plan, multiprocessors);
+  if (solution.stream_k) return launch.with(plan.stream_k(slots, workspace_bytes));
+  if (solution.splits != 0) return launch.with(plan.split(solution.splits, workspace_bytes));
+
+  Estimate best = least_whole < to_beat ? launch.with({}) : Estimate{{}, never};
   const auto consider = [&](const Division& division) {
     if (!division.needs_reduction()) return;
-    const Estimate next = with(plan, division, slots, memory);
+    const Estimate next = launch.with(division);
     if (next.microseconds < best.microseconds) best = next;
   };
+  const auto is_settled = [&] { return least_shared >= std::min(best.microseconds, to_beat); };
   // Only the splits that just fill one, two or three waves can beat not splitting.
-  for (i64 waves = 1; waves <= 3; ++waves)
+  for (i64 waves = 1; waves <= 3 && !is_settled(); ++waves)
     consider(plan.split(waves * slots / plan.tiles(), workspace_bytes));
-  consider(plan.stream_k(slots, workspace_bytes));
+  if (!is_settled()) consider(plan.stream_k(slots, workspace_bytes));
   return best;
 }
 
-double KernelCost::group_microseconds(std::span<const Shape> shapes, int multiprocessors) const {
+double KernelCost::group_microseconds(std::span<const CallProfile> calls, int multiprocessors) const {
   double total = 0;
   double longest = 0;
-  double memory = 0;
-  for (const Shape& shape : shapes) {
-    const WorkPlan plan(tiling_, shape);
-    const double unit = unit_cycles(plan.slices());
+  double bytes = 0;
+  for (const CallProfile& call : calls) {
+    const WorkPlan plan(tiling_, call.shape);
+    const double unit = unit_cycles(real(plan.slices()) * tile_.slice(tile_.inflow(call, plan).usual),
+                                    tile_.final_stores(call));
     total += real(plan.tiles()) * unit;
     longest = std::max(longest, unit);
-    memory += memory_microseconds(shape);
+    bytes += input_bytes(call.shape) + output_bytes(call.shape);
   }
   const double waves = std::ceil(total / longest / cluster_slots(tiling_, multiprocessors));
-  return overlapped((waves * longest + (tiling_.ping_pong ? finishing_cycles_ : 0)) / cycles_per_microsecond,
-                    memory);
+  return overlapped(waves * longest * microseconds_per_cycle,
+                    bytes / constants_.memory_bytes_per_microsecond);
 }
 
-Estimate estimate(const Tiling& tiling, const Shape& shape, const Solution& solution, u64 workspace_bytes,
-                  int multiprocessors) {
+Estimate estimate(const Tiling& tiling, const CallProfile& call, const Solution& solution,
+                  u64 workspace_bytes, int multiprocessors) {
   static constexpr CostConstants h100;
-  return KernelCost(tiling, h100).estimate(shape, solution, workspace_bytes, multiprocessors);
+  return KernelCost(tiling, h100).estimate(call, solution, workspace_bytes, multiprocessors);
 }
 
 }  // namespace tilesmith

@@ -1,9 +1,10 @@
+// How long a launch takes: its blocks' own times, in waves, against what L2 and memory can deliver.
 #pragma once
 
 #include <limits>
 #include <span>
 
-#include "runtime/core/work_plan.hpp"
+#include "runtime/core/tile_cost.hpp"
 
 namespace tilesmith {
 
@@ -18,37 +19,38 @@ struct Estimate {
   double waves = 0;  // units of work for each cluster that runs at once
 };
 
-// What one kernel's launches cost. All that does not depend on the shape is worked out once.
+// What one kernel's launches cost. All that does not depend on the call is worked out once.
 class KernelCost {
  public:
   // Both must outlive this.
   KernelCost(const Tiling& tiling, const CostConstants& constants);
 
   // The cost with the solution's sharing of K, cut down to what slices and workspace allow. Where it leaves
-  // that open, with the best split or stream-K; then a launch that cannot beat `to_beat` is not searched.
-  Estimate estimate(const Shape& shape, const Solution& solution, u64 workspace_bytes, int multiprocessors,
-                    double to_beat = std::numeric_limits<double>::infinity()) const;
+  // that open, with the best split or stream-K. What cannot beat `to_beat` is not worked out, and is
+  // infinite.
+  Estimate estimate(const CallProfile& call, const Solution& solution, u64 workspace_bytes,
+                    int multiprocessors, double to_beat = std::numeric_limits<double>::infinity()) const;
 
   // The cost of products that share one launch.
-  double group_microseconds(std::span<const Shape> shapes, int multiprocessors) const;
+  double group_microseconds(std::span<const CallProfile> calls, int multiprocessors) const;
 
  private:
-  double unit_cycles(i64 slices) const;
-  double memory_microseconds(const Shape& shape) const;
-  double overlapped(double compute, double memory) const;
-  Estimate with(const WorkPlan& plan, const Division& division, int slots, double memory) const;
+  class Launch;
+
+  double input_bytes(const Shape& shape) const;
+  double output_bytes(const Shape& shape) const;
+  double unit_cycles(double multiplying, double storing) const;
 
   const Tiling& tiling_;
   const CostConstants& constants_;
-  double slice_cycles_;
-  double finishing_cycles_;
-  double hidden_cycles_;  // of those, by the next tile
-  double a_bytes_;        // for each element
+  TileCost tile_;
+  double a_bytes_;  // for each element
   double b_bytes_;
+  double d_bytes_;
 };
 
 // With an H100's constants.
-Estimate estimate(const Tiling& tiling, const Shape& shape, const Solution& solution, u64 workspace_bytes,
-                  int multiprocessors);
+Estimate estimate(const Tiling& tiling, const CallProfile& call, const Solution& solution,
+                  u64 workspace_bytes, int multiprocessors);
 
 }  // namespace tilesmith

@@ -11,7 +11,7 @@ namespace {
 // All that a choice depends on.
 struct Question {
   u64 selector = 0;
-  Shape shape;
+  CallProfile call;
   u64 copy_bytes = 0;
   u64 workspace_bytes = 0;
   ProblemType type;
@@ -23,7 +23,7 @@ struct Question {
 std::pair<Question, Choice>& memory_for(const Question& question) {
   constexpr int bits = 9;
   thread_local std::vector<std::pair<Question, Choice>> recent(1 << bits);
-  const auto [m, n, k, batch] = question.shape;
+  const auto [m, n, k, batch] = question.call.shape;
   const ProblemType& type = question.type;
   u64 hash = question.selector;
   for (const i64 part : {m, n, k, batch, i64{2 * type.trans_a + type.trans_b}, static_cast<i64>(type.input),
@@ -94,10 +94,14 @@ const char* Selector::obstacle(const Solution& solution, const GemmCall& call, u
   return is_small || WorkPlan(tiling, call.shape).is_countable() ? nullptr : "the call has too many tiles";
 }
 
-Estimate Selector::cost(const Solution& solution, const GemmCall& call, u64 copy_bytes,
-                        double to_beat) const {
+Estimate Selector::cost(const Solution& solution, const GemmCall& call, u64 copy_bytes) const {
+  return cost(solution, call, CallProfile(call), copy_bytes, std::numeric_limits<double>::infinity());
+}
+
+Estimate Selector::cost(const Solution& solution, const GemmCall& call, const CallProfile& profile,
+                        u64 copy_bytes, double to_beat) const {
   const u64 taken = tiling_of(solution).needs_alignment() ? copy_bytes : 0;
-  return costs_[solution.kernel]->estimate(call.shape, solution, call.workspace_bytes - taken,
+  return costs_[solution.kernel]->estimate(profile, solution, call.workspace_bytes - taken,
                                            multiprocessors_for(call), to_beat);
 }
 
@@ -111,19 +115,19 @@ Choice Selector::complete(const Solution& solution, const GemmCall& call) const 
 }
 
 Choice Selector::select(const GemmCall& call) const {
-  const Question question{identity_, call.shape,      realignment_bytes(call), call.workspace_bytes,
+  const Question question{identity_, CallProfile(call), realignment_bytes(call), call.workspace_bytes,
                           call.type, call.most_blocks};
   std::pair<Question, Choice>& memory = memory_for(question);
-  if (memory.first != question) memory = {question, choose(call, question.copy_bytes)};
+  if (memory.first != question) memory = {question, choose(call, question.call, question.copy_bytes)};
   return memory.second;
 }
 
-Choice Selector::choose(const GemmCall& call, u64 copy_bytes) const {
+Choice Selector::choose(const GemmCall& call, const CallProfile& profile, u64 copy_bytes) const {
   const Solution* const tuned = call.most_blocks >= multiprocessors_ ? tuned_for(call) : nullptr;
   if (tuned != nullptr && obstacle(*tuned, call, copy_bytes) == nullptr) {
     const Division now = cost(*tuned, call, copy_bytes).division;
     const Division wanted =
-        costs_[tuned->kernel]->estimate(call.shape, *tuned, largest_workspace, multiprocessors_).division;
+        costs_[tuned->kernel]->estimate(profile, *tuned, largest_workspace, multiprocessors_).division;
     // Short of the workspace that it was tuned with, it may no longer be the best.
     if (now.splits >= wanted.splits && now.workers >= wanted.workers) return {*tuned, now};
   }
@@ -133,7 +137,7 @@ Choice Selector::choose(const GemmCall& call, u64 copy_bytes) const {
   for (const Solution& solution : solutions_for(call.type)) {
     if (best && tiling_of(solution).family != tiling_of(best->solution).family) break;
     if (obstacle(solution, call, copy_bytes) != nullptr) continue;
-    const Estimate found = cost(solution, call, copy_bytes, least);
+    const Estimate found = cost(solution, call, profile, copy_bytes, least);
     if (found.microseconds < least) {
       best = {solution, found.division};
       least = found.microseconds;
@@ -144,8 +148,8 @@ Choice Selector::choose(const GemmCall& call, u64 copy_bytes) const {
 }
 
 std::optional<Solution> Selector::select_for_group(std::span<const GemmCall* const> calls) const {
-  std::array<Shape, tsm::most_groups> shapes;
-  std::ranges::transform(calls, shapes.begin(), &GemmCall::shape);
+  std::array<CallProfile, tsm::most_groups> profiles;
+  std::ranges::transform(calls, profiles.begin(), [](const GemmCall* call) { return CallProfile(*call); });
   const GemmCall& first = *calls.front();
   std::optional<Solution> best;
   double least = std::numeric_limits<double>::infinity();
@@ -153,7 +157,7 @@ std::optional<Solution> Selector::select_for_group(std::span<const GemmCall* con
     const Tiling& tiling = tiling_of(solution);
     const auto is_taken = [&](const GemmCall* call) { return obstacle(solution, *call, 0) == nullptr; };
     if (!tiling.type.grouped || !std::ranges::all_of(calls, is_taken)) continue;
-    const double time = costs_[solution.kernel]->group_microseconds(std::span(shapes).first(calls.size()),
+    const double time = costs_[solution.kernel]->group_microseconds(std::span(profiles).first(calls.size()),
                                                                     multiprocessors_for(first));
     if (time < least) std::tie(best, least) = std::pair(solution, time);
   }

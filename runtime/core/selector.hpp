@@ -37,12 +37,13 @@ class Selector {
   std::span<const Solution> solutions_for(const ProblemType& type) const;
   const char* obstacle(const Solution& solution, const GemmCall& call,
                        u64 copy_bytes) const;  // null if there is none
-  Estimate cost(const Solution& solution, const GemmCall& call, u64 copy_bytes,
-                double to_beat = std::numeric_limits<double>::infinity()) const;
+  Estimate cost(const Solution& solution, const GemmCall& call, u64 copy_bytes) const;
 
  private:
   int multiprocessors_for(const GemmCall& call) const { return std::min(multiprocessors_, call.most_blocks); }
-  Choice choose(const GemmCall& call, u64 copy_bytes) const;
+  Estimate cost(const Solution& solution, const GemmCall& call, const CallProfile& profile, u64 copy_bytes,
+                double to_beat) const;
+  Choice choose(const GemmCall& call, const CallProfile& profile, u64 copy_bytes) const;
 
   const Table& table_;
   int multiprocessors_;

@@ -88,7 +88,8 @@ Json encode(const Kernel& kernel) {
                  {"cluster_splits", tiling->cluster_splits},
                  {"ping_pong", tiling->ping_pong},
                  {"pace", tiling->pace},
-                 {"local_splits", tiling->local_splits}});
+                 {"local_splits", tiling->local_splits},
+                 {"resident_blocks", tiling->resident_blocks}});
   }
   return json;
 }
@@ -116,7 +117,8 @@ Kernel decode_kernel(const Json& json) {
                            bounded(json.at("cluster_splits"), 1, 16),
                            json.at("ping_pong"),
                            positive(json.at("pace")),
-                           bounded(json.at("local_splits"), 1, 64)};
+                           bounded(json.at("local_splits"), 1, 64),
+                           bounded(json.at("resident_blocks"), 1, 32)};
   }
   return kernel;
 }

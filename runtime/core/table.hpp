@@ -28,8 +28,9 @@ struct Tiling {
   Box d_box;               // empty when D is never stored in bulk
   int cluster_splits = 1;  // blocks of a cluster that share one tile's K
   bool ping_pong = false;
-  double pace = 1;       // how long its slices really take, over what the cost model derives
-  int local_splits = 1;  // warpgroups of a bitmap kernel that share one band's K
+  double pace = 1;          // how long its slices really take, over what the cost model derives
+  int local_splits = 1;     // warpgroups of a bitmap kernel that share one band's K
+  int resident_blocks = 1;  // that fit one multiprocessor together
 
   // Operands that are not aligned to 16 bytes, or not as stored, must first be copied.
   bool needs_alignment() const { return family != Family::simt && suits_wgmma(type.input); }

@@ -5,14 +5,15 @@
 namespace tilesmith {
 namespace {
 
-// A thin product is bound by memory, and gains by all that it gets early. In another, prefetches soon delay
-// the first loads.
 i64 prefetch_bytes(const Shape& shape, const Solution& solution) {
-  const int usual = std::min(shape.m, shape.n) <= 128 ? 8 : 4;
-  return i64{solution.prefetch_mib < 0 ? usual : solution.prefetch_mib} << 20;
+  return i64{solution.prefetch_mib < 0 ? usual_prefetch_mib(shape) : solution.prefetch_mib} << 20;
 }
 
 }  // namespace
+
+// A thin product is bound by memory, and gains by all that it gets early. In another, prefetches soon delay
+// the first loads.
+int usual_prefetch_mib(const Shape& shape) { return std::min(shape.m, shape.n) <= 128 ? 8 : 4; }
 
 tsm::CacheHint hint_for(const Matrix& matrix, bool passes_once) {
   constexpr i64 large_bytes = 24 << 20;

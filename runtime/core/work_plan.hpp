@@ -31,6 +31,9 @@ class WorkPlan {
         slices_(ceil_div<i64>(shape.k, tiling.depth)) {}
 
   i64 tiles() const { return tiles_m_ * tiles_n_ * shape_.batch; }  // of a cluster each
+  i64 tiles_m() const { return tiles_m_; }
+  i64 tiles_n() const { return tiles_n_; }
+  Extent tile() const { return tile_; }
   i64 slices() const { return slices_; }
 
   // Kernels count units and slices in 32 bits.

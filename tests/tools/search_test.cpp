@@ -3,6 +3,7 @@
 
 #include <cmath>
 
+#include "generator/config/real_call.hpp"
 #include "generator/table/calibration.hpp"
 #include "generator/table/thinning.hpp"
 #include "runtime/core/cost_model.hpp"
@@ -15,15 +16,16 @@ class ImaginedGpu final : public Stopwatch {
  public:
   static double time_of(const Case& each) {
     CostConstants truth;
-    truth.l2_bytes_per_cycle = 30;
+    truth.line_cycles = 4;
     truth.tile_start_cycles = 1500;
     truth.reduction_launch_microseconds = 4;
     const Tiling tiling = each.tiling();
     const double quirk =
         1 + 0.02 * std::sin(static_cast<double>(std::hash<std::string>()(each.kernel()) % 1000));
-    return quirk * KernelCost(tiling, truth)
-                       .estimate(each.problem.shape, each.parameters.solution(0), largest_workspace, 132)
-                       .microseconds;
+    return quirk *
+           KernelCost(tiling, truth)
+               .estimate(profile_of(each.problem), each.parameters.solution(0), largest_workspace, 132)
+               .microseconds;
   }
 
   std::vector<std::string> build(const std::vector<Case>& cases) override { return {cases.size(), source}; }
@@ -118,7 +120,7 @@ TEST_F(Searching, TheFittedModelChoosesBetterOnOtherShapes) {
   for (const Shape shape : {Shape{4096, 4096, 512}, {512, 512, 8192}, {8192, 32, 4096}, {1024, 1024, 1024}})
     run(task_of(shape));
   const Calibration fitted = calibrate(current(), target_);
-  EXPECT_NEAR(fitted.constants.l2_bytes_per_cycle, 30, 5);
+  EXPECT_NEAR(fitted.constants.line_cycles, 4, 0.7);
   results_.clear();
   for (const Shape shape : {Shape{3000, 200, 2048}, {640, 768, 6000}, {2048, 2048, 256}}) run(task_of(shape));
   const double worst = std::ranges::min(choice_qualities(current(), fitted, target_));

@@ -1,0 +1,28 @@
+#include "runtime/core/call_profile.hpp"
+
+namespace tilesmith {
+namespace {
+
+i64 line_pitch(const Matrix& matrix) { return matrix.ld * bytes_of(matrix.type); }
+
+float skew_of(i64 pitch) {
+  return pitch % 128 == 0 ? 0 : pitch % 64 == 0 ? 0.5F : pitch % 32 == 0 ? 0.75F : 1;
+}
+
+// An operand that TMA cannot read is copied to aligned lines, and a compressed one has no others.
+float input_skew(const GemmCall& call, Sparsity side) {
+  const i64 pitch = line_pitch(side == Sparsity::a ? call.a : call.b);
+  return call.type.sparse == side || pitch % 16 != 0 ? 0 : skew_of(pitch);
+}
+
+}  // namespace
+
+CallProfile::CallProfile(const GemmCall& call)
+    : shape(call.shape),
+      a_skew(input_skew(call, Sparsity::a)),
+      b_skew(input_skew(call, Sparsity::b)),
+      d_skew(skew_of(line_pitch(call.d))),
+      suits_wide_stores(line_pitch(call.d) % 16 == 0),
+      is_fused(!call.only_scales_product()) {}
+
+}  // namespace tilesmith
