@@ -2,7 +2,7 @@
 # tensor cores.
 Problems:
   - DataType: [f16, bf16]
-    DestDataType: [auto, f32]
+    DestDataType: f32
     Transpose: [NN, NT, TN, TT]
     Sizes:
       - {M: 4096, N: 4096, K: 4096}
@@ -12,8 +12,6 @@ Problems:
 
   - DataType: [f16, bf16]
     Sizes:
-      - {Sparse: A, Transpose: [TN, TT], M: 4096, N: [16, 128, 4096], K: 4096}
-      - {Sparse: B, Transpose: [TN, NN], M: [16, 128, 4096], N: 4096, K: 4096}
       - {Sparse: A, Transpose: [TN, TT], DestDataType: f32, M: 4096, N: [16, 4096], K: 4096}
       - {Sparse: B, Transpose: [TN, NN], DestDataType: f32, M: [16, 4096], N: 4096, K: 4096}
       - {GroupedGemm: true, Transpose: [NN, NT, TN], M: 4096, N: [32, 1024], K: 4096}

@@ -1,16 +1,56 @@
-# The middling tiles that tuning left out for some transposes, so that the cost model can fill the GPU at any size.
+# Kernels for shapes that were not tuned. Out of some 220 that were timed on random shapes, each in turn is the one
+# that added most to those above it.
 Problems:
   - DataType: [f16, bf16]
     Transpose: [NN, NT, TN, TT]
-    Sizes: [{M: 2048, N: 2048, K: 2048}]
+    Sizes: &any [{M: 2048, N: 2048, K: 2048}]
     Parameters:
-      DepthU: 64
       Groups:
-        - - {MacroTile: 128x256, ClusterDim: 2x1}
-          - {MacroTile: 128x192, ClusterDim: 1x1}
-          - {MacroTile: 128x160, ClusterDim: 1x1}
-          - {MacroTile: 128x128, ClusterDim: 1x1}
-          - {MacroTile: 128x96, ClusterDim: 1x1}
-          - {MacroTile: 128x64, ClusterDim: 1x1}
-          - {MacroTile: 64x128, ClusterDim: 1x1}
-          - {MacroTile: 64x64, ClusterDim: 1x1}
+        - - {MacroTile: 128x128, DepthU: 64, ClusterDim: 1x1}
+          - {MacroTile: 64x64, DepthU: 128, ClusterDim: 1x1, PingPong: true}
+          - {MacroTile: 128x256, DepthU: 64, ClusterDim: 2x1}
+          - {MacroTile: 64x16, DepthU: 128, ClusterDim: 1x1, PingPong: true}
+          - {MacroTile: 192x160, DepthU: 64, ClusterDim: 2x1}
+          - {MacroTile: 16x64, DepthU: 128, ClusterDim: 1x1, PingPong: true}
+          - {MacroTile: 128x224, DepthU: 64, ClusterDim: 2x1}
+          - {MacroTile: 128x96, DepthU: 64, ClusterDim: 1x2}
+          - {MacroTile: 192x192, DepthU: 64, ClusterDim: 1x2}
+          - {MacroTile: 192x256, DepthU: 64, ClusterDim: 2x1}
+          - {MacroTile: 96x128, DepthU: 64, ClusterDim: 2x1}
+          - {MacroTile: 32x64, DepthU: 128, ClusterDim: 1x1, PingPong: true}
+          - {MacroTile: 64x16, DepthU: 128, ClusterDim: 2x1}
+          - {MacroTile: 64x32, DepthU: 128, ClusterDim: 1x1, PingPong: true}
+          - {MacroTile: 192x128, DepthU: 64, ClusterDim: 1x1, PingPong: true}
+          - {MacroTile: 160x128, DepthU: 64, ClusterDim: 1x2}
+          - {MacroTile: 128x160, DepthU: 64, ClusterDim: 2x1}
+
+  - DataType: [f16, bf16]
+    Sparse: A
+    Transpose: [TN, TT]
+    Sizes: *any
+    Parameters:
+      Groups:
+        - - {MacroTile: 192x128, DepthU: 64, ClusterDim: 2x1}
+          - {MacroTile: 64x32, DepthU: 128, ClusterDim: 1x1, PingPong: true}
+          - {MacroTile: 128x96, DepthU: 64, ClusterDim: 2x1}
+          - {MacroTile: 192x160, DepthU: 64, ClusterDim: 2x1}
+          - {MacroTile: 192x192, DepthU: 64, ClusterDim: 2x1}
+          - {MacroTile: 64x16, DepthU: 128, ClusterDim: 1x1, PingPong: true}
+          - {MacroTile: 128x64, DepthU: 64, ClusterDim: 2x1, PingPong: true}
+          - {MacroTile: 128x160, DepthU: 64, ClusterDim: 2x1}
+          - {MacroTile: 256x160, DepthU: 64, ClusterDim: 2x1}
+
+  # The mirror images of the first seven of those.
+  - DataType: [f16, bf16]
+    Sparse: B
+    Transpose: [TN, NN]
+    Sizes: *any
+    Parameters:
+      Groups:
+        - - {MacroTile: 128x192, DepthU: 64, ClusterDim: 1x2}
+          - {MacroTile: 32x64, DepthU: 128, ClusterDim: 1x1, PingPong: true}
+          - {MacroTile: 96x128, DepthU: 64, ClusterDim: 1x2}
+          - {MacroTile: 160x192, DepthU: 64, ClusterDim: 1x2}
+          - {MacroTile: 192x192, DepthU: 64, ClusterDim: 1x2}
+          - {MacroTile: 16x64, DepthU: 128, ClusterDim: 1x1, PingPong: true}
+          - {MacroTile: 64x128, DepthU: 64, ClusterDim: 1x2, PingPong: true}
