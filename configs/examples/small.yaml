@@ -9,4 +9,5 @@ Problems:
       - {DataType: [tf32, e4m3, e5m2, f8b8, b8f8, i8], Transpose: TN}
       - {DataType: [f16, bf16, tf32, e4m3, e5m2, i8], Sparse: [A, B], Transpose: TN}
       - {DataType: [f16, f64], GroupedGemm: true, Transpose: TN}
+      - {DataType: [f16, bf16], Sparse: unstructured, Transpose: [TN, TT]}
     Parameters: {MacroTile: 64x64, ClusterDim: 1x1}

@@ -36,3 +36,12 @@ Problems:
       - {DataType: e4m3, GroupedGemm: true}
       - {DataType: [e5m2, f8b8, b8f8], DestDataType: [f16, f32, e5m2], N: 4096}
       - {DataType: i8, DestDataType: [i8, f16, bf16, f32], N: [16, 4096]}
+
+  - DataType: [f16, bf16]
+    Sparse: unstructured
+    M: 4096
+    N: [16, 4096]
+    K: 4096
+    Sizes:
+      - {Transpose: TT, N: [16, 64, 4096]}
+      - {Transpose: [TN, TT], DestDataType: f32}

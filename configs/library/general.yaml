@@ -54,3 +54,14 @@ Problems:
           - {MacroTile: 192x192, DepthU: 64, ClusterDim: 1x2}
           - {MacroTile: 16x64, DepthU: 128, ClusterDim: 1x1, PingPong: true}
           - {MacroTile: 64x128, DepthU: 64, ClusterDim: 1x2, PingPong: true}
+
+  - DataType: [f16, bf16]
+    Sparse: unstructured
+    Transpose: TN
+    Sizes: *any
+    Parameters:
+      ClusterSplitU: 1
+      Groups:
+        - - {MacroTile: [128x8, 256x8, 128x16, 128x32, 256x32, 128x64], LocalSplitU: 2}
+          - {MacroTile: 128x8, LocalSplitU: 4}
+          - {MacroTile: [256x16, 256x64, 128x96, 128x128, 128x192, 128x256], LocalSplitU: 1}

@@ -91,8 +91,8 @@ class BitmapFamily final : public KernelFamily {
 
   const Searches& searches() const override {
     static const Searches own{{"MacroTile",
-                               {"128x8", "128x16", "128x32", "128x64", "128x128", "128x192", "128x256",
-                                "256x8", "256x16", "256x32", "256x64"}},
+                               {"128x8", "128x16", "128x32", "128x64", "128x96", "128x128", "128x192",
+                                "128x256", "256x8", "256x16", "256x32", "256x64"}},
                               {"DepthU", {"128"}},
                               {"Stages", {}},
                               {"ClusterSplitU", {"1", "2", "4"}},

@@ -14,7 +14,7 @@ inline double bitmap_slice_cycles(const Tiling& tiling) {
   const int bands = tiling.tile.m / tsm::bitmap::band_rows * tiling.local_splits;
   const int columns = tiling.tile.n;
   const double expanding = bands == 2 ? 6.3 : bands == 4 ? 5.2 : columns == 8 ? 4.6 : 5.15;
-  const double multiplying = 0.043 * std::min(columns, 32) + 0.015 * std::max(columns - 32, 0);
+  const double multiplying = 0.043 * std::min(columns, 32) + 0.05 * std::max(columns - 32, 0);
   return tiling.tile.m * (expanding + multiplying);
 }
 
