@@ -17,8 +17,6 @@ static void require(tsm_status status) {
   if (status != TSM_SUCCESS) fail(tsm_last_error());
 }
 
-static void open_library(void) { require(blas_kernels_open(getenv("TILEBLAS_DEVICE"), &library)); }
-
 static int is_short(int ld, int rows) { return ld < 1 || ld < rows; }
 
 int first_bad_argument(const struct product* product) {
@@ -42,6 +40,21 @@ static double part_of(const void* scalar, tsm_type type, int part) {
   return type == TSM_F32 || type == TSM_C32 ? ((const float*)scalar)[part] : ((const double*)scalar)[part];
 }
 
+/* Allocating takes far longer than a small product, so each use keeps its device memory. Calls take turns. */
+enum use { FOR_A, FOR_B, FOR_C, FOR_WORKSPACE, USES };
+static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
+
+static void* device_memory(enum use use, size_t bytes) {
+  static void* memory[USES];
+  static size_t capacity[USES];
+  if (bytes > capacity[use]) {
+    require(tsm_free(library, memory[use]));
+    require(tsm_malloc(library, bytes, &memory[use]));
+    capacity[use] = bytes;
+  }
+  return memory[use];
+}
+
 /* A matrix on the device, and on its way there. Both lack the gaps between the caller's columns, which other
  * threads may be writing. */
 struct packed {
@@ -51,17 +64,12 @@ struct packed {
   void* device;
 };
 
-static struct packed allocate(tsm_type type, int rows, int columns) {
+static struct packed allocate(enum use use, tsm_type type, int rows, int columns) {
   struct packed matrix = {rows, columns, bytes_of(type), bytes_of(type) * rows * columns, NULL, NULL};
   matrix.host = malloc(matrix.bytes + 1);
   if (matrix.host == NULL) fail("out of host memory");
-  require(tsm_malloc(library, matrix.bytes, &matrix.device));
+  matrix.device = device_memory(use, matrix.bytes);
   return matrix;
-}
-
-static void release(struct packed matrix) {
-  free(matrix.host);
-  require(tsm_free(library, matrix.device));
 }
 
 static void copy_columns(struct packed shape, char* to, size_t to_ld, const char* from, size_t from_ld) {
@@ -76,9 +84,10 @@ static void upload(struct packed matrix, const void* data, int ld) {
 }
 
 /* op(operand) is rows x columns. */
-static struct packed upload_operand(tsm_type type, struct operand operand, int rows, int columns) {
+static struct packed upload_operand(enum use use, tsm_type type, struct operand operand, int rows,
+                                    int columns) {
   const int is_plain = operand.trans == TSM_OP_N;
-  const struct packed matrix = allocate(type, is_plain ? rows : columns, is_plain ? columns : rows);
+  const struct packed matrix = allocate(use, type, is_plain ? rows : columns, is_plain ? columns : rows);
   upload(matrix, operand.data, operand.ld);
   return matrix;
 }
@@ -93,11 +102,11 @@ void multiply(const struct product* product) {
   const int k = args.alpha == 0 && args.alpha_imag == 0 ? 0 : product->k; /* A and B may then be unset */
   if (product->m == 0 || product->n == 0 || (k == 0 && args.beta == 1 && args.beta_imag == 0)) return;
 
-  static pthread_once_t opening = PTHREAD_ONCE_INIT;
-  pthread_once(&opening, open_library);
-  const struct packed a = upload_operand(type, product->a, product->m, k);
-  const struct packed b = upload_operand(type, product->b, k, product->n);
-  const struct packed c = allocate(type, product->m, product->n);
+  pthread_mutex_lock(&turn);
+  if (library == NULL) require(blas_kernels_open(getenv("TILEBLAS_DEVICE"), &library));
+  const struct packed a = upload_operand(FOR_A, type, product->a, product->m, k);
+  const struct packed b = upload_operand(FOR_B, type, product->b, k, product->n);
+  const struct packed c = allocate(FOR_C, type, product->m, product->n);
   if (args.beta != 0 || args.beta_imag != 0) upload(c, product->c, product->ldc);
 
   args.m = args.ldc = args.ldd = product->m;
@@ -112,13 +121,13 @@ void multiply(const struct product* product) {
   args.lda = a.rows > 0 ? a.rows : 1;
   args.ldb = b.rows > 0 ? b.rows : 1;
   require(tsm_gemm_workspace_size(library, &args, &args.workspace_size));
-  require(tsm_malloc(library, args.workspace_size, &args.workspace));
+  args.workspace = device_memory(FOR_WORKSPACE, args.workspace_size);
   require(tsm_gemm(library, &args, NULL));
 
   require(tsm_copy(library, c.host, c.device, c.bytes, NULL));
+  pthread_mutex_unlock(&turn);
   copy_columns(c, product->c, product->ldc, c.host, c.rows);
-  require(tsm_free(library, args.workspace));
-  release(c);
-  release(b);
-  release(a);
+  free(c.host);
+  free(b.host);
+  free(a.host);
 }

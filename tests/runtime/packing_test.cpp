@@ -13,8 +13,7 @@ class Packing : public DeviceTest {
  protected:
   void SetUp() override {
     DeviceTest::SetUp();
-    if (!IsSkipped())
-      open("DataType: f16, DestDataType: f32, Transpose: TN, Sparse: unstructured", "MacroTile: 128x8");
+    if (!IsSkipped()) open("DataType: f16, DestDataType: f32, Transpose: TN, Sparse: [none, unstructured]");
   }
 
   // Packs the call's A, and points the call at the result.
@@ -157,7 +156,8 @@ TEST_P(Packing, AProductRefusesOtherWeightsThanItNeeds) {
            {[](tsm_gemm_args& args) { args.k = 56; },
             "holds other weights than the call needs: f16, m 40, k 64"},
            {[](tsm_gemm_args& args) { args.batch = 3; }, "holds other weights"},
-           {[](tsm_gemm_args& args) { args.a_type = args.b_type = TSM_BF16; }, "holds other weights"},
+           {[](tsm_gemm_args& args) { args.a_type = args.b_type = args.math_type = TSM_BF16; },
+            "holds other weights"},
            {[](tsm_gemm_args& args) { args.packed.bytes = 512; }, "no possible size"},
            {[](tsm_gemm_args& args) { args.packed = {}; }, "packed is empty"}}) {
     tsm_gemm_args args = call.args;
