@@ -278,7 +278,7 @@ void bind_csr(nb::module_& module) {
 
 }  // namespace
 
-NB_MODULE(_native, module) {  // NOLINT(performance-unnecessary-value-param)
+NB_MODULE(_native, module) {     // NOLINT(performance-unnecessary-value-param)
   nb::set_leak_warnings(false);  // PyTorch keeps its operators, and so our modules, alive at exit
   nb::exception<Error>(module, "Error", PyExc_RuntimeError).attr("__module__") = "tilesmith";
   nb::class_<Library> library(module, "Library");
