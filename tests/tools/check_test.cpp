@@ -143,6 +143,8 @@ TEST_F(Check, ALongGridIsSampledAndSaysSo) {
                     {"are sampled with seed 1", "skipped: not in the sample"}));
   EXPECT_EQ(report()["sampled"], true);
   EXPECT_TRUE(ended(check(config, {"--sample", "1", "--all"}), 0, {"60 passed, 0 failed, 0 skipped"}));
+  EXPECT_TRUE(
+      ended(check(config, {"--sample", "1", "--per-kernel", "7"}), 0, {"7 passed, 0 failed, 53 skipped"}));
 }
 
 TEST_F(Check, ASampleIsSeededAndCrossesEveryPairThatTheGridDoes) {

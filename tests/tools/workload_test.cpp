@@ -101,6 +101,14 @@ TEST_F(Workloads, ALogAsPeopleSaveItReadsAsTheCleanOne) {
   }
 }
 
+TEST_F(Workloads, AShareOfZerosMakesTheWeightsUnstructured) {
+  const std::string header = "type,zeros_percent,m,n,k\n";
+  EXPECT_TRUE(contains(read(header + "f16,80,8,8,8\nf16,80 %,8,8,8\nf16,80.0%,8,8,8\n", "shapes.csv"),
+                       "3 x DataType=f16 Sparse=unstructured M=8 N=8 K=8 ZerosPercent=80"));
+  EXPECT_TRUE(
+      contains(read(header + "f16,0.8,8,8,8\n", "shapes.csv"), "shapes.csv:2: column 'zeros_percent'"));
+}
+
 TEST_F(Workloads, OtherFilesAreToldApart) {
   EXPECT_TRUE(
       contains(read("type,m,n,k,calls\nf16,8,8,8,5\nf16,8,8,8,2\n", "shapes.csv"), "7 x DataType=f16 M=8"));

@@ -100,14 +100,16 @@ std::vector<std::size_t> plan_check(std::vector<Case> cases, const CheckOptions&
   }
   if (options.all || runnable.size() <= 1) return runnable;
 
-  const Sample sample =
-      sample_cases(runnable_cases, report.device.is_emulator(), jobs, options.sample_seconds, options.seed);
+  const Sample sample = options.per_kernel > 0
+                            ? Sample{0, sample_each_kernel(runnable_cases, options.per_kernel, options.seed)}
+                            : sample_cases(runnable_cases, report.device.is_emulator(), jobs,
+                                           options.sample_seconds, options.seed);
   std::vector<std::size_t> chosen;
   for (std::size_t i = 0; i < runnable.size(); ++i) {
     if (sample.chosen[i]) chosen.push_back(runnable[i]);
   }
   report.is_sampled = chosen.size() < runnable.size();
-  if (report.is_sampled) {
+  if (report.is_sampled && options.per_kernel == 0) {
     print_note(
         fmt::format("the grid would take about {:.0f} s, so {} of its {} cases are sampled with seed {}, "
                     "covering as many "

@@ -43,6 +43,7 @@ struct CheckOptions {
   std::string shard;
   bool edges = false;
   bool all = false;
+  int per_kernel = 0;
   std::string max_work;
   double sample_seconds = 300;
   double timeout_seconds = 300;

@@ -59,6 +59,11 @@ void add_check_options(CLI::App& command, CheckOptions& options) {
   command.add_flag("--edges", options.edges,
                    "Add sizes around each kernel's tile, padding and shifted pointers");
   command.add_flag("--all", options.all, "Never sample");
+  command
+      .add_option("--per-kernel", options.per_kernel,
+                  "Sample so many cases of every kernel, whatever that takes")
+      ->check(CLI::Range(1, 1000000))
+      ->excludes("--all");
   command.add_option("--sample", options.sample_seconds, "Sample a grid estimated at more seconds than this")
       ->check(seconds)
       ->capture_default_str();

@@ -40,6 +40,13 @@ class Expense {
   std::set<std::string> built_;
 };
 
+std::vector<std::size_t> random_order(std::size_t count, u64 seed) {
+  std::vector<std::size_t> order(count);
+  std::iota(order.begin(), order.end(), 0);
+  std::shuffle(order.begin(), order.end(), std::mt19937_64(seed));
+  return order;
+}
+
 }  // namespace
 
 double work_of(const Shape& shape) {
@@ -75,9 +82,7 @@ Sample sample_cases(const std::vector<Case>& cases, bool on_emulator, int jobs, 
   Sample sample{whole.total(), std::vector<bool>(cases.size(), whole.total() <= seconds)};
   if (whole.total() <= seconds) return sample;
 
-  std::vector<std::size_t> order(cases.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::shuffle(order.begin(), order.end(), std::mt19937_64(seed));
+  const std::vector<std::size_t> order = random_order(cases.size(), seed);
   std::vector<Case> shuffled;
   shuffled.reserve(order.size());
   for (const std::size_t i : order) shuffled.push_back(cases[i]);
@@ -90,6 +95,15 @@ Sample sample_cases(const std::vector<Case>& cases, bool on_emulator, int jobs, 
     sample.chosen[order[i]] = true;
   for (const std::size_t i : order) sample.chosen[i] = sample.chosen[i] || affordable(cases[i]);
   return sample;
+}
+
+std::vector<bool> sample_each_kernel(const std::vector<Case>& cases, int most, u64 seed) {
+  std::vector<std::size_t> order = random_order(cases.size(), seed);
+  std::ranges::stable_partition(order, [&](std::size_t i) { return cases[i].problem.has_product(); });
+  std::vector<bool> chosen(cases.size());
+  std::map<std::string, int> counts;
+  for (const std::size_t i : order) chosen[i] = ++counts[cases[i].kernel()] <= most;
+  return chosen;
 }
 
 }  // namespace tilesmith

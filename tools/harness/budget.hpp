@@ -19,4 +19,7 @@ struct Sample {
 // Cases for about `seconds`: first to cross as many pairs of features as the whole grid does, then at random.
 Sample sample_cases(const std::vector<Case>& cases, bool on_emulator, int jobs, double seconds, u64 seed);
 
+// `most` cases of every kernel, at random, but those with nothing to multiply last.
+std::vector<bool> sample_each_kernel(const std::vector<Case>& cases, int most, u64 seed);
+
 }  // namespace tilesmith

@@ -36,8 +36,10 @@ void read_cell(const std::string& key, const std::string& text, Problem& problem
     return;
   } else if (key == "zerospercent" || key == "type" || key == "sparse" || key == "m" || key == "n" ||
              key == "k" || key == "batch") {
-    // pandas writes whole numbers so.
-    const std::string value = text.ends_with(".0") ? text.substr(0, text.size() - 2) : text;
+    // Spreadsheets write the sign, and pandas a whole number's point.
+    const std::string bare =
+        key == "zerospercent" && text.ends_with('%') ? trimmed(text.substr(0, text.size() - 1)) : text;
+    const std::string value = bare.ends_with(".0") ? bare.substr(0, bare.size() - 2) : bare;
     find_key<Problem>(key == "type" ? "DataType" : key)->field.parse(value)(problem);
   }
 }
