@@ -3,7 +3,7 @@
 Problems:
   - DataType: [f16, bf16]
     Transpose: [NN, NT, TN, TT]
-    Sizes: &any [{M: 2048, N: 2048, K: 2048}]
+    Sizes: &any [{M: 2048, N: 2048, K: 1024}]  # not a tuned shape, which would bring only its winner
     Parameters:
       Groups:
         - - {MacroTile: 128x128, DepthU: 64, ClusterDim: 1x1}
