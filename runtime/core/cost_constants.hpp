@@ -12,53 +12,58 @@ constexpr std::string_view surveyed_gpu = "NVIDIA H100 80GB HBM3";
 // are no physical limits. A tuned library has them fitted to its own results.
 struct CostConstants {
   // One block's arithmetic
-  double wgmma_bytes_per_cycle = 5570;  // multiply-adds times the size of an input
+  double wgmma_bytes_per_cycle = 5880;  // multiply-adds times the size of an input
   double mma_products_per_cycle = 115;  // of f64
   double promotion_slowdown = 1.2;
   double lone_promotion_slowdown = 2;  // with no second consumer to take over the tensor cores
-  double shared_bytes_per_cycle = 150;
-  double slice_cycles = 32;
-  double metadata_cycles = 44;
-  double power_slowdown = 0.25;  // when all the tensor cores are busy
+  double shared_bytes_per_cycle = 226;
+  double slice_cycles = 22.7;
+  double metadata_cycles = 38.5;
+  double power_slowdown = 0.195;     // when all the tensor cores are busy
+  double crowding_slowdown = 0.376;  // of a slice, when no multiprocessor is idle
 
   // Its loads
-  double load_cycles = 1090;           // from a free stage to a full one, which the other stages must cover
-  double multicast_load_cycles = 610;  // more, since a stage must be free in every block
-  double line_cycles = 1.54;           // for each line of a TMA box
-  double multicast_line_share = 0.48;
-  double skewed_line_slowdown = 0.77;
-  double outside_line_cycles = 5.1;  // TMA makes zeros more slowly than it loads
-  double edge_weight = 0.15;         // of the blocks that have such lines, in a launch's time
+  double load_cycles = 907;            // from a free stage to a full one, which the other stages must cover
+  double multicast_load_cycles = 365;  // more, since a stage must be free in every block
+  double line_cycles = 1.51;           // for each line of a TMA box
+  double multicast_line_share = 0.392;
+  double skewed_line_slowdown = 0.637;
+  double outside_line_cycles = 4.16;  // TMA makes zeros more slowly than it loads
+  double edge_weight = 0.131;         // of the blocks that have such lines, in a launch's time
 
   // Its stores
-  double tile_start_cycles = 570;
-  double bulk_outputs_per_cycle = 43;
-  double bulk_piece_cycles = 175;
-  double direct_outputs_per_cycle = 5.2;
-  double single_outputs_per_cycle = 2.2;  // for each warpgroup, like the next two
+  double tile_start_cycles = 758;
+  double bulk_outputs_per_cycle = 37.5;
+  double bulk_piece_cycles = 169;
+  double direct_outputs_per_cycle = 5.21;
+  double swapped_direct_slowdown = 1.4;
+  double single_outputs_per_cycle = 2.08;  // for each warpgroup, like the next one
   double fused_outputs_per_cycle = 0.46;
-  double cluster_sums_per_cycle = 0.6;
-  double cluster_sum_cycles = 3330;
+  double small_piece_slowdown = 1.26;     // of those two
+  double cluster_sums_per_cycle = 0.606;  // for each warpgroup
+  double cluster_sum_cycles = 3430;
 
   // What all blocks share
-  double l2_bytes_per_microsecond = 12.7e6;
-  double skewed_l2_slowdown = 0.79;
-  double memory_bytes_per_microsecond = 4.33e6;
-  double memory_latency_microseconds = 1.4;
-  double skewed_read_slowdown = 0.15;
-  double write_slowdown = 1.23;
-  double skewed_write_slowdown = 0.64;
-  double reread_share = 0.55;          // blocks drift apart, and then miss each other's lines in L2
-  double idle_memory_slowdown = 0.37;  // few blocks cannot keep memory busy
+  double l2_bytes_per_microsecond = 12.3e6;
+  double skewed_l2_slowdown = 0.808;
+  double multicast_l2_slowdown = 1.54;
+  double memory_bytes_per_microsecond = 4.32e6;
+  double memory_latency_microseconds = 1.08;
+  double skewed_read_slowdown = 0.14;
+  double write_slowdown = 1.06;
+  double skewed_write_slowdown = 0.636;
+  double reread_share = 0.396;          // blocks drift apart, and then miss each other's lines in L2
+  double idle_memory_slowdown = 0.242;  // few blocks cannot keep memory busy
 
   // A launch
-  double cluster_launch_microseconds = 0.26;
-  double late_start_microseconds = 0.45;  // of blocks that find no room beside the previous kernel
-  double late_prefetch_microseconds_per_mib = 0.078;
-  double stream_k_slowdown = 1.2;
-  double reduction_launch_microseconds = 1.53;
-  double crowded_reduction_microseconds = 1.04;     // more, if the product leaves it no room to start in
-  double reduction_bytes_per_microsecond = 2.96e6;  // of partial sums, which are written and read
+  double cluster_launch_microseconds = 0.264;
+  double grouped_launch_microseconds = 0.958;  // for its large parameter
+  double late_start_microseconds = 0.329;      // of blocks that find no room beside the previous kernel
+  double late_prefetch_microseconds_per_mib = 0.0599;
+  double stream_k_slowdown = 1.14;
+  double reduction_launch_microseconds = 1.41;
+  double crowded_reduction_microseconds = 1.03;    // more, if the product leaves it no room to start in
+  double reduction_bytes_per_microsecond = 2.9e6;  // of partial sums, which are written and read
 
   bool operator==(const CostConstants&) const = default;
 };
@@ -74,6 +79,7 @@ constexpr std::array cost_constant_names{
     TSM_NAMED(slice_cycles),
     TSM_NAMED(metadata_cycles),
     TSM_NAMED(power_slowdown),
+    TSM_NAMED(crowding_slowdown),
     TSM_NAMED(load_cycles),
     TSM_NAMED(multicast_load_cycles),
     TSM_NAMED(line_cycles),
@@ -85,12 +91,15 @@ constexpr std::array cost_constant_names{
     TSM_NAMED(bulk_outputs_per_cycle),
     TSM_NAMED(bulk_piece_cycles),
     TSM_NAMED(direct_outputs_per_cycle),
+    TSM_NAMED(swapped_direct_slowdown),
     TSM_NAMED(single_outputs_per_cycle),
     TSM_NAMED(fused_outputs_per_cycle),
+    TSM_NAMED(small_piece_slowdown),
     TSM_NAMED(cluster_sums_per_cycle),
     TSM_NAMED(cluster_sum_cycles),
     TSM_NAMED(l2_bytes_per_microsecond),
     TSM_NAMED(skewed_l2_slowdown),
+    TSM_NAMED(multicast_l2_slowdown),
     TSM_NAMED(memory_bytes_per_microsecond),
     TSM_NAMED(memory_latency_microseconds),
     TSM_NAMED(skewed_read_slowdown),
@@ -99,6 +108,7 @@ constexpr std::array cost_constant_names{
     TSM_NAMED(reread_share),
     TSM_NAMED(idle_memory_slowdown),
     TSM_NAMED(cluster_launch_microseconds),
+    TSM_NAMED(grouped_launch_microseconds),
     TSM_NAMED(late_start_microseconds),
     TSM_NAMED(late_prefetch_microseconds_per_mib),
     TSM_NAMED(stream_k_slowdown),

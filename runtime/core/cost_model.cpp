@@ -6,7 +6,7 @@ namespace tilesmith {
 namespace {
 
 constexpr double microseconds_per_cycle = 1.0 / 1800;
-constexpr double large_parameter_microseconds = 2;
+constexpr double exposed_slices = 2;  // while the pipeline fills
 constexpr double drifting_k = 4096;   // after so much of K, blocks are half as far apart as they get
 constexpr double dealt_stores = 1.5;  // a stream-K worker's slices lie in one or two tiles
 constexpr double never = std::numeric_limits<double>::infinity();
@@ -49,28 +49,28 @@ class KernelCost::Launch {
     shared_bytes_ = read_bytes_ - a_read / tiles_n - b_read / tiles_m;
     written_bytes_ = kernel.output_bytes(call.shape) * (1 + call.d_skew * constants_.skewed_write_slowdown);
     slice_share_ = tiling_.cluster_splits / (real(plan.tiles()) * real(plan.slices()));
-    l2_microseconds_ = (a_bytes * tiles_n * (1 + call.a_skew * constants_.skewed_l2_slowdown) +
-                        b_bytes * tiles_m * (1 + call.b_skew * constants_.skewed_l2_slowdown)) /
+    l2_microseconds_ = (a_bytes * tiles_n * l2_slowdown(call.a_skew, tiling_.cluster.n) +
+                        b_bytes * tiles_m * l2_slowdown(call.b_skew, tiling_.cluster.m)) /
                        constants_.l2_bytes_per_microsecond;
     power_microseconds_ = constants_.power_slowdown * kernel.tile_.tensor_slice() * microseconds_per_cycle *
                           call.shape.multiply_adds() /
                           (real(tiling_.tile.area()) * tiling_.depth * multiprocessors);
   }
 
-  int slots() const { return slots_; }
-
   Estimate with(const Division& division) const {
     const bool is_dealt = division.workers > 0;
     const i64 units = (plan_.tiles() - division.dealt_tiles) * division.splits;
-    const i64 full_waves = units / slots_;
+    // Dealt slices come after all the whole tiles, however few those are.
+    const i64 full_waves = is_dealt ? ceil_div<i64>(units, slots_) : units / slots_;
     const double last_wave = real(is_dealt ? division.workers : units - full_waves * slots_);
     const double clusters = std::min<double>(real(units + division.workers), slots_);
     const double busy_share = std::min(1.0, clusters * cluster_share_);
     const double waves = std::max(1.0, real(units) / slots_);
 
     const bool is_paired = tiling_.resident_blocks > 1 && clusters * cluster_share_ > 1.001;
-    const double slice = is_paired ? kernel_.tile_.slice(inflow_.usual, 2) : slice_;
-    const double edge_slice = is_paired ? kernel_.tile_.slice(inflow_.at_edge, 2) : edge_slice_;
+    const double crowding = 1 + kernel_.tile_.crowding_slowdown() * busy_share;
+    const double slice = crowding * (is_paired ? kernel_.tile_.slice(inflow_.usual, 2) : slice_);
+    const double edge_slice = crowding * (is_paired ? kernel_.tile_.slice(inflow_.at_edge, 2) : edge_slice_);
     const Unit whole{
         std::ceil(real(plan_.slices()) / real(i64{division.splits} * tiling_.cluster_splits)),
         division.splits > 1 ? kernel_.tile_.partial_stores(call_) : kernel_.tile_.final_stores(call_)};
@@ -90,8 +90,9 @@ class KernelCost::Launch {
     const double at_edge =
         is_dealt ? real(full_waves) * microseconds(whole, edge_slice) + microseconds(last, edge_slice)
                  : waves * microseconds(whole, edge_slice);
-    // Nothing hides the first slice, nor ping-pong's last stores.
-    const double exposed = slice + (tiling_.ping_pong ? last.stores / (is_dealt ? dealt_stores : 1) : 0);
+    // Nothing hides the first slices, nor ping-pong's last stores.
+    const double exposed =
+        exposed_slices * slice + (tiling_.ping_pong ? last.stores / (is_dealt ? dealt_stores : 1) : 0);
     const double compute = in_waves + constants_.edge_weight * (at_edge - in_waves) +
                            exposed * microseconds_per_cycle + starting(division, clusters, busy_share);
 
@@ -110,6 +111,10 @@ class KernelCost::Launch {
     double stores;  // in cycles
   };
 
+  double l2_slowdown(double skew, int sharers) const {
+    return (1 + skew * constants_.skewed_l2_slowdown) * (sharers > 1 ? constants_.multicast_l2_slowdown : 1);
+  }
+
   Unit dealt_unit(const Division& division) const {
     return {
         std::ceil(real(plan_.slices()) * division.dealt_tiles / (division.workers * tiling_.cluster_splits)),
@@ -123,7 +128,7 @@ class KernelCost::Launch {
   // A launch that takes at most half of the GPU can start, and prefetch, beside one like it.
   double starting(const Division& division, double clusters, double busy_share) const {
     const double launch = (tiling_.cluster_size() > 1 ? constants_.cluster_launch_microseconds : 0) +
-                          (tiling_.type.grouped ? large_parameter_microseconds : 0);
+                          (tiling_.type.grouped ? constants_.grouped_launch_microseconds : 0);
     if (division.needs_reduction()) return launch + constants_.crowded_reduction_microseconds * busy_share;
     if (2 * clusters <= slots_) return launch;
     const double early_mib =
@@ -192,7 +197,9 @@ Estimate KernelCost::estimate(const CallProfile& call, const Solution& solution,
   // Bounds from below, which settle most kernels and most splits at a fraction of the cost.
   const double tile_time =
       real(plan.slices()) * tile_.least_slice() * microseconds_per_cycle / tiling_.cluster_splits;
-  const double spread_time = tile_time * real(plan.tiles()) / slots;
+  const double spread_time =
+      tile_time * real(plan.tiles()) *
+      (1.0 / slots + tile_.crowding_slowdown() * tiling_.cluster_size() / multiprocessors);
   const double memory =
       constants_.memory_latency_microseconds +
       (input_bytes(call.shape) + output_bytes(call.shape)) / constants_.memory_bytes_per_microsecond;
@@ -224,8 +231,9 @@ double KernelCost::group_microseconds(std::span<const CallProfile> calls, int mu
   double bytes = 0;
   for (const CallProfile& call : calls) {
     const WorkPlan plan(tiling_, call.shape);
-    const double unit = unit_cycles(real(plan.slices()) * tile_.slice(tile_.inflow(call, plan).usual),
-                                    tile_.final_stores(call));
+    const double unit = unit_cycles(
+        real(plan.slices()) * (1 + tile_.crowding_slowdown()) * tile_.slice(tile_.inflow(call, plan).usual),
+        tile_.final_stores(call));
     total += real(plan.tiles()) * unit;
     longest = std::max(longest, unit);
     bytes += input_bytes(call.shape) + output_bytes(call.shape);

@@ -9,7 +9,9 @@ constexpr double simt_products_per_cycle = 48;
 constexpr double mma_fill_bytes_per_cycle = 264;
 constexpr double mma_barrier_cycles = 100;
 constexpr double cache_line_bytes = 128;
+constexpr double held_stages = 0.5;  // by the consumers, in the mean, beyond the one that they multiply
 constexpr int band_rows = 64;
+constexpr int large_piece = 64 * 64;
 
 double slice_bytes(const Tiling& tiling, Sparsity side) {
   return (side == Sparsity::a ? tiling.tile.m : tiling.tile.n) * tiling.depth *
@@ -78,7 +80,7 @@ TileCost::TileCost(const Tiling& tiling, const CostConstants& constants)
                    ? 0
                    : (constants.load_cycles +
                       (tiling.cluster.area() > 1 ? constants.multicast_load_cycles : 0) + arithmetic_) /
-                         tiling.stages),
+                         std::max(1.0, tiling.stages - held_stages)),
       least_slice_(slice(a_.inside + b_.inside, tiling.resident_blocks) / tiling.resident_blocks) {}
 
 TileCost::Operand TileCost::operand(Sparsity side) const {
@@ -126,7 +128,8 @@ double TileCost::partial_stores(const CallProfile& call) const {
     return constants_.cluster_sum_cycles +
            area / (tiling_.cluster_splits * warpgroups_ * constants_.cluster_sums_per_cycle);
   // A store that is skipped still costs half.
-  return area * (1 + share_inside_d(call.shape)) / (2 * constants_.direct_outputs_per_cycle);
+  return area * (1 + share_inside_d(call.shape)) / (2 * constants_.direct_outputs_per_cycle) *
+         (tiling_.swapped ? constants_.swapped_direct_slowdown : 1);
 }
 
 double TileCost::final_stores(const CallProfile& call) const {
@@ -134,11 +137,13 @@ double TileCost::final_stores(const CallProfile& call) const {
   if (tiling_.cluster_splits > 1 || (is_plain && tiling_.type.output == sum_type(tiling_.type.input)))
     return partial_stores(call);
   const double area = tiling_.tile.area();
-  if (const int piece = tiling_.d_box.inner * tiling_.d_box.outer; is_plain && piece != 0)
+  const int piece = tiling_.d_box.inner * tiling_.d_box.outer;
+  if (is_plain && piece != 0)
     return area / constants_.bulk_outputs_per_cycle +
            constants_.bulk_piece_cycles * area / (piece * warpgroups_);
   const double rate =
-      call.is_fused ? constants_.fused_outputs_per_cycle : constants_.single_outputs_per_cycle;
+      (call.is_fused ? constants_.fused_outputs_per_cycle : constants_.single_outputs_per_cycle) /
+      (piece < large_piece ? constants_.small_piece_slowdown : 1);
   return area * share_inside_d(call.shape) / (warpgroups_ * rate) + 2 * constants_.bulk_piece_cycles;
 }
 

@@ -13,6 +13,12 @@ double softly_longest(Times... times) {
   return std::sqrt(std::sqrt(((times * times * (times * times)) + ...)));
 }
 
+// The same, where they overlap almost perfectly.
+template <class... Times>
+double nearly_longest(Times... times) {
+  return std::sqrt(softly_longest((times * times)...));
+}
+
 // With its metadata, if it is the compressed operand.
 double bytes_per_element(const ProblemType& type, Sparsity side);
 
@@ -31,10 +37,15 @@ class TileCost {
 
   // While so many blocks share the multiprocessor.
   double slice(double inflow, int blocks = 1) const {
-    return tiling_.pace * softly_longest(blocks * arithmetic_, blocks * inflow, latency_);
+    return tiling_.pace * nearly_longest(blocks * arithmetic_, blocks * inflow, latency_);
   }
   double least_slice() const { return least_slice_; }  // on any call
   double tensor_slice() const { return tensor_; }      // how long the tensor cores draw power
+
+  // The other families' slices were timed only on a full GPU.
+  double crowding_slowdown() const {
+    return tiling_.family == Family::wgmma ? constants_.crowding_slowdown : 0;
+  }
 
   // From a tile's sums to D, and to the workspace.
   double final_stores(const CallProfile& call) const;

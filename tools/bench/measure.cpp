@@ -28,13 +28,6 @@ std::size_t fastest(const std::vector<double>& times) {
   return std::ranges::min_element(times) - times.begin();
 }
 
-// The row already tells the types and the layout.
-std::string label_of(const Kernel& kernel, const Division& division) {
-  const std::size_t start = std::min(kernel.name.find("GROUPED"), kernel.name.find("MT"));
-  return fmt::format("{}/{}", kernel.name.substr(start),
-                     division.workers > 0 ? "SK" : std::to_string(division.splits));
-}
-
 // One shape's contenders, with all that must stay alive while they run. Ours is the first.
 class Contest {
  public:
@@ -94,7 +87,7 @@ class Contest {
       const Division modelled = PlannedGemm(library_, call, solution).choice().division;
       for (int variant = 0; variant < (modelled.needs_reduction() ? 2 : 1); ++variant, solution.splits = 1) {
         labels.push_back(
-            label_of(library_.table().kernels[solution.kernel], variant == 0 ? modelled : Division{}));
+            launch_label(library_.table().kernels[solution.kernel], variant == 0 ? modelled : Division{}));
         launches.emplace_back([&, solution](int turn, Stream stream) {
           const tsm_gemm_args args = operands.arguments(turn);
           gemm(library_, GemmCall(&args), stream, solution);
@@ -217,6 +210,12 @@ class Contest {
 };
 
 }  // namespace
+
+std::string launch_label(const Kernel& kernel, const Division& division) {
+  const std::size_t start = std::min(kernel.name.find("GROUPED"), kernel.name.find("MT"));
+  return fmt::format("{}/{}", kernel.name.substr(start),
+                     division.workers > 0 ? "SK" : std::to_string(division.splits));
+}
 
 Measurement measure(tsm_library& library, Oracle& oracle, Problem problem, Peers peers, int rounds) {
   // cuSPARSELt never promotes its sums of 8-bit floats, and all sides must sum alike.

@@ -30,4 +30,7 @@ struct Peers {
 // Times tsm_gemm and the peers in interleaved rounds, and checks what each of them wrote while it was timed.
 Measurement measure(tsm_library& library, Oracle& oracle, Problem problem, Peers peers, int rounds);
 
+// In own_times. The row already tells the types and the layout.
+std::string launch_label(const Kernel& kernel, const Division& division);
+
 }  // namespace tilesmith
