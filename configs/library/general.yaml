@@ -62,6 +62,16 @@ Problems:
     Parameters:
       ClusterSplitU: 1
       Groups:
-        - - {MacroTile: [128x8, 256x8, 128x16, 128x32, 256x32, 128x64], LocalSplitU: 2}
+        - - {MacroTile: 128x8, LocalSplitU: 2}
+          - {MacroTile: 256x8, LocalSplitU: 2}
+          - {MacroTile: 128x16, LocalSplitU: 2}
+          - {MacroTile: 128x32, LocalSplitU: 2}
+          - {MacroTile: 256x32, LocalSplitU: 2}
+          - {MacroTile: 128x64, LocalSplitU: 2}
           - {MacroTile: 128x8, LocalSplitU: 4}
-          - {MacroTile: [256x16, 256x64, 128x96, 128x128, 128x192, 128x256], LocalSplitU: 1}
+          - {MacroTile: 256x16, LocalSplitU: 1}
+          - {MacroTile: 256x64, LocalSplitU: 1}
+          - {MacroTile: 128x96, LocalSplitU: 1}
+          - {MacroTile: 128x128, LocalSplitU: 1}
+          - {MacroTile: 128x192, LocalSplitU: 1}
+          - {MacroTile: 128x256, LocalSplitU: 1}
