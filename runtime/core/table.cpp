@@ -145,6 +145,16 @@ Solution decode_solution(const Json& json, const std::vector<Kernel>& kernels) {
   return solution;
 }
 
+// Constants that were fitted for another model mean nothing to this one, which then keeps its own.
+CostConstants decode_model(const Json& json) {
+  CostConstants constants;
+  for (const auto& [name, member] : cost_constant_names) {
+    if (!json.contains(name)) return {};
+    constants.*member = positive(json.at(std::string(name)));
+  }
+  return constants;
+}
+
 // Each row is one number that names a type with a solution, and then a size. There can be very many.
 void decode_tuned(const Json& json, Table& table) {
   std::vector<TunedShape> winners;
@@ -205,8 +215,7 @@ std::variant<Table, Targets> decode(const Json& json) {
   for (const Json& solution : json.at("solutions")) {
     table.solutions.push_back(decode_solution(solution, table.kernels));
   }
-  for (const auto& [name, member] : cost_constant_names)
-    table.constants.*member = positive(json.at("model").at(std::string(name)));
+  table.constants = decode_model(json.at("model"));
   decode_tuned(json, table);
   for (const Json& tuned : json.value("matrices", Json::array()))
     table.tuned_matrices.push_back(decode_matrix(tuned));
