@@ -57,7 +57,26 @@ class KernelCost::Launch {
                           (real(tiling_.tile.area()) * tiling_.depth * multiprocessors);
   }
 
-  Estimate with(const Division& division) const {
+  // No sharing of K takes less, even without its adding. `least_slices` is their time if evenly spread.
+double least(double least_slices) const {
+const double reading = read_bytes_ / constants_.memory_bytes_per_microsecond;
+const double in_waves = softly_longest(least_slices, l2_microseconds_, reading) + power_microseconds_;
+return overlapped(in_waves + constants_.edge_weight * (least_slices - in_waves) + exposed_slices * slice_ * microseconds_per_cycle,
+constants_.memory_latency_microseconds + reading + written_bytes_ / constants_.memory_bytes_per_microsecond);
+}
+
+  double adding(const Division& division) const {
+    if (!division.needs_reduction()) return 0;
+    const double inside_d = division.workers == 0
+                                ? 1
+                                : real(call_.shape.m) * real(call_.shape.n) /
+                                      (real(plan_.tiles_m()) * real(plan_.tiles_n()) * plan_.tile().area());
+    return constants_.reduction_launch_microseconds +
+           inside_d * static_cast<double>(plan_.workspace_bytes(division)) /
+               constants_.reduction_bytes_per_microsecond;
+  }
+
+Estimate with(const Division& division) const {
     const bool is_dealt = division.workers > 0;
     const i64 units = (plan_.tiles() - division.dealt_tiles) * division.splits;
     // Dealt slices come after all the whole tiles, however few those are.
@@ -137,17 +156,6 @@ class KernelCost::Launch {
            constants_.late_prefetch_microseconds_per_mib * early_mib;
   }
 
-  double adding(const Division& division) const {
-    if (!division.needs_reduction()) return 0;
-    const double inside_d = division.workers == 0
-                                ? 1
-                                : real(call_.shape.m) * real(call_.shape.n) /
-                                      (real(plan_.tiles_m()) * real(plan_.tiles_n()) * plan_.tile().area());
-    return constants_.reduction_launch_microseconds +
-           inside_d * static_cast<double>(plan_.workspace_bytes(division)) /
-               constants_.reduction_bytes_per_microsecond;
-  }
-
   const KernelCost& kernel_;
   const Tiling& tiling_;
   const CostConstants& constants_;
@@ -203,25 +211,24 @@ Estimate KernelCost::estimate(const CallProfile& call, const Solution& solution,
   const double memory =
       constants_.memory_latency_microseconds +
       (input_bytes(call.shape) + output_bytes(call.shape)) / constants_.memory_bytes_per_microsecond;
-  const double least_whole = overlapped(std::max(tile_time, spread_time), memory);
-  const double least_shared = overlapped(spread_time, memory) + constants_.reduction_launch_microseconds;
-  if (std::min(least_whole, least_shared) >= to_beat) return {{}, never};
+  if (overlapped(spread_time, memory) >= to_beat) return {{}, never};
 
   const Launch launch(*this, call, plan, multiprocessors);
   if (solution.stream_k) return launch.with(plan.stream_k(slots, workspace_bytes));
   if (solution.splits != 0) return launch.with(plan.split(solution.splits, workspace_bytes));
 
-  Estimate best = least_whole < to_beat ? launch.with({}) : Estimate{{}, never};
+  const double least = launch.least(spread_time);
+  Estimate best = std::max(least, overlapped(tile_time, memory)) < to_beat ? launch.with({}) : Estimate{{}, never};
+  const auto may_win = [&](double adding) { return least + adding < std::min(best.microseconds, to_beat); };
+  if (!may_win(constants_.reduction_launch_microseconds)) return best;
   const auto consider = [&](const Division& division) {
-    if (!division.needs_reduction()) return;
+    if (!division.needs_reduction() || !may_win(launch.adding(division))) return;
     const Estimate next = launch.with(division);
     if (next.microseconds < best.microseconds) best = next;
   };
-  const auto is_settled = [&] { return least_shared >= std::min(best.microseconds, to_beat); };
   // Only the splits that just fill one, two or three waves can beat not splitting.
-  for (i64 waves = 1; waves <= 3 && !is_settled(); ++waves)
-    consider(plan.split(waves * slots / plan.tiles(), workspace_bytes));
-  if (!is_settled()) consider(plan.stream_k(slots, workspace_bytes));
+  for (i64 waves = 1; waves <= 3; ++waves) consider(plan.split(waves * slots / plan.tiles(), workspace_bytes));
+  consider(plan.stream_k(slots, workspace_bytes));
   return best;
 }
 
