@@ -58,12 +58,14 @@ class KernelCost::Launch {
   }
 
   // No sharing of K takes less, even without its adding. `least_slices` is their time if evenly spread.
-double least(double least_slices) const {
-const double reading = read_bytes_ / constants_.memory_bytes_per_microsecond;
-const double in_waves = softly_longest(least_slices, l2_microseconds_, reading) + power_microseconds_;
-return overlapped(in_waves + constants_.edge_weight * (least_slices - in_waves) + exposed_slices * slice_ * microseconds_per_cycle,
-constants_.memory_latency_microseconds + reading + written_bytes_ / constants_.memory_bytes_per_microsecond);
-}
+  double least(double least_slices) const {
+    const double reading = read_bytes_ / constants_.memory_bytes_per_microsecond;
+    const double in_waves = softly_longest(least_slices, l2_microseconds_, reading) + power_microseconds_;
+    return overlapped(in_waves + constants_.edge_weight * (least_slices - in_waves) +
+                          exposed_slices * slice_ * microseconds_per_cycle,
+                      constants_.memory_latency_microseconds + reading +
+                          written_bytes_ / constants_.memory_bytes_per_microsecond);
+  }
 
   double adding(const Division& division) const {
     if (!division.needs_reduction()) return 0;
@@ -76,7 +78,7 @@ constants_.memory_latency_microseconds + reading + written_bytes_ / constants_.m
                constants_.reduction_bytes_per_microsecond;
   }
 
-Estimate with(const Division& division) const {
+  Estimate with(const Division& division) const {
     const bool is_dealt = division.workers > 0;
     const i64 units = (plan_.tiles() - division.dealt_tiles) * division.splits;
     // Dealt slices come after all the whole tiles, however few those are.
@@ -218,7 +220,8 @@ Estimate KernelCost::estimate(const CallProfile& call, const Solution& solution,
   if (solution.splits != 0) return launch.with(plan.split(solution.splits, workspace_bytes));
 
   const double least = launch.least(spread_time);
-  Estimate best = std::max(least, overlapped(tile_time, memory)) < to_beat ? launch.with({}) : Estimate{{}, never};
+  Estimate best =
+      std::max(least, overlapped(tile_time, memory)) < to_beat ? launch.with({}) : Estimate{{}, never};
   const auto may_win = [&](double adding) { return least + adding < std::min(best.microseconds, to_beat); };
   if (!may_win(constants_.reduction_launch_microseconds)) return best;
   const auto consider = [&](const Division& division) {
@@ -227,7 +230,8 @@ Estimate KernelCost::estimate(const CallProfile& call, const Solution& solution,
     if (next.microseconds < best.microseconds) best = next;
   };
   // Only the splits that just fill one, two or three waves can beat not splitting.
-  for (i64 waves = 1; waves <= 3; ++waves) consider(plan.split(waves * slots / plan.tiles(), workspace_bytes));
+  for (i64 waves = 1; waves <= 3; ++waves)
+    consider(plan.split(waves * slots / plan.tiles(), workspace_bytes));
   consider(plan.stream_k(slots, workspace_bytes));
   return best;
 }
