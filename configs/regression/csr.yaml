@@ -35,7 +35,8 @@ Problems:
       - {Matrix: uniform, Rows: 9, Columns: 500000, RowLength: [63, 255, 256, 511, 512, 1100], Operation: SpMV}
     Parameters: {WorkGroupSize: 64, ItemsPerThread: 8}
 
-  # Each accumulator, counting and filling: merge, sort, hash by warp and by block, and a bitmap of one window or many.
+  # Each accumulator, counting and filling: sort in each number of lanes, hash by warp and by block, and small and large
+  # bitmaps, of one window or many, with room for all entries or without.
   - Operation: SpGEMM
     DataType: f64
     Rows: 21
@@ -47,6 +48,17 @@ Problems:
       - {RowLength: [12, 30], Width: [4, 30]}
       - {Matrix: rmat, Rows: 3, Columns: 900, RowLength: [9, 40], Width: 20000}
       - {Rows: 3, RowLength: [14, 19], Width: 2000000000}
+      - {Rows: 3, Columns: 400, RowLength: [2, 5, 7, 13, 22, 60, 150], Width: [200, 3000], EmptyRows: none}
+      - {Rows: 2, Columns: 2, RowLength: [40, 75], Width: 30000, EmptyRows: none}
       - {DataType: f32, IndexBits: 64, RowLength: [3, 10, 17, 30], Width: [70, 100000]}
       - {DataType: f32, IndexBits: 64, Rows: 3, RowLength: [3, 10], Width: 100000000000}
     Parameters: {WorkGroupSize: 128, ItemsPerThread: 2}
+
+  # Rows so many that each gets one thread to merge it, or one warp to hash it.
+  - Operation: SpGEMM
+    DataType: f64
+    Rows: 8500
+    Sizes:
+      - {Matrix: rmat, Columns: 700, RowLength: 1, Width: 60}
+      - {Columns: 40, RowLength: [7, 12], Width: 20, EmptyRows: AllButOne}
+    Parameters: {WorkGroupSize: 64, ItemsPerThread: 2}

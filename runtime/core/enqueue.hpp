@@ -28,12 +28,13 @@ class Enqueue {
   // As many of the kernel's clusters as run at once, and at most `wanted`. Kernels stride over their work.
   template <class... Arguments>
   void clusters(int kernel, i64 wanted, const Arguments&... arguments) const {
-    const LoadedKernel& code = library_.loaded(kernel);
-    const int size = library_.table().kernels[kernel].cluster_size();
-    const i64 count = std::min<i64>({wanted, code.resident_clusters(), most_blocks_ / size});
-    const std::array<const void*, sizeof...(Arguments)> pointers{&arguments...};
-    if (count > 0)
-      code.launch({static_cast<int>(count) * size, pointers, regions_, dependent_launch_}, stream_);
+    launch(kernel, wanted, 1, arguments...);
+  }
+
+  // The same in many waves, so that the GPU evens out the blocks' work. The emulator keeps to one, and so tries the strides.
+  template <class... Arguments>
+  void waves(int kernel, i64 wanted, const Arguments&... arguments) const {
+    launch(kernel, wanted, library_.device().info().is_emulator() ? 1 : 64, arguments...);
   }
 
   // A helper that takes one of `items` a thread.
@@ -44,6 +45,16 @@ class Enqueue {
 
  private:
   static constexpr int uncapped = std::numeric_limits<int>::max();
+
+  template <class... Arguments>
+  void launch(int kernel, i64 wanted, i64 waves, const Arguments&... arguments) const {
+    const LoadedKernel& code = library_.loaded(kernel);
+    const int size = library_.table().kernels[kernel].cluster_size();
+    const i64 count = std::min<i64>({wanted, waves * code.resident_clusters(), most_blocks_ / size});
+    const std::array<const void*, sizeof...(Arguments)> pointers{&arguments...};
+    if (count > 0)
+      code.launch({static_cast<int>(count) * size, pointers, regions_, dependent_launch_}, stream_);
+  }
 
   Library& library_;
   int most_blocks_;

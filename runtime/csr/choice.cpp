@@ -20,17 +20,32 @@ double distance_between(const RowStatistics& one, const RowStatistics& other) {
   return std::sqrt(squares);
 }
 
-// The largest tile that still gives each multiprocessor several, else the smallest.
+// The largest tile that still gives each multiprocessor several, else the smallest. In SpGEMM only long rows
+// get a whole tile, and they want the largest.
 std::size_t by_rule(std::span<const Suite> offered, const RowStatistics& statistics, int multiprocessors) {
   const i64 share = (statistics.rows + statistics.work) / (i64{4} * multiprocessors);
   const auto merit = [&](const Suite& each) {
     const i64 tile = each.geometry.tile();
-    return tile <= share ? tile : -tile;
+    return tile <= share || each.operation == Operation::spgemm ? tile : -tile;
   };
   return std::ranges::max_element(offered, {}, merit) - offered.begin();
 }
 
+bool has_won(const Suite& suite, const TunedMatrix& tuned) {
+  return suite.operation == tuned.operation && suite.geometry.threads == tuned.threads &&
+         suite.geometry.items == tuned.items;
+}
+
 }  // namespace
+
+std::size_t first_suite(std::span<const Suite> offered, const RowStatistics& sizes, std::span<const TunedMatrix> tuned,
+                        int multiprocessors) {
+  const auto wins = [&](const Suite& suite) {
+    return std::ranges::count_if(tuned, [&](const TunedMatrix& each) { return has_won(suite, each); });
+  };
+  const auto usual = std::ranges::max_element(offered, {}, wins);
+  return wins(*usual) > 0 ? usual - offered.begin() : by_rule(offered, sizes, multiprocessors);
+}
 
 std::size_t choose_suite(std::span<const Suite> offered, const RowStatistics& statistics,
                          std::span<const TunedMatrix> tuned, int multiprocessors) {
@@ -38,10 +53,8 @@ std::size_t choose_suite(std::span<const Suite> offered, const RowStatistics& st
   std::size_t chosen = by_rule(offered, statistics, multiprocessors);
   double least = HUGE_VAL;
   for (const TunedMatrix& each : tuned) {
-    const auto winner = std::ranges::find_if(offered, [&](const Suite& suite) {
-      return suite.geometry.threads == each.threads && suite.geometry.items == each.items;
-    });
-    if (each.operation != wanted.operation || winner == offered.end()) continue;
+    const auto winner = std::ranges::find_if(offered, [&](const Suite& suite) { return has_won(suite, each); });
+    if (winner == offered.end()) continue;
     const double distance = distance_between(statistics, each.statistics) +
                             (each.type != wanted.type ? 1 : 0) +
                             (each.index_bits != wanted.index_bits ? 1 : 0);

@@ -12,4 +12,8 @@ namespace tilesmith::csr {
 std::size_t choose_suite(std::span<const Suite> offered, const RowStatistics& statistics,
                          std::span<const TunedMatrix> tuned, int multiprocessors);
 
+// The one to start with, before the rows have been looked at: the most frequent winner, or by rule.
+std::size_t first_suite(std::span<const Suite> offered, const RowStatistics& sizes, std::span<const TunedMatrix> tuned,
+                        int multiprocessors);
+
 }  // namespace tilesmith::csr

@@ -10,7 +10,8 @@ std::string KernelId::name() const {
 
 KernelId Suite::kernel(Step step) const {
   if (step == Step::carry) return {step, geometry, type};
-  if (step == Step::survey) return {step, geometry, std::nullopt, index_bits};
+  if (step == Step::survey || step == Step::deal) return {step, geometry, std::nullopt, index_bits};
+  if (step >= Step::merge && step <= Step::small_bitmap) return {step, geometry.small(), type, index_bits};
   if (step == Step::spmv || step == Step::spmm || step == Step::strided_spmm || step >= Step::merge)
     return {step, geometry, type, index_bits};
   return {step, geometry};

@@ -27,12 +27,14 @@ enum class Step {
   survey,
   deal,
   merge,
+  warp_sort,
   warp_hash,
+  small_bitmap,
   block_hash,
   bitmap
 };
 
-constexpr Names<Step, 18> names(Step /*tag*/) {
+constexpr Names<Step, 20> names(Step /*tag*/) {
   using enum Step;
   return {{{clear, "clear"},
            {validate, "validate"},
@@ -49,13 +51,16 @@ constexpr Names<Step, 18> names(Step /*tag*/) {
            {survey, "survey"},
            {deal, "deal"},
            {merge, "merge"},
+           {warp_sort, "warp_sort"},
            {warp_hash, "warp_hash"},
+           {small_bitmap, "small_bitmap"},
            {block_hash, "block_hash"},
            {bitmap, "bitmap"}}};
 }
 
-// In the order of tsm::csr::RowAccumulator.
-inline constexpr std::array accumulator_steps{Step::merge, Step::warp_hash, Step::block_hash, Step::bitmap};
+// From the shortest rows to the longest.
+inline constexpr std::array accumulator_steps{Step::merge, Step::warp_sort, Step::warp_hash, Step::small_bitmap, Step::block_hash,
+                                              Step::bitmap};
 
 inline constexpr std::array block_sizes{64, 128, 256, 512, 1024};
 inline constexpr std::array item_counts{1, 2, 4, 8, 16};
@@ -78,7 +83,8 @@ struct Suite {
   Geometry geometry;
 
   KernelId kernel(Step step) const;
-  KernelId counting(Step accumulator) const { return {accumulator, geometry, std::nullopt, index_bits}; }
+  KernelId counting(Step accumulator) const {
+ return {accumulator, kernel(accumulator).geometry, std::nullopt, index_bits}; }
   std::vector<KernelId> kernels() const;  // the last belongs to no other operation
 };
 

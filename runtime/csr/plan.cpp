@@ -46,10 +46,12 @@ Plan::Offer Plan::find_offer(Suite suite) const {
                                                 std::to_string(suite.index_bits) + "-bit indices"));
 }
 
-void Plan::choose(const RowStatistics& statistics) {
+bool Plan::choose(const RowStatistics& statistics) {
   statistics_ = statistics;
+  const std::size_t before = chosen_;
   chosen_ = choose_suite(offer_->suites, statistics, library_.table().tuned_matrices,
                          library_.device().info().multiprocessors);
+  return chosen_ != before;
 }
 
 void Plan::start(Operation operation, const Operand& matrix, Stream stream) {
@@ -57,14 +59,17 @@ void Plan::start(Operation operation, const Operand& matrix, Stream stream) {
   const std::tuple key{operation, matrix.type, matrix.index_bits()};
   if (!offers_.contains(key)) offers_[key] = find_offer({operation, matrix.type, matrix.index_bits(), {}});
   offer_ = &offers_.at(key);
-  // The longest row is not known yet.
-  chosen_ = choose_suite(offer_->suites, {matrix.rows, matrix.columns, matrix.entries}, {},
-                         library_.device().info().multiprocessors);
+  chosen_ = first_suite(offer_->suites, {matrix.rows, matrix.columns, matrix.entries},
+                        library_.table().tuned_matrices, library_.device().info().multiprocessors);
+  clear_ledger(0, stream);
+}
+
+void Plan::clear_ledger(int first_cell, Stream stream) const {
   const tsm::csr::Matrix cells{.format = Format::dense,
                                .type = DataType::f64,
                                .rows = 1,
-                               .columns = tsm::csr::cell_count,
-                               .values = ledger_.as<tsm::Untyped>(),
+                               .columns = tsm::csr::cell_count - first_cell,
+                               .values = (ledger_ + tsm::Elements{first_cell}).as<tsm::Untyped>(),
                                .column_stride = 1};
   enqueue({}, nullptr, stream).over(kernel(Step::clear), cells.columns, cells);
 }
@@ -109,7 +114,7 @@ void Plan::validate(const Operand& matrix, tsm::csr::Order order, tsm::csr::Cell
   if (matrix.format == Format::dense) return;
   enqueue({&matrix}, nullptr, stream)
       .over(kernel(Step::validate),
-            std::max(matrix.entries, matrix.format == Format::csr ? matrix.rows + 1 : 0),
+            std::max(ceil_div<i64>(matrix.entries, 4), matrix.format == Format::csr ? matrix.rows + 1 : 0),
             tsm::csr::Validation{matrix.argument(), order, ledger_, cell});
 }
 
@@ -121,8 +126,7 @@ void Plan::require_sound(const Operand& matrix, u64 finding, Stream stream) cons
 void Plan::scan(const Enqueue& enqueue, tsm::csr::Indices numbers, i64 count) const {
   const i64 length = round_up<i64>(std::max<i64>(1, ceil_div(count, most_segments)), suite().geometry.tile());
   const tsm::Global<u64> sums = ledger_ + tsm::Elements{tsm::csr::cell_count};
-  tsm::csr::Scan job{numbers, count, length, sums.as<i64>(), ledger_ + tsm::Elements{tsm::csr::scan_total},
-                     false};
+  tsm::csr::Scan job{numbers, count, length, sums.as<i64>(), ledger_, false};
   const i64 segments = ceil_div(count, length);
   enqueue.clusters(kernel(Step::scan), segments - 1, job);  // nothing follows the last
   job.writes = true;

@@ -17,8 +17,8 @@ class Plan {
 
   // Takes any kernels for `matrix`, forgets what the plan was ready for, and empties the ledger.
   void start(Operation operation, const Operand& matrix, Stream stream);
-  // Goes over to the kernels that suit these rows.
-  void choose(const RowStatistics& statistics);
+  // Goes over to the kernels that suit these rows. True if they are others.
+  bool choose(const RowStatistics& statistics);
   const Suite& suite() const { return offer_->suites[chosen_]; }
   const RowStatistics& statistics() const { return statistics_; }
   Library& library() const { return library_; }
@@ -39,6 +39,7 @@ class Plan {
   }
 
   tsm::Global<u64> ledger() const { return ledger_; }
+  void clear_ledger(int first_cell, Stream stream) const;
   Ledger read_ledger(Stream stream) const;
 
   // Leaves the first fault in `cell` of the ledger, for require_sound.
@@ -52,7 +53,7 @@ class Plan {
   tsm::csr::Partition partition{};
   tsm::Global<tsm::Untyped> carries{};
   tsm::csr::Spgemm spgemm{};
-  std::array<i64, tsm::csr::accumulator_count> filled_rows{};
+  std::array<i64, tsm::csr::list_count> filled_rows{};
 
  private:
   using Sizes = std::array<i64, 5>;

@@ -1,5 +1,6 @@
 // SpGEMM. Its scratch is a few numbers for each row of A; the accumulators need none.
 #include <bit>
+#include <ranges>
 
 #include "runtime/csr/operations.hpp"
 
@@ -10,11 +11,8 @@ using namespace tsm::csr;
 
 enum Array { reaches, lists };
 
-// A thread's merge takes long, however few rows there are. It pays where it saves a launch, or has very many.
-int most_merged_products(const RowStatistics& rows, const DeviceInfo& device) {
-  constexpr int most = 56;
-  const bool are_many = rows.rows > i64{1024} * device.multiprocessors && rows.work / most < rows.rows;
-  return rows.most_work <= most || are_many ? most : 0;
+double mean_row(const Operand& matrix) {
+  return static_cast<double>(matrix.entries) / static_cast<double>(std::max<i64>(matrix.rows, 1));
 }
 
 void require_fit(const Operand& c, u64 entries, bool is_exact, const DeviceInfo& device) {
@@ -22,40 +20,73 @@ void require_fit(const Operand& c, u64 entries, bool is_exact, const DeviceInfo&
       "the product has " + std::string(is_exact ? "" : "at least ") + std::to_string(entries) + " entries, ";
   if (entries > static_cast<u64>(c.largest_index()))
     throw Error(TSM_TOO_LARGE, size + "too many for " + std::to_string(c.index_bits()) + "-bit indices");
-  if (entries * c.entry_bytes() > device.memory_bytes) {
+  if (entries > device.memory_bytes / c.entry_bytes()) {
     throw Error(TSM_TOO_LARGE, size + "which take " + std::to_string(entries * c.entry_bytes() >> 20) +
                                    " MiB, but " + device.name + " has " +
                                    std::to_string(device.memory_bytes >> 20));
   }
 }
 
-// Enough threads for an accumulator's rows. A team counts as the widest warp.
-i64 threads_for(Step accumulator, i64 rows, const Geometry& geometry) {
-  return rows * (accumulator == Step::merge ? 1 : accumulator == Step::warp_hash ? 64 : geometry.threads);
+using ListLengths = std::array<i64, list_count>;
+
+// Enough threads for an accumulator's rows, were warps as wide as any.
+i64 threads_for(Step accumulator, const ListLengths& rows, const Geometry& geometry) {
+  switch (accumulator) {
+    case Step::merge: return rows[merged_rows];
+    case Step::warp_sort: {
+      i64 warps = 0;
+      for (int list = 0; list < sorted_lists; ++list) warps += ceil_div(rows.at(list), i64{1} << list);
+      return warps * 64;
+    }
+    case Step::warp_hash: return rows[warp_hash_rows] * 64;
+    case Step::small_bitmap: return rows[small_bitmap_rows] * geometry.small().threads;
+    case Step::block_hash: return rows[block_hash_rows] * geometry.threads;
+    default: return (rows[longest_rows] + rows[bitmap_rows]) * geometry.threads;
+  }
 }
 
-// Checks both patterns, and finds what each row reaches.
-Ledger survey(Plan& plan, const Operand& a, const Operand& b, const Operand& c, Stream stream) {
+// The longest rows start first.
+void accumulate(const Plan& plan, const Enqueue& enqueue, Spgemm job, const ListLengths& rows, bool fills) {
+  for (const Step step : std::views::reverse(accumulator_steps)) {
+    const i64 threads = threads_for(step, rows, plan.suite().geometry);
+    if (threads == 0) continue;
+    enqueue.over(fills ? plan.kernel(step) : plan.counting(step), threads, job);
+    job.follows_accumulator = true;
+  }
+}
+
+// The lengths of the lists are only on the device, but the sizes show which must be empty.
+ListLengths most_rows(const Spgemm& job, const Geometry& geometry) {
+  const tsm::csr::Matrix& c = job.c;
+  ListLengths rows{};
+  rows[0] = rows[small_bitmap_rows] = rows[bitmap_rows] = c.rows;
+  if (job.merges) rows[merged_rows] = c.rows;
+  if (job.has_many_rows || c.columns > geometry.small().window_columns()) rows[warp_hash_rows] = c.rows;
+  if (c.columns > geometry.window_columns()) rows[block_hash_rows] = c.rows;
+  return rows;
+}
+
+// Checks both patterns, counts C's rows, and lists them for filling. The host waits only once: after a fault, or if C
+// is sure to be too large, the later kernels do nothing.
+Ledger count_rows(const Plan& plan, const Operand& a, const Operand& b, const Operand& c, Stream stream) {
   plan.validate(a, Order::any, fault_in_a, stream);
   plan.validate(b, Order::counted, fault_in_b, stream);
-  const auto mean_row = static_cast<u64>(a.entries / std::max<i64>(a.rows, 1));
-  const int lane_bits = std::min<int>(5, std::bit_width(mean_row / 4));
-  plan.enqueue({&a, &b}, &c, stream)
-      .over(plan.kernel(Step::survey), a.rows << lane_bits, plan.spgemm, lane_bits);
+  const Geometry geometry = plan.suite().geometry;
+  const int lane_bits = std::min<int>(5, std::bit_width(static_cast<u64>(mean_row(a) / 9)));
+  const bool expects_long_rows = 2 * mean_row(a) * mean_row(b) > 32 * geometry.items;
+  const Enqueue enqueue = plan.enqueue({&a, &b}, &c, stream);
+  enqueue.over(plan.kernel(Step::survey), a.rows << lane_bits, plan.spgemm, lane_bits, expects_long_rows);
+  enqueue.over(plan.kernel(Step::deal), a.rows / 2 + 1, plan.spgemm, false);
+  accumulate(plan, enqueue, plan.spgemm, most_rows(plan.spgemm, geometry), false);
+  plan.scan(enqueue, c.row_indices, c.rows);
+  enqueue.over(plan.kernel(Step::deal), a.rows / 2 + 1, plan.spgemm, true);
+
   const Ledger ledger = plan.read_ledger(stream);
   plan.require_sound(a, ledger[fault_in_a], stream);
   if (ledger[fault_in_b] == 0 && ledger[descents] == 0) return ledger;
   plan.validate(b, Order::required, fault_in_b, stream);
   plan.require_sound(b, plan.read_ledger(stream)[fault_in_b], stream);
   refuse_argument("b changed while it was read");
-}
-
-// The lengths of the lists are only on the device, but the statistics show which must be empty.
-bool may_count(Step accumulator, const RowStatistics& rows, const Spgemm& job, const Geometry& geometry) {
-  if (accumulator == Step::merge) return job.most_merged > 0;
-  if (accumulator == Step::warp_hash || rows.columns >= RowReach::unbounded) return true;
-  const bool fit_warps = rows.most_work <= geometry.hash_slots(32, true);
-  return !fit_warps && (accumulator == Step::bitmap || rows.columns > geometry.window_columns());
 }
 
 }  // namespace
@@ -78,33 +109,28 @@ void spgemm_symbolic(Plan& plan, const tsm_matrix* left, const tsm_matrix* right
 
   plan.start(Operation::spgemm, a, stream);
   const DeviceInfo& device = plan.library().device().info();
+  const bool has_many_rows = a.rows > i64{plan.suite().geometry.threads} * device.multiprocessors;
   Spgemm& job = plan.spgemm;
   job = {a.argument(),
          b.argument(),
          c.argument(),
          plan.scratch(reaches).reserve<RowReach>(a.rows),
-         plan.scratch(lists).reserve_indices(accumulator_count * a.rows, a.row_indices.is_wide),
+         plan.scratch(lists).reserve_indices(list_count * a.rows, a.row_indices.is_wide),
          plan.ledger(),
-         0};
-  Ledger ledger = survey(plan, a, b, c, stream);
+         std::min<u64>(c.largest_index(), device.memory_bytes / c.entry_bytes()),
+         static_cast<int>(bytes_of(a.type)),
+         has_many_rows,
+ has_many_rows && mean_row(a) * mean_row(b) < Geometry::merge_products,
+ false};
+  Ledger ledger = count_rows(plan, a, b, c, stream);
   require_fit(c, ledger[least_entries], false, device);
-  const RowStatistics rows{a.rows, b.columns, static_cast<i64>(ledger[all_products]),
-                           static_cast<i64>(ledger[most_products])};
-  plan.choose(rows);
-  job.most_merged = most_merged_products(rows, device);
-
-  const Geometry geometry = plan.suite().geometry;
-  const Enqueue enqueue = plan.enqueue({&a, &b}, &c, stream);
-  enqueue.over(plan.kernel(Step::deal), a.rows, job, false);
-  for (const Step step : accumulator_steps) {
-    if (may_count(step, rows, job, geometry))
-      enqueue.over(plan.counting(step), threads_for(step, a.rows, geometry), job);
-  }
-  plan.scan(enqueue, c.row_indices, c.rows);
-  enqueue.over(plan.kernel(Step::deal), a.rows, job, true);
-  ledger = plan.read_ledger(stream);
   require_fit(c, ledger[scan_total], true, device);
-  std::copy_n(&ledger[filled_rows], accumulator_count, plan.filled_rows.begin());
+  if (plan.choose({a.rows, b.columns, static_cast<i64>(ledger[all_products]), static_cast<i64>(ledger[most_products])})) {
+    plan.clear_ledger(filled_rows, stream);
+    plan.enqueue({&a, &b}, &c, stream).over(plan.kernel(Step::deal), a.rows / 2 + 1, job, true);
+    ledger = plan.read_ledger(stream);
+  }
+  std::copy_n(&ledger[filled_rows], list_count, plan.filled_rows.begin());
   result->nnz = c.entries = static_cast<i64>(ledger[scan_total]);
   plan.make_ready({&a, &b, &c});
 }
@@ -121,11 +147,7 @@ void spgemm_numeric(const Plan& plan, const tsm_matrix* left, const tsm_matrix* 
   job.a = a.argument();
   job.b = b.argument();
   job.c = c.argument();
-  const Enqueue enqueue = plan.enqueue({&a, &b}, &c, stream);
-  for (int i = 0; const Step step : accumulator_steps) {
-    const i64 rows = plan.filled_rows.at(i++);
-    if (rows > 0) enqueue.over(plan.kernel(step), threads_for(step, rows, plan.suite().geometry), job);
-  }
+  accumulate(plan, plan.enqueue({&a, &b}, &c, stream), job, plan.filled_rows, true);
 }
 
 }  // namespace tilesmith::csr

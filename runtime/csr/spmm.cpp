@@ -57,7 +57,7 @@ void multiply(const Plan& plan, Operation operation, double alpha, const Operand
     job.x.values = x.values + tsm::Bytes{first * x.column_stride * bytes_of(a.type)};
     job.y.values = y.values + tsm::Bytes{first * y.column_stride * bytes_of(a.type)};
     job.lane_bits = std::max(2, bits_to_cover(ceil_div<i64>(job.y.columns, Geometry::lane_columns)));
-    enqueue.clusters(plan.kernel(step), pieces, job);
+    enqueue.waves(plan.kernel(step), pieces, job);
     job.lane_bits = std::min(5, bits_to_cover(job.y.columns));
     if (job.alpha != 0) enqueue.over(plan.kernel(Step::carry), plan.partition.cut_count * 32, job);
   }

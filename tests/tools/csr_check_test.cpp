@@ -48,8 +48,7 @@ TEST_F(CsrCheck, ALostCarryIsCaught) {
 }
 
 TEST_F(CsrCheck, AMisplacedColumnOfAProductIsCaught) {
-  plant("csr/merge.cu.j2", "put(job.c.column_indices, entry, load(column_at(slot)))",
-        "put(job.c.column_indices, entry, load(column_at(slot)) + 1)");
+  plant("csr/warp_sort.cu.j2", "entry, column);", "entry, column + 1);");
   EXPECT_TRUE(ended(check(block("Operation: SpGEMM, Matrix: stencil5, Rows: 9")), 1, {"(0, 0) is missing"}));
 }
 

@@ -57,33 +57,57 @@ TSM_FUNCTION T warp_segmented_sum(T value, u64 starts) {
   return value;
 }
 
-// A bitonic sort. Key i of a lane has the place i * wave_size + lane.
+// A bitonic sort of the keys of each few neighbouring `lanes`, a power of two. Each lane gets a run of them.
 template <class T, int Count>
-TSM_FUNCTION void warp_sort(T (&keys)[Count]) {
-  // Orders each pair of places that differ by `flip`, whose highest bit is `bit`.
-  const auto exchange = [&](int flip, int bit) {
+TSM_FUNCTION void sort_in_lanes(Pack<T, Count>& keys, int lanes) {
+  // These two order each pair of places that differ by `flip`, whose highest bit is `bit`.
+  const auto order_own = [&](int flip, int bit) {
+    TSM_UNROLL
+    for (int i = 0; i < Count; ++i) {
+      if ((i & bit) != 0) continue;
+      const T low = lesser(keys[i], keys[i ^ flip]);
+      keys[i ^ flip] = greater(keys[i], keys[i ^ flip]);
+      keys[i] = low;
+    }
+  };
+  const auto order_lanes = [&](int flip, int bit, int own_flip) {
     T others[Count];
     TSM_UNROLL
-    for (int i = 0; i < Count; ++i) {
-      others[i] = keys[i ^ (flip / wave_size)];
-      if (flip % wave_size != 0) others[i] = shuffle(others[i], lane_index() ^ (flip % wave_size));
-    }
+    for (int i = 0; i < Count; ++i) others[i] = shuffle(keys[i ^ own_flip], lane_index() ^ flip);
     TSM_UNROLL
-    for (int i = 0; i < Count; ++i) {
-      const bool is_lower = (bit < wave_size ? lane_index() & bit : (i * wave_size) & bit) == 0;
-      keys[i] = is_lower ? lesser(keys[i], others[i]) : greater(keys[i], others[i]);
+    for (int i = 0; i < Count; ++i)
+      keys[i] = (lane_index() & bit) == 0 ? lesser(keys[i], others[i]) : greater(keys[i], others[i]);
+  };
+  const auto merge_own = [&](int run) {
+    TSM_UNROLL
+    for (int bit = Count / 2; bit > 0; bit /= 2) {
+      if (bit < run) order_own(bit, bit);
     }
   };
   TSM_UNROLL
-  for (int level = 0; 2 << level <= Count * wave_size; ++level) {
-    exchange((2 << level) - 1, 1 << level);
-    TSM_UNROLL
-    for (int lower = level - 1; lower >= 0; --lower) exchange(1 << lower, 1 << lower);
+  for (int run = 1; run < Count; run *= 2) {
+    order_own(2 * run - 1, run);
+    merge_own(run);
+  }
+  TSM_NO_UNROLL
+  for (int run = 1; run < lanes; run *= 2) {
+    order_lanes(2 * run - 1, run, Count - 1);
+    TSM_NO_UNROLL
+    for (int bit = run >> 1; bit > 0; bit >>= 1) order_lanes(bit, bit, 0);
+    merge_own(Count);
   }
 }
 
 TSM_FUNCTION int lowest_one(u64 bits) { return count_ones(~bits & (bits - 1)); }
 TSM_FUNCTION int ones_below(u64 bits, int place) { return count_ones(bits & ((u64{1} << place) - 1)); }
+
+// These two work on votes.
+TSM_FUNCTION u64 lanes_up_to_own() {
+  return wave_size == 32 ? ~0U >> (31 - lane_index() % 32) : ~u64{0} >> (63 - lane_index());
+}
+TSM_FUNCTION int highest_lane(u64 votes) {
+  return wave_size == 64 && votes >> 32 != 0 ? 32 + highest_one(votes >> 32) : highest_one(votes);
+}
 
 template <class T>
 struct Prefix {

@@ -95,11 +95,6 @@ TSM_FUNCTION void each_position(i64 count, Visit visit) {
 
 TSM_FUNCTION Global<u64> cell(Global<u64> ledger, int which) { return ledger + Elements{which}; }
 
-// After a fault, indices must not be followed.
-TSM_FUNCTION bool has_fault(Global<u64> ledger) {
-  return (get(ledger, fault_in_a) | get(ledger, fault_in_b)) != 0;
-}
-
 TSM_FUNCTION void raise_flag(Global<u64> flag) {
   if (load(flag) == 0) atomic_max(flag, u64{1});
 }

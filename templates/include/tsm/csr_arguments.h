@@ -25,6 +25,19 @@ struct Matrix {
   i64 column_stride;
 };
 
+// SpGEMM lists each row under the accumulator that suits it. Those that are sorted have a list for each number
+// of lanes, and the bitmap takes its longest rows first.
+enum RowList : int {
+  sorted_lists = 4,
+  merged_rows = sorted_lists,
+  warp_hash_rows,
+  small_bitmap_rows,
+  block_hash_rows,
+  longest_rows,
+  bitmap_rows,
+  list_count
+};
+
 // What kernels tell the host and each other: a few u64 that start as zero.
 enum Cell : int {
   fault_in_a,  // the complement of the least Fault::code, so that zero means none
@@ -39,10 +52,12 @@ enum Cell : int {
   most_products,  // in a row
   cut_row_count,
   least_entries,
-  tickets,
-  counted_rows,  // one for each accumulator
-  filled_rows = counted_rows + 4,
-  cell_count = filled_rows + 4
+  halted,  // the operands are malformed, or their product too large
+  small_bitmap_tickets,
+  bitmap_tickets,
+  counted_rows,  // one for each list
+  filled_rows = counted_rows + list_count,
+  cell_count = filled_rows + list_count
 };
 
 // Faults of offsets come before those of entries.
@@ -93,6 +108,8 @@ struct Geometry {
   static constexpr int lane_columns = 4;  // of SpMM
   static constexpr int panel_columns = 16 * lane_columns;
   static constexpr int merge_ways = 8;  // the most entries in a row of A that one thread merges
+  static constexpr int merge_products = 56;
+  static constexpr int merge_burst = 8;  // entries of C that such a thread keeps until its warp writes them
 
   int threads;
   int items;
@@ -102,13 +119,17 @@ struct Geometry {
 
   TSM_FUNCTION constexpr int tile() const { return threads * items; }
   TSM_FUNCTION constexpr int path_words() const { return tile() / PathWord::steps; }
-  // The entries of C that a merging thread keeps until its warp writes them.
-  TSM_FUNCTION constexpr int merge_burst() const { return threads > 512 ? 4 : 8; }
+  // Of the accumulators for all but long rows.
+  TSM_FUNCTION constexpr Geometry small() const { return {threads > 128 ? 128 : 64, items}; }
   TSM_FUNCTION constexpr int hash_slots(int team, bool has_values) const {
     return team * items * (has_values ? 1 : 4);
   }
   TSM_FUNCTION constexpr int window_columns() const { return 64 * tile(); }
   TSM_FUNCTION constexpr int bitmap_bytes(bool has_values) const { return (has_values ? 24 : 8) * tile(); }
+  // The entries that fit beside a bitmap of so many words.
+  TSM_FUNCTION constexpr int bitmap_room(int words, u32 value_bytes) const {
+    return static_cast<u32>(bitmap_bytes(true) - 12 * words) / (4 + value_bytes);
+  }
 };
 
 // Counting descents is quicker than finding the first, and tells as well whether there is one.
@@ -128,7 +149,7 @@ struct Scan {
   i64 count;
   i64 segment_length;
   Global<i64> segment_sums;
-  Global<u64> total;
+  Global<u64> ledger;
   bool writes;
 };
 
@@ -189,8 +210,6 @@ struct Spmm {
   int lane_bits;            // 2 to this power of threads share a row of X in SpMM, and of carries
 };
 
-enum RowAccumulator : int { merge, warp_hash, block_hash, column_bitmap, accumulator_count };
-
 // What a row of A * B is known to need before it is computed.
 struct alignas(16) RowReach {
   static constexpr u32 unbounded = ~0U;
@@ -206,9 +225,13 @@ struct Spgemm {
   Matrix b;
   Matrix c;
   Global<RowReach> reaches;
-  Indices lists;  // of each accumulator's rows, `a.rows` apart
+  Indices lists;  // `a.rows` apart
   Global<u64> ledger;
-  int most_merged;  // products in a row
+  u64 most_entries;  // that C can have
+  int value_bytes;
+  bool has_many_rows;  // enough to keep the GPU busy with a warp, or even a thread, for each
+  bool merges;
+  bool follows_accumulator;  // and so may run beside the launch before it
 };
 
 // A hash table is at most three quarters full.

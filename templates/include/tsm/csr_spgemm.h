@@ -14,20 +14,69 @@ TSM_FUNCTION Spgemm with_indices(Spgemm job) {
   return job;
 }
 
+// Accumulators share no rows, so all but the first may start at once. Then no long row keeps the GPU waiting.
+template <class Index>
+TSM_FUNCTION Spgemm begin_accumulator(const Spgemm& job) {
+  job.follows_accumulator ? run_beside_previous_kernel() : wait_for_previous_kernel();
+  let_next_kernel_start();
+  return with_indices<Index>(job);
+}
+TSM_FUNCTION void end_accumulator() {
+  if (block_index() == 0) wait_for_previous_kernel();
+}
+
+// Then indices must not be followed.
+TSM_FUNCTION bool is_unsound(Global<u64> ledger) {
+  return (get(ledger, fault_in_a) | get(ledger, fault_in_b) | get(ledger, descents)) != 0;
+}
+
 // A row has no more entries than products, or than columns within its reach.
 TSM_FUNCTION u32 most_entries(const RowReach& reach) { return lesser(reach.products, reach.span); }
 
-// Whether a warp can sort all of a row's products, by keys that hold both a column and a product's number.
-TSM_FUNCTION bool is_sortable(const RowReach& reach, u32 most_products) {
-  return reach.products <= most_products && reach.span < ~0U / most_products;
+// Whether a warp can sort all of a row's products, by keys that hold both a column and a slot.
+TSM_FUNCTION bool is_sortable(const RowReach& reach, i64 ways, u32 slots) {
+  return reach.products <= slots && ways <= slots && reach.span < ~0U / slots;
 }
 
-TSM_FUNCTION Global<u64> list_length(const Spgemm& job, int accumulator, bool fills) {
-  return cell(job.ledger, (fills ? filled_rows : counted_rows) + accumulator);
+// Of 64 bits, in one window.
+TSM_FUNCTION int bitmap_words(const RowReach& reach, const Geometry& sizes) {
+  return 2 * static_cast<int>(ceil_div<u32>(lesser<u32>(reach.span, sizes.window_columns()), 128));
 }
 
-TSM_FUNCTION i64 listed_row(const Spgemm& job, RowAccumulator accumulator, i64 at) {
-  return get(job.lists, accumulator * job.a.rows + at);
+TSM_FUNCTION Global<u64> list_length(const Spgemm& job, int list, bool fills) {
+  return cell(job.ledger, (fills ? filled_rows : counted_rows) + list);
+}
+
+TSM_FUNCTION i64 listed_row(const Spgemm& job, int list, i64 at) { return get(job.lists, list * job.a.rows + at); }
+
+// The row of B that an entry of A names, and that entry's value.
+template <class Index, class Value>
+struct alignas(16) RowOfB {
+  Index first;
+  Index end;
+  Value factor;
+
+  TSM_FUNCTION int length() const { return end - first; }
+};
+
+// For entries of A that lie `step` apart. Those from `end` on give empty rows.
+template <bool HasValues, class Index, class Value, int Count>
+TSM_FUNCTION void rows_of_b(const Spgemm& job, i64 entry, i64 end, int step, RowOfB<Index, Value> (&rows)[Count]) {
+  const int left = lesser<i64>(end - entry, Count * step);
+  const Global<Index> columns = opaque(job.a.column_indices.data.as<Index>() + Elements{entry});
+  const Global<Value> values = opaque(job.a.values.as<Value>() + Elements{entry});
+  Index numbers[Count];
+  TSM_UNROLL
+  for (int i = 0; i < Count; ++i) {
+    numbers[i] = i * step < left ? get(columns, i * step) : 0;
+    rows[i].factor = HasValues && i * step < left ? get(values, i * step) : 0;
+  }
+  TSM_UNROLL
+  for (int i = 0; i < Count; ++i) {
+    const Global<Index> offsets = item_of(job.b.row_indices.data.as<Index>(), numbers[i]);
+    rows[i].first = load(offsets);
+    rows[i].end = i * step < left ? get(offsets, 1) : rows[i].first;
+  }
 }
 
 // Products that a thread has loaded together. Those beyond the last repeat it.
@@ -45,7 +94,7 @@ struct Batch {
   TSM_FUNCTION bool has(int i) const { return number(i) < end; }
 };
 
-// The products of one row of A, which a team deals out evenly however long the rows of B are. It lists a
+// The products of one row of A, which a block deals out evenly however long the rows of B are. It lists a
 // row of B for each of its threads at a time, and these must have under 2^31 entries together. Counting
 // reads no values.
 template <class Crew, class Index, class Value, bool Fills, bool SavesRegisters>
@@ -66,7 +115,6 @@ class ProductWalk {
     for (i64 chunk = first_; chunk < end_; chunk += Crew::size) {
       list(chunk, narrow);
       walk(visit);
-      walked_ += total_;
     }
   }
 
@@ -74,13 +122,16 @@ class ProductWalk {
   template <class Narrow, class Visit>
   TSM_FUNCTION void each_again(bool are_same, Narrow narrow, Visit visit) {
     for (i64 chunk = first_; chunk < end_; chunk += Crew::size) {
-      are_same&& end_ - first_ <= Crew::size ? crew_.sync() : list(chunk, narrow);
+      if (are_same && is_listed_at_once()) {
+        crew_.sync();
+      } else {
+        list(chunk, narrow);
+      }
       walk(visit);
     }
   }
 
-  // During the first walk, the products before those that are listed.
-  TSM_FUNCTION int walked() const { return walked_; }
+  TSM_FUNCTION bool is_listed_at_once() const { return end_ - first_ <= Crew::size; }
 
  private:
   // Of a listed row of B: what turns the number of a product into its entry, and the number after its last.
@@ -91,39 +142,20 @@ class ProductWalk {
   template <class Narrow>
   TSM_FUNCTION void list(i64 chunk, Narrow narrow) {
     listed_ = lesser<i64>(end_ - chunk, Crew::size);
-    Index from = 0;
-    Index to = 0;
-    [[maybe_unused]] Value own_factor = 0;
-    if (crew_.rank() < listed_) {
-      const i64 b_row = column_of(job_.a, chunk + crew_.rank());
-      if constexpr (Fills) own_factor = load(value_of<Value>(job_.a, chunk + crew_.rank()));
-      from = row_start(job_.b, b_row);
-      to = row_start(job_.b, b_row + 1);
-      narrow(from, to);
-    }
-    const int length = to - from;
-    const Prefix<int> prefix = crew_.sum_before(length);
+    RowOfB<Index, Value> own[1];
+    rows_of_b<Fills>(job_, chunk + crew_.rank(), end_, 1, own);
+    narrow(own->first, own->end);
+    const Prefix<int> prefix = crew_.sum_before(own->length());
     total_ = prefix.total;
-    store(shift(crew_.rank()), from - prefix.before);
-    store(end(crew_.rank()), prefix.before + length);
-    if constexpr (Fills) store(factor(crew_.rank()), own_factor);
+    store(shift(crew_.rank()), own->first - prefix.before);
+    store(end(crew_.rank()), prefix.before + own->length());
+    if constexpr (Fills) store(factor(crew_.rank()), own->factor);
     crew_.sync();
   }
 
-  // Over long rows of B a thread goes on from the row that it had. Short ones a warp searches without a
-  // branch.
+  // A thread goes on from the row of B that it had.
   template <int Count>
   TSM_FUNCTION void find_owners(Batch<Index, Value, Count>& batch, int& last, int& last_end) const {
-    const bool searches = Crew::warps == 1 && total_ < listed_ * wave_size / 2;
-    if (searches) {
-      TSM_UNROLL
-      for (int i = 0; i < Count; ++i) {
-        TSM_UNROLL
-        for (int step = wave_size / 2; step > 0; step /= 2)
-          batch.owners[i] += load(end(batch.owners[i] + step - 1)) <= batch.loaded(i) ? step : 0;
-      }
-      return;
-    }
     TSM_UNROLL
     for (int i = 0; i < Count; ++i) {
       TSM_NO_UNROLL
@@ -153,13 +185,9 @@ class ProductWalk {
     int at = crew_.rank() / wave_size * share;
     const int stop = lesser(at + share, total_);
     if (at >= stop) return;
-    int owner = -1;
-    int owner_end = 0;
-    if constexpr (Crew::warps > 1) {
-      const int own = lesser(at + lane_index(), stop - 1);
-      owner = first_where(0, listed_ - 1, [&](int listed) { return load(end(listed)) > own; });
-      owner_end = load(end(owner));
-    }
+    const int own = lesser(at + lane_index(), stop - 1);
+    int owner = first_where(0, listed_ - 1, [&](int listed) { return load(end(listed)) > own; });
+    int owner_end = load(end(owner));
     if constexpr (!SavesRegisters) {
       TSM_NO_UNROLL
       for (; at + 2 * wave_size < stop; at += 4 * wave_size) visit(fetch<4>(at, stop, owner, owner_end));
@@ -175,7 +203,6 @@ class ProductWalk {
   i64 end_;
   int listed_ = 0;
   int total_ = 0;
-  u32 walked_ = 0;
 };
 
 }  // namespace tsm::csr

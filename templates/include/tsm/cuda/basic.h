@@ -31,7 +31,11 @@ TSM_FUNCTION int block_count() { return static_cast<int>(gridDim.x & 0x7FFFFFFF)
 #if __CUDA_ARCH__ >= 900
 TSM_FUNCTION void wait_for_previous_kernel() { asm volatile("griddepcontrol.wait;" ::: "memory"); }
 TSM_FUNCTION void let_next_kernel_start() { asm volatile("griddepcontrol.launch_dependents;"); }
+// Instead of the wait, for a kernel that shares nothing with the one before it, if that one waited before it let
+// this one start. Some thread must still wait before it ends.
+TSM_FUNCTION void run_beside_previous_kernel() { asm volatile("fence.acq_rel.gpu;" ::: "memory"); }
 #else
+TSM_FUNCTION void run_beside_previous_kernel() {}
 TSM_FUNCTION void wait_for_previous_kernel() {}
 TSM_FUNCTION void let_next_kernel_start() {}
 #endif
@@ -50,9 +54,12 @@ TSM_FUNCTION u64 warp_votes(bool vote) { return __ballot_sync(0xFFFFFFFFU, vote)
 
 TSM_FUNCTION int count_ones(u32 bits) { return __popc(bits); }
 TSM_FUNCTION int count_ones(u64 bits) { return __popcll(bits); }
+TSM_FUNCTION int highest_one(u32 bits) { return 31 - __clz(static_cast<int>(bits)); }
 
 TSM_FUNCTION void sync_warp() { __syncwarp(); }
 TSM_FUNCTION void sync_block() { __syncthreads(); }
+// The same, and it orders accesses to global memory too.
+TSM_FUNCTION void sync_block_globally() { __syncthreads(); }
 // The same, but it also orders the block's accesses to global memory.
 TSM_FUNCTION void sync_block_and_global() { __syncthreads(); }
 

@@ -34,6 +34,7 @@ TSM_FUNCTION int block_count() {
 
 TSM_FUNCTION void wait_for_previous_kernel() {}
 TSM_FUNCTION void let_next_kernel_start() {}
+TSM_FUNCTION void run_beside_previous_kernel() {}
 
 template <class T>
 TSM_FUNCTION T shuffle(T value, int lane) {
@@ -53,6 +54,7 @@ TSM_FUNCTION u64 warp_votes(bool vote) {
 
 TSM_FUNCTION int count_ones(u32 bits) { return __builtin_popcount(bits); }
 TSM_FUNCTION int count_ones(u64 bits) { return __builtin_popcountl(bits); }
+TSM_FUNCTION int highest_one(u32 bits) { return 31 - __builtin_clz(bits); }
 
 TSM_FUNCTION u32 warp_max(u32 value) {
   TSM_UNROLL
@@ -74,6 +76,11 @@ TSM_FUNCTION void sync_block() {
 
 TSM_FUNCTION void sync_block_and_global() {
   __builtin_amdgcn_fence(__ATOMIC_RELEASE, "workgroup");
+  __builtin_amdgcn_s_barrier();
+  __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "workgroup");
+}
+TSM_FUNCTION void sync_block_globally() {
+  __builtin_amdgcn_fence(__ATOMIC_RELEASE, "agent");
   __builtin_amdgcn_s_barrier();
   __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "workgroup");
 }

@@ -97,9 +97,11 @@ inline u64 warp_votes(bool vote) {
 
 inline int count_ones(u32 bits) { return __builtin_popcount(bits); }
 inline int count_ones(u64 bits) { return __builtin_popcountl(bits); }
+inline int highest_one(u32 bits) { return 31 - __builtin_clz(bits); }
 
 inline void sync_warp() { host::machine->sync_warp(); }
 inline void sync_block() { host::machine->sync_threads(0, 0); }
+inline void sync_block_globally() { sync_block(); }
 inline void sync_block_and_global() { sync_block(); }
 
 template <int Threads>

@@ -7,6 +7,7 @@ namespace tsm {
 
 inline void wait_for_previous_kernel() { host::machine->wait_for_previous_kernel(); }
 inline void let_next_kernel_start() {}
+inline void run_beside_previous_kernel() { wait_for_previous_kernel(); }
 
 template <bool Publishes>
 void sync_cluster() {
