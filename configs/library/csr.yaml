@@ -11,3 +11,4 @@ Problems:
   - DataType: [f32, f64]
     IndexBits: [32, 64]
     Operation: SpGEMM
+    Parameters: {WorkGroupSize: [256, 512], ItemsPerThread: 8}

@@ -60,5 +60,5 @@ Problems:
     Rows: 8500
     Sizes:
       - {Matrix: rmat, Columns: 700, RowLength: 1, Width: 60}
-      - {Columns: 40, RowLength: [7, 12], Width: 20, EmptyRows: AllButOne}
+      - {Columns: 40, RowLength: [4, 6, 7, 12], Width: 20, EmptyRows: AllButOne}
     Parameters: {WorkGroupSize: 64, ItemsPerThread: 2}

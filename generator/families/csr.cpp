@@ -51,6 +51,7 @@ int resident_threads(const csr::KernelId& id) {
     case Step::spmv: return is_deep ? 512 : is_wide || id.type == DataType::f32 ? 1024 : 1280;
     case Step::spmm: return is_wide || id.geometry.items > 4 ? 512 : 640;
     case Step::strided_spmm: return 512;
+    case Step::validate: return 1024;
     case Step::deal:
     case Step::survey: return is_wide ? 768 : 1024;
     case Step::merge: return id.type ? 512 : is_wide ? 768 : 1024;

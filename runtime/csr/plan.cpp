@@ -114,7 +114,7 @@ void Plan::validate(const Operand& matrix, tsm::csr::Order order, tsm::csr::Cell
   if (matrix.format == Format::dense) return;
   enqueue({&matrix}, nullptr, stream)
       .over(kernel(Step::validate),
-            std::max(ceil_div<i64>(matrix.entries, 4), matrix.format == Format::csr ? matrix.rows + 1 : 0),
+            std::max(ceil_div<i64>(matrix.entries, 8), matrix.format == Format::csr ? matrix.rows + 1 : 0),
             tsm::csr::Validation{matrix.argument(), order, ledger_, cell});
 }
 

@@ -163,6 +163,22 @@ TEST_P(Csr, ABadDescriptionIsNamed) {
                       "not aligned"));
 }
 
+// Idle lanes load B's first column, and here that lies just below those of the product.
+TEST_P(Csr, IdleLanesAddNothingToAHashedRow) {
+  constexpr int length = 150;
+  Ints wide(length);
+  for (int i = 0; i < length; ++i) wide[i] = 1 + 1000 * i;
+  Ints columns{0};
+  for (int row = 1; row < 3; ++row) columns.insert(columns.end(), wide.begin(), wide.end());
+  const tsm_matrix a = csr(3, {0, 2}, {1, 2});
+  const tsm_matrix b = csr(1000 * length, {0, 1, 1 + length, 1 + 2 * length}, columns);
+  tsm_matrix c = csr(b.columns, {0, 0}, Ints(length));
+  ASSERT_EQ(tsm_spgemm_symbolic(plan_, &a, &b, &c, nullptr), TSM_SUCCESS);
+  ASSERT_EQ(c.nnz, length);
+  ASSERT_EQ(tsm_spgemm_numeric(plan_, &a, &b, &c, nullptr), TSM_SUCCESS);
+  EXPECT_EQ(download<Ints>(c.column_indices, length), wide);
+}
+
 // A column times a row: no product needs to be formed to know its size.
 TEST_P(Csr, AProductTooLargeIsRefusedBeforeItIsCounted) {
   constexpr int size = 50000;
