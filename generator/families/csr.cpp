@@ -53,7 +53,7 @@ int resident_threads(const csr::KernelId& id) {
     case Step::strided_spmm: return 512;
     case Step::validate: return 1024;
     case Step::deal:
-    case Step::survey: return is_wide ? 768 : 1024;
+    case Step::survey: return is_wide ? 512 : 1024;
     case Step::merge: return id.type ? 512 : is_wide ? 768 : 1024;
     case Step::warp_sort: return is_deep ? 512 : is_wide ? 640 : id.type ? 1024 : 1280;
     case Step::warp_hash: return is_wide || is_deep ? 768 : id.type ? 896 : 1280;

@@ -31,7 +31,8 @@ class Enqueue {
     launch(kernel, wanted, 1, arguments...);
   }
 
-  // The same in many waves, so that the GPU evens out the blocks' work. The emulator keeps to one, and so tries the strides.
+  // The same in many waves, so that the GPU evens out the blocks' work. The emulator keeps to one, and so
+  // tries the strides.
   template <class... Arguments>
   void waves(int kernel, i64 wanted, const Arguments&... arguments) const {
     launch(kernel, wanted, library_.device().info().is_emulator() ? 1 : 64, arguments...);

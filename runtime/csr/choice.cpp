@@ -38,8 +38,8 @@ bool has_won(const Suite& suite, const TunedMatrix& tuned) {
 
 }  // namespace
 
-std::size_t first_suite(std::span<const Suite> offered, const RowStatistics& sizes, std::span<const TunedMatrix> tuned,
-                        int multiprocessors) {
+std::size_t first_suite(std::span<const Suite> offered, const RowStatistics& sizes,
+                        std::span<const TunedMatrix> tuned, int multiprocessors) {
   const auto wins = [&](const Suite& suite) {
     return std::ranges::count_if(tuned, [&](const TunedMatrix& each) { return has_won(suite, each); });
   };
@@ -53,7 +53,8 @@ std::size_t choose_suite(std::span<const Suite> offered, const RowStatistics& st
   std::size_t chosen = by_rule(offered, statistics, multiprocessors);
   double least = HUGE_VAL;
   for (const TunedMatrix& each : tuned) {
-    const auto winner = std::ranges::find_if(offered, [&](const Suite& suite) { return has_won(suite, each); });
+    const auto winner =
+        std::ranges::find_if(offered, [&](const Suite& suite) { return has_won(suite, each); });
     if (winner == offered.end()) continue;
     const double distance = distance_between(statistics, each.statistics) +
                             (each.type != wanted.type ? 1 : 0) +

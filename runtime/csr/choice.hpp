@@ -13,7 +13,7 @@ std::size_t choose_suite(std::span<const Suite> offered, const RowStatistics& st
                          std::span<const TunedMatrix> tuned, int multiprocessors);
 
 // The one to start with, before the rows have been looked at: the most frequent winner, or by rule.
-std::size_t first_suite(std::span<const Suite> offered, const RowStatistics& sizes, std::span<const TunedMatrix> tuned,
-                        int multiprocessors);
+std::size_t first_suite(std::span<const Suite> offered, const RowStatistics& sizes,
+                        std::span<const TunedMatrix> tuned, int multiprocessors);
 
 }  // namespace tilesmith::csr

@@ -59,8 +59,8 @@ constexpr Names<Step, 20> names(Step /*tag*/) {
 }
 
 // From the shortest rows to the longest.
-inline constexpr std::array accumulator_steps{Step::merge, Step::warp_sort, Step::warp_hash, Step::small_bitmap, Step::block_hash,
-                                              Step::bitmap};
+inline constexpr std::array accumulator_steps{Step::merge,        Step::warp_sort,  Step::warp_hash,
+                                              Step::small_bitmap, Step::block_hash, Step::bitmap};
 
 inline constexpr std::array block_sizes{64, 128, 256, 512, 1024};
 inline constexpr std::array item_counts{1, 2, 4, 8, 16};
@@ -84,7 +84,8 @@ struct Suite {
 
   KernelId kernel(Step step) const;
   KernelId counting(Step accumulator) const {
- return {accumulator, kernel(accumulator).geometry, std::nullopt, index_bits}; }
+    return {accumulator, kernel(accumulator).geometry, std::nullopt, index_bits};
+  }
   std::vector<KernelId> kernels() const;  // the last belongs to no other operation
 };
 

@@ -66,13 +66,15 @@ ListLengths most_rows(const Spgemm& job, const Geometry& geometry) {
   return rows;
 }
 
-// Checks both patterns, counts C's rows, and lists them for filling. The host waits only once: after a fault, or if C
-// is sure to be too large, the later kernels do nothing.
+// Checks both patterns, counts C's rows, and lists them for filling. The host waits only once: after a fault,
+// or if C is sure to be too large, the later kernels do nothing.
 Ledger count_rows(const Plan& plan, const Operand& a, const Operand& b, const Operand& c, Stream stream) {
   plan.validate(a, Order::any, fault_in_a, stream);
   plan.validate(b, Order::counted, fault_in_b, stream);
   const Geometry geometry = plan.suite().geometry;
-  const int lane_bits = std::min<int>(5, std::bit_width(static_cast<u64>(mean_row(a) / 9)));
+  // Lanes that have little to do are wasted only once there are rows for all.
+  const double lane_entries = a.rows > i64{2048} * plan.library().device().info().multiprocessors ? 9 : 2;
+  const int lane_bits = std::min<int>(5, std::bit_width(static_cast<u64>(mean_row(a) / lane_entries)));
   const bool expects_long_rows = 2 * mean_row(a) * mean_row(b) > 32 * geometry.items;
   const Enqueue enqueue = plan.enqueue({&a, &b}, &c, stream);
   enqueue.over(plan.kernel(Step::survey), a.rows << lane_bits, plan.spgemm, lane_bits, expects_long_rows);
@@ -120,12 +122,13 @@ void spgemm_symbolic(Plan& plan, const tsm_matrix* left, const tsm_matrix* right
          std::min<u64>(c.largest_index(), device.memory_bytes / c.entry_bytes()),
          static_cast<int>(bytes_of(a.type)),
          has_many_rows,
- has_many_rows && mean_row(a) * mean_row(b) < Geometry::merge_products,
- false};
+         has_many_rows && mean_row(a) * mean_row(b) < Geometry::merge_products,
+         false};
   Ledger ledger = count_rows(plan, a, b, c, stream);
   require_fit(c, ledger[least_entries], false, device);
   require_fit(c, ledger[scan_total], true, device);
-  if (plan.choose({a.rows, b.columns, static_cast<i64>(ledger[all_products]), static_cast<i64>(ledger[most_products])})) {
+  if (plan.choose({a.rows, b.columns, static_cast<i64>(ledger[all_products]),
+                   static_cast<i64>(ledger[most_products])})) {
     plan.clear_ledger(filled_rows, stream);
     plan.enqueue({&a, &b}, &c, stream).over(plan.kernel(Step::deal), a.rows / 2 + 1, job, true);
     ledger = plan.read_ledger(stream);

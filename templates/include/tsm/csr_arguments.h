@@ -25,8 +25,8 @@ struct Matrix {
   i64 column_stride;
 };
 
-// SpGEMM lists each row under the accumulator that suits it. Those that are sorted have a list for each number
-// of lanes, and the bitmap takes its longest rows first.
+// SpGEMM lists each row under the accumulator that suits it. Those that are sorted have a list for each
+// number of lanes, and the bitmap takes its longest rows first.
 enum RowList : int {
   sorted_lists = 4,
   merged_rows = sorted_lists,

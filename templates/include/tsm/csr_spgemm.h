@@ -47,7 +47,9 @@ TSM_FUNCTION Global<u64> list_length(const Spgemm& job, int list, bool fills) {
   return cell(job.ledger, (fills ? filled_rows : counted_rows) + list);
 }
 
-TSM_FUNCTION i64 listed_row(const Spgemm& job, int list, i64 at) { return get(job.lists, list * job.a.rows + at); }
+TSM_FUNCTION i64 listed_row(const Spgemm& job, int list, i64 at) {
+  return get(job.lists, list * job.a.rows + at);
+}
 
 // The row of B that an entry of A names, and that entry's value.
 template <class Index, class Value>
@@ -61,7 +63,8 @@ struct alignas(16) RowOfB {
 
 // For entries of A that lie `step` apart. Those from `end` on give empty rows.
 template <bool HasValues, class Index, class Value, int Count>
-TSM_FUNCTION void rows_of_b(const Spgemm& job, i64 entry, i64 end, int step, RowOfB<Index, Value> (&rows)[Count]) {
+TSM_FUNCTION void rows_of_b(const Spgemm& job, i64 entry, i64 end, int step,
+                            RowOfB<Index, Value> (&rows)[Count]) {
   const int left = lesser<i64>(end - entry, Count * step);
   const Global<Index> columns = opaque(job.a.column_indices.data.as<Index>() + Elements{entry});
   const Global<Value> values = opaque(job.a.values.as<Value>() + Elements{entry});

@@ -31,8 +31,8 @@ TSM_FUNCTION int block_count() { return static_cast<int>(gridDim.x & 0x7FFFFFFF)
 #if __CUDA_ARCH__ >= 900
 TSM_FUNCTION void wait_for_previous_kernel() { asm volatile("griddepcontrol.wait;" ::: "memory"); }
 TSM_FUNCTION void let_next_kernel_start() { asm volatile("griddepcontrol.launch_dependents;"); }
-// Instead of the wait, for a kernel that shares nothing with the one before it, if that one waited before it let
-// this one start. Some thread must still wait before it ends.
+// Instead of the wait, for a kernel that shares nothing with the one before it, if that one waited before it
+// let this one start. Some thread must still wait before it ends.
 TSM_FUNCTION void run_beside_previous_kernel() { asm volatile("fence.acq_rel.gpu;" ::: "memory"); }
 #else
 TSM_FUNCTION void run_beside_previous_kernel() {}
