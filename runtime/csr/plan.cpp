@@ -48,6 +48,9 @@ Plan::Offer Plan::find_offer(Suite suite) const {
 
 bool Plan::choose(const RowStatistics& statistics) {
   statistics_ = statistics;
+  // SpGEMM has counted by now, and listing its rows anew costs a small product more than any geometry gains.
+  if (suite().operation == Operation::spgemm && statistics.work < i64{2048} * suite().geometry.tile())
+    return false;
   const std::size_t before = chosen_;
   chosen_ = choose_suite(offer_->suites, statistics, library_.table().tuned_matrices,
                          library_.device().info().multiprocessors);

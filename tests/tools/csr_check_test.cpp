@@ -1,6 +1,7 @@
 // CSR problems in configs, in check and in bench.
 #include "generator/table/csr_results.hpp"
 #include "tests/helpers.hpp"
+#include "tools/harness/csr_fixture.hpp"
 
 namespace tilesmith {
 namespace {
@@ -82,6 +83,28 @@ Problems:
   const std::string times = read_file(path("times.csv"));
   EXPECT_LT(times.find("WG128_IPT4"), times.find("uniform_700_8"));
   EXPECT_TRUE(contains(times.substr(times.find("uniform_700_8")), "WG128_IPT2"));
+}
+
+TEST_F(CsrCheck, OnlyALargeProductLeavesTheGeometryThatCountedIt) {
+  const auto dense = [](i64 side) {
+    return CsrProblem{
+        .operation = csr::Operation::spgemm, .type = DataType::f64, .rows = side, .row_length = 4 * side};
+  };
+  const auto won = [&](i64 side, CsrParameters winner) {
+    return CsrResult{dense(side), {side, side, side * side * side, side * side}, winner, {}, "sm_90a"};
+  };
+  write_csr_results(path("csr.jsonl"), {won(1, {64, 1}), won(2, {64, 1}), won(30, {64, 2})});
+  ASSERT_TRUE(ended(tilesmith({"merge", path("csr.jsonl"), "--target", "sm_90a", "-o", path("library")}), 0));
+  Library library(path("library"), open_device(has_gpu() ? "auto" : "emulator"));
+  for (const auto& [side, items] : {std::pair{9, 1}, {54, 2}}) {
+    CsrFixture fixture(library.device(), dense(side), 1, 256);
+    csr::Plan plan(library);
+    fixture.fill(true);
+    fixture.analyse(plan);
+    fixture.run(plan);
+    EXPECT_EQ(plan.suite().geometry.items, items);
+    EXPECT_EQ(fixture.verify(), std::nullopt);
+  }
 }
 
 TEST_F(CsrCheck, BenchTimesEachOperationThatTheLibraryHas) {
