@@ -1,4 +1,5 @@
 # Every csr operation and type, in a geometry for small matrices and one for large. Tuning adds its winners.
+Results: ../tuned/h100-csr.jsonl
 Problems:
   - DataType: [f32, f64]
     IndexBits: [32, 64]
