@@ -7,7 +7,11 @@
 
 namespace tilesmith {
 
-constexpr double usual_packed_bytes = 0.57;  // a weight, with 80 % zeros
+// For each weight, with a uniform mask.
+constexpr float packed_bytes_with(int zero_tenths) {
+  return 2.19F - 0.202F * static_cast<float>(zero_tenths);
+}
+constexpr double usual_packed_bytes = packed_bytes_with(8);
 
 // Expanding weights takes the same at any mask, and two warpgroups are too few to hide its latency.
 inline double bitmap_slice_cycles(const Tiling& tiling) {

@@ -1,5 +1,7 @@
 #include "runtime/core/call_profile.hpp"
 
+#include "runtime/core/bitmap_cost.hpp"
+
 namespace tilesmith {
 namespace {
 
@@ -22,6 +24,7 @@ CallProfile::CallProfile(const GemmCall& call)
       a_skew(input_skew(call, Sparsity::a)),
       b_skew(input_skew(call, Sparsity::b)),
       d_skew(skew_of(line_pitch(call.d))),
+      packed_bytes(call.type.packed ? packed_bytes_with(call.type.zero_tenths) : 0),
       suits_wide_stores(line_pitch(call.d) % 16 == 0),
       is_fused(!call.only_scales_product()) {}
 

@@ -17,6 +17,8 @@ struct CallProfile {
   float b_skew = 0;
   float d_skew = 0;
 
+  float packed_bytes = 0;  // for each weight, if A is packed
+
   bool suits_wide_stores = true;
   bool is_fused = false;  // D is more than alpha * A * B
 

@@ -39,7 +39,7 @@ class KernelCost::Launch {
         slice_(kernel.tile_.slice(inflow_.usual)),
         edge_slice_(kernel.tile_.slice(inflow_.at_edge)) {
     const auto [m, n, k, batch] = call.shape;
-    const double a_bytes = real(m) * real(k) * real(batch) * kernel.a_bytes_;
+    const double a_bytes = real(m) * real(k) * real(batch) * kernel.a_bytes(call);
     const double b_bytes = real(n) * real(k) * real(batch) * kernel.b_bytes_;
     const double a_read = a_bytes * (1 + call.a_skew * constants_.skewed_read_slowdown);
     const double b_read = b_bytes * (1 + call.b_skew * constants_.skewed_read_slowdown);
@@ -153,7 +153,7 @@ class KernelCost::Launch {
     if (division.needs_reduction()) return launch + constants_.crowded_reduction_microseconds * busy_share;
     if (2 * clusters <= slots_) return launch;
     const double early_mib =
-        std::min<double>(usual_prefetch_mib(call_.shape), kernel_.input_bytes(call_.shape) / (1 << 20));
+        std::min<double>(usual_prefetch_mib(call_.shape), kernel_.input_bytes(call_) / (1 << 20));
     return launch + constants_.late_start_microseconds +
            constants_.late_prefetch_microseconds_per_mib * early_mib;
   }
@@ -186,8 +186,9 @@ KernelCost::KernelCost(const Tiling& tiling, const CostConstants& constants)
       b_bytes_(bytes_per_element(tiling.type, Sparsity::b)),
       d_bytes_(bytes_of(tiling.type.output) * constants.write_slowdown) {}
 
-double KernelCost::input_bytes(const Shape& shape) const {
-  return real(shape.batch) * real(shape.k) * (real(shape.m) * a_bytes_ + real(shape.n) * b_bytes_);
+double KernelCost::input_bytes(const CallProfile& call) const {
+  const auto [m, n, k, batch] = call.shape;
+  return real(batch) * real(k) * (real(m) * a_bytes(call) + real(n) * b_bytes_);
 }
 
 double KernelCost::output_bytes(const Shape& shape) const {
@@ -212,7 +213,7 @@ Estimate KernelCost::estimate(const CallProfile& call, const Solution& solution,
       (1.0 / slots + tile_.crowding_slowdown() * tiling_.cluster_size() / multiprocessors);
   const double memory =
       constants_.memory_latency_microseconds +
-      (input_bytes(call.shape) + output_bytes(call.shape)) / constants_.memory_bytes_per_microsecond;
+      (input_bytes(call) + output_bytes(call.shape)) / constants_.memory_bytes_per_microsecond;
   if (overlapped(spread_time, memory) >= to_beat) return {{}, never};
 
   const Launch launch(*this, call, plan, multiprocessors);
@@ -247,7 +248,7 @@ double KernelCost::group_microseconds(std::span<const CallProfile> calls, int mu
         tile_.final_stores(call));
     total += real(plan.tiles()) * unit;
     longest = std::max(longest, unit);
-    bytes += input_bytes(call.shape) + output_bytes(call.shape);
+    bytes += input_bytes(call) + output_bytes(call.shape);
   }
   const double waves = std::ceil(total / longest / cluster_slots(tiling_, multiprocessors));
   return overlapped(waves * longest * microseconds_per_cycle,

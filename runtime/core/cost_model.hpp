@@ -37,7 +37,10 @@ class KernelCost {
  private:
   class Launch;
 
-  double input_bytes(const Shape& shape) const;
+  double a_bytes(const CallProfile& call) const {
+    return call.packed_bytes > 0 ? call.packed_bytes : a_bytes_;
+  }
+  double input_bytes(const CallProfile& call) const;
   double output_bytes(const Shape& shape) const;
   double unit_cycles(double multiplying, double storing) const;
 

@@ -95,7 +95,7 @@ TEST_F(ShortForm, BadInputIsNamedWithItsLine) {
       {changed("f16", "f4"), ":2: DataType f4 is not yet supported"},
       {changed("f32", "f64"), ":2: f16 input with f64 output (it takes f16, bf16, f32, e4m3, "},
       {changed("f16", "f32"), ":2: 2:4 sparsity with f32 input"},
-      {changed("M: 128", "M: 128, DataTypeB: bf16"), "DataType f16 with a 2:4 operand of DataTypeB bf16"},
+      {changed("M: 128", "M: 128, DataTypeB: bf16"), "DataType f16 with a sparse operand of DataTypeB bf16"},
       {changed("M: 128", "M: 128, AlphaImag: 1"), "AlphaImag with f32 output"},
       {"Problems: " + std::string(5000, '['), "the YAML nests too deeply"},
       {"Problems: &self [*self]", "expected a mapping"},

@@ -125,6 +125,11 @@ TEST_F(OtherTargets, ASingleStageNeedsItsSecondBarrier) {
       "1, "
       "GlobalSplitU: 1}}]";
   EXPECT_TRUE(ended(check(config, {"--target", "gfx942"}), 0));
+  // Unaligned operands of wide types are read in place, and must wait in registers too.
+  EXPECT_TRUE(ended(check("Problems: [{DataType: [f32, c64], M: 35, N: 35, K: 71, OffsetA: 1, Parameters: "
+                          "{MacroTile: 32x32, DepthU: 16, Stages: 1, GlobalSplitU: 1}}]",
+                          {"--target", "gfx942"}),
+                    0, {"2 passed"}));
   plant("mma.cu.j2", "sync_block();  // the next slice has waited", "//");
   EXPECT_TRUE(ended(check(config, {"--target", "gfx942"}), 1, {"missing barrier"}));
 }

@@ -7,13 +7,15 @@
 
 namespace tsm {
 
+template <class Unit = u8>
 TSM_FUNCTION Pack<u32, 4> load_part(Global<Untyped> from, int bytes) {
+  constexpr int size = sizeof(Unit);
   u64 low = 0;
   u64 high = 0;
   TSM_NO_UNROLL
-  for (int i = bytes - 1; i >= 0; --i) {
-    high = high << 8 | low >> 56;
-    low = low << 8 | load((from + Bytes{i}).as<u8>());
+  for (int i = bytes - size; i >= 0; i -= size) {
+    high = high << 8 * size | low >> (64 - 8 * size);
+    low = low << 8 * size | load((from + Bytes{i}).as<Unit>());
   }
   return same_bits<Pack<u32, 4>>(Pack<u64, 2>{{low, high}});
 }
@@ -37,7 +39,7 @@ class Copies<Count, true> {
 };
 #endif
 
-// Through registers.
+// Through registers. Nothing reaches shared memory before `land`, which a single stage relies on.
 template <int Count>
 class Copies<Count, false> {
  public:
@@ -51,16 +53,19 @@ class Copies<Count, false> {
     data_[number] = load_part(from, bytes);
   }
 
+  // For elements of 4 bytes or more, which may lie anywhere.
+  TSM_FUNCTION void start_wide(int number, Shared<Untyped> to, Global<Untyped> from, int bytes,
+                               bool is_aligned) {
+    is_started_[number] = true;
+    targets_[number] = to.as<Pack<u32, 4>>();
+    data_[number] = is_aligned && bytes == 16 ? load(from.as<Pack<u32, 4>>()) : load_part<u32>(from, bytes);
+  }
+
   TSM_FUNCTION void land() const {
     TSM_UNROLL
     for (int i = 0; i < Count; ++i) {
       if (is_started_[i]) store(targets_[i], data_[i]);
     }
-  }
-
-  template <class T>
-  static TSM_FUNCTION void copy_one(Shared<T> to, Global<T> from, bool is_inside) {
-    store(to, is_inside ? load(from) : T{});
   }
 
  private:

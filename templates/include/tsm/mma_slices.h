@@ -92,8 +92,8 @@ class DenseReader {
   template <bool Unrolled = true>
   TSM_FUNCTION void fetch(InFlight& copies, Slice slice, LogicalK k) const {
     const auto window = source_.window(k);
-    if constexpr (sizeof(T) >= 4) {
-      if (!source_.is_aligned() || (HasCopyEngine && window.length % width != 0)) {
+    if constexpr (HasCopyEngine && sizeof(T) >= 4) {
+      if (!source_.is_aligned() || window.length % width != 0) {
         TSM_NO_UNROLL
         for (int i = thread_index(); i < lines * length; i += Threads) {
           InFlight::copy_one(slice.in_line(i / length, i % length),
@@ -109,8 +109,13 @@ class DenseReader {
     const auto start = [&](int pass) {
       const int line = Pieces::first_line() + pass * Pieces::pass_lines;
       if (Pieces::takes_part(pass)) {
-        copies.start(pass, slice.in_line(line, along).template as<Untyped>(), from.template as<Untyped>(),
-                     line < window.lines ? bytes : 0);
+        const auto to = slice.in_line(line, along).template as<Untyped>();
+        const int inside = line < window.lines ? bytes : 0;
+        if constexpr (HasCopyEngine || sizeof(T) < 4) {
+          copies.start(pass, to, from.template as<Untyped>(), inside);
+        } else {
+          copies.start_wide(pass, to, from.template as<Untyped>(), inside, source_.is_aligned());
+        }
       }
       from = opaque(from + window.line_stride * Pieces::pass_lines);
     };
