@@ -168,6 +168,20 @@ void bind_gemm(nb::module_& module, nb::class_<Library>& library) {
           [](const Library& self, const Struct& args, Address stream) {
             require(tsm_gemm(self, &args, at(stream)));
           },
+          WithoutGil())
+      .def(
+          "gemm_at",
+          [](const Library& self, const Struct& shared, Address a, Address b, Address d, Address bias,
+             Address workspace, std::size_t workspace_size, Address stream) {
+            Struct args = shared;  // other threads use it too
+            args.a = at(a);
+            args.b = at(b);
+            args.d = at(d);
+            args.bias = at(bias);
+            args.workspace = at(workspace);
+            args.workspace_size = workspace_size;
+            require(tsm_gemm(self, &args, at(stream)));
+          },
           WithoutGil());
 }
 

@@ -3,6 +3,7 @@
 import contextlib
 import copy
 import io
+from unittest import mock
 
 from installed import ScratchTest, needs_modules, require_gpu
 
@@ -61,6 +62,20 @@ class Layers:
                 assert_close(inputs[1].grad, inputs[0].grad, rtol=0, atol=0)
             for name, parameter in converted.named_parameters():
                 assert_close(parameter.grad, reference.get_parameter(name).grad)
+
+    def test_a_repeated_call_follows_its_own_tensors(self):
+        for reference, converted in self.pairs():
+            for x in (
+                self.signs(3, 16),
+                self.signs(3, 16),
+                self.signs(16, 3).T,
+                self.signs(49)[1:].view(3, 16),
+            ):
+                converted[0].bias.data = reference[0].bias.data = self.signs(12)
+                assert_close(converted(x), reference(x), rtol=0, atol=0)
+            with mock.patch.object(self.lib, "gemm") as general:
+                assert_close(converted(x.clone()), reference(x), rtol=0, atol=0)
+            general.assert_not_called()
 
     def test_it_compiles_to_one_graph(self):
         for reference, converted in self.pairs():

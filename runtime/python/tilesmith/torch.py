@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Collection
 from typing import Any, Literal, TypeAlias
 
 import torch
 from torch import Tensor
 
+from ._layer import forget_plans, multiply, result_for, rows_of
 from ._library import Library, open
 from ._native import Error
 from ._packed import Packed
@@ -25,6 +25,7 @@ def use(library: Library) -> None:
     """Makes this the library of all layers on its device. One that is open on the emulator serves the CPU."""
     name = "cpu" if library.device == "emulator" else library.device.replace("hip", "cuda")
     _libraries[torch.device(name)] = library
+    forget_plans()
 
 
 def _library_for(tensor: Tensor) -> Library:
@@ -38,29 +39,16 @@ def _library_for(tensor: Tensor) -> Library:
     return _libraries[device]
 
 
-def _rows(x: Tensor) -> Tensor:
-    return x.reshape(math.prod(x.shape[:-1]), x.shape[-1])
-
-
-def _result_for(x: Tensor, features: int) -> Tensor:
-    return x.new_empty((*x.shape[:-1], features))
-
-
-def _multiply(x: Tensor, weight: Tensor | Sparse24 | Packed, bias: Tensor | None) -> Tensor:
-    y = _result_for(x, weight.shape[0])
-    tf32 = x.is_cuda and x.dtype == torch.float32 and torch.get_float32_matmul_precision() != "highest"
-    _library_for(x).gemm(_rows(x), weight.T, bias=bias, out=_rows(y), tf32=tf32)
-    return y
-
-
 @torch.library.custom_op("tilesmith::linear", mutates_args=())
 def _linear(x: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
-    return _multiply(x, weight, bias)
+    return multiply(_library_for(x), x, weight, bias)
 
 
 @torch.library.custom_op("tilesmith::linear24", mutates_args=())
 def _linear24(x: Tensor, compressed: Tensor, bias: Tensor | None, features: int) -> Tensor:
-    return _multiply(x, Sparse24(compressed, (features, x.shape[-1]), dtype_name(x.dtype)), bias)
+    return multiply(
+        _library_for(x), x, Sparse24(compressed, (features, x.shape[-1]), dtype_name(x.dtype)), bias
+    )
 
 
 @torch.library.custom_op("tilesmith::decompress24", mutates_args=())
@@ -76,7 +64,7 @@ def _linear_packed(
     contents = Contents(
         len(packed), nonzeros, features, x.shape[-1], 1, tsm_type(dtype_name(x.dtype)), largest
     )
-    return _multiply(x, Packed(packed, contents), bias)
+    return multiply(_library_for(x), x, Packed(packed, contents), bias)
 
 
 @torch.library.custom_op("tilesmith::unpack", mutates_args=())
@@ -97,14 +85,14 @@ def _gradients(ctx: _Context, dy: Tensor, expand: _Context = None) -> tuple[Tens
         weight = expand(weight, dy.shape[-1], x.shape[-1], x.dtype)
     return (
         _linear(dy, weight.mH, None) if needs[0] else None,
-        _linear(_rows(dy).mT, _rows(x).mH, None) if needs[1] else None,
-        _rows(dy).sum(0) if needs[2] else None,
+        _linear(rows_of(dy).mT, rows_of(x).mH, None) if needs[1] else None,
+        rows_of(dy).sum(0) if needs[2] else None,
     )
 
 
-_linear.register_fake(lambda x, weight, bias: _result_for(x, weight.shape[0]))
-_linear24.register_fake(lambda x, compressed, bias, features: _result_for(x, features))
-_linear_packed.register_fake(lambda x, packed, bias, features, *sizes: _result_for(x, features))
+_linear.register_fake(lambda x, weight, bias: result_for(x, weight.shape[0]))
+_linear24.register_fake(lambda x, compressed, bias, features: result_for(x, features))
+_linear_packed.register_fake(lambda x, packed, bias, features, *sizes: result_for(x, features))
 for _expand in (_decompress24, _unpack):
     _expand.register_fake(lambda buffer, rows, k, dtype: buffer.new_empty((rows, k), dtype=dtype))
 _linear.register_autograd(_gradients, setup_context=_save)
