@@ -84,9 +84,9 @@ void read_type_entry(const Node& entry, TensileType& type, Notes& notes) {
       "SetConstStrideGate UseScaleD UseScaleDVec FusedGemmA2A",
       " ");
 
-  if (entry.key_is("UseScaleAB") && same_word(entry.single().text(), "Block")) {
+  if (entry.key_is("UseScaleAB") && same_word(entry.single().text(), "Block"))
     throw NotYetSupported(entry.place(), "UseScaleAB Block");
-  } else if (is_among(entry, as_in_short_form)) {
+  if (is_among(entry, as_in_short_form)) {
     set_key(type.problem, entry.key().c_str(), entry);
   } else if (is_among(entry, stale)) {
     notes.add(entry.place(), entry.key() + " is ignored, as Tensile ignores it");

@@ -131,6 +131,7 @@ TEST_F(TensileForm, ABlockLosesOnlyTheCasesThatAreNotSupported) {
   EXPECT_EQ(config.blocks.size(), 2);
   EXPECT_EQ(config.blocks.at(0).problems.size(), 1);
   std::vector<std::string> lost;
+  lost.reserve(config.unsupported.size());
   for (const UnsupportedBlock& block : config.unsupported) lost.push_back(block.feature);
   EXPECT_EQ(lost, (std::vector<std::string>{"the activation 'swish'", "BiasType e4m3 with f16 output",
                                             "CustomKernels"}));
