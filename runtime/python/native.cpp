@@ -70,16 +70,22 @@ class CsrPlan {
   CsrPlan(const CsrPlan&) = delete;
   CsrPlan& operator=(const CsrPlan&) = delete;
 
-  template <auto Function, class... Arguments>
-  void call(Address stream, Arguments... arguments) {
+  // The stream lives for as long as its owner does.
+  void use_stream(Address stream, nb::object owner) {
     stream_ = stream;
-    require(Function(plan_, arguments..., at(stream)));
+    stream_owner_ = std::move(owner);
+  }
+
+  template <auto Function, class... Arguments>
+  void call(Arguments... arguments) {
+    require(Function(plan_, arguments..., at(stream_)));
   }
 
  private:
   Library library_;
   tsm_csr_plan* plan_ = nullptr;
   Address stream_ = 0;
+  nb::object stream_owner_;
 };
 
 // It keeps the exporter's memory alive.
@@ -146,9 +152,11 @@ void bind_gemm(nb::module_& module, nb::class_<Library>& library) {
     self.activation_args[0] = p0;
     self.activation_args[1] = p1;
   });
-  bound.def("describe_packed", [](Struct& self, std::int64_t bytes, std::int64_t nonzeros, std::int64_t m,
-                                  std::int64_t k, std::int64_t batch, tsm_type type, int largest) {
-    self.packed = {bytes, nonzeros, m, k, batch, type, largest};
+  bound.def("with_packed", [](const Struct& self, std::int64_t bytes, std::int64_t nonzeros, std::int64_t m,
+                              std::int64_t k, std::int64_t batch, tsm_type type, int largest) {
+    Struct copy = self;
+    copy.packed = {bytes, nonzeros, m, k, batch, type, largest};
+    return copy;
   });
 
   library
@@ -277,6 +285,7 @@ void bind_csr(nb::module_& module) {
 
   nb::class_<CsrPlan>(module, "CsrPlan")
       .def(nb::init<Library>())
+      .def("use_stream", &CsrPlan::use_stream, nb::arg(), nb::arg().none())
       .def("analyse_spmv", &CsrPlan::call<tsm_spmv_analyse, Struct*>, WithoutGil())
       .def("analyse_spmm", &CsrPlan::call<tsm_spmm_analyse, Struct*>, WithoutGil())
       .def("spmm", &CsrPlan::call<tsm_spmm, double, Struct*, Struct*, double, Struct*>, WithoutGil())
@@ -284,8 +293,8 @@ void bind_csr(nb::module_& module) {
       .def("spgemm_numeric", &CsrPlan::call<tsm_spgemm_numeric, Struct*, Struct*, Struct*>, WithoutGil())
       .def(
           "spmv",
-          [](CsrPlan& self, Address stream, double alpha, Struct* a, Address x, double beta, Address y) {
-            self.call<tsm_spmv>(stream, alpha, a, at(x), beta, at(y));
+          [](CsrPlan& self, double alpha, Struct* a, Address x, double beta, Address y) {
+            self.call<tsm_spmv>(alpha, a, at(x), beta, at(y));
           },
           WithoutGil());
 }

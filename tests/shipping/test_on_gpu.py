@@ -3,6 +3,7 @@
 import contextlib
 import os
 import sys
+import weakref
 
 from installed import PREFIX, ScratchTest, needs_modules, require_gpu, run
 
@@ -36,6 +37,13 @@ class TestCuPy(ScratchTest):
             a, b = (sparse.csr_matrix(cupy.asarray(each)) for each in (host, host.T.copy()))
             np.testing.assert_array_equal(lib.spmv(a, cupy.asarray(host[0])).get(), host @ host[0])
             np.testing.assert_array_equal(lib.spgemm(a, b).toarray().get(), host @ host.T)
+
+        with cupy.cuda.Stream(non_blocking=True) as stream:
+            analysed, used = lib.analyse(a), weakref.ref(stream)
+        del stream
+        self.assertIsNotNone(used())
+        del analysed  # it waits for that stream
+        np.testing.assert_array_equal(lib.spmv(a, cupy.asarray(host[0])).get(), host @ host[0])
 
 
 @needs_modules("torch")

@@ -1,6 +1,8 @@
 """CSR products from Python, on the emulator."""
 
 import contextlib
+import weakref
+from unittest import mock
 
 from installed import ScratchTest, needs_modules
 
@@ -43,6 +45,20 @@ class TestPythonCsr(ScratchTest):
         analysed = self.lib.analyse(a)
         a.data *= 3
         assert_array_equal(self.lib.spmv(analysed, x), a @ x)
+
+    def test_an_analysed_matrix_keeps_its_last_stream_alive(self):
+        def on_a_new_stream(call, *arguments):
+            owner = set()  # anything that can be weakly held
+            with mock.patch("tilesmith._frameworks.NumPy.stream_owner", owner):
+                return call(*arguments), weakref.ref(owner)
+
+        analysed, first = on_a_new_stream(self.lib.analyse, self.csr(20, 30))
+        self.assertIsNotNone(first())
+        _, second = on_a_new_stream(self.lib.spmv, analysed, self.dense(30))
+        self.assertIsNone(first())
+        self.assertIsNotNone(second())
+        del analysed
+        self.assertIsNone(second())
 
     def test_spgemm_takes_unsorted_rows_and_either_index(self):
         a = self.csr(20, 2)

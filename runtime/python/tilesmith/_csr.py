@@ -77,9 +77,16 @@ def _dense(view: View) -> Matrix:
     return matrix
 
 
+def _on_stream(framework: Framework, plan: CsrPlan | None = None) -> CsrPlan:
+    """This plan or a new one, set to the current stream."""
+    plan = plan or CsrPlan(framework.library)
+    plan.use_stream(framework.stream, framework.stream_owner)
+    return plan
+
+
 def analyse(framework: Framework, csr: Csr) -> Analysed:
-    views, plan = csr.views(framework, "csr"), CsrPlan(framework.library)
-    plan.analyse_spmv(framework.stream, _sparse(csr.shape, *views))
+    views, plan = csr.views(framework, "csr"), _on_stream(framework)
+    plan.analyse_spmv(_sparse(csr.shape, *views))
     return Analysed(csr, plan)
 
 
@@ -105,12 +112,12 @@ def spmv(
         target = framework.view(result, "y")
 
     if len(shape) == 2:
-        plan = CsrPlan(framework.library)
-        plan.analyse_spmm(framework.stream, matrix)
-        plan.spmm(framework.stream, alpha, matrix, _dense(source), beta, _dense(target))
+        plan = _on_stream(framework)
+        plan.analyse_spmm(matrix)
+        plan.spmm(alpha, matrix, _dense(source), beta, _dense(target))
     else:
-        plan = plan or analyse(framework, csr)._plan
-        plan.spmv(framework.stream, alpha, matrix, source.address, beta, target.address)
+        plan = _on_stream(framework, plan) if plan else analyse(framework, csr)._plan
+        plan.spmv(alpha, matrix, source.address, beta, target.address)
     if result is not y:
         framework.assign(y, result, "y")
     return y
@@ -134,16 +141,16 @@ def spgemm(framework: Framework, a: Array, b: Array) -> Array:
     first, second = _sparse(left.shape, *a_views), _sparse(right.shape, *b_views)
     shape, index_type, dtype = (left.shape[0], right.shape[1]), a_views[0].dtype, a_views[2].dtype
 
-    offsets, plan = framework.empty((shape[0] + 1,), index_type), CsrPlan(framework.library)
+    offsets, plan = framework.empty((shape[0] + 1,), index_type), _on_stream(framework)
 
     def with_room(nnz: int) -> tuple[Csr, Matrix]:
         csr = Csr(offsets, framework.empty((nnz,), index_type), framework.empty((nnz,), dtype), shape)
         return csr, _sparse(shape, *csr.views(framework, "the result"))
 
     _, counted = with_room(0)
-    plan.spgemm_symbolic(framework.stream, first, second, counted)
+    plan.spgemm_symbolic(first, second, counted)
     c, product = with_room(counted.nnz)
-    plan.spgemm_numeric(framework.stream, first, second, product)
+    plan.spgemm_numeric(first, second, product)
     if hasattr(a, "layout"):
         return sys.modules["torch"].sparse_csr_tensor(*c, check_invariants=False)
     return type(a)((c.values, c.columns, c.offsets), shape=shape)

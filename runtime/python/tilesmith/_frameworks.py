@@ -52,6 +52,7 @@ class Framework:
     """Any producer of DLPack. It has no current stream, so calls take the default one and wait for it."""
 
     stream = 0
+    stream_owner: Any = None  # whose end may destroy the stream
 
     def __init__(self, library: _native.Library) -> None:
         self.library = library
@@ -131,7 +132,8 @@ class CuPy(Known):
         self.cupy = sys.modules["cupy"]
         self.gpu = self.cupy.cuda.Device(self.device[1])
         with self.gpu:
-            self.stream = self.cupy.cuda.get_current_stream().ptr
+            self.stream_owner = self.cupy.cuda.get_current_stream()
+        self.stream = self.stream_owner.ptr
 
     def export(self, array: Array) -> tuple[object, str | None]:
         return array.__dlpack__(stream=-1), None
@@ -151,7 +153,8 @@ class PyTorch(Known):
         self.torch = sys.modules["torch"]
         self.place = "cpu" if self.device[0] == CPU else f"cuda:{self.device[1]}"
         if self.place != "cpu":
-            self.stream = self.torch.cuda.current_stream(self.place).cuda_stream
+            self.stream_owner = self.torch.cuda.current_stream(self.place)
+            self.stream = self.stream_owner.cuda_stream
 
     def export(self, array: Array) -> tuple[object, str | None]:
         # DLPack has no flag for a conjugation or negation that is yet to be done.

@@ -41,6 +41,21 @@ def _is_plain(tensor: Tensor) -> bool:
     return not is_lazy and tensor.is_contiguous() and tensor.data_ptr() % ALIGNMENT == 0
 
 
+def _allows_tf32() -> bool:
+    # The older settings raise once the newer, of PyTorch 2.9, has been used.
+    matmul = torch.backends.cuda.matmul
+    precision = getattr(matmul, "fp32_precision", None)
+    return bool(matmul.allow_tf32 if precision is None else precision == "tf32")
+
+
+def _form(weight: Weight) -> object:
+    """What a plan depends on. The choice of kernel, and so the workspace, follows the tenths of zeros."""
+    if not isinstance(weight, Packed):
+        return weight.shape
+    held = weight._contents
+    return held.m, held.k, held.type, int(100 * (1 - held.nonzeros / max(held.m * held.k, 1)) + 5) // 10
+
+
 def _plan(library: Library, x: Tensor, weight: Weight, bias: Tensor | None, tf32: bool) -> Plan | None:
     """For plain tensors that `gemm` has accepted. None unless they make one call, in place."""
     (rows, k), features, dtype = rows_of(x).shape, weight.shape[0], dtype_name(x.dtype)
@@ -62,29 +77,26 @@ def _plan(library: Library, x: Tensor, weight: Weight, bias: Tensor | None, tf32
 
 def multiply(library: Library, x: Tensor, weight: Weight, bias: Tensor | None) -> Tensor:
     y = result_for(x, weight.shape[0])
-    tf32 = x.is_cuda and x.dtype == torch.float32 and torch.get_float32_matmul_precision() != "highest"
+    tf32 = x.is_cuda and x.dtype == torch.float32 and _allows_tf32()
     stored = weight.buffer if isinstance(weight, Sparse24 | Packed) else weight
     tensors = (x, stored) if bias is None else (x, stored, bias)
     is_plain = all(map(_is_plain, tensors))
-    form = weight._contents if isinstance(weight, Packed) else weight.shape
-    key = (library, tf32, form, *((tensor.shape, tensor.dtype, tensor.device) for tensor in tensors))
+    # Packed buffers differ in length. Each was checked when its contents were read.
+    described = tensors[::2] if isinstance(weight, Packed) else tensors
+    key = (library, tf32, _form(weight), *((each.shape, each.dtype, each.device) for each in described))
     if is_plain and (plan := _plans.get(key)):
         workspace = x.new_empty(plan.workspace_size, dtype=torch.uint8) if plan.workspace_size else None
         a, b, d, bias_at, scratch = (
             0 if each is None else each.data_ptr() for each in (stored, x, y, bias, workspace)
         )
         stream = torch.cuda.current_stream(x.device).cuda_stream if x.is_cuda else 0
-        library._native.gemm_at(plan.args, a, b, d, bias_at, scratch, plan.workspace_size, stream)
+        args = plan.args.with_packed(*weight._contents) if isinstance(weight, Packed) else plan.args
+        library._native.gemm_at(args, a, b, d, bias_at, scratch, plan.workspace_size, stream)
         return y
 
     library.gemm(rows_of(x), weight.T, bias=bias, out=rows_of(y), tf32=tf32)
     if is_plain:
         if len(_plans) >= MOST_PLANS:
-            forget_plans()
+            _plans.clear()
         _plans[key] = _plan(library, x, weight, bias, tf32)
     return y
-
-
-def forget_plans() -> None:
-    """They keep their libraries open."""
-    _plans.clear()

@@ -62,7 +62,7 @@ class Product(NamedTuple):
         args.sparse = SPARSE_A * self.b.is_sparse + SPARSE_B * self.a.is_sparse
         if self.b.contents:
             args.sparse = PACKED_A
-            args.describe_packed(*self.b.contents)
+            args = args.with_packed(*self.b.contents)
         args.d_type, args.ldd = tsm_type(self.d.dtype), self.d.row_pitch() or 0
         args.ldc = (self.c or self.d).row_pitch() or 0
         if self.bias:

@@ -1,0 +1,40 @@
+"""The library that serves each of PyTorch's devices."""
+
+from __future__ import annotations
+
+import torch
+from torch import Tensor
+
+from ._library import Library, open
+from ._native import Error
+
+_libraries: dict[torch.device, Library] = {}
+_ever_used: set[Library] = set()  # closing one would unload kernels that a CUDA graph may point to
+
+
+def use(library: Library) -> None:
+    """Makes this the library of all layers on its device. One that is open on the emulator serves the CPU.
+
+    It stays open until the program ends."""
+    name = "cpu" if library.device == "emulator" else library.device.replace("hip", "cuda")
+    _ever_used.add(library)
+    _libraries[torch.device(name)] = library
+
+
+def library_for(tensor: Tensor) -> Library:
+    device = tensor.device
+    if device not in _libraries:
+        if device.type != "cuda":
+            raise Error(
+                f"a tensor is on {device}: move the model to a GPU, or use() a library on the emulator"
+            )
+        use(open(device=f"{'hip' if torch.version.hip else 'cuda'}:{device.index}"))
+    return _libraries[device]
+
+
+def is_capturing(tensor: Tensor) -> bool:
+    """Whether work on its device now goes into a CUDA graph, where nothing may wait."""
+    if not tensor.is_cuda:
+        return False
+    with torch.cuda.device(tensor.device):
+        return bool(torch.cuda.is_current_stream_capturing())
