@@ -7,6 +7,7 @@
 #include "runtime/devices/cuda/driver.hpp"
 #include "runtime/devices/device.hpp"
 #include "runtime/shims/entry_points.hpp"
+#include "runtime/shims/memo.hpp"
 
 namespace tilesmith::shim {
 namespace {
@@ -80,9 +81,14 @@ std::string vendor::current_device() {
   CUcontext current = nullptr;
   if (cuda().cuCtxGetDevice(&device) != CUDA_SUCCESS || cuda().cuCtxGetCurrent(&current) != CUDA_SUCCESS)
     decline("the thread has no context");
-  thread_local std::map<CUdevice, CUcontext> primary;
-  if (primary[device] == nullptr) cuda().cuDevicePrimaryCtxRetain(&primary[device], device);
-  if (current != primary[device]) decline("the context is not the primary one");
+  static Memo<CUdevice, CUcontext> primaries;
+  const auto retain = [&] {
+    CUcontext primary = nullptr;
+    if (cuda().cuDevicePrimaryCtxRetain(&primary, device) != CUDA_SUCCESS)
+      decline("the primary context did not open");
+    return primary;
+  };
+  if (current != primaries.recall(device, retain)) decline("the context is not the primary one");
   return "cuda:" + std::to_string(device);
 }
 
@@ -130,6 +136,7 @@ TSM_ENTRY(cublasSgemmEx, const void* a, int a_type, int lda, const void* b, int 
 }
 
 extern "C" TSM_API int cublasSetWorkspace_v2(void* handle, void* workspace, std::size_t bytes) {
+  TSM_NOTE_CALLER;
   const int status = pass_on(TSM_ORIGINAL(sonames, decltype(cublasSetWorkspace_v2), cublasSetWorkspace_v2),
                              handle, workspace, bytes);
   if (status == 0) workspaces().set(handle, std::pair(workspace, bytes));
@@ -138,11 +145,13 @@ extern "C" TSM_API int cublasSetWorkspace_v2(void* handle, void* workspace, std:
 
 // As in cuBLAS, a workspace belongs to the stream for which it was set.
 extern "C" TSM_API int cublasSetStream_v2(void* handle, void* stream) {
+  TSM_NOTE_CALLER;
   workspaces().set(handle, std::nullopt);
   return pass_on(TSM_ORIGINAL(sonames, decltype(cublasSetStream_v2), cublasSetStream_v2), handle, stream);
 }
 
 extern "C" TSM_API int cublasDestroy_v2(void* handle) {
+  TSM_NOTE_CALLER;
   workspaces().set(handle, std::nullopt);
   return pass_on(TSM_ORIGINAL(sonames, decltype(cublasDestroy_v2), cublasDestroy_v2), handle);
 }

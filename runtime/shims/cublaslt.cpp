@@ -2,9 +2,10 @@
 #include <dlfcn.h>
 
 #include <array>
-#include <map>
+#include <string_view>
 
 #include "runtime/shims/cublas.hpp"
+#include "runtime/shims/memo.hpp"
 
 namespace tilesmith::shim {
 namespace {
@@ -121,11 +122,12 @@ tsm_gemm_args read_matmul(void* handle, const void* alpha, const void* beta,
 
 // cuBLAS builds other functions on cublasLtMatmul, and may ask for things that no public attribute shows.
 bool is_in_cublas(void* code) {
-  thread_local std::map<void*, bool> known;
-  const auto [entry, is_new] = known.try_emplace(code);
-  if (Dl_info owner{}; is_new && dladdr(code, &owner) != 0)
-    entry->second = std::string_view(owner.dli_fname).find("libcublas.so") != std::string_view::npos;
-  return entry->second;
+  static Memo<void*, bool> callers;
+  return callers.recall(code, [&] {
+    Dl_info owner{};
+    return dladdr(code, &owner) != 0 &&
+           std::string_view(owner.dli_fname).find("libcublas.so") != std::string_view::npos;
+  });
 }
 
 }  // namespace
@@ -135,6 +137,7 @@ extern "C" TSM_API int cublasLtMatmul(void* handle, void* matmul, const void* al
                                       const void* c, void* c_layout, void* d, void* d_layout,
                                       const void* algorithm, void* workspace, std::size_t workspace_bytes,
                                       void* stream) {
+  TSM_NOTE_CALLER;
   void* const caller = __builtin_return_address(0);
   const std::optional<int> status = serve("cublasLtMatmul", [&] {
     if (is_in_cublas(caller)) decline("the caller is cuBLAS");

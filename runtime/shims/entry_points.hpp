@@ -5,6 +5,7 @@
 
 // Serves the BlasCall that follows `arguments`, or passes those on.
 #define TSM_INTERCEPT(name, arguments, ...)                                                               \
+  TSM_NOTE_CALLER;                                                                                        \
   const std::optional<int> status = serve(#name, [&] {                                                    \
     return vendor::describe(handle, {trans_a, trans_b, m, n, k, __VA_ARGS__});                            \
   });                                                                                                     \

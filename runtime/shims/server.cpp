@@ -9,8 +9,6 @@
 namespace tilesmith::shim {
 namespace {
 
-thread_local int vendor_depth = 0;
-
 const char* setting(const char* name) {
   const char* const value = secure_getenv(name);
   return value != nullptr && *value != '\0' ? value : nullptr;
@@ -81,7 +79,11 @@ const std::string& run(Request request) {
   const PlannedGemm planned(library, call);
   if (call.has_product() && library.selector().tiling_of(planned.choice().solution).family == Family::simt)
     decline("only simt would take " + call.type.describe());
-  planned.enqueue(request.stream);
+  try {
+    planned.enqueue(request.stream);
+  } catch (const Error& error) {
+    throw Error(TSM_INTERNAL_ERROR, error.what());
+  }
   return planned.kernel_name();
 }
 
@@ -90,7 +92,7 @@ const std::string& run(Request request) {
 void decline(const std::string& reason) { throw Error(TSM_NOT_SUPPORTED, reason); }
 
 std::optional<int> serve(const char* function, const std::function<Request()>& describe) {
-  if (vendor_depth > 0) return std::nullopt;
+  if (InsideVendor::is_now()) return std::nullopt;
   try {
     count(function, "served by ", run(describe()).c_str());
     return 0;
@@ -106,16 +108,5 @@ std::optional<int> serve(const char* function, const std::function<Request()>& d
     return vendor::execution_failed;
   }
 }
-
-void* find_original(std::span<const char* const> sonames, const char* function) {
-  // RTLD_NEXT alone would miss a library that came with a plug-in, such as a Python module.
-  for (const char* soname : sonames) {
-    if (void* const library = dlopen(soname, RTLD_LAZY | RTLD_NOLOAD)) return dlsym(library, function);
-  }
-  return dlsym(RTLD_NEXT, function);
-}
-
-InsideVendor::InsideVendor() { ++vendor_depth; }
-InsideVendor::~InsideVendor() { --vendor_depth; }
 
 }  // namespace tilesmith::shim

@@ -73,6 +73,32 @@ class TestCublasShim(Preloading):
             self.assertIn(line, report)
 
 
+class TestSeveralVersions(ScratchTest):
+    def plug_in(self, version):
+        """It returns what its own version of cuBLAS does, which is that version."""
+        soname = f"libcublas.so.{version}"
+        library = self.write("blas.c", f"int cublasSetStream_v2(void* h, void* s) {{ return {version}; }}")
+        symbols = self.write("blas.map", f"{soname} {{ global: cublas*; }};")
+        options = f"-Wl,-soname,{soname},--version-script,{symbols}"
+        run("cc", "-shared", "-fPIC", library, options, "-o", self.folder / soname)
+        source = "int cublasSetStream_v2(void*, void*); int go(void) { return cublasSetStream_v2(0, 0); }"
+        plug_in = self.folder / f"plug_in{version}.so"
+        run("cc", "-shared", "-fPIC", self.write("plug_in.c", source), self.folder / soname, "-o", plug_in)
+        return plug_in
+
+    def test_a_call_is_passed_on_to_the_version_that_its_caller_links(self):
+        script = "import ctypes, sys; print(*[each.go() for each in list(map(ctypes.CDLL, sys.argv[1:]))])"
+        printed = run(
+            sys.executable,
+            "-c",
+            script,
+            *map(self.plug_in, (12, 13, 14)),
+            LD_PRELOAD="libtilesmith_cublas.so",
+            LD_LIBRARY_PATH=f"{PREFIX / 'lib'}:{self.folder}",
+        )
+        self.assertEqual(printed.split(), ["12", "13", "14"])
+
+
 @needs_modules("numpy")
 class TestHipblasShim(Preloading):
     def test_calls_are_served_or_passed_on(self):
