@@ -36,6 +36,7 @@ Matrix Matrix::block(Range along_inner, Range along_outer, Range along_batch) co
     block.address +=
         (along_inner.first + along_outer.first * ld + along_batch.first * stride) * bytes_of(type);
   if (pointers != 0) block.pointers += along_batch.first * sizeof(u64);
+  block.is_of_unaligned_batches = has_unaligned_batches();
   block.inner = along_inner.count;
   block.outer = along_outer.count;
   block.batch = along_batch.count;
@@ -49,12 +50,16 @@ bool Matrix::batches_overlap() const {
   return !follow_each_other && !interleave;
 }
 
+// All parts of a call must need the same copies, since the first one stands for them in its plan.
+bool Matrix::has_unaligned_batches() const {
+  return is_of_unaligned_batches || (!is_shared_by_batches() && stride * bytes_of(type) % 16 != 0);
+}
+
 bool Matrix::suits_tma() const {
-  const auto suits = [&](i64 step) {
-    return step * bytes_of(type) % 16 == 0 && step * bytes_of(type) < i64{1} << 40;
-  };
-  return pointers == 0 && address % 16 == 0 && (outer == 1 || suits(ld)) &&
-         (is_shared_by_batches() || suits(stride));
+  const auto is_short = [&](i64 step) { return step * bytes_of(type) < i64{1} << 40; };
+  return pointers == 0 && address % 16 == 0 && !has_unaligned_batches() &&
+         (outer == 1 || (ld * bytes_of(type) % 16 == 0 && is_short(ld))) &&
+         (is_shared_by_batches() || is_short(stride));
 }
 
 TensorDescription Matrix::as_tensor(Box box) const {

@@ -53,9 +53,10 @@ struct Matrix {
   i64 stride = 0;
   u64 pointers = 0;  // an array with one for each batch; `address` is then an offset from each
   bool conjugated = false;
-  bool is_constant = false;    // the kernel before this call does not write it
-  bool is_converted = false;   // it is multiplied in another type
-  tsm::Global<float> scale{};  // for that conversion
+  bool is_constant = false;              // the kernel before this call does not write it
+  bool is_converted = false;             // it is multiplied in another type
+  tsm::Global<float> scale{};            // for that conversion
+  bool is_of_unaligned_batches = false;  // a block of such a matrix, which may itself be aligned
 
   // An operand of `rows` by `k` whose K is contiguous, or strided.
   static Matrix operand(const void* data, DataType type, bool k_major, i64 rows, i64 k, i64 batch, i64 ld,
@@ -84,6 +85,7 @@ struct Matrix {
   tsm::OutputMatrix as_output() const { return {batches(), {ld}}; }
 
   bool is_shared_by_batches() const { return batch == 1 || (stride == 0 && pointers == 0); }
+  bool has_unaligned_batches() const;
   bool suits_tma() const;
   TensorDescription as_tensor(Box box) const;
 };

@@ -83,6 +83,24 @@ TEST_P(Batches, CopiesThatDoNotFitTheWorkspaceAreMadeInParts) {
   }));
 }
 
+TEST_P(Batches, AnAlignedFirstBatchDoesNotStandForUnalignedOnes) {
+  open("Transpose: TN, DestDataType: f32, DataType: f16", "GlobalSplitU: 1");
+  constexpr i64 m = 200;
+  constexpr i64 k = 64;
+  Product call = product({m, 8, k, 3});
+  call.args.stride_a -= 1;
+  write(call.a, [](i64 index) { return 1 + index / (m * k - 1) % 3; });
+  const auto expected = [](i64 index) {
+    const i64 batch = index / (m * 8);
+    return k * (1 + batch) + (index % m < m - 1 ? 0 : batch < 2 ? 1 : -2);
+  };
+  for (const u64 bytes : {0, 10000, 30000, 60000}) {
+    call.args.workspace_size = bytes;
+    EXPECT_TRUE(contains(kernel_for(call.args), bytes == 0 ? "simt" : "wgmma"));
+    EXPECT_TRUE(gives(call.args, call.d, expected)) << bytes;
+  }
+}
+
 TEST_P(Batches, ACapBelowTheClusterStillGetsAnAnswer) {
   ASSERT_TRUE(ended(generate("Problems: [{DataType: f16, DestDataType: f32, Transpose: TN, M: 8, N: 8, K: 8, "
                              "Parameters: {MacroTile: 64x64, DepthU: 64, ClusterDim: 2x1}}]"),
