@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <bit>
+#include <memory>
 
 #include "runtime/core/realignment.hpp"
 
@@ -20,9 +21,15 @@ struct Question {
   bool operator==(const Question&) const = default;
 };
 
-std::pair<Question, Choice>& memory_for(const Question& question) {
+// Null once the thread's variables are gone: handlers at exit run after that, and may still multiply.
+std::pair<Question, Choice>* memory_for(const Question& question) {
   constexpr int bits = 9;
-  thread_local std::vector<std::pair<Question, Choice>> recent(1 << bits);
+  thread_local bool is_gone = false;
+  struct Recent : std::array<std::pair<Question, Choice>, 1 << bits> {
+    ~Recent() { is_gone = true; }
+  };
+  if (is_gone) return nullptr;
+  thread_local const auto recent = std::make_unique<Recent>();
   const auto [m, n, k, batch] = question.call.shape;
   const ProblemType& type = question.type;
   u64 hash = question.selector;
@@ -30,7 +37,7 @@ std::pair<Question, Choice>& memory_for(const Question& question) {
                          static_cast<i64>(type.sparse)}) {
     hash = (std::rotl(hash, 23) ^ part) * 0x9E3779B97F4A7C15;
   }
-  return recent[hash >> (64 - bits)];
+  return &(*recent)[hash >> (64 - bits)];
 }
 
 // The types, as stored, of the calls that a kernel may serve.
@@ -117,9 +124,11 @@ Choice Selector::complete(const Solution& solution, const GemmCall& call) const 
 Choice Selector::select(const GemmCall& call) const {
   const Question question{identity_, CallProfile(call), realignment_bytes(call), call.workspace_bytes,
                           call.type, call.most_blocks};
-  std::pair<Question, Choice>& memory = memory_for(question);
-  if (memory.first != question) memory = {question, choose(call, question.call, question.copy_bytes)};
-  return memory.second;
+  std::pair<Question, Choice>* const memory = memory_for(question);
+  if (memory != nullptr && memory->first == question) return memory->second;
+  const Choice choice = choose(call, question.call, question.copy_bytes);
+  if (memory != nullptr) *memory = {question, choice};
+  return choice;
 }
 
 Choice Selector::choose(const GemmCall& call, const CallProfile& profile, u64 copy_bytes) const {

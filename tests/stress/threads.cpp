@@ -34,6 +34,15 @@ void use(tsm_library* library, unsigned thread) {
   }
 }
 
+// Like a handler at exit, it calls when the runtime's own thread-local variables are gone.
+struct LastCall {
+  tsm_library* library;
+  ~LastCall() {
+    const tsm_gemm_args product = some_product(1);
+    expect(tsm_gemm(library, &product, nullptr) == TSM_SUCCESS);
+  }
+};
+
 }  // namespace
 
 int main(int count,
@@ -48,6 +57,7 @@ int main(int count,
     running.reserve(threads);
     for (unsigned thread = 0; thread < threads; ++thread) {
       running.emplace_back([&, thread] {
+        thread_local const LastCall last{&shared};
         start.arrive_and_wait();
         use(&shared, thread);
         if (thread % 4 != 0) return;
