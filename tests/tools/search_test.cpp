@@ -14,7 +14,7 @@ namespace {
 
 class ImaginedGpu final : public Stopwatch {
  public:
-  static double time_of(const Case& each) {
+  double time_of(const Case& each) const {
     CostConstants truth;
     truth.line_cycles = 4;
     truth.tile_start_cycles = 1500;
@@ -22,13 +22,16 @@ class ImaginedGpu final : public Stopwatch {
     const Tiling tiling = each.tiling();
     const double quirk =
         1 + 0.02 * std::sin(static_cast<double>(std::hash<std::string>()(each.kernel()) % 1000));
-    return quirk *
+    return quirk * (each.parameters.prefetch_mib == 16 ? long_prefetch_factor : 1) *
            KernelCost(tiling, truth)
                .estimate(profile_of(each.problem), each.parameters.solution(0), largest_workspace, 132)
                .microseconds;
   }
 
-  std::vector<std::string> build(const std::vector<Case>& cases) override { return {cases.size(), source}; }
+  std::vector<std::string> build(const std::vector<Case>& cases) override {
+    for (const Case& each : cases) kernels.insert(each.kernel());
+    return {cases.size(), source};
+  }
   Outcome try_out(const Case& each, double cutoff) override {
     ++trials;
     if (cutoff > 0 && time_of(each) > cutoff)
@@ -44,6 +47,8 @@ class ImaginedGpu final : public Stopwatch {
 
   std::string source = "first";
   std::string broken;
+  std::set<std::string> kernels;
+  double long_prefetch_factor = 1;
   int trials = 0;
 };
 
@@ -77,8 +82,8 @@ TEST_F(Searching, AFewTrialsComeNearTheBestOfAll) {
     results_.clear();
     const std::vector<Case> all = shortlist(task_of(shape), target_, true);
     EXPECT_LT(run(task_of(shape)), all.size() / 10);
-    EXPECT_LT(ImaginedGpu::time_of(winner().as_case()),
-              1.03 * ImaginedGpu::time_of(std::ranges::min(all, {}, ImaginedGpu::time_of)));
+    const auto time_of = [&](const Case& each) { return gpu_.time_of(each); };
+    EXPECT_LT(time_of(winner().as_case()), 1.03 * time_of(std::ranges::min(all, {}, time_of)));
     EXPECT_GT(std::ranges::count(results_, Stage::dropped, &TuningResult::stage), 0);
   }
 }
@@ -106,11 +111,13 @@ TEST_F(Searching, AWinnerThatNowFailsLosesItsPlace) {
   EXPECT_NE(winner().as_case().kernel(), gpu_.broken);
 }
 
-TEST_F(Searching, ASpentBudgetStopsItWithAWinner) {
+TEST_F(Searching, ASpentBudgetEndsTheCompilingButStillTunesTheLaunch) {
   SearchOptions options;
+  gpu_.long_prefetch_factor = 0.95;
   options.spent = [&] { return gpu_.trials / 10.0; };
   run(task_of({1024, 388, 4096}), options);
-  EXPECT_EQ(gpu_.trials, 16);
+  EXPECT_LE(gpu_.kernels.size(), 16);
+  EXPECT_EQ(winner().parameters.prefetch_mib, 16);
   EXPECT_EQ(winner().stage, Stage::won);
   options.must_stop = [] { return true; };
   EXPECT_EQ(run(task_of({64, 64, 64}), options), 0);

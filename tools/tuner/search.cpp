@@ -6,9 +6,8 @@ namespace tilesmith {
 namespace {
 
 constexpr std::size_t shortlist_length = 40;
-constexpr double hopeless_estimate =
-    1.6;                                // times the best: the model is rough, but no winner hides beyond this
-constexpr double hopeless_time = 1.12;  // times the best, in a first brief timing
+constexpr double hopeless_estimate = 1.6;  // times the best: the model is rough, but not this rough
+constexpr double hopeless_time = 1.12;     // times the best, in a first brief timing
 constexpr double finalist_time = 1.05;
 constexpr std::size_t finalists = 8;
 constexpr std::size_t varied_tiles = 3;  // at first
@@ -43,16 +42,28 @@ class Search {
     try_out(cases, survey_share);
     for (int climb = 0; climb < most_climbs && !ranking_.empty(); ++climb) {
       const double before = ranking_.begin()->first;
-      std::vector<Case> neighbours;
-      for (const Case& each : climb == 0 ? fastest_of_each_tile() : fastest(1))
-        std::ranges::move(refined_cases(each, target_), std::back_inserter(neighbours));
-      try_out(neighbours, climbing_share);
+      for (const Change change : {Change::launch, Change::kernel})
+        try_out(neighbours(climb == 0 ? fastest_of_each_tile() : fastest(1), change), climbing_share);
       if (ranking_.begin()->first > 0.995 * before) break;
     }
+    // These need no compiling, so even a problem whose time is spent gets them.
+    try_out(neighbours(fastest(1), Change::launch), std::numeric_limits<double>::infinity());
     if (!ranking_.empty() && !options_.must_stop()) race(fastest(finalists));
   }
 
  private:
+  enum class Change { launch, kernel };
+
+  std::vector<Case> neighbours(const std::vector<Case>& leaders, Change change) const {
+    std::vector<Case> cases;
+    for (const Case& leader : leaders) {
+      std::ranges::copy_if(refined_cases(leader, target_), std::back_inserter(cases), [&](const Case& each) {
+        return (each.kernel() == leader.kernel()) == (change == Change::launch);
+      });
+    }
+    return cases;
+  }
+
   static bool is_completion(const Parameters& whole, const Parameters& asked) {
     return std::ranges::all_of(parameter_keys(), [&](const Key<Parameters>& key) {
       const std::string wanted = key.field.text(asked);
@@ -96,7 +107,8 @@ class Search {
   }
 
   void try_out(std::vector<Case> cases, double share) {
-    std::erase_if(cases, [&](const Case& each) { return !seen_.insert(each.parameters).second; });
+    std::set<Parameters> listed = tried_;
+    std::erase_if(cases, [&](const Case& each) { return !listed.insert(each.parameters).second; });
     for (std::size_t first = 0; first < cases.size() && !options_.must_stop(); first += wave_length) {
       if (!ranking_.empty() && options_.spent() > share) return;
       const auto some = std::span(cases).subspan(first, std::min(wave_length, cases.size() - first));
@@ -104,6 +116,7 @@ class Search {
       if (!scale_ && !ranking_.empty()) built.push_back(ranking_.begin()->second);
       const std::vector<std::string> sources = stopwatch_.build(built);
       for (std::size_t i = 0; i < some.size() && !options_.must_stop(); ++i) {
+        tried_.insert(some[i].parameters);
         const TuningResult* const earlier = recall(some[i], false, sources[i]);
         const TuningResult result = earlier != nullptr ? *earlier : measure(some[i], sources[i]);
         // As it is stored, so that a resumed search ranks alike.
@@ -166,7 +179,7 @@ class Search {
   Stopwatch& stopwatch_;
   const std::function<void(const TuningResult&)>& record_;
   std::map<std::pair<Parameters, bool>, TuningResult> known_;  // by case, and whether it is of a race
-  std::set<Parameters> seen_;
+  std::set<Parameters> tried_;
   std::optional<double> scale_;          // from this run's brief times to those that were recalled
   std::multimap<double, Case> ranking_;  // of those that passed
 };
