@@ -60,6 +60,7 @@ struct CostConstants {
   double grouped_launch_microseconds = 0.958;  // for its large parameter
   double late_start_microseconds = 0.329;      // of blocks that find no room beside the previous kernel
   double late_prefetch_microseconds_per_mib = 0.0599;
+  double straggler_microseconds_per_mib = 0.45;  // where just a few blocks find no room
   double stream_k_slowdown = 1.14;
   double reduction_launch_microseconds = 1.41;
   double crowded_reduction_microseconds = 1.03;    // more, if the product leaves it no room to start in
@@ -111,6 +112,7 @@ constexpr std::array cost_constant_names{
     TSM_NAMED(grouped_launch_microseconds),
     TSM_NAMED(late_start_microseconds),
     TSM_NAMED(late_prefetch_microseconds_per_mib),
+    TSM_NAMED(straggler_microseconds_per_mib),
     TSM_NAMED(stream_k_slowdown),
     TSM_NAMED(reduction_launch_microseconds),
     TSM_NAMED(crowded_reduction_microseconds),

@@ -122,7 +122,8 @@ class KernelCost::Launch {
                               (1 + constants_.idle_memory_slowdown * (1 - busy_share)) /
                               constants_.memory_bytes_per_microsecond;
     const double reduction = adding(division);
-    return {division,  overlapped(compute, memory) + reduction, compute, memory,
+    return {division,  overlapped(compute, memory) + straggling(division, clusters) + reduction,
+            compute,   memory,
             reduction, real(units + division.workers) / slots_};
   }
 
@@ -152,10 +153,20 @@ class KernelCost::Launch {
                           (tiling_.type.grouped ? constants_.grouped_launch_microseconds : 0);
     if (division.needs_reduction()) return launch + constants_.crowded_reduction_microseconds * busy_share;
     if (2 * clusters <= slots_) return launch;
-    const double early_mib =
-        std::min<double>(usual_prefetch_mib(call_.shape), kernel_.input_bytes(call_) / (1 << 20));
     return launch + constants_.late_start_microseconds +
-           constants_.late_prefetch_microseconds_per_mib * early_mib;
+           constants_.late_prefetch_microseconds_per_mib * early_mib();
+  }
+
+  // Of a launch that takes a little more, most blocks still start early. The others end late by what those
+  // have prefetched, and are too few to keep memory busy.
+  double straggling(const Division& division, double clusters) const {
+    if (tiling_.family != Family::wgmma || division.needs_reduction() || 2 * clusters <= slots_) return 0;
+    const double idle = 2 * (1 - clusters / slots_);
+    return constants_.straggler_microseconds_per_mib * early_mib() * idle * idle;
+  }
+
+  double early_mib() const {
+    return std::min<double>(usual_prefetch_mib(call_.shape), kernel_.input_bytes(call_) / (1 << 20));
   }
 
   const KernelCost& kernel_;

@@ -84,15 +84,13 @@ class Replaying : public testing::Test {
 
 TEST_F(Replaying, TheChoicesComeNearTheBestKernels) {
   const Selector selector(table_, target_.multiprocessors);
-  // The model was fitted to the first, and not to the second.
-  for (const auto& [stem, worst] :
-       {std::pair{"configs/tuned/h100-survey", 0.8}, {"docs/results/h100-untuned", 0.77}}) {
+  for (const char* stem : {"configs/tuned/h100-survey", "docs/results/h100-untuned"}) {
     const std::vector<Record> all = records(stem);
     ASSERT_GE(all.size(), 100);
     double logarithms = 0;
     for (const Record& record : all) {
       const double found = quality(selector, record);
-      EXPECT_GE(found, worst) << record.label;
+      EXPECT_GE(found, 0.8) << record.label;
       logarithms += std::log(found);
     }
     EXPECT_GE(std::exp(logarithms / static_cast<double>(all.size())), 0.97) << stem;
