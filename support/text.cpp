@@ -1,5 +1,7 @@
 #include "support/text.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <boost/algorithm/string/classification.hpp>
 #include <boost/algorithm/string/split.hpp>
@@ -67,6 +69,10 @@ std::optional<std::string> nearest_word(std::string_view word, const std::vector
     }
   }
   return nearest;
+}
+
+std::string counted_real(double count, std::string_view noun) {
+  return fmt::format("{:.15g} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
 std::string quote(std::string_view text) {

@@ -20,6 +20,13 @@ std::optional<double> parse_real(std::string_view text);
 std::optional<std::string> nearest_word(std::string_view word, const std::vector<std::string>& candidates,
                                         std::size_t most_edits = 6);
 
+// "1 call", "2 calls"
+std::string counted_real(double count, std::string_view noun);
+template <class Number>
+std::string counted(Number count, std::string_view noun) {
+  return counted_real(static_cast<double>(count), noun);
+}
+
 // Users' text made fit for a message: in quotes, shortened, control characters replaced.
 std::string quote(std::string_view text);
 

@@ -128,6 +128,8 @@ void CandidateGrid::drop(const Node& entry) {
   }
   const std::optional<std::string> hint = as_hint(entry.key());
   if (!hint) {
+    if (find_key<Problem>(entry.key()) != nullptr)
+      entry.fail("this key describes the problem, and is no parameter");
     std::vector<std::string> known =
         key_names<Parameters>({"MatrixInstruction", "WorkGroup", "ThreadTile", "WavefrontSize", "Groups"});
     known.insert(known.end(), hint_names().begin(), hint_names().end());

@@ -74,7 +74,8 @@ std::vector<Node> Node::load(const fs::path& file, std::size_t max_bytes) {
   } catch (const YAML::DeepRecursion& error) {
     throw InputError({file, error.mark.line + 1}, "the YAML nests too deeply");
   } catch (const YAML::Exception& error) {
-    throw InputError({file, error.mark.line + 1}, "malformed YAML: " + error.msg);
+    const char* const hint = text.find("\n\t") != std::string::npos ? "; indent with spaces, not tabs" : "";
+    throw InputError({file, error.mark.line + 1}, "malformed YAML: " + error.msg + hint);
   }
   if (documents.empty()) throw InputError({file, 1}, "the file is empty");
   return documents;
@@ -93,7 +94,13 @@ std::vector<Node> Node::items() const {
   if (is_null()) return {};
   if (!is_list()) return {*this};
   std::vector<Node> items;
-  for (const YAML::Node& item : *node_) items.push_back(child(item, item, key_));
+  for (const YAML::Node& item : *node_) {
+    const std::string& word = item.Scalar();
+    if (!items.empty() && word.size() == 3 && word[0] == '0' &&
+        word.find_first_not_of("0123456789") == std::string::npos)
+      fail("the list has the item " + word + ": write numbers without thousands separators");
+    items.push_back(child(item, item, key_));
+  }
   return items;
 }
 

@@ -28,4 +28,10 @@ Owner from_settings_json(const nlohmann::ordered_json& object) {
   return from_settings<Owner>(settings);
 }
 
+// The cause, without the code that the JSON library puts before it.
+inline std::string damaged_record(const std::exception& error) {
+  const std::string cause = error.what();
+  return cause.starts_with("[json.") ? "the record is damaged: " + cause.substr(cause.find(' ') + 1) : cause;
+}
+
 }  // namespace tilesmith

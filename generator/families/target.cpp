@@ -1,5 +1,6 @@
 #include "generator/families/target.hpp"
 
+#include <algorithm>
 #include <array>
 #include <stdexcept>
 
@@ -29,7 +30,13 @@ Target find_target(std::string_view name) {
     if (same_word(name, target.name)) return target;
     known += (known.empty() ? "" : ", ") + target.name;
   }
-  throw std::invalid_argument("the target " + quote(name) + " is not supported; these are: " + known);
+  // A GPU's own name, such as sm_86 or gfx942:xnack-, has a target that runs on it.
+  const std::string architecture(name == "sm_90" ? "sm_90a" : name.substr(0, name.find(':')));
+  const auto near = std::ranges::find_if(
+      all_targets(), [&](const Target& target) { return can_run(architecture, target.name); });
+  throw std::invalid_argument("the target " + quote(name) + " is not supported; " +
+                              (near != all_targets().end() ? near->name + " runs on such a GPU, and " : "") +
+                              "these are: " + known);
 }
 
 Target target_for_gpu(const std::string& architecture) {

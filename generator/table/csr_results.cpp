@@ -46,7 +46,7 @@ std::vector<CsrResult> read_csr_results(const fs::path& file) {
     try {
       if (!trimmed(line).empty()) results.push_back(decode_csr_result(nlohmann::ordered_json::parse(line)));
     } catch (const std::exception& error) {
-      throw InputError(place, error.what());
+      throw InputError(place, damaged_record(error));
     }
   }
   return results;

@@ -52,10 +52,10 @@ std::vector<TuningResult> read_results(const fs::path& file, Notes& notes) {
     try {
       results.push_back(result_from(line));
     } catch (const Json::parse_error& error) {
-      if (error.byte < trimmed(line).size()) throw InputError(place, error.what());
+      if (error.byte < trimmed(line).size()) throw InputError(place, damaged_record(error));
       notes.add(place, "an unfinished record is passed over");
     } catch (const std::exception& error) {
-      throw InputError(place, error.what());
+      throw InputError(place, damaged_record(error));
     }
   }
   return results;

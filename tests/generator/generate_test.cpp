@@ -113,7 +113,7 @@ TEST_F(Generate, RecordedResultsGiveATunedLibrary) {
   append_result(path("results.jsonl"), result("64x16", std::nullopt));  // it has failed since
 
   ASSERT_TRUE(ended(generate("Results: results.jsonl\n" + config("")), 0,
-                    {"results.jsonl:3: an unfinished record", "older kernel sources", "1 tuned shapes"}));
+                    {"results.jsonl:3: an unfinished record", "older kernel sources", "1 tuned shape for"}));
   const Table table = read_table(path("library"));
   EXPECT_TRUE(contains(table.kernels.at(table.tuned.at(0).solution.kernel).name, "MT64x32"));
   EXPECT_EQ(table.tuned[0].solution.splits, 2);
@@ -122,6 +122,15 @@ TEST_F(Generate, RecordedResultsGiveATunedLibrary) {
 TEST_F(Generate, ADamagedResultIsNamedWithItsLine) {
   file("results.jsonl", "\n{\"version\": 1}\n");
   EXPECT_TRUE(ended(generate("Results: results.jsonl\n" + config("")), 2, {"results.jsonl:2:", "problem"}));
+}
+
+TEST_F(Generate, AWrongCommandOrTargetIsNamedWithWhatToUse) {
+  EXPECT_TRUE(ended(tilesmith({"genrate", "my.yaml"}), 2, {"'genrate' is no command", "generate"}));
+  for (const auto& [asked, near] :
+       {std::pair{"sm_90", "sm_90a"}, {"sm_86", "sm_80"}, {"gfx942:xnack-", "gfx942"}}) {
+    EXPECT_TRUE(ended(tilesmith({"generate", "my.yaml", "--target", asked, "-o", path("library")}), 2,
+                      {std::string(near) + " runs on such a GPU"}));
+  }
 }
 
 }  // namespace

@@ -57,7 +57,7 @@ TEST_F(Hip, OneCommandChecksAndTunesAGpu) {
     return run_command(command);
   };
   EXPECT_TRUE(ended(on_double({"tune", config, "--device", "hip:1", "-o", path("library")}), 0,
-                    {"1 tuned shapes for gfx942"}));
+                    {"1 tuned shape for gfx942"}));
   EXPECT_TRUE(ended(on_double({"check", config, "--device", "hip"}), 0, {"2 passed, 0 failed"}));
   EXPECT_TRUE(ended(on_double({"check", config, "--device", "hip:2"}), 2, {"there is no GPU hip:2"}));
   EXPECT_TRUE(ended(on_double({"check", config, "--device", "hip", "--target", "gfx950"}), 2, {"gfx942"}));

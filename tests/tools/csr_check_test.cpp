@@ -64,7 +64,8 @@ Problems:
     return run_command(command);
   };
   EXPECT_TRUE(ended(tilesmith({"tune", config, "--dry-run"}), 0, {"2 geometries for"}));
-  ASSERT_TRUE(ended(on_gpu({"tune", config, "--shard", "1/2", "-o", path("tuned")}), 0, {"1 tuned shapes"}));
+  ASSERT_TRUE(
+      ended(on_gpu({"tune", config, "--shard", "1/2", "-o", path("tuned")}), 0, {"1 tuned shape for"}));
   const Finished resumed = on_gpu({"tune", config, "-o", path("tuned")});
   ASSERT_TRUE(ended(resumed, 0, {"Rows=900", "2 tuned shapes"}));
   EXPECT_FALSE(contains(resumed.output, "Rows=20"));

@@ -32,11 +32,26 @@ TEST_F(Reports, OnePageHoldsEverySectionAndUsersTextStaysText) {
   for (const char* part : {"<script", "src=", "href="}) EXPECT_FALSE(contains(page, part));
 }
 
+TEST_F(Reports, CsrResultsAreShownAndSuitesOfTwoFilesStayApart) {
+  const std::string header = "suite,type,m,n,k,ours_us,peer_us\n";
+  ASSERT_TRUE(ended(tilesmith({"report", file("old.csv", header + "big,f16,8,8,8,4,2\n"),
+                               file("new.csv", header + "big,f16,8,8,8,1,2\n"),
+                               file("csr.csv", "matrix,operation,ours_us,peer_us\nweb,SpMV,2,6\n"),
+                               source_folder() / "configs/tuned/h100-csr.jsonl", "-o", path("page.html")}),
+                    0));
+  const std::string page = read_file(path("page.html"));
+  for (const char* part :
+       {"(old): 0.500x", "(new): 2.000x", "SpMV, against cuSPARSE: 3.000x", "Operation=SpGEMM"})
+    EXPECT_TRUE(contains(page, part));
+}
+
 TEST_F(Reports, BadInputIsNamedAndNoInputIsOverwritten) {
   const fs::path times = file("times.csv", "type;m;n;k;ours_us\nf16;8;8;8;1,5\n");
   EXPECT_TRUE(
       ended(tilesmith({"report", times, "-o", path("page.html")}), 2, {"times.csv:2: column 'ours_us'"}));
   EXPECT_TRUE(ended(tilesmith({"report", times, "-o", times}), 2, {"is an input"}));
+  EXPECT_TRUE(ended(tilesmith({"report", file("empty.jsonl", ""), "-o", path("page.html")}), 2,
+                    {"nothing to report"}));
   EXPECT_FALSE(fs::exists(path("page.html")));
 }
 

@@ -86,7 +86,7 @@ TEST_P(Tune, RanksDrawFromOneQueueAndGiveOneLibrary) {
 
 TEST_P(Tune, ShardsMergeIntoOneLibrary) {
   ASSERT_TRUE(ended(run_command(tune("first", {"--shard", "1/2"})), 0, {"2 tuned shapes"}));
-  ASSERT_TRUE(ended(run_command(tune("second", {"--shard", "2/2"})), 0, {"1 tuned shapes"}));
+  ASSERT_TRUE(ended(run_command(tune("second", {"--shard", "2/2"})), 0, {"1 tuned shape for"}));
   const Command merge{"merge", path("first"),  path("second/results.jsonl"), "--target", "sm_90a",
                       "-o",    path("library")};
   for (int turn = 0; turn < 2; ++turn) ASSERT_TRUE(ended(tilesmith(merge), 0, {"3 tuned shapes"}));
@@ -105,7 +105,7 @@ TEST_P(Tune, AWrongKernelNeverWins) {
         "{% if tile.n == 32 %}\n    if (work.tile_n == 0) continue;\n{% endif %}\n    output.deliver<");
   ASSERT_TRUE(ended(
       run_command(tune("library", {"--templates", path("templates"), "--exhaustive", "--shard", "1/3"})), 1,
-      {"FAILED", "never written", "1 tuned shapes"}));
+      {"FAILED", "never written", "1 tuned shape for"}));
   const Table table = read_table(path("library"));
   EXPECT_TRUE(contains(table.kernels.at(table.tuned.at(0).solution.kernel).name, "MT64x16"));
 }

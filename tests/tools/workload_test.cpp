@@ -4,6 +4,7 @@
 
 #include "tests/helpers.hpp"
 #include "tools/workload/call_list.hpp"
+#include "tools/workload/csv.hpp"
 
 namespace tilesmith {
 namespace {
@@ -17,7 +18,7 @@ class Workloads : public ScratchTest {
   static std::string read_path(const fs::path& path) {
     CallList calls;
     try {
-      if (!read_calls(path, calls)) return "a config";
+      if (read_calls(path, calls) == InputKind::config) return "a config";
     } catch (const InputError& error) {
       return error.what();
     }
@@ -44,7 +45,7 @@ class Workloads : public ScratchTest {
 TEST_F(Workloads, ACublasltTraceCountsEachCallOnce) {
   EXPECT_TRUE(contains(read(linear() + linear("Api") + "epoch 1\n" + linear()),
                        "2 x DataType=bf16 Transpose=TN M=96 N=8 K=40 UseBias=M ActivationType=gelu Ldb=48\n2 "
-                       "calls of 1 problems\nskipped 1, first at"));
+                       "calls of 1 problem\nskipped 1, first at"));
 }
 
 TEST_F(Workloads, ARowMajorProductIsItsTranspose) {
@@ -150,6 +151,32 @@ TEST_F(Workloads, TheRuntimesOwnLogReadsBack) {
                     0, {"4 calls of 2 problems", "DataType=bf16 Transpose=TN Sparse=A M=", "within 120 s"}));
   EXPECT_TRUE(ended(tilesmith({"tune", path("own.log"), "--dry-run", "--budget", "soon"}), 2,
                     {"--budget: expected a time"}));
+}
+
+TEST_F(Workloads, TuneTellsItsInputsApartByContentsAndNotByName) {
+  const fs::path logic =
+      file("logic.yaml", "ProblemType: {DataType: 0}\nExactLogic: [[[64, 32, 16], [0, 0]]]\n");
+  const fs::path matrices = file("matrices.CSV", "matrix\nstencil5_8\n");
+  const fs::path config = file("config.txt", "Problems: [{Operation: SpMV, DataType: f32, Rows: 77}]");
+  EXPECT_TRUE(ended(tilesmith({"tune", logic, file("log.yaml", linear()), matrices, config, "--dry-run",
+                               "--target", "sm_90a"}),
+                    0, {"M=64 N=32 K=16", "M=96 N=8 K=40", "Matrix=stencil5", "Rows=77"}));
+}
+
+TEST_F(Workloads, AColumnThatWouldChangeTheProblemIsRefused) {
+  for (const char* column : {"beta", "DestDataType", "out_type", "d_dtype", "LDA"}) {
+    EXPECT_TRUE(contains(read(fmt::format("type,m,n,k,{}\nf16,8,8,8,1\n", column), "shapes.csv"),
+                         fmt::format("shapes.csv:1: the column '{}' would change the problem", column)));
+  }
+  EXPECT_TRUE(contains(read("type,m,n,k,layer\nf16,8,8,8,head\n", "shapes.csv"), "1 call of 1 problem"));
+}
+
+TEST_F(Workloads, CellsComeBackAsTheyWereWritten) {
+  const Cells cells{"say \"hi\", ok", "", "a \"b\"", "plain", "\""};
+  const auto any_header = [](const Cells&) { return true; };
+  EXPECT_EQ(read_csv(file("cells.csv", "a,b,c,d,e\n" + csv_line(cells)), any_header).rows.at(0).cells, cells);
+  EXPECT_EQ(read_csv(file("typed.csv", "a,b,c\n \"x, y\" ,5\" disk,\n"), any_header).rows.at(0).cells,
+            (Cells{"x, y", "5\" disk", ""}));
 }
 
 TEST_F(Workloads, RealLogsReadWhole) {

@@ -51,8 +51,8 @@ std::vector<std::string> present(const Problem& problem, const Measurement& resu
 int bench(const BenchOptions& options) {
   if (!options.csv.empty()) require_writable(options.csv);
   require_no_input(options.csv, {options.shapes});
-  if (const auto matrices = read_matrix_list(options.shapes, options.matrices))
-    return bench_csr(*matrices, options);
+  if (is_matrix_list(options.shapes))
+    return bench_csr(read_matrix_list(options.shapes, options.matrices), options);
   const ShapeList list = read_shape_list(options.shapes);
   if (options.selection) {
     time_selection(options.library, list);

@@ -154,9 +154,7 @@ Replay::Enqueue cusparselt_launch(Device& device, const Problem& problem, const 
 #else
 
 std::string cusparselt_version() {
-  throw std::runtime_error(
-      "cuSPARSELt was not found when tilesmith was built; pip install nvidia-cusparselt-cu13, and build "
-      "again");
+  throw std::runtime_error("cuSPARSELt was not found when tilesmith was built");
 }
 
 Replay::Enqueue cusparselt_launch(Device& /*device*/, const Problem& /*problem*/, const void* /*dense*/,

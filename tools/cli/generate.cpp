@@ -28,7 +28,11 @@ std::optional<BuiltLibrary> build_for(const Target& target, const GenerateOption
       files.push_back(file);
     }
   }
-  const std::vector<TuningResult> current = current_results(read_all_results(files), target);
+  const std::vector<TuningResult> results = read_all_results(files);
+  const std::vector<TuningResult> current = current_results(results, target);
+  if (!results.empty() && current.empty())
+    print_note(
+        fmt::format("none of the Results is for {}, so the cost model chooses its kernels", target.name));
 
   // A tuned shape brings its winner, and none of the candidates that lost.
   std::set<TableKey> is_tuned;
@@ -66,8 +70,8 @@ int bundle(const BundleOptions& options) {
     std::ranges::move(read_libraries(path), std::back_inserter(libraries));
   write_file(options.output, bundle_of(joined(libraries)));
   for (const BuiltLibrary& library : libraries) {
-    fmt::print("wrote {}: {} kernels for {}\n", options.output.string(), library.table.kernels.size(),
-               library.table.target);
+    fmt::print("wrote {}: {} for {}\n", options.output.string(),
+               counted(library.table.kernels.size(), "kernel"), library.table.target);
   }
   return exit_success;
 }

@@ -10,6 +10,8 @@
 namespace tilesmith {
 namespace {
 
+constexpr const char* only_gpus = "auto, cuda:N or hip:N";
+
 // CLI11 2.1 would cut a path at its first space.
 CLI::Option* add_path(CLI::App& command, const std::string& name, std::filesystem::path& path,
                       const std::string& help) {
@@ -38,8 +40,9 @@ void add_source_options(CLI::App& command, SourceOptions& options, const std::st
   add_path(command, "--templates", options.templates, "Another folder of kernel templates");
 }
 
-void add_device_option(CLI::App& command, std::string& device) {
-  command.add_option("--device", device, "auto, cuda:N, hip:N or emulator")->capture_default_str();
+void add_device_option(CLI::App& command, std::string& device,
+                       const char* choices = "auto, cuda:N, hip:N or emulator") {
+  command.add_option("--device", device, choices)->capture_default_str();
 }
 
 void add_check_options(CLI::App& command, CheckOptions& options) {
@@ -119,7 +122,7 @@ void add_tune_options(CLI::App& command, TuneOptions& options) {
   add_source_options(command, options.source, "INPUT",
                      "Configs, CSV files of shapes, logs of cuBLASLt, hipBLASLt, TunableOp or tilesmith, or "
                      "LibraryLogic files");
-  add_device_option(command, options.source.device);
+  add_device_option(command, options.source.device, only_gpus);
   add_publish_options(command, options.publish);
   command.add_option("--budget", options.budget,
                      "Time for the search, such as 90s, 5m or 2h. 10m, or none with --exhaustive");
@@ -166,7 +169,7 @@ void add_bench_options(CLI::App& command, BenchOptions& options) {
   add_path(command, "--matrices", options.matrices, "The folder of the list's Matrix Market files");
   add_path(command, "--library", options.library, "The library's folder")->required();
   add_path(command, "--csv", options.csv, "Write a row for each shape");
-  add_device_option(command, options.device);
+  add_device_option(command, options.device, only_gpus);
   command.add_option("--rounds", options.rounds, "Interleaved rounds")
       ->check(CLI::Range(7, 1000))
       ->capture_default_str();
@@ -271,6 +274,10 @@ int run(int argc, char** argv) {
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
+    if (error.get_exit_code() != 0 && app.get_subcommands().empty()) {
+      std::cerr << (argc > 1 ? "error: " + quote(argv[1]) + " is no command\n\n" : "") << app.help();
+      return exit_bad_input;
+    }
     return app.exit(error) == 0 ? exit_success : exit_bad_input;
   }
   return status;

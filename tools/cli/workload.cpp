@@ -5,6 +5,7 @@
 #include "generator/table/calibration.hpp"
 #include "runtime/core/error.hpp"
 #include "runtime/devices/gpu.hpp"
+#include "support/text.hpp"
 #include "tools/harness/sweep.hpp"
 
 namespace tilesmith {
@@ -144,8 +145,9 @@ std::optional<BuiltLibrary> build_tuned(LibraryPlan plan, const std::vector<Tuni
 void publish_libraries(const std::vector<BuiltLibrary>& libraries, const fs::path& folder) {
   write_library(joined(libraries), folder);
   for (const BuiltLibrary& library : libraries) {
-    fmt::print("wrote {}: {} kernels and {} tuned shapes for {}\n", folder.string(),
-               library.table.kernels.size(), library.table.tuned.size() + library.table.tuned_matrices.size(),
+    fmt::print("wrote {}: {} and {} for {}\n", folder.string(),
+               counted(library.table.kernels.size(), "kernel"),
+               counted(library.table.tuned.size() + library.table.tuned_matrices.size(), "tuned shape"),
                library.table.target);
   }
 }

@@ -1,10 +1,8 @@
+#include "tools/report/charts.hpp"
+
 #include <fmt/core.h>
 
 #include <cmath>
-
-#include "support/text.hpp"
-#include "tools/report/charts.hpp"
-#include "tools/workload/shape_list.hpp"
 
 namespace tilesmith {
 namespace {
@@ -57,51 +55,24 @@ double bytes_moved(const Problem& problem) {
          bytes(problem.matrix_b(), problem.sparse == Sparsity::b) + bytes(problem.matrix_d(), false);
 }
 
-}  // namespace
-
-std::vector<Timing> read_timings(const fs::path& file) {
-  const ShapeList list = read_shape_list(file);
-  const auto column = [&](const char* name) {
-    return std::ranges::find_if(list.columns,
-                                [&](const std::string& known) { return same_word(known, name); }) -
-           list.columns.begin();
-  };
-  if (column("ours_us") == std::ssize(list.columns))
-    throw InputError({file}, "the column 'ours_us' is missing: this is not bench's output");
-  std::vector<Timing> timings;
-  for (const ShapeList::Row& row : list.rows) {
-    const auto cell = [&](const char* name) {
-      return column(name) < std::ssize(row.cells) ? row.cells[column(name)] : "";
-    };
-    const auto time = [&](const char* name) -> std::optional<double> {
-      if (cell(name).empty()) return std::nullopt;
-      const double value = parse_real(cell(name)).value_or(0);
-      if (!(value >= 1e-3 && value <= 1e12))
-        throw InputError(
-            row.place,
-            fmt::format("column '{}': {} is not a time in microseconds, written with a decimal point", name,
-                        quote(cell(name))));
-      return value;
-    };
-    if (!row.problem || !time("ours_us")) continue;
-    const bool is_dense_peer = list.is_sparse && !time("peer_us");
-    timings.push_back({row.suite, *row.problem, cell("kernel"), *time("ours_us"),
-                       is_dense_peer    ? "dense cuBLASLt"
-                       : list.is_sparse ? "cuSPARSELt"
-                                        : "cuBLASLt",
-                       time(is_dense_peer ? "dense_us" : "peer_us")});
-  }
-  return timings;
+std::string short_name(const fs::path& file, const std::set<fs::path>& all) {
+  return std::ranges::count(all, file.stem(), &fs::path::stem) == 1 ? file.stem() : file;
 }
+
+}  // namespace
 
 Json speed_chart(const std::vector<Timing>& timings) {
   std::vector<std::pair<std::string, std::vector<const Timing*>>> suites;
+  std::map<std::string, std::set<fs::path>> files;  // of each suite
+  for (const Timing& timing : timings) files[timing.suite].insert(timing.file);
   double least = 0.5;
   double most = 2;
   for (const Timing& timing : timings) {
     if (!timing.peer_microseconds) continue;
-    const std::string name = fmt::format("{}{}, against {}", timing.problem.type().is_24() ? "2:4 " : "",
-                                         timing.suite, timing.peer);
+    const bool is_ambiguous = files[timing.suite].size() > 1;
+    const std::string name =
+        timing.suite +
+        (is_ambiguous ? fmt::format(" ({})", short_name(timing.file, files[timing.suite])) : "");
     auto suite = std::ranges::find(suites, name, &decltype(suites)::value_type::first);
     if (suite == suites.end()) suite = suites.insert(suite, {name, {}});
     suite->second.push_back(&timing);
@@ -117,7 +88,7 @@ Json speed_chart(const std::vector<Timing>& timings) {
     for (const Timing* timing : members) {
       const double ratio = *timing->peer_microseconds / timing->microseconds;
       logs += std::log(ratio);
-      shapes.push_back({{"label", timing->problem.label()},
+      shapes.push_back({{"label", timing->label},
                         {"kernel", timing->kernel},
                         {"us", timing->microseconds},
                         {"peer_us", *timing->peer_microseconds},
@@ -130,16 +101,17 @@ Json speed_chart(const std::vector<Timing>& timings) {
   return chart;
 }
 
-Json roofline(const std::vector<Timing>& timings) {
+Json roofline(std::vector<Timing> timings) {
+  std::erase_if(timings, [](const Timing& timing) { return !timing.problem; });
   if (timings.empty()) return nullptr;
   const auto intensity = [](const Timing& timing) {
-    return flops_of(timing.problem) / bytes_moved(timing.problem);
+    return flops_of(*timing.problem) / bytes_moved(*timing.problem);
   };
   const auto speed = [](const Timing& timing) {
-    return flops_of(timing.problem) / timing.microseconds / 1e6;
+    return flops_of(*timing.problem) / timing.microseconds / 1e6;
   };
   std::set<double> peaks;
-  for (const Timing& timing : timings) peaks.insert(peak_teraflops(timing.problem.type()));
+  for (const Timing& timing : timings) peaks.insert(peak_teraflops(timing.problem->type()));
   const double top = std::max(*peaks.rbegin(), speed(std::ranges::max(timings, {}, speed)));
   const LogAxis x(std::min(1.0, intensity(std::ranges::min(timings, {}, intensity))),
                   std::max(top, intensity(std::ranges::max(timings, {}, intensity))), 10);
@@ -152,9 +124,9 @@ Json roofline(const std::vector<Timing>& timings) {
   for (const double peak : peaks)
     chart["roofs"].push_back({{"peak", peak}, {"x", x.at(peak / terabytes_per_second)}, {"y", y.at(peak)}});
   for (const Timing& timing : timings) {
-    chart["points"].push_back({{"label", timing.problem.label()},
+    chart["points"].push_back({{"label", timing.problem->label()},
                                {"teraflops", speed(timing)},
-                               {"is_sparse", timing.problem.type().is_24()},
+                               {"is_sparse", timing.problem->type().is_24()},
                                {"x", x.at(intensity(timing))},
                                {"y", y.at(speed(timing))}});
   }

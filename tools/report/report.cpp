@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "generator/table/calibration.hpp"
+#include "generator/table/csr_results.hpp"
 #include "support/text.hpp"
 #include "tools/cli/workload.hpp"
 #include "tools/harness/report.hpp"
@@ -70,6 +71,31 @@ Json tuning_section(const std::vector<TuningResult>& current, const Target& targ
   return section;
 }
 
+Json csr_section(const std::vector<CsrResult>& results) {
+  Json problems = Json::array();
+  for (const CsrResult& result : results) {
+    std::multimap<double, std::string> ranked;
+    for (const auto& [kernel, time] : result.microseconds) {
+      if (time > 0) ranked.emplace(time, kernel);
+    }
+    if (ranked.empty()) continue;
+    const double best = ranked.begin()->first;
+    Json candidates = Json::array();
+    for (const auto& [time, kernel] : ranked) {
+      candidates.push_back({{"name", kernel},
+                            {"stage", candidates.empty() ? "won" : "raced"},
+                            {"us", time},
+                            {"share", best / time}});
+    }
+    problems.push_back({{"name", describe(settings_of(result.problem))},
+                        {"calls", 1},
+                        {"us", best},
+                        {"timed", ranked.size()},
+                        {"candidates", candidates}});
+  }
+  return problems;
+}
+
 Json check_section(const fs::path& file) {
   const Json report = read_check_report(file);
   Json section = {{"file", file.filename()},
@@ -108,11 +134,15 @@ int report(const ReportOptions& options) {
   require_no_input(options.output, options.inputs);
   std::vector<Timing> timings;
   std::vector<fs::path> result_files;
+  std::vector<CsrResult> csr_results;
   Json checks = Json::array();
   for (const fs::path& input : options.inputs) {
     const std::string extension = input.extension();
     if (fs::is_directory(input) || same_word(extension, ".jsonl")) {
-      result_files.push_back(input);
+      const fs::path csr_file = fs::is_directory(input) ? input / csr_results_file_name : input;
+      const bool has_csr = fs::exists(csr_file) && has_csr_results(csr_file);
+      if (has_csr) std::ranges::move(read_csr_results(csr_file), std::back_inserter(csr_results));
+      if (!has_csr || fs::exists(input / "results.jsonl")) result_files.push_back(input);
     } else if (same_word(extension, ".json")) {
       checks.push_back(check_section(input));
     } else {
@@ -123,13 +153,16 @@ int report(const ReportOptions& options) {
   const Target target = find_target(results.empty() ? default_target : results.front().target);
   const std::vector<TuningResult> current = current_results(results, target);
   for (const TuningResult& winner : timings.empty() ? winners(current) : std::vector<TuningResult>{}) {
-    timings.push_back({"", winner.problem, "", *winner.microseconds});
+    timings.push_back({winner.problem, *winner.microseconds});
   }
 
   const Json values = {{"speed", speed_chart(timings)},
                        {"roofline", roofline(timings)},
                        {"tuning", tuning_section(current, target)},
+                       {"csr", csr_section(csr_results)},
                        {"checks", checks}};
+  if (std::ranges::all_of(values, &Json::empty))
+    throw std::invalid_argument("the inputs hold nothing to report");
   const bool is_chart = same_word(options.output.extension().string(), ".svg");
   if (is_chart && values.at("speed").is_null())
     throw std::invalid_argument("no input has a peer's times, so there is no chart");

@@ -67,8 +67,7 @@ std::size_t race_geometries(Library& library, CsrFixture& fixture, const CsrTask
 
 }  // namespace
 
-std::vector<CsrTask> take_csr_tasks(std::vector<fs::path>& inputs, const TuneOptions& options,
-                                    const Target& target) {
+std::vector<CsrTask> csr_tasks_of(const TuneInputs& inputs, const Target& target) {
   std::vector<CsrTask> tasks;
   const auto add = [&](const Place& place, const CsrProblem& problem, const CsrBlock& block) {
     if (problem.operation == csr::Operation::convert) return;
@@ -80,19 +79,15 @@ std::vector<CsrTask> take_csr_tasks(std::vector<fs::path>& inputs, const TuneOpt
         task->candidates.push_back(each);
     }
   };
-  std::vector<fs::path> configs;
-  std::erase_if(inputs, [&](const fs::path& file) {
-    if (fs::is_directory(file) || has_config_extension(file)) configs.push_back(file);
-    const auto list = file.extension() == ".csv" ? read_matrix_list(file, options.matrices) : std::nullopt;
-    for (MatrixList::Row row : list ? list->rows : std::vector<MatrixList::Row>{}) {
+  for (const MatrixList& list : inputs.matrices) {
+    for (MatrixList::Row row : list.rows) {
       for (const csr::Operation operation : csr_products) {
         row.problem.operation = operation;
         add(row.place, row.problem, {.candidates = {CsrParameters{}}});
       }
     }
-    return list.has_value();
-  });
-  for (const CsrBlock& block : configs.empty() ? std::vector<CsrBlock>{} : load_configs(configs).csr_blocks) {
+  }
+  for (const CsrBlock& block : inputs.config.csr_blocks) {
     for (const CsrProblem& problem : block.problems) add(block.place, problem, block);
   }
   std::erase_if(tasks, [](const CsrTask& task) { return task.candidates.empty(); });

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tools/cli/workload.hpp"
+#include "tools/tuner/inputs.hpp"
 
 namespace tilesmith {
 
@@ -10,10 +11,8 @@ struct CsrTask {
   std::vector<CsrCase> candidates;
 };
 
-// From the configs among the inputs, and from lists of matrices, which it takes out of `inputs`. Problems on
-// one matrix follow each other.
-std::vector<CsrTask> take_csr_tasks(std::vector<fs::path>& inputs, const TuneOptions& options,
-                                    const Target& target);
+// Problems on one matrix follow each other.
+std::vector<CsrTask> csr_tasks_of(const TuneInputs& inputs, const Target& target);
 
 void print_csr_plan(const std::vector<CsrTask>& tasks);
 

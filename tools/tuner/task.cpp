@@ -1,11 +1,9 @@
 #include "tools/tuner/task.hpp"
 
-#include <fmt/core.h>
-
 #include <cmath>
 
+#include "support/text.hpp"
 #include "tools/cli/workload.hpp"
-#include "tools/workload/call_list.hpp"
 
 namespace tilesmith {
 namespace {
@@ -48,20 +46,12 @@ std::vector<Case> Task::cases(const Target& target) const {
   return all;
 }
 
-std::vector<Task> load_tasks(const SourceOptions& options, const Target& target) {
-  SourceOptions configs = options;
-  CallList calls;
-  const bool has_calls =
-      std::erase_if(configs.configs, [&](const fs::path& file) { return read_calls(file, calls); }) > 0;
-  for (const std::string& line : has_calls ? calls.summary() : std::vector<std::string>{})
-    fmt::print("{}\n", line);
-
+std::vector<Task> tasks_of(const TuneInputs& inputs, const Target& target) {
   std::map<std::string, Task> tasks;
-  for (const auto& [problem, count] : calls.merged())
+  for (const auto& [problem, count] : inputs.calls.merged())
     tasks[describe(settings_of(problem))] = {problem, {Parameters{}}, count};
   i64 empty = 0;
-  const Config config = configs.configs.empty() ? Config{} : load_workload(configs, target).config;
-  for (const Block& block : config.blocks) {
+  for (const Block& block : inputs.config.blocks) {
     for (const Problem& problem : block.problems) {
       if (!problem.has_product()) {
         ++empty;
@@ -72,7 +62,7 @@ std::vector<Task> load_tasks(const SourceOptions& options, const Target& target)
       candidates.insert(candidates.end(), block.candidates.begin(), block.candidates.end());
     }
   }
-  if (empty > 0) print_note(fmt::format("{} problems have nothing to multiply, and are not timed", empty));
+  if (empty > 0) print_note("not timed: " + counted(empty, "problem") + " with nothing to multiply");
 
   std::vector<Task> ordered;
   ordered.reserve(tasks.size());

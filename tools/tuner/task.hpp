@@ -1,7 +1,7 @@
 #pragma once
 
 #include "generator/families/cases.hpp"
-#include "tools/cli/commands.hpp"
+#include "tools/tuner/inputs.hpp"
 
 namespace tilesmith {
 
@@ -19,7 +19,7 @@ struct Task {
   std::vector<Case> cases(const Target& target) const;
 };
 
-// From configs, logs and lists of shapes, the heaviest first. Says what it merged and skipped.
-std::vector<Task> load_tasks(const SourceOptions& options, const Target& target);
+// The heaviest first.
+std::vector<Task> tasks_of(const TuneInputs& inputs, const Target& target);
 
 }  // namespace tilesmith

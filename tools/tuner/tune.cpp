@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "generator/table/csr_results.hpp"
+#include "support/text.hpp"
 #include "tools/cli/quantities.hpp"
 #include "tools/tuner/campaign.hpp"
 #include "tools/tuner/csr_tuning.hpp"
@@ -37,9 +38,9 @@ void print_plan(const std::vector<Task>& tasks, const TuneOptions& options, cons
                i < most_counted ? std::to_string(cases.size()) : "", describe(settings_of(tasks[i].problem)));
   }
   const double budget = budget_of(options);
-  fmt::print("{} problems; {}{} candidates on {} kernels to start with, for {}, {}\n", tasks.size(),
-             tasks.size() > most_counted ? fmt::format("the first {} have ", most_counted) : "", candidates,
-             kernels.size(), target.name,
+  fmt::print("{}; {}{} to start with, for {}, {}\n", counted(tasks.size(), "problem"),
+             tasks.size() > most_counted ? fmt::format("the first {} have ", most_counted) : "",
+             counted(candidates, "candidate") + " on " + counted(kernels.size(), "kernel"), target.name,
              std::isinf(budget) ? "with no budget" : fmt::format("within {:g} s", budget));
 }
 
@@ -56,15 +57,16 @@ std::vector<Problem> without_winner(const std::vector<Task>& tasks, const std::v
 }  // namespace
 
 int tune(const TuneOptions& options) {
-  SourceOptions source = options.source;
+  const SourceOptions& source = options.source;
   std::vector<CsrTask> csr_tasks;
   Campaign campaign{.results = options.publish.output / "results.jsonl",
                     .exhaustive = options.exhaustive,
                     .seconds = budget_of(options)};
   const auto load = [&](const std::optional<DeviceInfo>& gpu) {
     campaign.target = choose_target(source.target, gpu);
-    csr_tasks = take_csr_tasks(source.configs, options, campaign.target);
-    campaign.tasks = load_tasks(source, campaign.target);
+    const TuneInputs inputs = read_tune_inputs(options, campaign.target);
+    csr_tasks = csr_tasks_of(inputs, campaign.target);
+    campaign.tasks = tasks_of(inputs, campaign.target);
     if (campaign.tasks.empty() && csr_tasks.empty()) throw std::invalid_argument("there is nothing to tune");
     keep_shard(csr_tasks, options.shard);
     keep_shard(campaign.tasks, options.shard);
@@ -110,9 +112,8 @@ int tune(const TuneOptions& options) {
   const std::vector<TuningResult> best = winners(current_results(tally.results, campaign.target));
   const std::vector<Problem> untuned = without_winner(campaign.tasks, best);
   if (!untuned.empty())
-    print_note(fmt::format(
-        "{} problems have no winner, and are left to the cost model; the same command goes on with them",
-        untuned.size()));
+    print_note(counted(untuned.size(), "problem") +
+               " got no winner, and the cost model will choose; the same command goes on from here");
   if (best.empty() && !fs::exists(options.publish.output / csr_results_file_name))
     return campaign.tasks.empty() && !has_csr ? exit_success : exit_check_failed;
   publish_results(tally.results, untuned, options.publish, source, campaign.target);

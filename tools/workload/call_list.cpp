@@ -7,6 +7,7 @@
 #include "support/text.hpp"
 #include "tools/workload/library_logic.hpp"
 #include "tools/workload/log_lines.hpp"
+#include "tools/workload/matrix_list.hpp"
 #include "tools/workload/shape_list.hpp"
 
 namespace tilesmith {
@@ -119,7 +120,7 @@ std::vector<Call> CallList::merged() const {
 std::vector<std::string> CallList::summary() const {
   double total = 0;
   for (const Call& call : merged()) total += call.count;
-  std::vector<std::string> lines{fmt::format("{:.15g} calls of {} problems", total, variants_.size())};
+  std::vector<std::string> lines{counted(total, "call") + " of " + counted(variants_.size(), "problem")};
   if (problems_ > variants_.size()) {
     lines[0] +=
         fmt::format("; {} more differ from these only in layout or epilogue, and are merged into them",
@@ -130,21 +131,24 @@ std::vector<std::string> CallList::summary() const {
   return lines;
 }
 
-bool read_calls(const fs::path& file, CallList& calls) {
-  if (fs::is_directory(file)) return false;
+InputKind read_calls(const fs::path& file, CallList& calls) {
+  if (fs::is_directory(file)) return InputKind::config;
   const Scan scan = read_log(file, calls);
-  if (scan.is_log) return true;
+  if (scan.is_log) return InputKind::calls;
+  if (!fs::is_regular_file(file))
+    throw InputError({file}, "no line is a call, and only a log can come through a pipe");
   if (scan.is_logic) {
     read_library_logic(file, calls);
-    return true;
+    return InputKind::calls;
   }
-  if (scan.is_config || has_config_extension(file)) return false;
+  if (scan.is_config || has_config_extension(file)) return InputKind::config;
   if (scan.has_zeros)
     throw InputError({file}, "it is compressed, binary or UTF-16; unpack it, or save it as UTF-8");
   if (same_word(file.extension().string(), ".log")) {
     throw InputError({file},
                      "no line is a call, as cuBLASLt, hipBLASLt, PyTorch's TunableOp or tilesmith log them");
   }
+  if (is_matrix_list(file)) return InputKind::matrices;
   for (const ShapeList::Row& row : read_shape_list(file).rows) {
     if (row.problem) {
       calls.add({*row.problem, row.calls}, row.place);
@@ -152,7 +156,7 @@ bool read_calls(const fs::path& file, CallList& calls) {
       calls.skip(row.unsupported, row.place);
     }
   }
-  return true;
+  return InputKind::calls;
 }
 
 }  // namespace tilesmith

@@ -40,7 +40,10 @@ class CallList {
   std::map<std::string, Skips> skips_;
 };
 
-// Adds the calls of a log, a CSV of shapes or a LibraryLogic file. False, with nothing added, for a config.
-bool read_calls(const fs::path& file, CallList& calls);
+enum class InputKind { calls, matrices, config };
+
+// Adds the calls of a log, a CSV of shapes or a LibraryLogic file. Of any other input, it only tells the
+// kind.
+InputKind read_calls(const fs::path& file, CallList& calls);
 
 }  // namespace tilesmith

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include <boost/algorithm/string.hpp>
-#include <boost/tokenizer.hpp>
+#include <boost/spirit/home/x3.hpp>
 
 #include "support/files.hpp"
 #include "support/text.hpp"
@@ -14,10 +14,14 @@ namespace {
 constexpr std::size_t most_bytes = 16 << 20;
 
 std::vector<std::string> cells_of(const std::string& line, char separator) {
-  boost::escaped_list_separator<char> format("", std::string(1, separator), "\"");
+  namespace x3 = boost::spirit::x3;
+  const auto quoted = x3::rule<struct Quoted, std::string>() =
+      *x3::lit(' ') >> '"' >> *(~x3::char_('"') | '"' >> x3::char_('"')) >> '"' >> *x3::lit(' ') >>
+      &(x3::lit(separator) | x3::eoi);
+  const auto plain = x3::rule<struct Plain, std::string>() = *~x3::char_(separator);
   std::vector<std::string> cells;
-  for (const std::string& cell : boost::tokenizer<decltype(format)>(line, format))
-    cells.push_back(trimmed(cell));
+  x3::parse(line.begin(), line.end(), (quoted | plain) % separator, cells);
+  std::ranges::transform(cells, cells.begin(), trimmed);
   return cells;
 }
 

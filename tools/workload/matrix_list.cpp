@@ -44,12 +44,16 @@ CsrProblem problem_named(const std::string& name, const std::vector<fs::path>& f
 
 }  // namespace
 
-std::optional<MatrixList> read_matrix_list(const fs::path& file, const fs::path& folder) {
-  const CsvFile csv = read_csv(file, [](const Cells& cells) {
+CsvFile read_matrix_rows(const fs::path& file) {
+  CsvFile csv = read_csv(file, [](const Cells& cells) {
     return column_count(cells, "matrix") > 0 || column_count(cells, "k") > 0;
   });
+  return column_count(csv.header.cells, "k") > 0 ? CsvFile{} : csv;
+}
+
+MatrixList read_matrix_list(const fs::path& file, const fs::path& folder) {
+  const CsvFile csv = read_matrix_rows(file);
   MatrixList list{csv.header.cells};
-  if (column_count(list.columns, "matrix") == 0 || column_count(list.columns, "k") > 0) return std::nullopt;
   const auto column = std::ranges::find(list.columns, "matrix", column_key) - list.columns.begin();
   for (const CsvFile::Row& row : csv.rows) {
     try {

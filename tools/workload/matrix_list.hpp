@@ -19,8 +19,13 @@ struct MatrixList {
   std::vector<Row> rows;
 };
 
-// Nothing if it is another kind of list. Files are sought beside it, then in `folder`. Throws InputError.
-std::optional<MatrixList> read_matrix_list(const std::filesystem::path& file,
-                                           const std::filesystem::path& folder);
+// The cells alone. There are none if it is another kind of file.
+CsvFile read_matrix_rows(const std::filesystem::path& file);
+inline bool is_matrix_list(const std::filesystem::path& file) {
+  return !read_matrix_rows(file).header.cells.empty();
+}
+
+// Files are sought beside it, then in `folder`. Throws InputError.
+MatrixList read_matrix_list(const std::filesystem::path& file, const std::filesystem::path& folder);
 
 }  // namespace tilesmith

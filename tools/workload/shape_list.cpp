@@ -19,6 +19,12 @@ void check_header(const std::vector<std::string>& columns, const Place& place) {
                                           quote(column)));
     if (!key.empty() && column_count(columns, key) > 1)
       throw InputError(place, "the column " + quote(column) + " is given twice");
+    if (column_count(known, key) == 0 && (find_key<Problem>(key) != nullptr || key.ends_with("type"))) {
+      throw InputError(
+          place,
+          fmt::format("the column {} would change the problem, but a list has only {}; a config can say more",
+                      quote(column), "type, sparse, trans_a, trans_b, m, n, k, batch and zeros_percent"));
+    }
     const std::optional<std::string> nearest = key.size() > 3 ? nearest_word(key, known, 2) : std::nullopt;
     if (nearest && column_count(known, key) == 0) {
       throw InputError(place,
