@@ -1,5 +1,6 @@
 // Arrays of pointers, groups, and calls that are cut into parts.
 #include <cmath>
+#include <random>
 
 #include "runtime/core/grouped_gemm.hpp"
 #include "tests/runtime/device_test.hpp"
@@ -83,21 +84,36 @@ TEST_P(Batches, CopiesThatDoNotFitTheWorkspaceAreMadeInParts) {
   }));
 }
 
-TEST_P(Batches, AnAlignedFirstBatchDoesNotStandForUnalignedOnes) {
-  open("Transpose: TN, DestDataType: f32, DataType: f16", "GlobalSplitU: 1");
-  constexpr i64 m = 200;
-  constexpr i64 k = 64;
-  Product call = product({m, 8, k, 3});
-  call.args.stride_a -= 1;
-  write(call.a, [](i64 index) { return 1 + index / (m * k - 1) % 3; });
-  const auto expected = [](i64 index) {
-    const i64 batch = index / (m * 8);
-    return k * (1 + batch) + (index % m < m - 1 ? 0 : batch < 2 ? 1 : -2);
+// The first part of a call may be aligned where a later one is not. Beta shows a part that ran twice.
+TEST_P(Batches, AnyLayoutWithAnyWorkspaceAddsTheProductOnce) {
+  open("Transpose: TN, DestDataType: f32, DataType: f16", "GlobalSplitU: 2");
+  std::mt19937 random(1);
+  const auto pick = [&](std::initializer_list<i64> values) {
+    return values.begin()[random() % values.size()];
   };
-  for (const u64 bytes : {0, 10000, 30000, 60000}) {
-    call.args.workspace_size = bytes;
-    EXPECT_TRUE(contains(kernel_for(call.args), bytes == 0 ? "simt" : "wgmma"));
-    EXPECT_TRUE(gives(call.args, call.d, expected)) << bytes;
+  for (int round = 0; round < 60; ++round) {
+    const Shape shape{pick({1, 65, 130}), pick({1, 8, 70}), pick({9, 72}), pick({2, 3})};
+    Product call = product(shape);
+    // Each row of each batch has a value of its own.
+    const auto lay_out = [&](i64 rows, const void*& data, auto& ld, auto& stride) {
+      ld = round_up<i64>(shape.k, 8) + pick({0, 0, 1});
+      stride = rows * ld + pick({0, 1, 4});
+      const DeviceArray whole = allocate(shape.batch * stride + 4, TSM_F16);
+      const DeviceArray matrix = whole.part(pick({0, 0, 4}), shape.batch * stride);
+      write(matrix, [&](i64 index) { return index / stride + index % stride / ld % 3; });
+      data = matrix.data;
+    };
+    lay_out(shape.m, call.args.a, call.args.lda, call.args.stride_a);
+    lay_out(shape.n, call.args.b, call.args.ldb, call.args.stride_b);
+    write(call.d, [](i64 /*index*/) { return 5; });
+    call.args.beta = 1;
+    give_workspace(call.args);
+    call.args.workspace_size = call.args.workspace_size * pick({0, 1, 2, 4, 8}) / 8;
+    ASSERT_TRUE(runs(call.args)) << round;
+    ASSERT_TRUE(holds(call.d, [&](i64 index) {
+      const i64 batch = index / (shape.m * shape.n);
+      return 5 + shape.k * (batch + index % shape.m % 3) * (batch + index / shape.m % shape.n % 3);
+    })) << round;
   }
 }
 
