@@ -5,6 +5,7 @@
 #include <fstream>
 
 #include "generator/config/settings_json.hpp"
+#include "generator/table/results.hpp"
 
 namespace tilesmith {
 namespace {
@@ -20,12 +21,15 @@ CsrResult decode_csr_result(const nlohmann::ordered_json& record) {
     throw BadValue("the statistics are out of range");
   CsrResult result{from_settings_json<CsrProblem>(record.at("problem")),
                    {counts[0], counts[1], counts[2], counts[3]},
-                   from_settings_json<CsrParameters>(record.at("winner")),
+                   std::nullopt,
                    record.at("us"),
                    record.at("target"),
                    record.at("gpu"),
                    record.at("versions"),
-                   record.at("source")};
+                   record.at("source"),
+                   record.value("contents", ""),
+                   record.value("failed", std::set<std::string>{})};
+  if (!record.at("winner").is_null()) result.winner = from_settings_json<CsrParameters>(record.at("winner"));
   result.problem.validate();
   return result;
 }
@@ -56,26 +60,39 @@ void write_csr_results(const fs::path& file, const std::vector<CsrResult>& resul
   std::string lines;
   for (const CsrResult& result : results) {
     const csr::RowStatistics& rows = result.statistics;
-    const nlohmann::ordered_json record = {
-        {"version", csr_results_version},
-        {"family", CsrCase::family()},
-        {"problem", settings_json(result.problem)},
-        {"statistics", {rows.rows, rows.columns, rows.work, rows.most_work}},
-        {"winner", settings_json(result.winner)},
-        {"us", result.microseconds},
-        {"target", result.target},
-        {"gpu", result.gpu},
-        {"versions", result.versions},
-        {"source", result.source}};
+    nlohmann::ordered_json record = {{"version", csr_results_version},
+                                     {"family", CsrCase::family()},
+                                     {"problem", settings_json(result.problem)},
+                                     {"statistics", {rows.rows, rows.columns, rows.work, rows.most_work}},
+                                     {"winner", result.winner ? settings_json(*result.winner) : nullptr},
+                                     {"us", result.microseconds},
+                                     {"target", result.target},
+                                     {"gpu", result.gpu},
+                                     {"versions", result.versions},
+                                     {"source", result.source}};
+    if (!result.contents.empty()) record["contents"] = result.contents;
+    if (!result.failed.empty()) record["failed"] = result.failed;
     lines += record.dump(-1, ' ', false, nlohmann::ordered_json::error_handler_t::replace) + "\n";
   }
   write_file(file, lines);
 }
 
-void add_csr_winners(LibraryPlan& plan, const std::vector<CsrResult>& results, const Target& target) {
+std::set<std::string> failed_kernels(const std::vector<CsrResult>& results, const Target& target) {
+  std::set<std::string> kernels;
   for (const CsrResult& result : results) {
-    const CsrCase winner{{}, result.problem, result.winner};
-    if (result.target == target.name && winner.fits(target)) plan.add_tuned(winner, result.statistics);
+    if (result.target == target.name) kernels.insert(result.failed.begin(), result.failed.end());
+  }
+  return kernels;
+}
+
+void add_csr_winners(LibraryPlan& plan, const std::vector<CsrResult>& results, const Target& target) {
+  const std::set<std::string> failed = failed_kernels(results, target);
+  const auto first = std::ranges::find(results, target.name, &CsrResult::target);
+  for (const CsrResult& result : results) {
+    if (result.target != target.name || !result.winner) continue;
+    require_one_gpu(result.gpu, first->gpu);
+    const CsrCase winner{{}, result.problem, *result.winner};
+    if (winner.fits(target) && !failed.contains(winner.kernel())) plan.add_tuned(winner, result.statistics);
   }
 }
 

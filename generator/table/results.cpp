@@ -89,17 +89,47 @@ void append_result(const fs::path& file, const TuningResult& result) {
   if (!output) throw std::runtime_error(file.string() + ": cannot append a result");
 }
 
+void require_one_gpu(const std::string& one, const std::string& other) {
+  if (one == other) return;
+  throw std::invalid_argument(fmt::format(
+      "the results are from two GPUs, {} and {}, whose times do not compare; `merge --gpu` picks one",
+      quote(one), quote(other)));
+}
+
+std::set<std::string> failed_kernels(const std::vector<TuningResult>& results, const Target& target) {
+  std::map<std::string, std::vector<const TuningResult*>> failures;  // by kernel
+  for (const TuningResult& result : results) {
+    const bool is_pass = result.microseconds && result.stage != Stage::dropped;
+    if (result.target != target.name || (result.microseconds && (!is_pass || failures.empty()))) continue;
+    std::vector<const TuningResult*>& own = failures[result.as_case().kernel()];
+    std::erase_if(own, [&](const TuningResult* failure) {
+      const bool is_same_case =
+          failure->problem == result.problem && failure->parameters == result.parameters;
+      return is_same_case || (is_pass && failure->source != result.source);
+    });
+    if (!is_pass) own.push_back(&result);
+  }
+  std::set<std::string> kernels;
+  for (const auto& [kernel, own] : failures) {
+    if (!own.empty()) kernels.insert(kernel);
+  }
+  return kernels;
+}
+
+Case trusted_case(const Case& each, const std::set<std::string>& failed, const Target& target) {
+  if (failed.empty() || !failed.contains(each.kernel())) return each;
+  return {each.place, each.problem, fallback_parameters(each.problem, target)};
+}
+
 std::vector<TuningResult> current_results(const std::vector<TuningResult>& results, const Target& target) {
+  const std::set<std::string> failed = failed_kernels(results, target);
   std::vector<TuningResult> current;
   std::set<std::pair<std::string, bool>> replaced;
   for (auto result = results.rbegin(); result != results.rend(); ++result) {
     if (result->target != target.name || !result->problem.has_product()) continue;
-    if (!current.empty() && result->gpu != current.front().gpu) {
-      throw std::invalid_argument(fmt::format(
-          "the results are from two GPUs, {} and {}, whose times do not compare; `merge --gpu` picks one",
-          quote(result->gpu), quote(current.front().gpu)));
-    }
+    if (!current.empty()) require_one_gpu(result->gpu, current.front().gpu);
     const Case today = default_case(result->problem, result->parameters, target);
+    if (result->microseconds && !failed.empty() && failed.contains(result->as_case().kernel())) continue;
     if (today.rejected != nullptr || !replaced.emplace(today.description(), result->is_final()).second)
       continue;
     if (!result->microseconds) replaced.emplace(today.description(), !result->is_final());

@@ -54,8 +54,17 @@ TuningResult result_from(const std::string& line);
 // Appends at once, and starts a new line if the last one is unfinished.
 void append_result(const fs::path& file, const TuningResult& result);
 
+void require_one_gpu(const std::string& one, const std::string& other);
+
+// The kernels that failed a case, and have passed neither that case since, nor any from a newer source.
+std::set<std::string> failed_kernels(const std::vector<TuningResult>& results, const Target& target);
+
+// The case; or its problem on simt, if its kernel is among those.
+Case trusted_case(const Case& each, const std::set<std::string>& failed, const Target& target);
+
 // The results for this target that today's rules accept, in their order. A later record of a case replaces an
-// earlier one of its kind, brief or final, and a failure all before it. Throws if they are from several GPUs.
+// earlier one of its kind, brief or final, and a failure all before it. A failed kernel has no times, on any
+// problem. Throws if they are from several GPUs.
 std::vector<TuningResult> current_results(const std::vector<TuningResult>& results, const Target& target);
 
 // Among current results, the best for each entry of a table: the winner of the last race, else the fastest

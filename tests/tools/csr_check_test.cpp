@@ -8,6 +8,13 @@ namespace {
 
 class CsrCheck : public ScratchTest {
  protected:
+  Finished on_gpu(const Command& arguments) const {
+    Command command = has_gpu() ? Command{} : with_double();
+    command.push_back(built_program());
+    command.insert(command.end(), arguments.begin(), arguments.end());
+    return run_command(command);
+  }
+
   static std::string block(const std::string& keys) {
     return "Problems: [{DataType: f64, " + keys + ", Parameters: {WorkGroupSize: 128, ItemsPerThread: 2}}]";
   }
@@ -53,16 +60,41 @@ TEST_F(CsrCheck, AMisplacedColumnOfAProductIsCaught) {
   EXPECT_TRUE(ended(check(block("Operation: SpGEMM, Matrix: stencil5, Rows: 9")), 1, {"(0, 0) is missing"}));
 }
 
+TEST_F(CsrCheck, TuningKeepsMatricesOfOneNameApartAndDropsAWinnerThatNowFails) {
+  file("one/a.mtx", "%%MatrixMarket matrix coordinate real general\n2 2 1\n1 1 3\n");
+  file("other/a.mtx", "%%MatrixMarket matrix coordinate real general\n9 9 2\n1 1 3\n9 2 1\n");
+  Command tune{
+      "tune",
+      file("tuned.yaml", R"(Problems: [{Operation: SpMV, DataType: f64, Matrix: [one/a.mtx, other/a.mtx],
+      Parameters: {WorkGroupSize: 128, ItemsPerThread: 2}}])"),
+      "-o", path("hidden from the double/tuned")};
+  ASSERT_TRUE(ended(on_gpu(tune), 0, {"2 tuned shapes"}));
+  plant("csr/spmv.cu.j2", "sum = load(slot(row));", "sum = load(slot(row)) + 1;");
+  tune.insert(tune.end(), {"--templates", path("templates")});
+  for (int turn = 0; turn < 2; ++turn) EXPECT_TRUE(ended(on_gpu(tune), 1, {"FAILED", "0 tuned shapes"}));
+}
+
+TEST_F(CsrCheck, AMergeNeitherMixesNorLosesTheResultsOfOtherGpus) {
+  for (const char* gpu : {"first", "second"}) {
+    write_csr_results(path(gpu) / "csr.jsonl", {{{.operation = csr::Operation::spmv, .type = DataType::f64},
+                                                 {9, 9, 9, 1},
+                                                 CsrParameters{128, 2},
+                                                 {},
+                                                 "sm_90a",
+                                                 gpu}});
+  }
+  Command merge{"merge", path("second"), "--target", "sm_90a", "-o", path("first")};
+  EXPECT_TRUE(ended(tilesmith(merge), 2, {"two GPUs"}));
+  EXPECT_EQ(read_csr_results(path("first/csr.jsonl")).at(0).gpu, "first");
+  merge.insert(merge.end(), {"--gpu", "second"});
+  EXPECT_TRUE(ended(tilesmith(merge), 0, {"1 tuned shape for"}));
+  EXPECT_EQ(read_csr_results(path("first/csr.jsonl")).size(), 2);
+}
+
 TEST_F(CsrCheck, TuningResumesAndItsWinnersAreChosenByTheirRows) {
   const fs::path config = file("tuned.yaml", R"(
 Problems:
   - {Operation: SpMV, DataType: f64, Rows: [20, 900], Parameters: {WorkGroupSize: 128, ItemsPerThread: [2, 4]}})");
-  const auto on_gpu = [&](const Command& arguments) {
-    Command command = has_gpu() ? Command{} : with_double();
-    command.push_back(built_program());
-    command.insert(command.end(), arguments.begin(), arguments.end());
-    return run_command(command);
-  };
   EXPECT_TRUE(ended(tilesmith({"tune", config, "--dry-run"}), 0, {"2 geometries for"}));
   ASSERT_TRUE(
       ended(on_gpu({"tune", config, "--shard", "1/2", "-o", path("tuned")}), 0, {"1 tuned shape for"}));
@@ -74,8 +106,8 @@ Problems:
   std::vector<CsrResult> results = read_csr_results(path("tuned/csr.jsonl"));
   ASSERT_EQ(results.size(), 2);
   EXPECT_EQ(results[1].statistics.most_work, 8);
-  results[0].winner = {128, 4};
-  results[1].winner = {128, 2};
+  results[0].winner = CsrParameters{128, 4};
+  results[1].winner = CsrParameters{128, 2};
   write_csr_results(path("edited.jsonl"), results);
   ASSERT_TRUE(ended(tilesmith({"merge", path("edited.jsonl"), "-o", path("merged")}), 0, {"2 tuned shapes"}));
   ASSERT_TRUE(ended(on_gpu({"bench", file("list.csv", "matrix\nuniform_30_8\nuniform_700_8\n"), "--library",

@@ -110,5 +110,28 @@ TEST_P(Tune, AWrongKernelNeverWins) {
   EXPECT_TRUE(contains(table.kernels.at(table.tuned.at(0).solution.kernel).name, "MT64x16"));
 }
 
+TEST_P(Tune, AKernelThatFailsOneShapeLeavesTheLibraryUntilItPasses) {
+  file("config.yaml", R"(Problems: [{DataType: bf16, Transpose: TN, M: 64, N: [32, 64], K: 64, Parameters:
+      {MacroTile: 64x32, DepthU: 64, Stages: 3, ClusterDim: 1x1, ClusterSplitU: 1, PingPong: false, StreamK: false,
+       GlobalSplitU: 1, DependentLaunch: true, CacheHints: true, EarlyPrefetch: 2}}])");
+  const auto has_it = [&](const char* folder) {
+    return contains(read_file(path(folder) / table_file_name), "MT64x32");
+  };
+  plant("wgmma.cu.j2", "    output.deliver<", "    if (work.tile_n == 1) continue;\n    output.deliver<");
+  // In a folder further down, or the double would run the last library's sources.
+  for (const bool is_broken : {true, false, true}) {
+    const Finished run =
+        run_command(tune("kept/library", is_broken ? Command{"--templates", path("templates")} : Command{}));
+    ASSERT_TRUE(ended(run, is_broken ? 1 : 0, {is_broken ? "FAILED" : "2 tuned shapes"}));
+    EXPECT_EQ(fs::exists(path("kept/library/table.json")) && has_it("kept/library"), !is_broken);
+  }
+  EXPECT_TRUE(ended(tilesmith({"merge", path("kept/library"), "--target", "sm_90a", "-o", path("merged")}), 2,
+                    {"no result is a winner"}));
+  file("again.yaml", "Results: kept/library/results.jsonl\n" + read_file(path("config.yaml")));
+  ASSERT_TRUE(ended(tilesmith({"generate", path("again.yaml"), "--target", "sm_90a", "-o", path("again")}), 0,
+                    {"is left out"}));
+  EXPECT_FALSE(has_it("again"));
+}
+
 }  // namespace
 }  // namespace tilesmith

@@ -168,7 +168,7 @@ TEST_F(Workloads, AColumnThatWouldChangeTheProblemIsRefused) {
     EXPECT_TRUE(contains(read(fmt::format("type,m,n,k,{}\nf16,8,8,8,1\n", column), "shapes.csv"),
                          fmt::format("shapes.csv:1: the column '{}' would change the problem", column)));
   }
-  EXPECT_TRUE(contains(read("type,m,n,k,layer\nf16,8,8,8,head\n", "shapes.csv"), "1 call of 1 problem"));
+  EXPECT_TRUE(contains(read("type,m,n,k,layer_type\nf16,8,8,8,head\n", "shapes.csv"), "1 call of 1 problem"));
 }
 
 TEST_F(Workloads, CellsComeBackAsTheyWereWritten) {

@@ -21,27 +21,33 @@ std::optional<BuiltLibrary> build_for(const Target& target, const GenerateOption
   const Workload workload = load_workload(options.source, target);
   LibraryPlan plan(target);
   std::vector<fs::path> files;
+  std::vector<CsrResult> csr_results;
   for (const fs::path& file : workload.config.result_files) {
     if (has_csr_results(file)) {
-      add_csr_winners(plan, read_csr_results(file), target);
+      std::ranges::move(read_csr_results(file), std::back_inserter(csr_results));
     } else {
       files.push_back(file);
     }
   }
+  add_csr_winners(plan, csr_results, target);
   const std::vector<TuningResult> results = read_all_results(files);
   const std::vector<TuningResult> current = current_results(results, target);
   if (!results.empty() && current.empty())
     print_note(
         fmt::format("none of the Results is for {}, so the cost model chooses its kernels", target.name));
 
+  std::set<std::string> failed = failed_kernels(results, target);
+  failed.merge(failed_kernels(csr_results, target));
+  note_left_out(failed);
+
   // A tuned shape brings its winner, and none of the candidates that lost.
   std::set<TableKey> is_tuned;
   for (const TuningResult& winner : winners(current)) is_tuned.insert(table_key(winner.problem));
   for (const Case& each : accepted(workload.cases)) {
-    if (!is_tuned.contains(table_key(each.problem))) plan.add_solution(each);
+    if (!is_tuned.contains(table_key(each.problem))) plan.add_solution(trusted_case(each, failed, target));
   }
   for (const CsrCase& each : workload.csr_cases) {
-    if (each.rejected == nullptr) plan.add_solution(each);
+    if (each.rejected == nullptr && !failed.contains(each.kernel())) plan.add_solution(each);
   }
   return build_tuned(std::move(plan), current, options.source, target, options.strict);
 }

@@ -114,6 +114,11 @@ Workload load_workload(const SourceOptions& options, const Target& target) {
   return workload;
 }
 
+void note_left_out(const std::set<std::string>& failed_kernels) {
+  for (const std::string& kernel : failed_kernels)
+    print_note(kernel + " failed a check, and is left out until tune sees it pass");
+}
+
 std::vector<Case> accepted(const std::vector<Case>& cases) {
   std::vector<Case> legal;
   std::ranges::copy_if(cases, std::back_inserter(legal),

@@ -38,6 +38,8 @@ struct Workload {
 // Reads and expands the configs, and prints the notes and what the rules rejected.
 Workload load_workload(const SourceOptions& options, const Target& target);
 
+void note_left_out(const std::set<std::string>& failed_kernels);
+
 std::vector<Case> accepted(const std::vector<Case>& cases);
 
 // Adds the winners among current results, fits the cost model to them, and builds the library. With `strict`,

@@ -4,7 +4,6 @@
 
 #include <cmath>
 
-#include "generator/table/csr_results.hpp"
 #include "tools/harness/csr_timing.hpp"
 #include "tools/harness/sweep.hpp"
 #include "tools/workload/matrix_list.hpp"
@@ -24,16 +23,16 @@ std::string name_of_problem(const CsrProblem& problem) {
   return describe(settings_of(without_folder(problem)));
 }
 
-std::string stamp_of(const CsrTask& task, const Table& table) {
-  std::string all = task.problem.is_file() ? digest(read_file(task.problem.matrix)) : "";
+std::string stamp_of(const CsrTask& task, const std::string& contents, const Table& table) {
+  std::string all = contents;
   for (const CsrCase& each : task.candidates) {
     for (const csr::KernelId& id : each.suite().kernels()) all += source_stamp(table, id.name());
   }
   return digest(all).substr(0, 12);
 }
 
-// Fills in the times and the winner, and returns how many faster candidates were wrong.
-std::size_t race_geometries(Library& library, CsrFixture& fixture, const CsrTask& task, CsrResult& result) {
+// Fills in the times, the winner, and the faster candidates that were wrong.
+void race_geometries(Library& library, CsrFixture& fixture, const CsrTask& task, CsrResult& result) {
   std::deque<csr::Plan> plans;
   std::vector<CsrRival> rivals;
   for (const CsrCase& each : task.candidates) {
@@ -47,7 +46,6 @@ std::size_t race_geometries(Library& library, CsrFixture& fixture, const CsrTask
     ranked.emplace(times[i], i);
     result.microseconds[rivals[i].name] = std::round(times[i] * 100) / 100;
   }
-  std::size_t wrong = 0;
   for (const auto& [time, i] : ranked) {
     fixture.spoil_result();
     rivals[i].launch(0, nullptr);
@@ -60,9 +58,13 @@ std::size_t race_geometries(Library& library, CsrFixture& fixture, const CsrTask
     }
     fmt::print(stderr, "FAILED {}: {}\n", task.candidates[i].description(), *complaint);
     result.microseconds.erase(rivals[i].name);
-    ++wrong;
+    result.failed.insert(task.candidates[i].kernel());
   }
-  return wrong;
+}
+
+void keep_latest(std::vector<CsrResult>& results, const CsrResult& result) {
+  std::erase_if(results, [&](const CsrResult& old) { return result.replaces(old); });
+  results.push_back(result);
 }
 
 }  // namespace
@@ -118,14 +120,15 @@ int tune_csr(const std::vector<CsrTask>& tasks, const TuneOptions& options, cons
   std::optional<CsrFixture> fixture;
   std::size_t failures = 0;
   for (const CsrTask& task : tasks) {
+    const std::string contents = task.problem.is_file() ? digest(read_file(task.problem.matrix)) : "";
     CsrResult result{.problem = without_folder(task.problem),
                      .target = target.name,
                      .gpu = library.device().info().name,
                      .versions = versions,
-                     .source = stamp_of(task, library.table())};
-    const auto is_same_problem = [&](const CsrResult& old) { return old.problem == result.problem; };
+                     .source = stamp_of(task, contents, library.table()),
+                     .contents = contents};
     if (std::ranges::any_of(results, [&](const CsrResult& old) {
-          return is_same_problem(old) && old.gpu == result.gpu && old.source == result.source;
+          return result.replaces(old) && old.source == result.source && old.failed.empty();
         }))
       continue;
     if (std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() > seconds) {
@@ -134,11 +137,9 @@ int tune_csr(const std::vector<CsrTask>& tasks, const TuneOptions& options, cons
     }
     try {
       renew_fixture(fixture, library.device(), task.problem, options.seed);
-      const std::size_t wrong = race_geometries(library, *fixture, task, result);
-      failures += wrong;
-      if (wrong == task.candidates.size()) continue;
-      std::erase_if(results, is_same_problem);
-      results.push_back(result);
+      race_geometries(library, *fixture, task, result);
+      failures += result.failed.size();
+      keep_latest(results, result);
       write_csr_results(file, results);
     } catch (const Error& error) {
       if (error.status() != TSM_OUT_OF_MEMORY && error.status() != TSM_TOO_LARGE) throw;
@@ -149,22 +150,15 @@ int tune_csr(const std::vector<CsrTask>& tasks, const TuneOptions& options, cons
   return static_cast<int>(failures);
 }
 
-std::size_t merge_csr_results(std::vector<fs::path>& inputs, const MergeOptions& options,
-                              const Target& target) {
-  const fs::path file = options.publish.output / csr_results_file_name;
-  std::vector<CsrResult> results = read_csr_results(file);
+std::vector<CsrResult> take_csr_results(std::vector<fs::path>& inputs) {
+  std::vector<CsrResult> results;
   std::erase_if(inputs, [&](const fs::path& input) {
     const fs::path own = fs::is_directory(input) ? input / csr_results_file_name : input;
     if (!fs::exists(own) || !has_csr_results(own)) return false;
-    for (const CsrResult& result : read_csr_results(own)) {
-      if (result.gpu.find(options.gpu) == std::string::npos) continue;
-      std::erase_if(results, [&](const CsrResult& old) { return old.problem == result.problem; });
-      results.push_back(result);
-    }
+    for (const CsrResult& result : read_csr_results(own)) keep_latest(results, result);
     return own == input || !fs::exists(input / "results.jsonl");
   });
-  if (!results.empty()) write_csr_results(file, results);
-  return std::ranges::count(results, target.name, &CsrResult::target);
+  return results;
 }
 
 }  // namespace tilesmith

@@ -1,6 +1,7 @@
 // Tunes CSR products: every geometry is timed on each matrix, and the fastest that is right wins.
 #pragma once
 
+#include "generator/table/csr_results.hpp"
 #include "tools/cli/workload.hpp"
 #include "tools/tuner/inputs.hpp"
 
@@ -21,9 +22,8 @@ void print_csr_plan(const std::vector<CsrTask>& tasks);
 int tune_csr(const std::vector<CsrTask>& tasks, const TuneOptions& options, const Target& target,
              const std::string& versions, double seconds);
 
-// Joins the results among the inputs, which may be folders, to those of `output`. Takes such files out of
-// `inputs`, and the folders that hold nothing else. Returns how many there are for the target.
-std::size_t merge_csr_results(std::vector<fs::path>& inputs, const MergeOptions& options,
-                              const Target& target);
+// The latest results among the inputs, which may be folders. Takes such files out of `inputs`, and the
+// folders that hold nothing else.
+std::vector<CsrResult> take_csr_results(std::vector<fs::path>& inputs);
 
 }  // namespace tilesmith

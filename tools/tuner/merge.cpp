@@ -57,25 +57,35 @@ int merge(const MergeOptions& options) {
   // What the output folder holds already is kept, and comes first.
   const fs::path file = options.publish.output / "results.jsonl";
   std::vector<fs::path> inputs = options.source.configs;
-  const bool has_csr = merge_csr_results(inputs, options, target) > 0;
-  if (fs::exists(file)) inputs.insert(inputs.begin(), file);
+  const fs::path csr_file = options.publish.output / csr_results_file_name;
+  for (const fs::path& own : {file, csr_file}) {
+    if (fs::exists(own)) inputs.insert(inputs.begin(), own);
+  }
+  const std::vector<CsrResult> all_csr_results = take_csr_results(inputs);
   std::vector<TuningResult> results = read_all_results(inputs);
 
+  // Of equal records the last stays, since it may overrule those between.
   std::set<std::string> seen;
+  std::ranges::reverse(results);
   std::erase_if(results,
                 [&](const TuningResult& result) { return !seen.insert(result_line(result)).second; });
+  std::ranges::reverse(results);
   std::string lines;
   for (const TuningResult& result : results) lines += result_line(result);
-  if (!options.gpu.empty())
-    std::erase_if(results, [&](const TuningResult& result) {
-      return result.gpu.find(options.gpu) == std::string::npos;
-    });
+  const auto is_foreign = [&](const auto& result) {
+    return result.gpu.find(options.gpu) == std::string::npos;
+  };
+  std::vector<CsrResult> csr_results = all_csr_results;
+  std::erase_if(results, is_foreign);
+  std::erase_if(csr_results, is_foreign);
+  const bool has_csr = std::ranges::count(csr_results, target.name, &CsrResult::target) > 0;
   if (!has_csr && winners(current_results(results, target)).empty()) {
     throw std::invalid_argument("no result is a winner on " + target.name +
                                 (options.gpu.empty() ? "" : " and " + quote(options.gpu)));
   }
-  publish_results(results, {}, options.publish, options.source, target);
+  publish_results(results, csr_results, {}, options.publish, options.source, target);
   write_file(file, lines);
+  if (!all_csr_results.empty()) write_csr_results(csr_file, all_csr_results);
   return exit_success;
 }
 

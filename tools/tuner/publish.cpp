@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "generator/table/csr_results.hpp"
 #include "generator/table/thinning.hpp"
 
 namespace tilesmith {
@@ -34,9 +33,14 @@ std::string compact_records(const std::vector<TuningResult>& current, const std:
 
 }  // namespace
 
-void publish_results(const std::vector<TuningResult>& results, const std::vector<Problem>& untuned,
-                     const PublishOptions& options, const SourceOptions& source, const Target& target) {
+void publish_results(const std::vector<TuningResult>& results, const std::vector<CsrResult>& csr_results,
+                     const std::vector<Problem>& untuned, const PublishOptions& options,
+                     const SourceOptions& source, const Target& target) {
   std::vector<TuningResult> current = current_results(results, target);
+  std::string failures;
+  for (const TuningResult& result : current) {
+    if (!result.microseconds) failures += result_line(result);
+  }
   if (options.max_kernels) {
     Thinned thinned = keep_best_kernels(current, *options.max_kernels, target);
     fmt::print("with at most {} kernels, the workload takes about {:.1f} % longer\n", *options.max_kernels,
@@ -47,16 +51,19 @@ void publish_results(const std::vector<TuningResult>& results, const std::vector
   for (const TuningResult& winner : best)
     fmt::print("{:10.2f} us  {}\n", winner.microseconds.value(), winner.as_case().description());
 
+  const std::set<std::string> failed = failed_kernels(results, target);
+  note_left_out(failed);
+  note_left_out(failed_kernels(csr_results, target));
   LibraryPlan plan(target);
   std::set<ProblemType> served;
   for (const TuningResult& winner : best) served.insert(winner.problem.type().as_stored());
   for (const Problem& problem : untuned) {
     if (served.insert(problem.type().as_stored()).second)
-      plan.add_solution(default_case(problem, {}, target));
+      plan.add_solution(trusted_case(default_case(problem, {}, target), failed, target));
   }
-  add_csr_winners(plan, read_csr_results(options.output / csr_results_file_name), target);
+  add_csr_winners(plan, csr_results, target);
   publish_libraries({build_tuned(std::move(plan), current, source, target, false).value()}, options.output);
-  write_file(options.output / "winners.jsonl", compact_records(current, best));
+  write_file(options.output / "winners.jsonl", compact_records(current, best) + failures);
 }
 
 }  // namespace tilesmith

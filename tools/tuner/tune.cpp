@@ -114,9 +114,13 @@ int tune(const TuneOptions& options) {
   if (!untuned.empty())
     print_note(counted(untuned.size(), "problem") +
                " got no winner, and the cost model will choose; the same command goes on from here");
-  if (best.empty() && !fs::exists(options.publish.output / csr_results_file_name))
+  std::vector<CsrResult> csr_results = read_csr_results(options.publish.output / csr_results_file_name);
+  if (std::erase_if(csr_results, [&](const CsrResult& result) { return result.gpu != campaign.gpu; }) > 0)
+    print_note("CSR results from other GPUs are not used");
+  // A library that is there already may hold a kernel that has now failed.
+  if (best.empty() && csr_results.empty() && !fs::exists(options.publish.output / table_file_name))
     return campaign.tasks.empty() && !has_csr ? exit_success : exit_check_failed;
-  publish_results(tally.results, untuned, options.publish, source, campaign.target);
+  publish_results(tally.results, csr_results, untuned, options.publish, source, campaign.target);
   return tally.failures > 0 || csr_failures > 0 ? exit_check_failed : exit_success;
 }
 

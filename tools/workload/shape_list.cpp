@@ -9,6 +9,14 @@
 namespace tilesmith {
 namespace {
 
+// Such as out_type or a_dtype, but not layer_type.
+bool names_a_type(const std::string& key) {
+  const auto parts = {"a",      "b",    "c",      "d",       "in",  "input", "out",
+                      "output", "dest", "result", "compute", "acc", "math",  "scale"};
+  return std::ranges::any_of(
+      parts, [&](const std::string& part) { return key == part + "type" || key == part + "dtype"; });
+}
+
 void check_header(const std::vector<std::string>& columns, const Place& place) {
   const std::vector<std::string> known{"suite", "type", "sparse", "trans_a", "trans_b",     "m",
                                        "n",     "k",    "batch",  "calls",   "zerospercent"};
@@ -19,7 +27,7 @@ void check_header(const std::vector<std::string>& columns, const Place& place) {
                                           quote(column)));
     if (!key.empty() && column_count(columns, key) > 1)
       throw InputError(place, "the column " + quote(column) + " is given twice");
-    if (column_count(known, key) == 0 && (find_key<Problem>(key) != nullptr || key.ends_with("type"))) {
+    if (column_count(known, key) == 0 && (find_key<Problem>(key) != nullptr || names_a_type(key))) {
       throw InputError(
           place,
           fmt::format("the column {} would change the problem, but a list has only {}; a config can say more",
