@@ -82,7 +82,7 @@ class KernelCost::Launch {
     const bool is_dealt = division.workers > 0;
     const i64 units = (plan_.tiles() - division.dealt_tiles) * division.splits;
     // Dealt slices come after all the whole tiles, however few those are.
-    const i64 full_waves = is_dealt ? ceil_div<i64>(units, slots_) : units / slots_;
+    const i64 full_waves = is_dealt ? quotient_up(units, slots_) : quotient(units, slots_);
     const double last_wave = real(is_dealt ? division.workers : units - full_waves * slots_);
     const double clusters = std::min<double>(real(units + division.workers), slots_);
     const double busy_share = std::min(1.0, clusters * cluster_share_);
@@ -243,7 +243,7 @@ Estimate KernelCost::estimate(const CallProfile& call, const Solution& solution,
   };
   // Only the splits that just fill one, two or three waves can beat not splitting.
   for (i64 waves = 1; waves <= 3; ++waves)
-    consider(plan.split(waves * slots / plan.tiles(), workspace_bytes));
+    consider(plan.split(quotient(waves * slots, plan.tiles()), workspace_bytes));
   consider(plan.stream_k(slots, workspace_bytes));
   return best;
 }

@@ -97,7 +97,8 @@ const char* Selector::obstacle(const Solution& solution, const GemmCall& call, u
   if (tiling.needs_alignment() && copy_bytes > call.workspace_bytes)
     return "a copy of A or B does not fit the workspace";
   if (tiling.cluster_size() > call.most_blocks) return "its cluster is larger than max_multiprocessors";
-  const bool is_small = call.shape.multiply_adds() < 0x1p30;
+  const auto [m, n, k, batch] = call.shape;
+  const bool is_small = Shape{m, n, 1, batch}.multiply_adds() < 0x1p30 && k < i64{1} << 31;
   return is_small || WorkPlan(tiling, call.shape).is_countable() ? nullptr : "the call has too many tiles";
 }
 

@@ -4,13 +4,13 @@ namespace tilesmith {
 
 Division WorkPlan::split(i64 wanted, u64 workspace_bytes) const {
   if (wanted <= 1) return {};
-  const auto fit = static_cast<i64>(workspace_bytes / split_bytes());
+  const i64 fit = quotient(workspace_bytes, split_bytes());
   return {static_cast<int>(std::max<i64>(1, std::min({wanted, slices_, fit})))};
 }
 
 Division WorkPlan::stream_k(int slots, u64 workspace_bytes) const {
-  const i64 dealt = tiles() % slots;
-  const i64 fit = static_cast<i64>(workspace_bytes / tile_bytes()) + 1 - dealt;
+  const i64 dealt = tiles() - slots * quotient(tiles(), slots);
+  const i64 fit = quotient(workspace_bytes, tile_bytes()) + 1 - dealt;
   const i64 workers = std::min({i64{slots}, dealt * slices_, fit});
   // With more workers than tiles, none has slices of more than two.
   if (workers <= dealt || dealt * slices_ >= i64{1} << 31) return {};

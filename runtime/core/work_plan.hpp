@@ -11,6 +11,15 @@ namespace tilesmith {
 constexpr u64 workspace_alignment = 128;
 constexpr u64 largest_workspace = (u64{128} << 20) - workspace_alignment;
 
+// Of numbers that are not negative. A choice of kernel takes hundreds, and many processors divide 32 bits
+// several times as fast as 64.
+inline i64 quotient(u64 value, u64 divisor) {
+  return static_cast<i64>((value | divisor) >> 32 == 0
+                              ? static_cast<std::uint32_t>(value) / static_cast<std::uint32_t>(divisor)
+                              : value / divisor);
+}
+inline i64 quotient_up(i64 value, i64 divisor) { return quotient(value + divisor - 1, divisor); }
+
 // How clusters share the K of a tile: all tiles split alike, or stream-K, or neither.
 struct Division {
   int splits = 1;
@@ -26,9 +35,9 @@ class WorkPlan {
       : shape_(shape),
         tile_{tiling.tile.m * tiling.cluster.m, tiling.tile.n * tiling.cluster.n},
         sum_bytes_(bytes_of(sum_type(tiling.type.input))),
-        tiles_m_(ceil_div<i64>(shape.m, tile_.m)),
-        tiles_n_(ceil_div<i64>(shape.n, tile_.n)),
-        slices_(ceil_div<i64>(shape.k, tiling.depth)) {}
+        tiles_m_(quotient_up(shape.m, tile_.m)),
+        tiles_n_(quotient_up(shape.n, tile_.n)),
+        slices_(quotient_up(shape.k, tiling.depth)) {}
 
   i64 tiles() const { return tiles_m_ * tiles_n_ * shape_.batch; }  // of a cluster each
   i64 tiles_m() const { return tiles_m_; }

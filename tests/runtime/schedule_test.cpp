@@ -4,6 +4,8 @@
 
 #include <random>
 
+#include "runtime/core/work_plan.hpp"
+
 namespace tilesmith {
 namespace {
 
@@ -20,6 +22,17 @@ TEST(Schedule, AMultiplicationDividesEveryNumberOf31Bits) {
                                   static_cast<tsm::u32>(random() >> 1)}) {
       ASSERT_EQ(number / divisor, number / value) << number << " / " << value;
       ASSERT_EQ(number % divisor, number % value) << number << " % " << value;
+    }
+  }
+}
+
+TEST(Schedule, TheHostsQuotientsHoldOnBothSidesOf32Bits) {
+  constexpr i64 edge = i64{1} << 32;
+  const std::array<i64, 7> numbers{1, 7, edge - 1, edge, edge + 1, 3 * edge + 5, i64{1} << 61};
+  for (const i64 value : numbers) {
+    for (const i64 divisor : numbers) {
+      EXPECT_EQ(quotient(value, divisor), value / divisor) << value << " / " << divisor;
+      EXPECT_EQ(quotient_up(value, divisor), (value - 1) / divisor + 1) << value << " / " << divisor;
     }
   }
 }
