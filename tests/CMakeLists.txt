@@ -11,7 +11,8 @@ if(TARGET MPI::MPI_C)
   target_compile_definitions(tilesmith_tests PRIVATE TILESMITH_HAS_MPI)
 endif()
 add_dependencies(tilesmith_tests tilesmith_program example_gemm)
-gtest_discover_tests(tilesmith_tests NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 1500)
+# The limit only ends a hang: on two slow cores, the regression sweep takes 25 minutes from a cold cache.
+gtest_discover_tests(tilesmith_tests NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 3600)
 
 add_library(double_of_a_gpu OBJECT doubles/cuda_driver.cpp)
 target_link_libraries(double_of_a_gpu PUBLIC tilesmith_core tilesmith_support)
