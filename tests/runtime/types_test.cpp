@@ -134,6 +134,30 @@ TEST_P(Types, ConjugationFollowsTheTransposeCode) {
   }
 }
 
+TEST_P(Types, ARealFactorKeepsTheOtherPartOfAComplexInfinity) {
+  open("DataType: c32, Transpose: TN");
+  const auto complex = [&](float re, float im) {
+    const DeviceArray number = allocate(2, TSM_F32);
+    write(number, [=](i64 part) { return part == 0 ? re : im; });
+    return number;
+  };
+  const DeviceArray d = complex(0, 0);
+  tsm_gemm_args args = Problem{.input = DataType::c32, .shape = {1, 1, 1}}.arguments();
+  std::tie(args.trans_a, args.d) = std::pair(TSM_OP_T, d.data);
+
+  // The product's real part overflows.
+  std::tie(args.a, args.b) = std::pair(complex(0x1p100F, 1).data, complex(0x1p100F, 0).data);
+  args.alpha = 2;
+  EXPECT_TRUE(gives(args, d, [](i64 part) { return part == 0 ? INFINITY : 0x1p101F; }));
+
+  std::tie(args.a, args.b) = std::pair(complex(1, 2).data, complex(3, 4).data);
+  std::tie(args.c, args.ldc, args.beta) = std::tuple(complex(INFINITY, 1).data, 1, 1);
+  for (const int alpha : {0, 1}) {
+    args.alpha = alpha;
+    EXPECT_TRUE(gives(args, d, [=](i64 part) { return part == 0 ? INFINITY : 1 + 10.0F * alpha; }));
+  }
+}
+
 TEST_P(Types, CombinationsThatDoNotExistAreNamed) {
   open("DataType: f16, DestDataType: f32, Transpose: TN");
   using Args = tsm_gemm_args;

@@ -41,6 +41,15 @@ TSM_FUNCTION ScalarOf<Output> scaled_alpha(const Epilogue& epilogue) {
   return scaled_factor<Output>(epilogue.alpha, epilogue.scale_a, epilogue.scale_b);
 }
 
+// A real factor scales each part alone: its imaginary 0 would make NaN of the part beside an infinity.
+template <class Scalar>
+TSM_FUNCTION Scalar times(Scalar factor, Scalar value) {
+  if constexpr (is_complex<Scalar>) {
+    if (factor.im == 0) return value * factor.re;
+  }
+  return factor * value;
+}
+
 // One thread's pass over some runs of D. It reads device memory from its construction on.
 template <class Output>
 class Finisher {
@@ -62,13 +71,13 @@ class Finisher {
     Run<Scalar> run{};
     if (alpha_ != Scalar{}) {
       TSM_UNROLL
-      for (int i = 0; i < run_length; ++i) run[i] = alpha_ * convert<Scalar>(sums[i]);
+      for (int i = 0; i < run_length; ++i) run[i] = times(alpha_, convert<Scalar>(sums[i]));
       scale_by_vectors(run, at);
     }
     if (beta_ != Scalar{}) {
       const Run<Scalar> c = load_run<Scalar>(epilogue_.c.at<Output>(batch, m, n), at.count);
       TSM_UNROLL
-      for (int i = 0; i < run_length; ++i) run[i] += beta_ * c[i];
+      for (int i = 0; i < run_length; ++i) run[i] += times(beta_, c[i]);
     }
     if (epilogue_.bias.data) {
       with_type<Scalar>(epilogue_.bias.type, [&](auto stored) {
