@@ -6,9 +6,10 @@ namespace tilesmith {
 namespace {
 
 constexpr double microseconds_per_cycle = 1.0 / 1800;
-constexpr double exposed_slices = 2;  // while the pipeline fills
-constexpr double drifting_k = 4096;   // after so much of K, blocks are half as far apart as they get
-constexpr double dealt_stores = 1.5;  // a stream-K worker's slices lie in one or two tiles
+constexpr double exposed_slices = 2;      // while the pipeline fills
+constexpr double drifting_k = 4096;       // after so much of K, blocks are half as far apart as they get
+constexpr double dealt_stores = 1.5;      // a stream-K worker's slices lie in one or two tiles
+constexpr double worthwhile_fill = 0.05;  // the share of the slots that a further wave must gain
 constexpr double never = std::numeric_limits<double>::infinity();
 
 double real(i64 value) { return static_cast<double>(value); }
@@ -37,7 +38,9 @@ class KernelCost::Launch {
         cluster_share_(real(tiling_.cluster_size()) / multiprocessors),
         inflow_(kernel.tile_.inflow(call, plan)),
         slice_(kernel.tile_.slice(inflow_.usual)),
-        edge_slice_(kernel.tile_.slice(inflow_.at_edge)) {
+        edge_slice_(kernel.tile_.slice(inflow_.at_edge)),
+        final_stores_(kernel.tile_.final_stores(call)),
+        partial_stores_(kernel.tile_.partial_stores(call)) {
     const auto [m, n, k, batch] = call.shape;
     const double a_bytes = real(m) * real(k) * real(batch) * kernel.a_bytes(call);
     const double b_bytes = real(n) * real(k) * real(batch) * kernel.b_bytes_;
@@ -57,11 +60,15 @@ class KernelCost::Launch {
                           (real(tiling_.tile.area()) * tiling_.depth * multiprocessors);
   }
 
-  // No sharing of K takes less, even without its adding. `least_slices` is their time if evenly spread.
-  double least(double least_slices) const {
+  // No sharing of K takes less, even without its adding. `crowding` is the least that the slices suffer.
+  double least(double crowding) const {
+    const int resident = tiling_.resident_blocks;
+    const double slice = resident == 1 ? slice_ : resident * kernel_.tile_.least_slice();
+    const Unit tile{real(plan_.slices()) / tiling_.cluster_splits, std::min(final_stores_, partial_stores_)};
+    const double spread = microseconds(tile, crowding * slice) * real(plan_.tiles()) / slots_;
     const double reading = read_bytes_ / constants_.memory_bytes_per_microsecond;
-    const double in_waves = softly_longest(least_slices, l2_microseconds_, reading) + power_microseconds_;
-    return overlapped(in_waves + constants_.edge_weight * (least_slices - in_waves) +
+    const double in_waves = softly_longest(spread, l2_microseconds_, reading) + power_microseconds_;
+    return overlapped(in_waves + constants_.edge_weight * (spread - in_waves) +
                           exposed_slices * slice_ * microseconds_per_cycle,
                       constants_.memory_latency_microseconds + reading +
                           written_bytes_ / constants_.memory_bytes_per_microsecond);
@@ -92,9 +99,8 @@ class KernelCost::Launch {
     const double crowding = 1 + kernel_.tile_.crowding_slowdown() * busy_share;
     const double slice = crowding * (is_paired ? kernel_.tile_.slice(inflow_.usual, 2) : slice_);
     const double edge_slice = crowding * (is_paired ? kernel_.tile_.slice(inflow_.at_edge, 2) : edge_slice_);
-    const Unit whole{
-        std::ceil(real(plan_.slices()) / real(i64{division.splits} * tiling_.cluster_splits)),
-        division.splits > 1 ? kernel_.tile_.partial_stores(call_) : kernel_.tile_.final_stores(call_)};
+    const Unit whole{std::ceil(real(plan_.slices()) / real(i64{division.splits} * tiling_.cluster_splits)),
+                     division.splits > 1 ? partial_stores_ : final_stores_};
     const Unit last = is_dealt ? dealt_unit(division) : whole;
 
     const double walked_k = whole.slices * waves * tiling_.depth;
@@ -140,7 +146,7 @@ class KernelCost::Launch {
   Unit dealt_unit(const Division& division) const {
     return {
         std::ceil(real(plan_.slices()) * division.dealt_tiles / (division.workers * tiling_.cluster_splits)),
-        dealt_stores * kernel_.tile_.partial_stores(call_)};
+        dealt_stores * partial_stores_};
   }
 
   double microseconds(const Unit& unit, double slice) const {
@@ -179,6 +185,8 @@ class KernelCost::Launch {
   TileCost::Inflow inflow_;
   double slice_;
   double edge_slice_;
+  double final_stores_;
+  double partial_stores_;
   double slice_share_;  // of all the work, in one slice for each block of a cluster
 
   // Of the whole product.
@@ -219,9 +227,8 @@ Estimate KernelCost::estimate(const CallProfile& call, const Solution& solution,
   // Bounds from below, which settle most kernels and most splits at a fraction of the cost.
   const double tile_time =
       real(plan.slices()) * tile_.least_slice() * microseconds_per_cycle / tiling_.cluster_splits;
-  const double spread_time =
-      tile_time * real(plan.tiles()) *
-      (1.0 / slots + tile_.crowding_slowdown() * tiling_.cluster_size() / multiprocessors);
+  const double crowding = 1 + tile_.crowding_slowdown() * slots * tiling_.cluster_size() / multiprocessors;
+  const double spread_time = tile_time * crowding * real(plan.tiles()) / slots;
   const double memory =
       constants_.memory_latency_microseconds +
       (input_bytes(call) + output_bytes(call.shape)) / constants_.memory_bytes_per_microsecond;
@@ -231,7 +238,7 @@ Estimate KernelCost::estimate(const CallProfile& call, const Solution& solution,
   if (solution.stream_k) return launch.with(plan.stream_k(slots, workspace_bytes));
   if (solution.splits != 0) return launch.with(plan.split(solution.splits, workspace_bytes));
 
-  const double least = launch.least(spread_time);
+  const double least = launch.least(crowding);
   Estimate best =
       std::max(least, overlapped(tile_time, memory)) < to_beat ? launch.with({}) : Estimate{{}, never};
   const auto may_win = [&](double adding) { return least + adding < std::min(best.microseconds, to_beat); };
@@ -241,9 +248,16 @@ Estimate KernelCost::estimate(const CallProfile& call, const Solution& solution,
     const Estimate next = launch.with(division);
     if (next.microseconds < best.microseconds) best = next;
   };
-  // Only the splits that just fill one, two or three waves can beat not splitting.
-  for (i64 waves = 1; waves <= 3; ++waves)
-    consider(plan.split(quotient(waves * slots, plan.tiles()), workspace_bytes));
+  // Only the splits that just fill one, two or three waves can beat not splitting. More waves have more to
+  // store and add, so they are tried only if they are fuller.
+  double fill_to_reach = 0;
+  for (i64 waves = 1; waves <= 3; ++waves) {
+    const Division division = plan.split(quotient(waves * slots, plan.tiles()), workspace_bytes);
+    const double fill = real(division.splits * plan.tiles()) / real(waves * slots);
+    if (fill > 1 || fill < fill_to_reach) continue;
+    fill_to_reach = fill + worthwhile_fill;
+    consider(division);
+  }
   consider(plan.stream_k(slots, workspace_bytes));
   return best;
 }

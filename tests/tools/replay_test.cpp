@@ -99,13 +99,15 @@ TEST_F(Replaying, TheChoicesComeNearTheBestKernels) {
 
 TEST_F(Replaying, TheBoundsThatSpeedAChoiceNeverChangeIt) {
   const Selector selector(table_, target_.multiprocessors);
-  for (const Record& record : records("configs/tuned/h100-survey")) {
-    const auto cost = [&](const Solution& solution) {
-      return selector.cost(solution, record.call, realignment_bytes(record.call)).microseconds;
-    };
-    EXPECT_EQ(cost(selector.select(record.call).solution),
-              cost(std::ranges::min(selector.solutions_for(record.call.type), {}, cost)))
-        << record.label;
+  for (const char* stem : {"configs/tuned/h100-survey", "docs/results/h100-untuned"}) {
+    for (const Record& record : records(stem)) {
+      const auto cost = [&](const Solution& solution) {
+        return selector.cost(solution, record.call, realignment_bytes(record.call)).microseconds;
+      };
+      EXPECT_EQ(cost(selector.select(record.call).solution),
+                cost(std::ranges::min(selector.solutions_for(record.call.type), {}, cost)))
+          << record.label;
+    }
   }
 }
 
