@@ -15,6 +15,8 @@
 namespace tilesmith {
 namespace {
 
+constexpr std::array recordings{"configs/tuned/h100-survey", "docs/results/h100-untuned"};
+
 class Replaying : public testing::Test {
  protected:
   struct Record {
@@ -84,7 +86,7 @@ class Replaying : public testing::Test {
 
 TEST_F(Replaying, TheChoicesComeNearTheBestKernels) {
   const Selector selector(table_, target_.multiprocessors);
-  for (const char* stem : {"configs/tuned/h100-survey", "docs/results/h100-untuned"}) {
+  for (const char* stem : recordings) {
     const std::vector<Record> all = records(stem);
     ASSERT_GE(all.size(), 100);
     double logarithms = 0;
@@ -99,7 +101,7 @@ TEST_F(Replaying, TheChoicesComeNearTheBestKernels) {
 
 TEST_F(Replaying, TheBoundsThatSpeedAChoiceNeverChangeIt) {
   const Selector selector(table_, target_.multiprocessors);
-  for (const char* stem : {"configs/tuned/h100-survey", "docs/results/h100-untuned"}) {
+  for (const char* stem : recordings) {
     for (const Record& record : records(stem)) {
       const auto cost = [&](const Solution& solution) {
         return selector.cost(solution, record.call, realignment_bytes(record.call)).microseconds;
