@@ -1,6 +1,7 @@
 #include "generator/config/candidates.hpp"
 
 #include "generator/config/tensile_hints.hpp"
+#include "generator/config/tensile_unbuilt.hpp"
 
 namespace tilesmith {
 
@@ -53,6 +54,7 @@ CandidateGrid::Axis CandidateGrid::read_axis(const Node& entry) {
   if (entry.key_is("MatrixInstruction")) return read_numbers(entry, &Draft::instruction, {0, 4, 9});
   if (entry.key_is("WorkGroup")) return read_numbers(entry, &Draft::work_group, {3});
   if (entry.key_is("ThreadTile")) return read_numbers(entry, &Draft::thread_tile, {2});
+  if (entry.key_is("TileProcessingStrategy")) return read_strategies(entry);
   if (entry.key_is("WavefrontSize")) {
     Axis axis;
     for (const Node& choice : entry.choices()) {
@@ -76,7 +78,9 @@ CandidateGrid::Axis CandidateGrid::read_parameter(const Node& entry, const Key<P
                           (key.name == "DepthU" && choice.text() != "0"));
     if (is_open && key.name == "WorkGroupMapping" && choice.text() != "0")
       notes_.add(choice.place(), "a negative WorkGroupMapping becomes auto: bands always run along N");
-    for (const Setter<Parameters>& set : is_open ? std::vector{key.field.parse("auto")} : choice.axis(key)) {
+    // But a GlobalSplitU of 0 is a kernel that cannot split.
+    const char* const meant = is_open && key.name == "GlobalSplitU" && choice.text() == "0" ? "1" : "auto";
+    for (const Setter<Parameters>& set : is_open ? std::vector{key.field.parse(meant)} : choice.axis(key)) {
       axis.emplace_back([set](Draft& draft) { set(draft.parameters); });
     }
   }
@@ -100,6 +104,17 @@ CandidateGrid::Axis CandidateGrid::read_numbers(const Node& entry, std::vector<i
   return axis;
 }
 
+CandidateGrid::Axis CandidateGrid::read_strategies(const Node& entry) {
+  const auto is_stream_k = words<bool>({{false, {"None"}}, {false, {"DataParallel"}}, {true, {"StreamK"}}});
+  Axis axis;
+  for (const Node& choice : entry.choices()) {
+    axis.emplace_back([on = choice.as(is_stream_k)](Draft& draft) {
+      if (on) draft.parameters.stream_k = true;
+    });
+  }
+  return axis;
+}
+
 CandidateGrid::Axis CandidateGrid::read_group(const Node& group) {
   Axis axis;
   for (const Node& choice : group.choices()) {
@@ -118,20 +133,16 @@ CandidateGrid::Axis CandidateGrid::read_group(const Node& group) {
 
 void CandidateGrid::drop(const Node& entry) {
   if (entry.key_is("Groups")) entry.fail("Groups cannot be nested");
-  if (entry.key_is("CustomKernelName")) {
-    if (std::ranges::all_of(entry.items(), [](const Node& name) { return name.text().empty(); })) return;
-    throw NotYetSupported(entry.place(), "CustomKernelName");
+  if (is_unbuilt(entry)) {
+    for (const Node& value : entry.items()) require_off(value);
+    return;
   }
-  if (entry.key_is("Fp16AltImpl") || entry.key_is("Fp16AltImplRound")) {
-    if (std::ranges::none_of(entry.items(), [](const Node& value) { return value.as(booleans()); })) return;
-    throw NotYetSupported(entry.place(), entry.key());
-  }
-  const std::optional<std::string> hint = as_hint(entry.key());
+  std::vector<std::string> known = key_names<Parameters>(
+      {"MatrixInstruction", "WorkGroup", "ThreadTile", "WavefrontSize", "TileProcessingStrategy", "Groups"});
+  const std::optional<std::string> hint = as_hint(entry.key(), known);
   if (!hint) {
     if (find_key<Problem>(entry.key()) != nullptr)
       entry.fail("this key describes the problem, and is no parameter");
-    std::vector<std::string> known =
-        key_names<Parameters>({"MatrixInstruction", "WorkGroup", "ThreadTile", "WavefrontSize", "Groups"});
     known.insert(known.end(), hint_names().begin(), hint_names().end());
     entry.fail_unknown_key(known);
   }

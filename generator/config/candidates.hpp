@@ -33,6 +33,7 @@ class CandidateGrid {
   Axis read_axis(const Node& entry);
   Axis read_parameter(const Node& entry, const Key<Parameters>& key) const;
   static Axis read_numbers(const Node& entry, std::vector<int> Draft::*member, const std::set<int>& lengths);
+  static Axis read_strategies(const Node& entry);
   Axis read_group(const Node& group);
   void drop(const Node& entry);
 

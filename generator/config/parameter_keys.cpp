@@ -164,8 +164,8 @@ Key<Parameters> data_mover_key() {
 }
 
 std::vector<Key<Parameters>> launch_keys() {
-  const Codec<bool> tensile_modes =
-      words<bool>({{false, {"false", "0", "no", "off"}}, {true, {"true", "1", "2", "3", "4", "yes", "on"}}});
+  const Codec<bool> tensile_modes = words<bool>(
+      {{false, {"false", "0", "no", "off"}}, {true, {"true", "1", "2", "3", "4", "5", "yes", "on"}}});
   return {
       {"GlobalSplitU",
        "Blocks that share one tile's K; never more than K has slices or the workspace holds. `auto` asks the "
@@ -186,7 +186,7 @@ std::vector<Key<Parameters>> launch_keys() {
        {"1", "4", "16"}},
       {"StreamK",
        "The tiles of a last, partial wave are dealt out by slices to all multiprocessors, and added in the "
-       "order of K. Tensile's modes 1 to 4 are all this",
+       "order of K. Tensile's modes 1 to 5 are all this",
        parameter(tensile_modes, &Parameters::stream_k),
        {"false", "true"},
        stream_k_feature,

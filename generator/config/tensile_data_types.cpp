@@ -49,11 +49,16 @@ class TypeKeys {
                                            std::regex::icase};
 };
 
+DataType multiplied_type(const TypeKeys& keys, const char* own_key, bool is_b) {
+  const DataType shared = keys.find("DataType", is_b).value();
+  const DataType own = keys.find(own_key, is_b).value_or(shared);
+  if (own != shared && own != partner_of(shared)) keys.refuse(own_key);
+  return own;
+}
+
 void read_inputs(const Node& node, const TypeKeys& keys, Problem& problem) {
-  problem.input = keys.find("DataType").value();
-  const DataType right = keys.find("DataType", true).value();
-  if (keys.find("MacDataTypeA").value_or(problem.input) != problem.input) keys.refuse("MacDataTypeA");
-  if (keys.find("MacDataTypeB", true).value_or(right) != right) keys.refuse("MacDataTypeB");
+  problem.input = multiplied_type(keys, "MacDataTypeA", false);
+  const DataType right = multiplied_type(keys, "MacDataTypeB", true);
 
   const DataType stored_a = keys.find("DataTypeA").value_or(problem.input);
   const DataType stored_b = keys.find("DataTypeB", true).value_or(right);
@@ -82,7 +87,7 @@ void read_data_types(const Node& node, TypeCodes codes, TensileType& type, Notes
   // Tensile's D has the type of its inputs.
   problem.output = keys.find("DestDataType");
   if (!problem.output && bytes_of(problem.input) == 1 && !type.is_packed_in_fours)
-    problem.output = problem.input;
+    problem.output = keys.find("DataType");
 
   if (bytes_of(keys.find("ComputeDataType").value_or(DataType::f32)) < 4)
     notes.add(node.find("ComputeDataType")->place(), "ComputeDataType is widened to f32");

@@ -8,8 +8,8 @@
 
 namespace tilesmith {
 
-// The key as Tensile spells it, if it is a hint.
-std::optional<std::string> as_hint(const std::string& key);
+// The key as Tensile spells it, if it is a hint. A near miss of an `honoured` key is none.
+std::optional<std::string> as_hint(const std::string& key, const std::vector<std::string>& honoured);
 
 // All but the families of hints that share a beginning.
 const std::vector<std::string>& hint_names();

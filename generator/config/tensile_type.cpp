@@ -3,6 +3,8 @@
 #include <map>
 
 #include "generator/config/tensile_data_types.hpp"
+#include "generator/config/tensile_hints.hpp"
+#include "generator/config/tensile_unbuilt.hpp"
 
 namespace tilesmith {
 namespace {
@@ -24,11 +26,6 @@ double scalar_of_mode(const Node& entry, Notes& notes) {
   if (constants.contains(mode)) return constants.at(mode);
   notes.add(entry.place(), fmt::format("{} {} is checked with the value 3", entry.key(), mode));
   return 3;
-}
-
-bool is_off(const Node& entry) {
-  if (entry.is_null() || entry.is_list()) return entry.items().empty();
-  return !entry.is_map() && (entry.text().empty() || booleans().parse(entry.text()) == false);
 }
 
 int axis_mask(const Node& entry) {
@@ -73,28 +70,20 @@ void read_type_entry(const Node& entry, TensileType& type, Notes& notes) {
   static const std::vector<std::string> without_effect = split(
       "SupportUserArgs ActivationComputeDataType ActivationNoGuard SilentHighPrecisionAccumulate "
       "TileAwareSelection UseInitialStridesAB UseInitialStridesCD IndexAssignmentsLD NumIndicesLD isMixMode "
-      "DataTypeMXSA DataTypeMXSB GateResidualDataTypeList Int4EncodingA",
+      "DataTypeMXSA DataTypeMXSB GateResidualDataTypeList Int4EncodingA MXBlockFreeA MXBlockFreeB",
       " ");
   static const std::vector<std::string> stale =
-      split("ActivationHPA ActivationGuard B2BGemm ActivationFused BiasTypeList SparseA", " ");
-  static const std::vector<std::string> unsupported = split(
-      "StochasticRounding IndexAssignmentsA IndexAssignmentsB NumIndicesC MirrorDimsA MirrorDimsB "
-      "MirrorDimsMetadata ZeroPadA ZeroPadB ConvolutionConfig Fp16AltImpl Fp16AltImplRound AllowNoFreeDims "
-      "MXBlockA MXBlockB ScaleBlockSizeA ScaleZeroPointA SwizzleTensorA SwizzleTensorB UseGateResidual "
-      "SetConstStrideGate UseScaleD UseScaleDVec FusedGemmA2A",
-      " ");
+      split("ActivationHPA ActivationGuard B2BGemm BiasTypeList SparseA", " ");
 
   if (entry.key_is("UseScaleAB") && same_word(entry.single().text(), "Block"))
     throw NotYetSupported(entry.place(), "UseScaleAB Block");
   if (is_among(entry, as_in_short_form)) {
     set_key(type.problem, entry.key().c_str(), entry);
-  } else if (is_among(entry, stale)) {
+  } else if (is_among(entry, stale) || is_among(entry, hint_names())) {
     notes.add(entry.place(), entry.key() + " is ignored, as Tensile ignores it");
-  } else if (is_among(entry, unsupported)) {
-    if (!is_off(entry)) throw NotYetSupported(entry.place(), entry.key());
-  } else if (!is_among(entry, read_elsewhere) && !is_among(entry, without_effect)) {
+  } else if (!is_among(entry, read_elsewhere) && !is_among(entry, without_effect) && !is_unbuilt(entry)) {
     std::vector<std::string> known;
-    for (const auto* names : {&as_in_short_form, &read_elsewhere, &without_effect, &unsupported}) {
+    for (const auto* names : {&as_in_short_form, &read_elsewhere, &without_effect, &unbuilt_names()}) {
       known.insert(known.end(), names->begin(), names->end());
     }
     entry.fail_unknown_key(known);
@@ -243,6 +232,10 @@ TensileType read_tensile_type(const Node& node, const Problem& globals, Notes& n
   TensileType type{globals};
   type.problem.metadata_layout = 0;
   require_gemm(node);
+  // These come first, since what is not built brings keys of its own.
+  for (const Node& entry : node.entries()) {
+    if (is_unbuilt(entry)) require_off(entry);
+  }
   for (const Node& entry : node.entries()) read_type_entry(entry, type, notes);
   read_data_types(node, TypeCodes::unknown, type, notes);
   if (type.problem.use_e) settle_e(node, type.problem, notes);
