@@ -164,11 +164,59 @@ TEST_F(Workloads, TuneTellsItsInputsApartByContentsAndNotByName) {
 }
 
 TEST_F(Workloads, AColumnThatWouldChangeTheProblemIsRefused) {
-  for (const char* column : {"beta", "DestDataType", "out_type", "d_dtype", "LDA"}) {
+  for (const char* column :
+       {"beta", "DestDataType", "out_type", "d_dtype", "LDA", "layout", "Bias", "activation"}) {
     EXPECT_TRUE(contains(read(fmt::format("type,m,n,k,{}\nf16,8,8,8,1\n", column), "shapes.csv"),
                          fmt::format("shapes.csv:1: the column '{}' would change the problem", column)));
   }
   EXPECT_TRUE(contains(read("type,m,n,k,layer_type\nf16,8,8,8,head\n", "shapes.csv"), "1 call of 1 problem"));
+}
+
+TEST_F(Workloads, AnotherToolsNameForAColumnIsNotPassedOver) {
+  for (const auto& [column, ours] : {std::pair{"transpose_a", "trans_a"},
+                                     {"opB", "trans_b"},
+                                     {"batch_count", "batch"},
+                                     {"Batch Size", "batch"},
+                                     {"call_count", "calls"},
+                                     {"count", "calls"}}) {
+    EXPECT_TRUE(contains(read(fmt::format("type,m,n,k,{}\nf16,8,8,8,1\n", column), "shapes.csv"),
+                         fmt::format("'{}' would not be read; if it means '{}'", column, ours)));
+  }
+  EXPECT_TRUE(contains(read("type,m,n,k,batch,batch_size\nf16,8,8,8,2,5\n", "shapes.csv"), "K=8 Batch=2\n"));
+}
+
+TEST_F(Workloads, WhatMayBeMisreadIsNamed) {
+  const auto list = [&](const std::string& columns, const std::string& cells) {
+    return read(fmt::format("{},type,m,n,k\n{},f16,8,8,8\n", columns, cells), "shapes.csv");
+  };
+  EXPECT_TRUE(contains(list("calls", "12.000"), "a mark of thousands"));
+  EXPECT_TRUE(contains(list("calls", "12.0"), "12 x "));
+  EXPECT_TRUE(contains(list("calls", "0.125"), "0.125 x "));
+  EXPECT_TRUE(contains(list("sparse,zeros_percent", "none,0"), "1 x DataType=f16 M=8 N=8 K=8\n"));
+  EXPECT_TRUE(contains(list("sparse,zeros_percent", "none,80"), "sparse is none, but"));
+  const std::string marked = list("suite", "# layers\n#1 qkv,f16,9,9,9\n\"#2 out\"");
+  EXPECT_TRUE(contains(marked, "1 call of 1 problem\nskipped 1, first at"));
+  EXPECT_TRUE(contains(marked, "shapes.csv:3: a row that starts with #"));
+
+  const std::string line = "GemmTunableOp_Half_TN,tn_8_16_2400_ld_2400_2400_8";
+  EXPECT_TRUE(contains(read(line), "K=2400"));
+  EXPECT_TRUE(
+      contains(read(line + "\n" + line.substr(0, line.find("00_ld"))), ":2: the last line has no line end"));
+}
+
+TEST_F(Workloads, TitlesNotesAndCommentsDoNotDecideAFilesKind) {
+  const std::string command = "hipblaslt-bench -m 16 -n 8 -k 32 --precision f16_r";
+  const std::string clean = "suite,type,m,n,k\nqkv,f16,8,8,8\n";
+  for (const std::string& saved :
+       {"Problems: March\n" + clean, "From hipblaslt-bench runs\n" + clean, "GemmTunableOp_ shapes\n" + clean,
+        boost::replace_all_copy(clean, "qkv", "validator"), boost::replace_all_copy(clean, "qkv", command)}) {
+    EXPECT_EQ(read(saved, "shapes.csv"), read(clean, "shapes.csv")) << saved;
+  }
+  EXPECT_EQ(
+      read("Problems:  # " + command + "\n- {DataType: f16, M: 16, N: 8, K: 32}  # " + command, "my.yaml"),
+      "a config");
+  EXPECT_TRUE(contains(read(linear() + "Problems: []\n" + clean, "output.txt"), "M=96 N=8 K=40"));
+  EXPECT_TRUE(contains(read(clean + linear(), "output.log"), "M=96 N=8 K=40"));
 }
 
 TEST_F(Workloads, CellsComeBackAsTheyWereWritten) {

@@ -54,6 +54,7 @@ int bench(const BenchOptions& options) {
   if (is_matrix_list(options.shapes))
     return bench_csr(read_matrix_list(options.shapes, options.matrices), options);
   const ShapeList list = read_shape_list(options.shapes);
+  for (const Place& place : list.commented) warn(place.text() + ": " + commented_row);
   if (options.selection) {
     time_selection(options.library, list);
     return exit_success;

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <fstream>
+#include <regex>
 
 #include "support/text.hpp"
 #include "tools/workload/library_logic.hpp"
@@ -15,26 +16,59 @@ namespace {
 
 constexpr std::size_t most_line_bytes = 1 << 16;
 constexpr std::size_t most_causes = 20;
+constexpr int most_opening_lines = 1000;
 
-// Logs can be far larger than memory, so they are read a line at a time.
+struct Line {
+  std::string raw;
+  Place place;
+  bool is_ended = true;
+
+  std::string text() const { return trimmed(raw.starts_with("\xEF\xBB\xBF") ? raw.substr(3) : raw); }
+};
+
+// Logs can be far larger than memory, so they are read a line at a time, while `visit` returns true.
 template <class Visit>
 void each_line(const fs::path& file, const Visit& visit) {
   std::filebuf input;
   if (input.open(file, std::ios::in | std::ios::binary) == nullptr)
     throw InputError({file}, std::string("cannot read: ") + std::strerror(errno));
-  Place place{file, 1};
-  std::string line;
+  Line line{"", {file, 1}};
   for (int byte = input.sbumpc(); byte != EOF; byte = input.sbumpc()) {
     if (byte != '\n' && byte != '\r') {
-      if (line.size() < most_line_bytes) line += static_cast<char>(byte);
+      if (line.raw.size() < most_line_bytes) line.raw += static_cast<char>(byte);
       continue;
     }
     if (byte == '\r' && input.sgetc() == '\n') input.sbumpc();
-    visit(line, place);
-    line.clear();
-    place.line += place.line < std::numeric_limits<int>::max() ? 1 : 0;
+    if (!visit(line)) return;
+    line.raw.clear();
+    line.place.line += line.place.line < std::numeric_limits<int>::max() ? 1 : 0;
   }
-  visit(line, place);
+  line.is_ended = false;
+  visit(line);
+}
+
+bool holds_a_call(const std::string& text) {
+  try {
+    return !calls_in_line(text, true).value_or(std::vector<Call>{}).empty();
+  } catch (const BadValue&) {
+    return false;
+  }
+}
+
+enum class Opening { unknown, shapes, config };
+
+// A header or a config's list before any call settles the kind, whatever titles, notes and comments say.
+Opening opening_of(const fs::path& file) {
+  static const std::regex list_key(R"(^\{? ?"?(Benchmark)?Problems"? ?: ?(\[|$))", std::regex::icase);
+  Opening opening = Opening::unknown;
+  each_line(file, [&](const Line& line) {
+    const std::string whole = line.text();
+    const std::string text = whole.starts_with('#') ? "" : trimmed(whole.substr(0, whole.find(" #")));
+    if (std::regex_search(text, list_key, std::regex_constants::match_continuous)) opening = Opening::config;
+    if (is_shape_header(text)) opening = Opening::shapes;
+    return opening == Opening::unknown && line.place.line < most_opening_lines && !holds_a_call(text);
+  });
+  return opening;
 }
 
 struct Scan {
@@ -48,30 +82,45 @@ Scan read_log(const fs::path& file, CallList& calls) {
   Scan scan;
   Place first_other;
   i64 other_lines = 0;
-  each_line(file, [&](const std::string& raw, const Place& place) {
-    const std::string line = trimmed(raw.starts_with("\xEF\xBB\xBF") ? raw.substr(3) : raw);
-    if (line.find_first_not_of(",;\t") == std::string::npos || line.starts_with('#')) return;
+  each_line(file, [&](const Line& each) {
+    const std::string line = each.text();
+    const Place& place = each.place;
+    if (line.find_first_not_of(",;\t") == std::string::npos || line.starts_with('#')) return true;
     try {
-      const std::optional<std::vector<Call>> found = calls_in_line(line);
+      const std::optional<std::vector<Call>> found = calls_in_line(line, each.is_ended);
       if (found) {
         for (const Call& call : *found) calls.add(call, place);
         scan.is_log = true;
-        return;
+        return true;
       }
     } catch (const BadValue& error) {
       calls.skip(error.what(), place);
       scan.is_log = true;
-      return;
+      return true;
     }
     scan.is_logic |=
         other_lines < 3 && line.starts_with('-') && line.find("MinimumRequiredVersion") != std::string::npos;
-    scan.is_logic |= raw.starts_with("ExactLogic:");
+    scan.is_logic |= each.raw.starts_with("ExactLogic:");
     scan.is_config |= line.find("Problems") != std::string::npos && line.find(':') != std::string::npos;
     scan.has_zeros |= line.find('\0') != std::string::npos;
     if (other_lines++ == 0) first_other = place;
+    return true;
   });
   if (scan.is_log && other_lines > 0) calls.skip("not a call", first_other, other_lines);
   return scan;
+}
+
+InputKind read_shapes(const fs::path& file, CallList& calls) {
+  const ShapeList list = read_shape_list(file);
+  for (const ShapeList::Row& row : list.rows) {
+    if (row.problem) {
+      calls.add({*row.problem, row.calls}, row.place);
+    } else {
+      calls.skip(row.unsupported, row.place);
+    }
+  }
+  for (const Place& place : list.commented) calls.skip(commented_row, place);
+  return InputKind::calls;
 }
 
 }  // namespace
@@ -79,6 +128,9 @@ Scan read_log(const fs::path& file, CallList& calls) {
 double call_count(std::string_view text) {
   const double count = parse_real(text).value_or(0);
   if (!(count > 0 && count <= 1e18)) throw BadValue(quote(text) + " is not a count of calls");
+  const std::size_t point = text.find('.');
+  if (point <= 3 && text.size() == point + 4 && count >= 1)
+    throw BadValue(quote(text) + " may have a decimal point or a mark of thousands; write it without");
   return count;
 }
 
@@ -133,6 +185,10 @@ std::vector<std::string> CallList::summary() const {
 
 InputKind read_calls(const fs::path& file, CallList& calls) {
   if (fs::is_directory(file)) return InputKind::config;
+  const bool is_named_log = same_word(file.extension().string(), ".log");
+  const Opening opening = fs::is_regular_file(file) && !is_named_log ? opening_of(file) : Opening::unknown;
+  if (opening == Opening::config) return InputKind::config;
+  if (opening == Opening::shapes) return read_shapes(file, calls);
   const Scan scan = read_log(file, calls);
   if (scan.is_log) return InputKind::calls;
   if (!fs::is_regular_file(file))
@@ -144,19 +200,11 @@ InputKind read_calls(const fs::path& file, CallList& calls) {
   if (scan.is_config || has_config_extension(file)) return InputKind::config;
   if (scan.has_zeros)
     throw InputError({file}, "it is compressed, binary or UTF-16; unpack it, or save it as UTF-8");
-  if (same_word(file.extension().string(), ".log")) {
+  if (is_named_log) {
     throw InputError({file},
                      "no line is a call, as cuBLASLt, hipBLASLt, PyTorch's TunableOp or tilesmith log them");
   }
-  if (is_matrix_list(file)) return InputKind::matrices;
-  for (const ShapeList::Row& row : read_shape_list(file).rows) {
-    if (row.problem) {
-      calls.add({*row.problem, row.calls}, row.place);
-    } else {
-      calls.skip(row.unsupported, row.place);
-    }
-  }
-  return InputKind::calls;
+  return is_matrix_list(file) ? InputKind::matrices : read_shapes(file, calls);
 }
 
 }  // namespace tilesmith

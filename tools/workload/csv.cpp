@@ -37,6 +37,14 @@ int column_count(const std::vector<std::string>& columns, const std::string& key
   return static_cast<int>(std::ranges::count(columns, key, column_key));
 }
 
+std::optional<char> header_separator(const std::string& line,
+                                     const std::function<bool(const Cells&)>& is_header) {
+  for (const char separator : {',', ';', '\t', '|'}) {
+    if (is_header(cells_of(line, separator))) return separator;
+  }
+  return std::nullopt;
+}
+
 CsvFile read_csv(const fs::path& file, const std::function<bool(const Cells&)>& is_header) {
   std::string text = read_file(file, most_bytes);
   if (text.find('\0') != std::string::npos)
@@ -46,25 +54,27 @@ CsvFile read_csv(const fs::path& file, const std::function<bool(const Cells&)>& 
 
   CsvFile csv;
   Cells& columns = csv.header.cells;
-  char separator = '\0';
+  std::optional<char> separator;
   Place place{file, 0};
   for (const std::string& line : split(text, "\r\n")) {
     ++place.line;
-    if (line.find_first_not_of(" \t,;|\"") == std::string::npos || line.starts_with('#')) continue;
-    if (separator != '\0') {
-      Cells cells = cells_of(line, separator);
-      while (cells.size() > columns.size() && cells.back().empty()) cells.pop_back();
-      if (cells.size() != columns.size())
-        throw InputError(
-            place, fmt::format("the row has {} cells, but the header has {}", cells.size(), columns.size()));
-      csv.rows.push_back({place, std::move(cells)});
+    if (line.find_first_not_of(" \t,;|\"") == std::string::npos) continue;
+    if (!separator) {
+      if (!line.starts_with('#')) separator = header_separator(line, is_header);
+      if (!separator) continue;
+      csv.header = {place, cells_of(line, *separator)};
+      while (columns.back().empty()) columns.pop_back();
       continue;
     }
-    for (const char candidate : {',', ';', '\t', '|'}) {
-      if (separator != '\0' || !is_header(cells_of(line, candidate))) continue;
-      csv.header = {place, cells_of(line, candidate)};
-      while (columns.back().empty()) columns.pop_back();
-      separator = candidate;
+    Cells cells = cells_of(line, *separator);
+    while (cells.size() > columns.size() && cells.back().empty()) cells.pop_back();
+    if (line.starts_with('#')) {
+      if (cells.size() == columns.size()) csv.commented.push_back(place);
+    } else if (cells.size() == columns.size()) {
+      csv.rows.push_back({place, std::move(cells)});
+    } else {
+      throw InputError(
+          place, fmt::format("the row has {} cells, but the header has {}", cells.size(), columns.size()));
     }
   }
   return csv;

@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <functional>
+#include <optional>
 
 #include "generator/config/diagnostics.hpp"
 
@@ -18,11 +19,16 @@ struct CsvFile {
 
   Row header;  // without cells if no line is one
   std::vector<Row> rows;
+  std::vector<Place> commented;  // lines that would be rows but for their first letter, #
 };
 
 // Takes commas, semicolons or tabs, and passes over blank rows and over lines before the header. Every row
 // has the header's length. Throws InputError.
 CsvFile read_csv(const std::filesystem::path& file, const std::function<bool(const Cells&)>& is_header);
+
+// The separator with which the line is a header, if any.
+std::optional<char> header_separator(const std::string& line,
+                                     const std::function<bool(const Cells&)>& is_header);
 
 // "Trans A" and "trans_a" are one column.
 std::string column_key(const std::string& column);

@@ -138,7 +138,7 @@ std::vector<DataType> tunable_types(std::vector<std::string> words) {
 }
 
 // "gemmtunableop_half_tn,tn_768_48_320_b_6_ld_320_320_768"
-Call read_tunable_op(const std::string& line) {
+Call read_tunable_op(const std::string& line, bool is_ended) {
   std::vector<std::string> cells = split(line, ",;\t|\" ");
   std::erase(cells, "");
   const std::vector<std::string> name = split(cells.at(0), "_");
@@ -156,6 +156,9 @@ Call read_tunable_op(const std::string& line) {
     if (signature[i] == "ld") take(i + 1, {"lda", "ldb", "ldd"});
     if (signature[i] == "rw" || signature[i] == "bias") take(i + 1, {signature[i].c_str()});
   }
+  // Old files end in K, and so does a new one whose writer was killed within that number.
+  if (!is_ended && cells.size() == 2 && !fields.has("lda"))
+    throw BadValue("the last line has no line end, so its sizes may be cut short");
   Problem problem;
   problem.shape = {fields.number("m"), fields.number("n"), fields.number("k"), fields.number("batch", 1)};
   problem.trans_a = is_transposed(signature[0].substr(0, 1));
@@ -194,7 +197,7 @@ Call read_own(const std::string& line) {
 
 }  // namespace
 
-std::optional<std::vector<Call>> calls_in_line(std::string line) {
+std::optional<std::vector<Call>> calls_in_line(std::string line, bool is_ended) {
   for (char& letter : line) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
   const auto from = [&](std::string_view start) { return line.substr(line.find(start)); };
   if (contains(line, "[cublaslt]") || contains(line, "[hipblaslt]")) {
@@ -203,7 +206,7 @@ std::optional<std::vector<Call>> calls_in_line(std::string line) {
     return std::vector{read_trace(line)};
   }
   if (contains(line, "tunableop_") && contains(line.substr(0, line.find("tunableop_")), "gemm"))
-    return std::vector{read_tunable_op(line)};
+    return std::vector{read_tunable_op(line, is_ended)};
   if (line.starts_with("validator") || line.starts_with("\"validator")) return std::vector<Call>{};
   if (contains(line, "hipblaslt-bench ")) return read_command(from("hipblaslt-bench "));
   if (contains(line, "function:") && contains(line, "matmul")) {

@@ -17,6 +17,21 @@ bool names_a_type(const std::string& key) {
       parts, [&](const std::string& part) { return key == part + "type" || key == part + "dtype"; });
 }
 
+// What other tools call our columns. They are not guessed at: a batch_size may as well count tokens.
+const std::map<std::string, std::string> other_names{
+    {"transposea", "trans_a"}, {"transposeb", "trans_b"}, {"opa", "trans_a"},   {"opb", "trans_b"},
+    {"batchcount", "batch"},   {"batchsize", "batch"},    {"batches", "batch"}, {"callcount", "calls"},
+    {"count", "calls"},        {"numcalls", "calls"}};
+
+bool changes_the_problem(const std::string& key) {
+  const auto words = {"layout", "order", "trans", "bias", "activation", "epilogue"};
+  return find_key<Problem>(key) != nullptr || names_a_type(key) || std::ranges::count(words, key) > 0;
+}
+
+bool names_the_sizes(const Cells& cells) {
+  return column_count(cells, "m") > 0 && column_count(cells, "n") > 0 && column_count(cells, "k") > 0;
+}
+
 void check_header(const std::vector<std::string>& columns, const Place& place) {
   const std::vector<std::string> known{"suite", "type", "sparse", "trans_a", "trans_b",     "m",
                                        "n",     "k",    "batch",  "calls",   "zerospercent"};
@@ -27,7 +42,12 @@ void check_header(const std::vector<std::string>& columns, const Place& place) {
                                           quote(column)));
     if (!key.empty() && column_count(columns, key) > 1)
       throw InputError(place, "the column " + quote(column) + " is given twice");
-    if (column_count(known, key) == 0 && (find_key<Problem>(key) != nullptr || names_a_type(key))) {
+    if (const auto ours = other_names.find(key); ours != other_names.end()) {
+      if (column_count(columns, column_key(ours->second)) > 0) continue;
+      throw InputError(place, fmt::format("the column {} would not be read; if it means {}, name it so",
+                                          quote(column), quote(ours->second)));
+    }
+    if (column_count(known, key) == 0 && changes_the_problem(key)) {
       throw InputError(
           place,
           fmt::format("the column {} would change the problem, but a list has only {}; a config can say more",
@@ -72,7 +92,11 @@ ShapeList::Row read_row(const Cells& columns, const Cells& cells, const Place& p
       read_cell(column_key(columns[i]), cells[i], problem);
     }
     column.clear();
-    if (has_zeros) {
+    const bool says_dense = column_count(columns, "sparse") > 0 && problem.sparse == Sparsity::none;
+    if (has_zeros && says_dense) {
+      if (std::exchange(problem.zeros_percent, Problem{}.zeros_percent) != 0)
+        throw BadValue("sparse is none, but zeros_percent is not 0");
+    } else if (has_zeros) {
       if (problem.type().is_24()) throw BadValue("a 2:4 operand has no zeros_percent");
       std::tie(problem.sparse, problem.packed) = std::pair(Sparsity::a, true);
     }
@@ -89,15 +113,20 @@ ShapeList::Row read_row(const Cells& columns, const Cells& cells, const Place& p
 
 }  // namespace
 
+bool is_shape_header(const std::string& line) {
+  const auto is_whole = [](const Cells& cells) {
+    return names_the_sizes(cells) && column_count(cells, "type") > 0;
+  };
+  return header_separator(line, is_whole).has_value();
+}
+
 ShapeList read_shape_list(const fs::path& file) {
-  const CsvFile csv = read_csv(file, [](const Cells& cells) {
-    return column_count(cells, "m") > 0 && column_count(cells, "n") > 0 && column_count(cells, "k") > 0;
-  });
+  const CsvFile csv = read_csv(file, names_the_sizes);
   const Cells& columns = csv.header.cells;
   if (columns.empty()) throw InputError({file}, "no line names the columns type, m, n and k");
   check_header(columns, csv.header.place);
   if (csv.rows.empty()) throw InputError({file}, "there is no shape below the header");
-  ShapeList list{columns, {}, column_count(columns, "sparse") != 0};
+  ShapeList list{columns, {}, column_count(columns, "sparse") != 0, csv.commented};
   for (const CsvFile::Row& row : csv.rows) list.rows.push_back(read_row(columns, row.cells, row.place));
   return list;
 }

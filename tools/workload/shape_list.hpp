@@ -22,7 +22,13 @@ struct ShapeList {
   std::vector<std::string> columns;
   std::vector<Row> rows;
   bool is_sparse = false;
+  std::vector<Place> commented;
 };
+
+constexpr const char* commented_row =
+    "a row that starts with # is a comment, unless its first cell is in quotes";
+
+bool is_shape_header(const std::string& line);
 
 // Throws InputError.
 ShapeList read_shape_list(const std::filesystem::path& file);
