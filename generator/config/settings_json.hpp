@@ -31,7 +31,9 @@ Owner from_settings_json(const nlohmann::ordered_json& object) {
 // The cause, without the code that the JSON library puts before it.
 inline std::string damaged_record(const std::exception& error) {
   const std::string cause = error.what();
-  return cause.starts_with("[json.") ? "the record is damaged: " + cause.substr(cause.find(' ') + 1) : cause;
+  return cause.starts_with("[json.")
+             ? "the record is damaged; mend or delete its line: " + cause.substr(cause.find(' ') + 1)
+             : cause;
 }
 
 }  // namespace tilesmith

@@ -36,6 +36,21 @@ TuningResult decode_result(const Json& record) {
   return result;
 }
 
+// `cat` joins a file's unfinished last line to the next file's first, and a crash may leave zero bytes.
+std::vector<std::string> records_in(std::string line) {
+  std::ranges::replace(line, '\0', ' ');
+  std::vector<std::string> records;
+  const std::size_t first = line.find('{');
+  const auto next_after = [&](std::size_t at) { return line.find(R"({"version")", at + 1); };
+  std::size_t start = 0;
+  for (std::size_t next = next_after(first); next != std::string::npos; next = next_after(next)) {
+    records.push_back(line.substr(start, next - start));
+    start = next;
+  }
+  records.push_back(line.substr(start));
+  return records;
+}
+
 }  // namespace
 
 std::string source_stamp(const Table& table, const std::string& kernel) {
@@ -48,14 +63,15 @@ std::vector<TuningResult> read_results(const fs::path& file, Notes& notes) {
   Place place{file, 0};
   for (const std::string& line : split(read_file(file), "\n")) {
     ++place.line;
-    if (trimmed(line).empty()) continue;
-    try {
-      results.push_back(result_from(line));
-    } catch (const Json::parse_error& error) {
-      if (error.byte < trimmed(line).size()) throw InputError(place, damaged_record(error));
-      notes.add(place, "an unfinished record is passed over");
-    } catch (const std::exception& error) {
-      throw InputError(place, damaged_record(error));
+    for (const std::string& record : records_in(line)) {
+      try {
+        if (!trimmed(record).empty()) results.push_back(result_from(record));
+      } catch (const Json::parse_error& error) {
+        if (error.byte < trimmed(record).size()) throw InputError(place, damaged_record(error));
+        notes.add(place, "an unfinished record is passed over");
+      } catch (const std::exception& error) {
+        throw InputError(place, damaged_record(error));
+      }
     }
   }
   return results;
@@ -91,9 +107,10 @@ void append_result(const fs::path& file, const TuningResult& result) {
 
 void require_one_gpu(const std::string& one, const std::string& other) {
   if (one == other) return;
-  throw std::invalid_argument(fmt::format(
-      "the results are from two GPUs, {} and {}, whose times do not compare; `merge --gpu` picks one",
-      quote(one), quote(other)));
+  throw std::invalid_argument(
+      fmt::format("the results are from two GPUs, {} and {}, whose times do not compare; merge and report "
+                  "pick one with --gpu",
+                  quote(one), quote(other)));
 }
 
 std::set<std::string> failed_kernels(const std::vector<TuningResult>& results, const Target& target) {

@@ -119,6 +119,19 @@ TEST_F(Generate, RecordedResultsGiveATunedLibrary) {
   EXPECT_EQ(table.tuned[0].solution.splits, 2);
 }
 
+TEST_F(Generate, ResultsCutAnywhereCanBeConcatenated) {
+  const std::string line = result_line(result("64x16", 1));
+  for (std::size_t kept = 0; kept < line.size(); ++kept) {
+    for (const std::string& zeros : {std::string(), std::string(9, '\0')}) {
+      Notes notes;
+      const std::string torn = std::string(line).append(line, 0, kept).append(zeros);
+      EXPECT_EQ(read_results(file("results.jsonl", torn + torn), notes).size(),
+                kept + 1 == line.size() ? 4 : 2)
+          << kept;
+    }
+  }
+}
+
 TEST_F(Generate, ADamagedResultIsNamedWithItsLine) {
   file("results.jsonl", "\n{\"version\": 1}\n");
   EXPECT_TRUE(ended(generate("Results: results.jsonl\n" + config("")), 2, {"results.jsonl:2:", "problem"}));
