@@ -9,10 +9,10 @@ namespace {
 Grid<Problem>::Axis problem_axis(const Node& entry) {
   if (const auto* key = find_key<Problem>(entry.key())) return entry.axis(*key);
   if (find_key<Parameters>(entry.key()) != nullptr) entry.fail("this key belongs under Parameters");
-  if (!entry.key_is("TransposeA") && !entry.key_is("TransposeB")) {
+  bool Problem::*const member = transpose_flag(entry.key());
+  if (member == nullptr) {
     entry.fail_unknown_key(key_names<Problem>({"Sizes", "Parameters", "TransposeA", "TransposeB"}));
   }
-  bool Problem::*const member = entry.key_is("TransposeA") ? &Problem::trans_a : &Problem::trans_b;
   Grid<Problem>::Axis axis;
   for (const Node& choice : entry.choices()) {
     axis.emplace_back([member, value = choice.as(booleans())](Problem& problem) { problem.*member = value; });
@@ -56,6 +56,11 @@ void read_block(const Node& block, Config& config) {
 }
 
 }  // namespace
+
+bool Problem::*transpose_flag(std::string_view key) {
+  if (same_word(key, "TransposeA")) return &Problem::trans_a;
+  return same_word(key, "TransposeB") ? &Problem::trans_b : nullptr;
+}
 
 void read_short_form(const Node& root, Config& config) {
   for (const Node& entry : root.entries()) {

@@ -154,7 +154,8 @@ Choice Selector::choose(const GemmCall& call, const CallProfile& profile, u64 co
     }
   }
   if (best) return *best;
-  throw Error(TSM_NOT_SUPPORTED, "the library has no kernel for " + call.type.describe() + " at this size");
+  throw Error(TSM_NOT_SUPPORTED, "the library has no kernel for " + call.type.describe() +
+                                     (solutions_for(call.type).empty() ? "" : " at this size"));
 }
 
 std::optional<Solution> Selector::select_for_group(std::span<const GemmCall* const> calls) const {

@@ -76,6 +76,9 @@ TEST_F(Check, TheReportsOfShardsMergeIntoThatOfTheWhole) {
       tilesmith({"merge", path("1.json"), path("2.json"), path("1.json"), "--json", path("report.json")}), 0,
       {"8 passed, 0 failed"}));
   EXPECT_EQ(ids_with("passed").size(), 8);
+  EXPECT_TRUE(ended(tilesmith({"merge", path("report.json"), "--json", path("again.json")}), 0));
+  EXPECT_TRUE(
+      ended(tilesmith({"merge", path("2.json"), "--json", path("4.json")}), 2, {"shard 1/2 is missing"}));
   EXPECT_TRUE(ended(tilesmith({"merge", path("1.json"), "--json", path("1.json")}), 2, {"is an input"}));
   EXPECT_TRUE(ended(tilesmith({"merge", file("3.json", "[1]"), "--json", path("4.json")}), 2,
                     {"3.json: not a report"}));

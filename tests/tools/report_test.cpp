@@ -55,6 +55,34 @@ TEST_F(Reports, BadInputIsNamedAndNoInputIsOverwritten) {
   EXPECT_FALSE(fs::exists(path("page.html")));
 }
 
+TEST_F(Reports, ResultsOfOtherGpusAndTargetsAreNamedAndNeverOverwritten) {
+  const fs::path results = path("tuned/results.jsonl");
+  const auto add = [&](Family family, const char* target, const char* gpu) {
+    append_result(results, {{.shape = {64, 64, 64}}, {family, Extent{64, 64}, 64}, target, gpu, "", "", 3});
+  };
+  const auto report = [&](Command more) {
+    more.insert(more.begin(), {"report", path("tuned"), "-o", path("tuned/page.html")});
+    return tilesmith(more);
+  };
+  add(Family::wgmma, "sm_90a", "an H100");
+  EXPECT_TRUE(ended(tilesmith({"merge", results, "--target", "sm_80", "-o", path("merged")}), 2,
+                    {"1 result for the target 'sm_90a'", "no result is a winner"}));
+  add(Family::mma, "sm_80", "an A100");
+  EXPECT_TRUE(ended(report({}), 0, {"1 result for the target 'sm_80'"}));
+  add(Family::wgmma, "sm_90a", "an H200");
+  EXPECT_TRUE(ended(report({}), 2, {"two GPUs", "--gpu"}));
+  for (const auto& [choice, gpu] : {std::pair{Command{"--gpu", "H200"}, "an H200"},
+                                    {{"--gpu", "A100"}, "an A100"},
+                                    {{"--target", "sm_80"}, "an A100"}}) {
+    EXPECT_TRUE(ended(report(choice), 0));
+    EXPECT_TRUE(contains(read_file(path("tuned/page.html")), gpu));
+  }
+  const std::string before = read_file(results);
+  for (const char* command : {"report", "bundle"})
+    EXPECT_TRUE(ended(tilesmith({command, path("tuned"), "-o", results}), 2, {"holds tuning results"}));
+  EXPECT_EQ(read_file(results), before);
+}
+
 TEST_F(Reports, ExplainGivesTheChoiceItsReasonAndTheRanking) {
   append_result(path("results.jsonl"), {{.trans_a = true, .shape = {4096, 4096, 64}},
                                         {Family::wgmma, Extent{64, 16}, 64, 2, Extent{1, 1}},
@@ -78,6 +106,14 @@ TEST_F(Reports, ExplainGivesTheChoiceItsReasonAndTheRanking) {
   EXPECT_TRUE(
       ended(explain({"K=63", "--workspace", "0"}), 0, {"runs simt", "2 cannot take the call: a copy"}));
   EXPECT_TRUE(ended(explain({"K=8", "Bacth=2"}), 2, {"did you mean Batch"}));
+  EXPECT_TRUE(ended(explain({"K=8", "TransposeB=true"}), 0, {"Transpose=TT"}));
+  const Finished absent = explain({"K=8", "DataType=f64"});
+  EXPECT_TRUE(ended(absent, 2, {"no kernel for"}));
+  EXPECT_FALSE(ended(absent, 2, {"at this size"}));
+  EXPECT_TRUE(
+      ended(run_command({"env", "TILESMITH_OVERLAY=" + path("absent").string(), built_program(), "explain",
+                         "--library", path("library"), "DataType=f16", "M=8", "N=8", "K=8"}),
+            2, {"absent"}));
   EXPECT_TRUE(ended(explain({}), 2, {"K=... is missing"}));
 }
 

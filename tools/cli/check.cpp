@@ -157,7 +157,7 @@ int check(const CheckOptions& options) {
       passes_of(options, own_devices(options.source.device, device, team));
   Workload workload = load_workload(options.source, target);
 
-  CheckReport report{device, target.name, options.seed};
+  CheckReport report{device, target.name, options.seed, options.shard};
   if (options.case_id.empty()) report.unsupported = workload.config.unsupported;
   // Every rank must draw the same sample.
   const int jobs = std::stoi(team.share(std::to_string(team.size() * passes.front().compile_jobs)));

@@ -94,6 +94,8 @@ int explain(const ExplainOptions& options);
 struct ReportOptions {
   std::vector<std::filesystem::path> inputs;
   std::filesystem::path output;
+  std::string gpu;
+  std::string target;
 };
 int report(const ReportOptions& options);
 

@@ -1,6 +1,8 @@
 #include <fmt/core.h>
 
+#include "generator/config/codecs.hpp"
 #include "generator/config/node.hpp"
+#include "generator/config/short_form.hpp"
 #include "runtime/core/realignment.hpp"
 #include "runtime/core/selector.hpp"
 #include "runtime/core/stack.hpp"
@@ -15,6 +17,12 @@ Problem problem_of(const std::vector<std::string>& words) {
   std::set<std::string> given;
   for (const std::string& word : words) {
     const std::string name = word.substr(0, word.find('='));
+    if (const auto flag = transpose_flag(name); flag != nullptr && name != word) {
+      const std::optional<bool> value = booleans().parse(word.substr(name.size() + 1));
+      if (!value) throw std::invalid_argument(name + ": expected true or false");
+      problem.*flag = *value;
+      continue;
+    }
     const Key<Problem>* const key = find_key<Problem>(name);
     if (key == nullptr || name == word) {
       const auto nearest = nearest_word(name, key_names<Problem>());
@@ -71,12 +79,15 @@ void print_ranking(const Table& table, const Selector& selector, const GemmCall&
   std::ranges::remove_copy(selector.solutions_for(call.type), std::back_inserter(solutions), choice.solution);
   std::multimap<double, std::string> rows;
   std::map<std::string, int> obstacles;
+  std::set<std::tuple<int, int, std::string>> listed;
   for (const Solution& solution : solutions) {
     if (const char* const obstacle = selector.obstacle(solution, call, copy_bytes)) {
       ++obstacles[obstacle];
       continue;
     }
     const Estimate cost = selector.cost(solution, call, copy_bytes);
+    // A tuned winner is often what the model would do with the same kernel.
+    if (!listed.emplace(solution.kernel, solution.band, sharing_of(cost.division)).second) continue;
     rows.emplace(cost.microseconds,
                  fmt::format("{} {:9.1f} {:9.1f} {:9.1f} {:7.1f} {:7.2f} {:5.0f} %  {:<20} {}, band {}",
                              solution == choice.solution ? '*' : ' ', cost.microseconds, cost.compute,

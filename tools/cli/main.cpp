@@ -126,7 +126,7 @@ void add_tune_options(CLI::App& command, TuneOptions& options) {
   add_publish_options(command, options.publish);
   command.add_option("--budget", options.budget,
                      "Time for the search, such as 90s, 5m or 2h. 10m, or none with --exhaustive");
-  command.add_flag("--exhaustive", options.exhaustive, "Check and time every legal candidate");
+  command.add_flag("--exhaustive", options.exhaustive, "Time every legal candidate");
   command.add_flag("--dry-run", options.dry_run, "List the problems and the planned work. Needs no GPU");
   command.add_option("--shard", options.shard, "i/n: every n-th problem, from the i-th on; i starts at 1");
   command.add_option("--seed", options.seed, "Of the inputs");
@@ -146,7 +146,8 @@ void add_explain_options(CLI::App& command, ExplainOptions& options) {
   command.add_option("SETTINGS", options.settings, "A problem, as KEY=VALUE in the keys of a config")
       ->required();
   add_path(command, "--library", options.library, "The library's folder")->required();
-  add_path(command, "--overlay", options.overlay, "Another library, laid over it");
+  add_path(command, "--overlay", options.overlay, "Another library, laid over it")
+      ->envname("TILESMITH_OVERLAY");
   command
       .add_option("--workspace", options.workspace_bytes,
                   "The call's workspace in bytes. By default all that it would like")
@@ -162,6 +163,9 @@ void add_report_options(CLI::App& command, ReportOptions& options) {
   add_path(command, "-o,--output", options.output,
            "The page; or, if it ends in .svg, only the chart of speeds")
       ->required();
+  command.add_option("--gpu", options.gpu, "Show only the tuning results from GPUs whose name holds this");
+  command.add_option("--target", options.target,
+                     "Show the tuning results for this target. By default the first's");
 }
 
 void add_bench_options(CLI::App& command, BenchOptions& options) {

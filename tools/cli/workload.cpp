@@ -65,6 +65,9 @@ void require_no_input(const fs::path& output, const std::vector<fs::path>& input
   if (!fs::exists(output)) return;
   if (has_config_extension(output))
     throw std::invalid_argument(output.string() + " is a config, and would be overwritten");
+  if (same_word(output.extension().string(), ".jsonl") || output.filename() == table_file_name)
+    throw std::invalid_argument(output.string() +
+                                " holds tuning results or a table, and would be overwritten");
   for (const fs::path& input : inputs) {
     if (fs::exists(input) && fs::equivalent(input, output))
       throw std::invalid_argument(output.string() + " is an input, and would be overwritten");

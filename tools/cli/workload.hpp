@@ -4,6 +4,7 @@
 #include "generator/table/library_writer.hpp"
 #include "generator/table/results.hpp"
 #include "runtime/devices/device.hpp"
+#include "support/text.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/harness/team.hpp"
 
@@ -20,11 +21,25 @@ std::shared_ptr<Device> open_gpu(const std::string& id, std::string_view command
 // This process's share of the machine's GPUs that are like `first`, unless `id` names one device.
 std::vector<DeviceInfo> own_devices(const std::string& id, const DeviceInfo& first, const Team& team);
 
-// Throws if writing `output` would destroy a config or one of the inputs.
+// Throws if writing `output` would destroy a config, tuning results, a table or one of the inputs.
 void require_no_input(const fs::path& output, const std::vector<fs::path>& inputs);
 
 // A folder stands for its results.jsonl. Prints the notes.
 std::vector<TuningResult> read_all_results(const std::vector<fs::path>& paths);
+
+// Keeps those from GPUs whose name holds `gpu`, and notes those that are for another target.
+template <class Result>
+void keep_results_of(std::vector<Result>& results, const std::string& gpu, const Target& target) {
+  std::erase_if(results, [&](const Result& result) { return result.gpu.find(gpu) == std::string::npos; });
+  std::map<std::string, int> others;
+  for (const Result& result : results) {
+    if (result.target != target.name) ++others[result.target];
+  }
+  for (const auto& [name, count] : others)
+    print_note("left out: " + counted(count, "result") + " for the target " + quote(name) +
+               ", which --target picks");
+  std::erase_if(results, [&](const Result& result) { return result.target != target.name; });
+}
 
 // The named target, else the GPU's, else the default. A GPU that is to run the kernels must match.
 Target choose_target(const std::string& name, const std::optional<DeviceInfo>& runs_on);

@@ -85,6 +85,7 @@ std::string CheckReport::json() const {
                  {"target", target},
                  {"seed", seed},
                  {"sampled", is_sampled}};
+  if (!shard.empty()) report["shard"] = shard;
   for (const auto& [status, name] : names(Status{})) report[std::string(name)] = count(status);
   Json cases = Json::array();
   each_result(*this, [&]<class AnyCase>(const ResultOf<AnyCase>& result) {

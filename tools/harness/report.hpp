@@ -24,6 +24,7 @@ struct CheckReport {
   DeviceInfo device;
   std::string target;
   u64 seed = 0;
+  std::string shard;  // i/n, or empty
   bool is_sampled = false;
   std::vector<CaseResult> results;
   std::vector<ResultOf<CsrCase>> csr_results;

@@ -74,6 +74,7 @@ Json tuning_section(const std::vector<TuningResult>& current, const Target& targ
 Json csr_section(const std::vector<CsrResult>& results) {
   Json problems = Json::array();
   for (const CsrResult& result : results) {
+    require_one_gpu(result.gpu, results.front().gpu);
     std::multimap<double, std::string> ranked;
     for (const auto& [kernel, time] : result.microseconds) {
       if (time > 0) ranked.emplace(time, kernel);
@@ -94,6 +95,14 @@ Json csr_section(const std::vector<CsrResult>& results) {
                         {"candidates", candidates}});
   }
   return problems;
+}
+
+template <class Result>
+std::optional<std::string> first_target(const std::vector<Result>& results, const std::string& gpu) {
+  for (const Result& result : results) {
+    if (result.gpu.find(gpu) != std::string::npos) return result.target;
+  }
+  return std::nullopt;
 }
 
 Json check_section(const fs::path& file) {
@@ -149,8 +158,14 @@ int report(const ReportOptions& options) {
       std::ranges::move(read_timings(input), std::back_inserter(timings));
     }
   }
-  const std::vector<TuningResult> results = read_all_results(result_files);
-  const Target target = find_target(results.empty() ? default_target : results.front().target);
+  std::vector<TuningResult> results = read_all_results(result_files);
+  const Target target = find_target(
+      !options.target.empty()
+          ? options.target
+          : first_target(results, options.gpu)
+                .value_or(first_target(csr_results, options.gpu).value_or(std::string(default_target))));
+  keep_results_of(results, options.gpu, target);
+  keep_results_of(csr_results, options.gpu, target);
   const std::vector<TuningResult> current = current_results(results, target);
   for (const TuningResult& winner : timings.empty() ? winners(current) : std::vector<TuningResult>{}) {
     timings.push_back({winner.problem, *winner.microseconds});

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "support/text.hpp"
+#include "tools/cli/quantities.hpp"
 #include "tools/harness/report.hpp"
 #include "tools/tuner/csr_tuning.hpp"
 #include "tools/tuner/publish.hpp"
@@ -10,16 +11,32 @@
 namespace tilesmith {
 namespace {
 
+// Or a shard that crashed would pass for one that had no failure.
+void require_every_shard(const std::set<std::pair<std::size_t, std::size_t>>& shards) {
+  for (const auto& [index, count] : shards) {
+    const std::size_t next = (index + 1) % count;
+    if (!shards.contains({next, count}))
+      throw std::invalid_argument(fmt::format("the report of shard {}/{} is missing", next + 1, count));
+  }
+}
+
 int merge_checks(const MergeOptions& options) {
   using Json = nlohmann::ordered_json;
   Json whole;
   std::set<std::string> seen;
+  std::set<std::pair<std::size_t, std::size_t>> shards;
   for (const fs::path& file : options.source.configs) {
     const Json part = read_check_report(file);
     if (whole.is_null()) {
       whole = part;
       whole["cases"] = Json::array();
       whole.erase("coverage");
+      whole.erase("shard");
+    }
+    try {
+      shards.insert(shard_of(part.value("shard", "")));
+    } catch (const std::exception&) {
+      throw InputError({file}, "its shard is not i/n");
     }
     for (const char* key : {"device", "target"}) {
       if (part.at(key) != whole.at(key))
@@ -31,6 +48,7 @@ int merge_checks(const MergeOptions& options) {
       if (seen.insert(each.dump()).second) whole["cases"].push_back(each);
     }
   }
+  require_every_shard(shards);
   for (const auto& [status, name] : names(Status{})) {
     const std::string word(name);
     whole[word] =
@@ -72,14 +90,10 @@ int merge(const MergeOptions& options) {
   std::ranges::reverse(results);
   std::string lines;
   for (const TuningResult& result : results) lines += result_line(result);
-  const auto is_foreign = [&](const auto& result) {
-    return result.gpu.find(options.gpu) == std::string::npos;
-  };
   std::vector<CsrResult> csr_results = all_csr_results;
-  std::erase_if(results, is_foreign);
-  std::erase_if(csr_results, is_foreign);
-  const bool has_csr = std::ranges::count(csr_results, target.name, &CsrResult::target) > 0;
-  if (!has_csr && winners(current_results(results, target)).empty()) {
+  keep_results_of(results, options.gpu, target);
+  keep_results_of(csr_results, options.gpu, target);
+  if (csr_results.empty() && winners(current_results(results, target)).empty()) {
     throw std::invalid_argument("no result is a winner on " + target.name +
                                 (options.gpu.empty() ? "" : " and " + quote(options.gpu)));
   }
