@@ -88,6 +88,24 @@ TEST_F(Searching, AFewTrialsComeNearTheBestOfAll) {
   }
 }
 
+TEST_F(Searching, AnExhaustiveSearchTimesEveryCandidateOnceAndChecksItsWinner) {
+  const Task task = task_of({512, 512, 64});
+  const std::vector<Case> all = shortlist(task, target_, true);
+  const auto time_of = [&](const Case& each) { return gpu_.time_of(each); };
+  gpu_.broken = std::ranges::min(all, {}, time_of).kernel();
+  run(task, {.exhaustive = true});
+  std::multiset<Parameters> timed;
+  for (const TuningResult& result : results_) {
+    if (!result.is_final()) timed.insert(result.parameters);
+  }
+  const double won = time_of(winner().as_case());
+  for (const Case& each : all) {
+    EXPECT_EQ(timed.count(each.parameters), 1) << each.description();
+    EXPECT_TRUE(each.kernel() == gpu_.broken || won <= time_of(each)) << each.description();
+  }
+  EXPECT_NE(winner().as_case().kernel(), gpu_.broken);
+}
+
 TEST_F(Searching, ItResumesFromAnyPointAndRetimesWhatIsStale) {
   const Task task = task_of({1024, 388, 4096});
   const std::size_t whole = run(task);

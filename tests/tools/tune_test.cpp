@@ -101,13 +101,14 @@ TEST_P(Tune, ShardsMergeIntoOneLibrary) {
 }
 
 TEST_P(Tune, AWrongKernelNeverWins) {
+  // In the model's favourites, since a slower candidate may be dropped unchecked.
   plant("wgmma.cu.j2", "    output.deliver<",
-        "{% if tile.n == 32 %}\n    if (work.tile_n == 0) continue;\n{% endif %}\n    output.deliver<");
+        "{% if tile.m == 64 %}\n    if (work.tile_n == 0) continue;\n{% endif %}\n    output.deliver<");
   ASSERT_TRUE(ended(
       run_command(tune("library", {"--templates", path("templates"), "--exhaustive", "--shard", "1/3"})), 1,
       {"FAILED", "never written", "1 tuned shape for"}));
   const Table table = read_table(path("library"));
-  EXPECT_TRUE(contains(table.kernels.at(table.tuned.at(0).solution.kernel).name, "MT64x16"));
+  EXPECT_TRUE(contains(table.kernels.at(table.tuned.at(0).solution.kernel).name, "MT128x32"));
 }
 
 TEST_P(Tune, AKernelThatFailsOneShapeLeavesTheLibraryUntilItPasses) {

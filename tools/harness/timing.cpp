@@ -75,7 +75,7 @@ Replay::Handle Replay::create(int (*make)(void**, unsigned), int (*destroy)(void
   return {handle, destroy};
 }
 
-Replay::Replay(const Gpu& gpu, int copies, double microseconds, const Enqueue& enqueue)
+Replay::Replay(const Gpu& gpu, int copies, double microseconds, const Enqueue& enqueue, double hopeless)
     : current_(gpu.make_current()),
       graphs_(gpu.graphs()),
       stream_(create(graphs_.create_stream, graphs_.destroy_stream)),
@@ -84,8 +84,9 @@ Replay::Replay(const Gpu& gpu, int copies, double microseconds, const Enqueue& e
       replay_(nullptr, graphs_.destroy_replay) {
   capture(copies, enqueue);
   run();
-  const int rounds = static_cast<int>(std::clamp(microseconds / (run() * copies), 1.0, 1000.0));
-  if (rounds == 1) return;
+  rough_time_ = run();
+  const int rounds = static_cast<int>(std::clamp(microseconds / (rough_time_ * copies), 1.0, 1000.0));
+  if (rounds == 1 || rough_time_ > hopeless) return;
   capture(copies * rounds, enqueue);
   run();
 }

@@ -35,8 +35,13 @@ class Replay {
  public:
   using Enqueue = std::function<void(int turn, Stream stream)>;
 
-  // Captures whole rounds of `copies` launches, for about `microseconds` in all.
-  Replay(const Gpu& gpu, int copies, double microseconds, const Enqueue& enqueue);
+  // Captures whole rounds of `copies` launches, for about `microseconds` in all; or only one round, if a
+  // launch takes longer than `hopeless`.
+  Replay(const Gpu& gpu, int copies, double microseconds, const Enqueue& enqueue,
+         double hopeless = std::numeric_limits<double>::infinity());
+
+  // Microseconds a launch, in that first round.
+  double rough_time() const { return rough_time_; }
 
   // Runs the graph once; microseconds a launch.
   double run();
@@ -54,6 +59,7 @@ class Replay {
   Handle stop_;
   Handle replay_;
   int launches_ = 0;
+  double rough_time_ = 0;
 };
 
 // Long enough that the card's power limit tells.

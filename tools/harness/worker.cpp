@@ -17,6 +17,7 @@ namespace tilesmith {
 namespace {
 
 constexpr double trial_microseconds = 1000;
+constexpr double rough_margin = 1.5;  // for one round's start-up, and a clock that has moved
 constexpr int race_rounds = 9;
 constexpr int race_settling_rounds = 2;
 constexpr double sparse_work_factor = 100;  // a step of a csr kernel, in multiply-adds of a tensor core
@@ -162,13 +163,16 @@ class Worker {
     return std::nullopt;
   }
 
-  std::unique_ptr<Replay> capture(const Solution& solution, const Buffer& workspace, double microseconds) {
+  std::unique_ptr<Replay> capture(const Solution& solution, const Buffer& workspace, double microseconds,
+                                  double hopeless = std::numeric_limits<double>::infinity()) {
     if (!rotation_) rotation_.emplace(*device_, random_->own().strided_arguments());
     return std::make_unique<Replay>(
-        dynamic_cast<Gpu&>(*device_), rotation_->copies(), microseconds, [&](int turn, Stream stream) {
+        dynamic_cast<Gpu&>(*device_), rotation_->copies(), microseconds,
+        [&](int turn, Stream stream) {
           const tsm_gemm_args args = with_workspace(rotation_->arguments(turn), workspace);
           gemm(*library_, GemmCall(&args), stream, solution);
-        });
+        },
+        hopeless);
   }
 
   // A card's clock moves with its load by more than candidates differ. So each one takes turns with the
@@ -179,7 +183,9 @@ class Worker {
       first.replay = capture(solution, first.workspace, trial_microseconds);
       return first.microseconds = median({first.replay->run(), first.replay->run(), first.replay->run()});
     }
-    const std::unique_ptr<Replay> replay = capture(solution, workspace, trial_microseconds);
+    const double hopeless = cutoff > 0 ? rough_margin * cutoff : std::numeric_limits<double>::infinity();
+    const std::unique_ptr<Replay> replay = capture(solution, workspace, trial_microseconds, hopeless);
+    if (replay->rough_time() > hopeless) return replay->rough_time();
     const auto turn = [&] {
       const double pace = yardstick_->replay->run() / yardstick_->microseconds;
       return replay->run() / pace;

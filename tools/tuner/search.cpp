@@ -5,16 +5,18 @@
 namespace tilesmith {
 namespace {
 
-constexpr std::size_t shortlist_length = 40;
+constexpr std::size_t shortlist_length = 160;
 constexpr double hopeless_estimate = 1.6;  // times the best: the model is rough, but not this rough
 constexpr double hopeless_time = 1.12;     // times the best, in a first brief timing
 constexpr double finalist_time = 1.05;
 constexpr std::size_t finalists = 8;
-constexpr std::size_t varied_tiles = 3;  // at first
+constexpr std::size_t relaunched_tiles = 9;  // whose launch arguments are varied at first
+constexpr std::size_t recompiled_tiles = 3;  // and whose kernels
 constexpr int most_climbs = 3;
 
 // Cases are built in waves, so that a short budget compiles only what it can time.
-constexpr std::size_t wave_length = 16;
+constexpr std::size_t usual_wave = 16;
+constexpr std::size_t exhaustive_wave = 256;
 constexpr double survey_share = 0.55;
 constexpr double climbing_share = 0.9;
 
@@ -43,7 +45,7 @@ class Search {
     for (int climb = 0; climb < most_climbs && !ranking_.empty(); ++climb) {
       const double before = ranking_.begin()->first;
       for (const Change change : {Change::launch, Change::kernel})
-        try_out(neighbours(climb == 0 ? fastest_of_each_tile() : fastest(1), change), climbing_share);
+        try_out(neighbours(climb == 0 ? fastest_of_each_tile(change) : fastest(1), change), climbing_share);
       if (ranking_.begin()->first > 0.995 * before) break;
     }
     // These need no compiling, so even a problem whose time is spent gets them.
@@ -78,9 +80,9 @@ class Search {
 
   const TuningResult* recall(const Case& each, bool is_final, const std::string& source) const {
     const auto found = known_.find({each.parameters, is_final});
-    if (found == known_.end() || !found->second.microseconds || found->second.source != source)
-      return nullptr;
-    return options_.exhaustive && found->second.stage == Stage::dropped ? nullptr : &found->second;
+    const bool is_usable =
+        found != known_.end() && found->second.microseconds && found->second.source == source;
+    return is_usable ? &found->second : nullptr;
   }
 
   TuningResult record(const Case& each, const std::string& source, Stage stage, std::optional<double> time,
@@ -97,8 +99,7 @@ class Search {
       if (again.status == Status::passed) scale_ = ranking_.begin()->first / again.microseconds.front();
     }
     scale_ = scale_.value_or(1);
-    const double cutoff =
-        ranking_.empty() || options_.exhaustive ? 0 : hopeless_time * ranking_.begin()->first;
+    const double cutoff = ranking_.empty() ? 0 : hopeless_time * ranking_.begin()->first;
     const Outcome outcome = stopwatch_.try_out(each, cutoff / *scale_);
     if (outcome.status == Status::failed)
       return record(each, source, Stage::checked, std::nullopt, outcome.message);
@@ -109,6 +110,7 @@ class Search {
   void try_out(std::vector<Case> cases, double share) {
     std::set<Parameters> listed = tried_;
     std::erase_if(cases, [&](const Case& each) { return !listed.insert(each.parameters).second; });
+    const std::size_t wave_length = options_.exhaustive ? exhaustive_wave : usual_wave;
     for (std::size_t first = 0; first < cases.size() && !options_.must_stop(); first += wave_length) {
       if (!ranking_.empty() && options_.spent() > share) return;
       const auto some = std::span(cases).subspan(first, std::min(wave_length, cases.size() - first));
@@ -137,13 +139,13 @@ class Search {
     return cases;
   }
 
-  std::vector<Case> fastest_of_each_tile() const {
+  std::vector<Case> fastest_of_each_tile(Change change) const {
+    const std::size_t most =
+        options_.exhaustive || change == Change::launch ? relaunched_tiles : recompiled_tiles;
     std::vector<Case> cases;
     std::set<Extent> tiles;
     for (const auto& [time, each] : ranking_) {
-      if (cases.size() == (options_.exhaustive ? 3 : 1) * varied_tiles ||
-          time > hopeless_time * ranking_.begin()->first)
-        break;
+      if (cases.size() == most || time > hopeless_time * ranking_.begin()->first) break;
       if (tiles.insert(each.parameters.tile.value()).second) cases.push_back(each);
     }
     return cases;

@@ -20,7 +20,7 @@ class Stopwatch {
 };
 
 struct SearchOptions {
-  bool exhaustive = false;                             // check and time every candidate
+  bool exhaustive = false;                             // time every candidate
   std::function<double()> spent = [] { return 0.0; };  // the share of this problem's time that has passed
   std::function<bool()> must_stop = [] { return false; };
 };
