@@ -33,21 +33,22 @@ BitmapGeometry::BitmapGeometry(const ProblemType& type_, const Parameters& chose
       right{type.input, chosen.tile->n, packet_side, type.b_k_major(), false, 1} {}
 
 int BitmapGeometry::bulk_chunk() const {
-  return cluster_splits == 1 && bytes_of(type.output) == 2 && right.rows % 16 == 0 ? std::gcd(right.rows, 32)
-                                                                                   : 0;
+  return !stages_tile() && bytes_of(type.output) == 2 && right.rows % 16 == 0 ? std::gcd(right.rows, 32) : 0;
 }
 
-int BitmapGeometry::run_chunk() const { return cluster_splits > 1 ? right.rows : std::gcd(right.rows, 32); }
+int BitmapGeometry::run_chunk() const { return stages_tile() ? right.rows : std::gcd(right.rows, 32); }
 
 int BitmapGeometry::staging_bytes() const {
-  return round_up((cluster_splits > 1 ? own_bands() : 1) * run_chunk() * staged_pitch * 4, 1024);
+  return round_up((stages_tile() ? own_bands() : 1) * run_chunk() * staged_pitch * 4, 1024);
 }
 
 int BitmapGeometry::room_bytes() const {
   const int left_over =
-      most_shared_bytes - teams() * staging_bytes() - partners_bytes() - stages * bookkeeping_bytes;
+      most_shared_bytes - staging_teams() * staging_bytes() - partners_bytes() - stages * bookkeeping_bytes;
+  // Nothing runs beside a wide tile, and it has no stage to spare.
+  const int packet_bytes = is_wide() ? most_packet_bytes : half_full_packet_bytes;
   const int useful =
-      std::max(stages * stage_bytes(half_full_packet_bytes), local_splits * stage_bytes(most_packet_bytes));
+      std::max(stages * stage_bytes(packet_bytes), local_splits * stage_bytes(most_packet_bytes));
   return std::min(left_over / 1024 * 1024, round_up(useful, 1024));
 }
 
@@ -74,6 +75,8 @@ std::string BitmapGeometry::values(const std::string& name) const {
                           : instruction_values(matrix_instruction(dense_form(type), ampere).value(), ampere)},
       {"local_splits", local_splits},
       {"cluster_splits", cluster_splits},
+      {"is_paired", is_paired()},
+      {"stages_tile", stages_tile()},
       {"right",
        {{"k_major", right.k_major},
         {"bytes", right.bytes()},

@@ -17,16 +17,22 @@ struct BitmapGeometry {
   int own_bands() const { return bands() / teams(); }
   bool uses_wgmma() const { return own_bands() == 1 || right.rows > 16; }
   int threads() const { return 128 * (1 + consumers()); }
+  bool is_wide() const { return right.rows > 64; }  // two warpgroups then fill a multiprocessor
+
+  // How a cluster adds its sums: a pair of wide tiles trades bands, and others stage all of theirs.
+  bool is_paired() const { return cluster_splits == 2 && is_wide(); }
+  bool stages_tile() const { return cluster_splits > 1 && !is_paired(); }
 
   // Columns that leave at a time: by TMA (0 if they never do), and by runs.
   int bulk_chunk() const;
   int run_chunk() const;
   int staging_bytes() const;  // of one team
+  int staging_teams() const { return is_paired() ? 1 : teams(); }
 
   int stage_bytes(int packet_bytes) const { return right.bytes() + packets() * packet_bytes; }
   int partners_bytes() const { return (local_splits - 1) * rows * right.rows * 4; }
   int room_bytes() const;  // for the stages
-  int partners_offset() const { return room_bytes() + teams() * staging_bytes(); }
+  int partners_offset() const { return room_bytes() + staging_teams() * staging_bytes(); }
   int barriers_offset() const { return partners_offset() + partners_bytes(); }
   int shared_bytes() const;
 

@@ -80,8 +80,11 @@ int WgmmaGeometry::consumer_registers() const {
 // Each block also takes 1 KiB that it cannot use. No tile is small enough for three.
 int WgmmaGeometry::resident_blocks(int stages) const {
   const bool has_memory = 2 * shared_bytes(stages) + 1024 <= most_shared_bytes();
-  const bool has_registers =
-      2 * threads() * (accumulator_registers() + working_registers) <= registers_per_multiprocessor;
+  // In fewer, ptxas spills: results are narrowed beside the sums, and integers are finished in f64.
+  const int extra = (left.type == DataType::i8 ? 32 : 0) + (left.compressed ? 8 : 0) + (is_grouped ? 16 : 0);
+  // A thread gets them in eights.
+  const int registers = round_up(accumulator_registers() * 5 / 4 + working_registers + extra, 8);
+  const bool has_registers = 2 * threads() * registers <= registers_per_multiprocessor;
   return has_memory && has_registers ? 2 : 1;
 }
 

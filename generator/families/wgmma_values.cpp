@@ -115,7 +115,8 @@ std::string wgmma_values(const Kernel& kernel, const WgmmaGeometry& geometry) {
               {"rows", geometry.left.rows},
               {"columns", geometry.right.rows},
               {"depth", geometry.left.depth},
-              {"threads", geometry.threads()},
+              // A bound of all the threads that share a multiprocessor holds ptxas to their registers.
+              {"launch_bound", geometry.threads() * kernel.tiling->resident_blocks},
               {"consumers", geometry.consumers},
               {"consumer_rows", geometry.consumer_rows()},
               {"consumer_left_bytes", geometry.left.offset(geometry.consumer_rows(), {0})},

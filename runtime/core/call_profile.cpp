@@ -26,6 +26,7 @@ CallProfile::CallProfile(const GemmCall& call)
       d_skew(skew_of(line_pitch(call.d))),
       packed_bytes(call.type.packed ? packed_bytes_with(call.type.zero_tenths) : 0),
       suits_wide_stores(line_pitch(call.d) % 16 == 0),
-      is_fused(!call.only_scales_product()) {}
+      is_fused(!call.only_scales_product()),
+      only_adds_bias(call.only_adds_bias()) {}
 
 }  // namespace tilesmith

@@ -21,6 +21,7 @@ struct CallProfile {
 
   bool suits_wide_stores = true;
   bool is_fused = false;  // D is more than alpha * A * B
+  bool only_adds_bias = false;
 
   bool operator==(const CallProfile&) const = default;
 };

@@ -19,6 +19,7 @@ struct CostConstants {
   double shared_bytes_per_cycle = 226;
   double slice_cycles = 22.7;
   double metadata_cycles = 38.5;
+  double grouped_slowdown = 1.03;
   double power_slowdown = 0.195;     // when all the tensor cores are busy
   double crowding_slowdown = 0.376;  // of a slice, when no multiprocessor is idle
 
@@ -79,6 +80,7 @@ constexpr std::array cost_constant_names{
     TSM_NAMED(shared_bytes_per_cycle),
     TSM_NAMED(slice_cycles),
     TSM_NAMED(metadata_cycles),
+    TSM_NAMED(grouped_slowdown),
     TSM_NAMED(power_slowdown),
     TSM_NAMED(crowding_slowdown),
     TSM_NAMED(load_cycles),

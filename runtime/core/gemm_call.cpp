@@ -2,9 +2,9 @@
 
 namespace tilesmith {
 
-bool GemmCall::has_fused_terms() const {
-  return bias.is_used() || scale_vectors[0].is_used() || scalars.activation != tsm::Activation::none ||
-         !e.is_null() || scalars.amax || scalars.scale_d;
+bool GemmCall::has_terms_beyond_bias() const {
+  return scale_vectors[0].is_used() || scalars.activation != tsm::Activation::none || !e.is_null() ||
+         scalars.amax || scalars.scale_d;
 }
 
 bool GemmCall::changes_nothing() const {

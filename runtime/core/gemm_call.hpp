@@ -30,6 +30,7 @@ struct GemmCall {
   bool has_product() const { return shape.k != 0 && may_be_nonzero(scalars.alpha); }
   bool reads_c() const { return may_be_nonzero(scalars.beta); }
   bool only_scales_product() const { return !reads_c() && !has_fused_terms(); }
+  bool only_adds_bias() const { return bias.is_used() && !reads_c() && !has_terms_beyond_bias(); }
   bool changes_nothing() const;  // of D, E or amax
   bool sums_rows_of(tsm_operand operand) const { return !gradient.is_empty() && gradient_of == operand; }
 
@@ -69,7 +70,8 @@ struct GemmCall {
   static bool may_be_nonzero(const tsm::Factor& factor) {
     return factor.on_device || factor.value != tsm::c64{};
   }
-  bool has_fused_terms() const;
+  bool has_terms_beyond_bias() const;
+  bool has_fused_terms() const { return bias.is_used() || has_terms_beyond_bias(); }
 
   void read_operands(const tsm_gemm_args& args);
   void read_packed(const tsm_packed& held);

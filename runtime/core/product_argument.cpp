@@ -21,13 +21,15 @@ tsm::PlainOutput plain_output(Device& device, const GemmCall& call, const Tiling
                               const Choice& choice) {
   const bool in_bulk = tiling.d_box.inner != 0;
   const bool directly = tiling.family != Family::simt && call.type.output == sum_type(call.type.input);
-  if (choice.division.splits > 1 || !call.only_scales_product()) return {};
+  const bool applies = call.only_scales_product();
+  const bool adds_bias = call.only_adds_bias() && tiling.adds_bias_in_place() && call.d.suits_tma();
+  if (choice.division.splits > 1 || !(applies || adds_bias)) return {};
   if (!(in_bulk || directly) || !call.d.suits_tma()) return {.applies = true};
   // Both ways store whole 16 bytes, so a ragged last row of tiles is stored singly.
   const bool clips_exactly = call.shape.m * bytes_of(call.type.output) % 16 == 0;
   return {in_bulk ? device.encode(call.d.as_tensor(tiling.d_box)) : tsm::TensorMap{},
           clips_exactly ? std::numeric_limits<i64>::max() : call.shape.m,
-          hint_for(call.d, choice.solution.cache_hints), true};
+          hint_for(call.d, choice.solution.cache_hints), applies, adds_bias};
 }
 
 }  // namespace

@@ -35,6 +35,8 @@ struct Tiling {
   // Operands that are not aligned to 16 bytes, or not as stored, must first be copied.
   bool needs_alignment() const { return family != Family::simt && suits_wgmma(type.input); }
 
+  bool adds_bias_in_place() const { return d_box.inner != 0 && sum_type(type.input) == DataType::f32; }
+
   int cluster_size() const { return cluster.area() * cluster_splits; }
 
   // A kernel that promotes its sums also serves a call that need not, and a grouped one a single product.

@@ -75,7 +75,8 @@ TileCost::TileCost(const Tiling& tiling, const CostConstants& constants)
       b_(operand(Sparsity::b)),
       warpgroups_(storing_warpgroups(tiling)),
       tensor_(tiling.family == Family::wgmma ? wgmma_tensor_cycles(tiling, constants) : 0),
-      arithmetic_(arithmetic_cycles(tiling, constants)),
+      arithmetic_(arithmetic_cycles(tiling, constants) *
+                  (tiling.type.grouped ? constants.grouped_slowdown : 1)),
       latency_(tiling.family != Family::wgmma
                    ? 0
                    : (constants.load_cycles +
@@ -133,7 +134,8 @@ double TileCost::partial_stores(const CallProfile& call) const {
 }
 
 double TileCost::final_stores(const CallProfile& call) const {
-  const bool is_plain = !call.is_fused && call.suits_wide_stores;
+  const bool is_plain =
+      call.suits_wide_stores && (!call.is_fused || (call.only_adds_bias && tiling_.adds_bias_in_place()));
   if (tiling_.cluster_splits > 1 || (is_plain && tiling_.type.output == sum_type(tiling_.type.input)))
     return partial_stores(call);
   const double area = tiling_.tile.area();

@@ -1,4 +1,9 @@
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+
 #include "generator/emit/compiler.hpp"
+#include "generator/families/bitmap_geometry.hpp"
 #include "generator/families/cases.hpp"
 #include "tests/helpers.hpp"
 
@@ -76,6 +81,36 @@ TEST_F(Families, OnlyVeryDeepUnalignedInputsLeaveTheTensorCores) {
 TEST_F(Families, DefaultsSuitTheShape) {
   EXPECT_EQ(resolve({}, {}).parameters.tile->area(), 128 * 256);
   EXPECT_LE(resolve({{"N", "16"}}, {}).parameters.tile->n, 16);
+}
+
+// With one, loading and multiplying would take turns.
+TEST_F(Families, AWideTileHasTwoStagesAtAnyMask) {
+  for (int columns = 72; columns <= 256; columns += 8) {
+    for (const char* const splits : {"1", "2"}) {
+      const Case wide = resolve({{"Sparse", "unstructured"}},
+                                {{"MacroTile", fmt::format("128x{}", columns)}, {"ClusterSplitU", splits}});
+      ASSERT_EQ(wide.rejected, nullptr) << columns;
+      const BitmapGeometry geometry(wide.problem.type(), wide.parameters, find_target("sm_90a"));
+      EXPECT_GE(geometry.room_bytes(), 2 * geometry.stage_bytes(tsm::bitmap::most_packet_bytes)) << columns;
+    }
+  }
+}
+
+// setmaxnreg would wait for ever for registers that the other block holds, and the emulator cannot see that.
+TEST_F(Families, BlocksThatShareAMultiprocessorTradeNoRegisters) {
+  const Target target = find_target("sm_90a");
+  Config config = load(R"(Problems:
+    - {DataType: [f16, e4m3, i8], Sparse: [none, A], GroupedGemm: [false, true], Transpose: TN, M: 8, N: 8, K: 8,
+       Parameters: {MacroTile: [64x8, 64x64, 64x128, 128x16, 128x56, 128x64, 128x72, 128x96, 192x8, 192x32, 192x48,
+                                256x16, 256x32, 256x48],
+                    DepthU: 64, Stages: 2, ClusterDim: 1x1, GlobalSplitU: 1, PingPong: [false, true]}})");
+  int shared = 0;
+  for (const Case& each : expand_cases(config, target)) {
+    if (each.rejected != nullptr || each.tiling().resident_blocks == 1) continue;
+    EXPECT_TRUE(nlohmann::json::parse(each.plan(target).values).at("registers").is_null()) << each.kernel();
+    ++shared;
+  }
+  EXPECT_GT(shared, 50);
 }
 
 TEST_F(Families, ValuesMoveToTheNearestLegalOneWithANote) {

@@ -108,5 +108,15 @@ TEST_F(Bundles, AnOpenBundleMayBeReplaced) {
   EXPECT_EQ(opened_for("sm_90a", {open}), "sm_90a");
 }
 
+// A stored library's kernels read their parameter at these places. To move one takes a new version of the
+// table.
+TEST(StoredKernels, TheirParameterKeepsItsLayout) {
+  EXPECT_EQ(offsetof(tsm::Product, plain), 384);
+  EXPECT_EQ(offsetof(tsm::Product, schedule), 576);
+  EXPECT_EQ(offsetof(tsm::Product, epilogue), 720);
+  EXPECT_EQ(offsetof(tsm::Product, partials), 1056);
+  EXPECT_EQ(sizeof(tsm::Product), 1152);
+}
+
 }  // namespace
 }  // namespace tilesmith

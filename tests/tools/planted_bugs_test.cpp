@@ -67,7 +67,7 @@ TEST_F(PlantedBugs, ABarrierIsMissingBeforeWarpsOverwriteEachOthersValues) {
 }
 
 TEST_F(PlantedBugs, ABlockOf512ThreadsIsLaunchedOnAKernelBoundedAt256) {
-  plant("wgmma.cu.j2", "{{ threads }}, cluster_size", "256, cluster_size");
+  plant("wgmma.cu.j2", "{{ launch_bound }}, cluster_size", "256, cluster_size");
   EXPECT_TRUE(is_caught(grid("", "MacroTile: 192x32"),
                         {"exceeds the kernel's declared bounds: 512 threads, for a bound of 256"}));
 }

@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 #include <random>
 
+#include "generator/emit/compiler.hpp"
 #include "tests/runtime/device_test.hpp"
 #include "tools/harness/random_cases.hpp"
 
@@ -88,6 +89,43 @@ TEST_F(Regression, TheWidestTileThatTheRulesAcceptCompiles) {
   EXPECT_TRUE(ended(generate(write_config(widest, ""), {"--strict"}), 0));
 }
 
+TEST_F(Regression, TheWidestTilesThatShareAMultiprocessorDoNotSpill) {
+  const Target target = find_target("sm_90a");
+  Config config = load(R"(Problems: [{DataType: [f16, i8], Sparse: [none, A], GroupedGemm: [false, true],
+      Transpose: TN, M: 8, N: 8, K: 8, Parameters: {MacroTile: [64x8, 128x8], DepthU: 64, Stages: 2,
+      ClusterDim: 1x1, SwapOperands: false}}])");
+  std::vector<std::pair<Problem, Parameters>> widest;
+  for (const Case& narrow : expand_cases(config, target)) {
+    for (Parameters wide = narrow.parameters; wide.tile->n <= 256; wide.tile->n += 8) {
+      const std::optional<Case> each = legal_case(narrow.problem, wide, target);
+      if (!each || each->tiling().resident_blocks == 1) break;
+      if (wide.tile == narrow.parameters.tile) widest.emplace_back();
+      widest.back() = {each->problem, each->parameters};
+    }
+  }
+  EXPECT_GT(widest.size(), 10);
+  EXPECT_TRUE(ended(generate(write_config(widest, ""), {"--strict"}), 0));
+}
+
+// ptxas takes all the registers that a kernel's bounds allow, and the cost model counts on both blocks.
+TEST_F(Regression, AKernelThatClaimsTwoBlocksHasRegistersForBoth) {
+  const Target target = find_target("sm_90a");
+  Config config = load_configs({file("c.yaml", R"(Problems: [{DataType: bf16, Transpose: TN, M: 8, N: 8, K: 8,
+      Parameters: {MacroTile: 128x64, DepthU: 64, Stages: 4, ClusterDim: 1x1, SwapOperands: [false, true]}}])")});
+  int paired = 0;
+  for (const Case& each : expand_cases(config, target)) {
+    const KernelPlan plan = each.plan(target);
+    const Templates templates;
+    const std::string log =
+        compile(plan.kernel.name, templates.render({plan}).front(), templates, target).log;
+    const int registers = std::stoi(log.substr(log.find("Used ") + 5));
+    EXPECT_LE(each.tiling().resident_blocks * plan.kernel.threads * round_up(registers, 8), 65536) << log;
+    EXPECT_TRUE(performance_warnings(log).empty()) << log;
+    paired += each.tiling().resident_blocks - 1;
+  }
+  EXPECT_GT(paired, 0);
+}
+
 TEST_F(Regression, TheEmulatorGivesTheBitsOfTheGpu) {
   SKIP_WITHOUT_GPU();
   const auto bits_on = [&](const char* device) {
@@ -109,6 +147,25 @@ TEST_F(Regression, ASampleIsCleanUnderTheSanitizer) {
   EXPECT_TRUE(ended(
       check_file(regression_folder(), {"--device", "cuda", "--shard", "1/37", "--sanitize", "--jobs", "4"}),
       0));
+}
+
+TEST_F(Regression, UnevenSplitsOfPackedWeightsAreCleanUnderTheSanitizer) {
+  SKIP_WITHOUT_GPU();
+  EXPECT_TRUE(ended(check_file(regression_folder() / "unstructured_splits.yaml",
+                               {"--device", "cuda", "--all", "--sanitize"}),
+                    0, {"3 passed, 0 failed, 0 skipped"}));
+}
+
+TEST_F(Regression, EachKernelOfTensilesConfigsPassesOnTheGpu) {
+  SKIP_WITHOUT_GPU();
+  if (!fs::exists(tensile_configs())) GTEST_SKIP() << "needs " << tensile_configs();
+  EXPECT_TRUE(ended(check_file(tensile_configs(), {"--device", "auto", "--per-kernel", "1"}), 0));
+  std::map<std::string, std::set<std::string>> kernels;
+  const nlohmann::json cases = report().at("cases");
+  for (const auto& each : cases) kernels[each.at("status")].insert(each.value("kernel", ""));
+  EXPECT_GT(kernels["passed"].size(), 900);
+  for (const std::string& kernel : kernels["skipped"])
+    EXPECT_TRUE(kernel.empty() || kernels["passed"].contains(kernel)) << kernel;
 }
 
 TEST_F(Regression, ASampleOfTensilesSparseConfigIsCleanUnderTheSanitizer) {

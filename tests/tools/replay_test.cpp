@@ -10,6 +10,7 @@
 #include "support/text.hpp"
 #include "tests/helpers.hpp"
 #include "tools/bench/measure.hpp"
+#include "tools/harness/timing.hpp"
 #include "tools/workload/shape_list.hpp"
 
 namespace tilesmith {
@@ -111,6 +112,26 @@ TEST_F(Replaying, TheBoundsThatSpeedAChoiceNeverChangeIt) {
           << record.label;
     }
   }
+}
+
+TEST_F(Replaying, AGroupedKernelLosesToItsPlainTwinAsMuchAsItWasSeenTo) {
+  const auto twin = std::ranges::find(general_, "wgmma_f16_f16_TN_MT128x256_DU64_S4_CD2x1", &Case::kernel);
+  const Tiling plain = twin->tiling();
+  Tiling grouped = plain;
+  grouped.type.grouped = true;
+  std::vector<double> errors;
+  for (const Record& record : records(recordings.front())) {
+    const auto seen = record.times.find("GROUPED_MT128x256_DU64_S4_CD2x1/1");
+    if (seen == record.times.end() || record.call.shape.multiply_adds() < 2e10) continue;
+    const auto modelled = [&](const Tiling& tiling) {
+      return estimate(tiling, CallProfile(record.call), {.splits = 1}, 0, target_.multiprocessors)
+          .microseconds;
+    };
+    errors.push_back(seen->second / record.times.at("MT128x256_DU64_S4_CD2x1/1") -
+                     modelled(grouped) / modelled(plain));
+  }
+  ASSERT_GT(errors.size(), 10);
+  EXPECT_NEAR(median(errors), 0, 0.012);
 }
 
 // A tuned shape brings only its winner to a library.

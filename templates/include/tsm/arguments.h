@@ -141,6 +141,7 @@ struct PlainOutput {
   i64 m_limit;  // tiles that end at or before this row of D may leave in aligned pieces; 0 when none may
   CacheHint hint;
   bool applies;
+  bool adds_bias;  // D also has a bias, so only the way by TMA applies
 };
 
 // How a wgmma kernel fetches one operand.

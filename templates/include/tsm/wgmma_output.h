@@ -3,7 +3,7 @@
 // along N if `Swapped`.
 #pragma once
 
-#include "tsm/epilogue.h"
+#include "tsm/wgmma_bias.h"
 #include "tsm/wgmma_bulk_store.h"
 
 namespace tsm {
@@ -35,16 +35,16 @@ class WgmmaOutput {
   TSM_FUNCTION WgmmaOutput(Shared<Untyped> staging, int barrier)
       : staging_(staging), barrier_(barrier), thread_(thread_index() % 128), bulk_(staging, barrier) {}
 
-  // 0 unless the tile is to be alpha * sums. An alpha of 0 must hide even NaN sums, which only the long way
-  // sees to.
+  // 0 unless the tile is to be alpha * sums, or that and a bias. An alpha of 0 must hide even NaN sums, which
+  // only the long way sees to.
   static TSM_FUNCTION ScalarOf<Output> plain_alpha(const Product& product) {
-    return product.plain.applies ? scaled_alpha<Output>(product.epilogue) : 0;
+    return product.plain.applies || product.plain.adds_bias ? scaled_alpha<Output>(product.epilogue) : 0;
   }
 
   // The tile whose corner is (m, n), by the shortest way that it may take.
   template <int RunChunk, int RunPitch>
-  TSM_FUNCTION void deliver(const Sums& sums, ScalarOf<Output> alpha, const Product& product,
-                            const Work& work, int m, int n) {
+  TSM_FUNCTION void deliver(Sums& sums, ScalarOf<Output> alpha, const Product& product, const Work& work,
+                            int m, int n) {
     if constexpr (HeldPieces != 0) bulk_.send_all(product.plain);
     const Epilogue& epilogue = product.epilogue;
     const bool is_aligned = m + (Swapped ? Columns : 64 * Bands) <= product.plain.m_limit;
@@ -58,6 +58,12 @@ class WgmmaOutput {
           to_d ? epilogue.d.column_stride : product.partials.column_stride,
           static_cast<int>(round_up<i64>(epilogue.m, run_length)) - m, static_cast<int>(epilogue.n) - n);
     } else if (BulkChunk != 0 && is_aligned && alpha != 0) {
+      if constexpr (BulkChunk != 0 && is_same<Sum, f32>) {
+        if (product.plain.adds_bias) {
+          scale_and_add_bias<Swapped>(sums, alpha, epilogue, work.batch, m, n);
+          alpha = 1;
+        }
+      }
       if constexpr (BulkChunk != 0) bulk_.start(sums, alpha, product.plain, work.batch, m, n);
       return;
     } else {
