@@ -18,10 +18,13 @@ install(TARGETS tilesmith tilesmith_static tilesmith_program EXPORT tilesmithTar
         RUNTIME DESTINATION bin LIBRARY DESTINATION lib ARCHIVE DESTINATION lib)
 install(TARGETS tilesmith_emulator tilesmith_cublas tilesmith_hipblas DESTINATION lib)
 install(DIRECTORY runtime/include/ DESTINATION include)
-install(DIRECTORY templates configs examples DESTINATION share/tilesmith PATTERN __pycache__ EXCLUDE
-        REGEX "examples/CMakeLists.txt$" EXCLUDE)
+set(not_shipped PATTERN __pycache__ EXCLUDE REGEX "examples/CMakeLists.txt$" EXCLUDE)
+install(DIRECTORY templates configs examples DESTINATION share/tilesmith ${not_shipped})
 install(DIRECTORY docs DESTINATION share/doc/tilesmith)
 install(FILES README.md DESTINATION share/doc/tilesmith)
+# What the manual links to.
+install(DIRECTORY runtime/include DESTINATION share/doc/tilesmith/runtime)
+install(DIRECTORY examples DESTINATION share/doc/tilesmith ${not_shipped})
 
 write_basic_package_version_file(tilesmithConfigVersion.cmake COMPATIBILITY SameMinorVersion)
 install(EXPORT tilesmithTargets NAMESPACE tilesmith:: DESTINATION lib/cmake/tilesmith)
