@@ -1,6 +1,7 @@
 // A YAML node that knows its place, and fails with it.
 #pragma once
 
+#include <algorithm>
 #include <filesystem>
 #include <memory>
 
@@ -23,6 +24,9 @@ class Node {
   const Place& place() const { return place_; }
   const std::string& key() const { return key_; }  // the nearest one above this node
   bool key_is(std::string_view name) const { return same_word(key_, name); }
+  bool key_is_among(const std::vector<std::string>& names) const {
+    return std::ranges::any_of(names, [&](const std::string& name) { return key_is(name); });
+  }
 
   bool is_null() const;
   bool is_map() const;

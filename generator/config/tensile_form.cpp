@@ -22,8 +22,7 @@ std::vector<Node> flattened(const Node& group, const char* section) {
 
 void require_known_keys(const std::vector<Node>& entries, const std::vector<std::string>& known) {
   for (const Node& entry : entries) {
-    if (std::ranges::none_of(known, [&](const auto& name) { return entry.key_is(name); }))
-      entry.fail_unknown_key(known);
+    if (!entry.key_is_among(known)) entry.fail_unknown_key(known);
   }
 }
 

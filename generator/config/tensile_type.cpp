@@ -15,10 +15,6 @@ void set_key(Problem& problem, const char* name, const Node& entry) {
   values[0](problem);
 }
 
-bool is_among(const Node& entry, const std::vector<std::string>& names) {
-  return std::ranges::any_of(names, [&](const std::string& name) { return entry.key_is(name); });
-}
-
 // Alpha and beta are given as fill modes.
 double scalar_of_mode(const Node& entry, Notes& notes) {
   const std::map<int, double> constants{{0, 0}, {1, 1}, {2, 2}, {17, -1}};
@@ -77,11 +73,12 @@ void read_type_entry(const Node& entry, TensileType& type, Notes& notes) {
 
   if (entry.key_is("UseScaleAB") && same_word(entry.single().text(), "Block"))
     throw NotYetSupported(entry.place(), "UseScaleAB Block");
-  if (is_among(entry, as_in_short_form)) {
+  if (entry.key_is_among(as_in_short_form)) {
     set_key(type.problem, entry.key().c_str(), entry);
-  } else if (is_among(entry, stale) || is_among(entry, hint_names())) {
+  } else if (entry.key_is_among(stale) || entry.key_is_among(hint_names())) {
     notes.add(entry.place(), entry.key() + " is ignored, as Tensile ignores it");
-  } else if (!is_among(entry, read_elsewhere) && !is_among(entry, without_effect) && !is_unbuilt(entry)) {
+  } else if (!entry.key_is_among(read_elsewhere) && !entry.key_is_among(without_effect) &&
+             !is_unbuilt(entry)) {
     std::vector<std::string> known;
     for (const auto* names : {&as_in_short_form, &read_elsewhere, &without_effect, &unbuilt_names()}) {
       known.insert(known.end(), names->begin(), names->end());
@@ -201,9 +198,9 @@ Problem read_tensile_globals(const std::optional<Node>& globals, Notes& notes) {
   std::vector<std::string> unused;
   for (const Node& entry : globals->entries()) {
     if (entry.key_is("DataInitTypeAB")) continue;
-    if (is_among(entry, fills)) {
+    if (entry.key_is_among(fills)) {
       read_fill_mode(entry, problem, notes);
-    } else if (!is_among(entry, honoured)) {
+    } else if (!entry.key_is_among(honoured)) {
       // Tensile has over a hundred globals and only warns of unknown ones; a near miss of ours is a typo.
       if (const auto nearest = nearest_word(entry.key(), honoured, 2)) entry.fail_unknown_key({*nearest});
       if (notes.is_first("global " + entry.key())) unused.push_back(quote(entry.key()));

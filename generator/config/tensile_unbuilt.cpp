@@ -14,9 +14,7 @@ const std::vector<std::string>& unbuilt_names() {
   return names;
 }
 
-bool is_unbuilt(const Node& entry) {
-  return std::ranges::any_of(unbuilt_names(), [&](const std::string& name) { return entry.key_is(name); });
-}
+bool is_unbuilt(const Node& entry) { return entry.key_is_among(unbuilt_names()); }
 
 void require_off(const Node& value) {
   const auto says_no = [](const std::string& word) {
