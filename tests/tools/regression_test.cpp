@@ -3,6 +3,7 @@
 
 #include <nlohmann/json.hpp>
 #include <random>
+#include <regex>
 
 #include "generator/emit/compiler.hpp"
 #include "tests/runtime/device_test.hpp"
@@ -159,13 +160,25 @@ TEST_F(Regression, UnevenSplitsOfPackedWeightsAreCleanUnderTheSanitizer) {
 TEST_F(Regression, EachKernelOfTensilesConfigsPassesOnTheGpu) {
   SKIP_WITHOUT_GPU();
   if (!fs::exists(tensile_configs())) GTEST_SKIP() << "needs " << tensile_configs();
-  EXPECT_TRUE(ended(check_file(tensile_configs(), {"--device", "auto", "--per-kernel", "1"}), 0));
-  std::map<std::string, std::set<std::string>> kernels;
-  const nlohmann::json cases = report().at("cases");
-  for (const auto& each : cases) kernels[each.at("status")].insert(each.value("kernel", ""));
-  EXPECT_GT(kernels["passed"].size(), 900);
-  for (const std::string& kernel : kernels["skipped"])
-    EXPECT_TRUE(kernel.empty() || kernels["passed"].contains(kernel)) << kernel;
+  // With its own alpha of 0, this file launches nothing.
+  const std::string idle = read_file(tensile_configs() / "tensilelite/sk_sgemm_alpha0.yaml");
+  const fs::path busy = file("alpha1.yaml", std::regex_replace(idle, std::regex("Alpha: 0"), "Alpha: 1"));
+  std::set<std::string> kernels;
+  std::set<std::string> launched;
+  for (const fs::path& config : {tensile_configs(), busy}) {
+    EXPECT_TRUE(ended(check_file(config, {"--device", "auto", "--per-kernel", "1"}), 0));
+    const nlohmann::json cases = report().at("cases");
+    for (const auto& each : cases) {
+      if (each.at("status") == "rejected" || each.at("kernel") == "") continue;
+      const std::string kernel = each.at("kernel");
+      kernels.insert(kernel);
+      if (each.at("status") == "passed" && !contains(each.value("message", ""), "not launched"))
+        launched.insert(kernel);
+    }
+  }
+  EXPECT_GT(kernels.size(), 900);
+  for (const std::string& kernel : kernels) EXPECT_TRUE(launched.contains(kernel)) << kernel;
+  RecordProperty("kernels", static_cast<int>(launched.size()));
 }
 
 TEST_F(Regression, ASampleOfTensilesSparseConfigIsCleanUnderTheSanitizer) {
