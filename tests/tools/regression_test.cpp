@@ -169,8 +169,8 @@ TEST_F(Regression, EachKernelOfTensilesConfigsPassesOnTheGpu) {
     EXPECT_TRUE(ended(check_file(config, {"--device", "auto", "--per-kernel", "1"}), 0));
     const nlohmann::json cases = report().at("cases");
     for (const auto& each : cases) {
-      if (each.at("status") == "rejected" || each.at("kernel") == "") continue;
       const std::string kernel = each.at("kernel");
+      if (each.at("status") == "rejected" || kernel.empty()) continue;
       kernels.insert(kernel);
       if (each.at("status") == "passed" && !contains(each.value("message", ""), "not launched"))
         launched.insert(kernel);
@@ -178,7 +178,6 @@ TEST_F(Regression, EachKernelOfTensilesConfigsPassesOnTheGpu) {
   }
   EXPECT_GT(kernels.size(), 900);
   for (const std::string& kernel : kernels) EXPECT_TRUE(launched.contains(kernel)) << kernel;
-  RecordProperty("kernels", static_cast<int>(launched.size()));
 }
 
 TEST_F(Regression, ASampleOfTensilesSparseConfigIsCleanUnderTheSanitizer) {
