@@ -32,6 +32,7 @@ TuningResult decode_result(const Json& record) {
   if (!stage) throw BadValue("unknown stage");
   result.stage = *stage;
   result.calls = record.value("calls", 1.0);
+  if (!(result.calls > 0)) throw BadValue("calls is not positive");
   result.failure = record.value("failure", "");
   return result;
 }

@@ -135,6 +135,13 @@ TEST_F(Generate, ResultsCutAnywhereCanBeConcatenated) {
 TEST_F(Generate, ADamagedResultIsNamedWithItsLine) {
   file("results.jsonl", "\n{\"version\": 1}\n");
   EXPECT_TRUE(ended(generate("Results: results.jsonl\n" + config("")), 2, {"results.jsonl:2:", "problem"}));
+  for (const double calls : {0, -1}) {
+    TuningResult weightless = result("64x16", 1);
+    weightless.calls = calls;
+    file("results.jsonl", result_line(weightless));
+    EXPECT_TRUE(ended(generate("Results: results.jsonl\n" + config("")), 2,
+                      {"results.jsonl:1:", "calls is not positive"}));
+  }
 }
 
 TEST_F(Generate, AWrongCommandOrTargetIsNamedWithWhatToUse) {
