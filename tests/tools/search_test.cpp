@@ -8,6 +8,7 @@
 #include "generator/table/thinning.hpp"
 #include "runtime/core/cost_model.hpp"
 #include "tests/helpers.hpp"
+#include "tools/tuner/duel.hpp"
 
 namespace tilesmith {
 namespace {
@@ -42,6 +43,7 @@ class ImaginedGpu final : public Stopwatch {
   Outcome race(const std::vector<Case>& cases) override {
     Outcome outcome{Status::passed};
     for (const Case& each : cases) outcome.microseconds.push_back(1.1 * time_of(each));
+    outcome.microseconds.front() *= first_place_factor;
     return outcome;
   }
 
@@ -49,6 +51,7 @@ class ImaginedGpu final : public Stopwatch {
   std::string broken;
   std::set<std::string> kernels;
   double long_prefetch_factor = 1;
+  double first_place_factor = 1;  // in a race
   int trials = 0;
 };
 
@@ -164,6 +167,37 @@ TEST_F(Searching, ThinningKeepsWhatTheHeavyShapeNeeds) {
 
   run(task_of({512, 512, 512}, true));
   EXPECT_THROW(keep_best_kernels(current(), 1, target_), std::invalid_argument);
+}
+
+TEST_F(Searching, ADuelFavoursNoPlaceAndTimesNoWrongKernel) {
+  const std::vector<Case> all = shortlist(task_of({512, 512, 64}), target_, true);
+  Duel duel{{all.back(), all.front()}};
+  gpu_.first_place_factor = 0.8;
+  ASSERT_EQ(hold(duel, gpu_), std::nullopt);
+  const double truth = gpu_.time_of(all.back()) / gpu_.time_of(all.front());
+  EXPECT_GT(truth, 1.5);
+  EXPECT_NEAR(time_ratio({&duel, 1}), truth, 1e-9);
+  for (const Case& each : duel.winners) {
+    gpu_.broken = each.kernel();
+    EXPECT_EQ(hold(duel, gpu_), each.description() + ": wrong result");
+  }
+}
+
+TEST_F(Searching, DuelsAreWeightedByTheFirstTuningsCalls) {
+  const auto winner_at = [&](int n, double calls) {
+    const Case each = default_case(task_of({512, n, 64}).problem, {}, target_);
+    return TuningResult{.problem = each.problem, .parameters = each.parameters, .calls = calls};
+  };
+  Pairing pairing = pair_winners({winner_at(8, 3), winner_at(16, 1), winner_at(24, 1)},
+                                 {winner_at(32, 1), winner_at(24, 50), winner_at(8, 1)}, target_);
+  ASSERT_EQ(pairing.duels.size(), 2);
+  for (const int side : {0, 1}) {
+    ASSERT_EQ(pairing.unpaired.at(side).size(), 1);
+    EXPECT_EQ(pairing.unpaired.at(side).front().problem.shape.n, side == 0 ? 16 : 32);
+  }
+  pairing.duels[0].microseconds = {2, 1};
+  pairing.duels[1].microseconds = {4, 5};
+  EXPECT_EQ(time_ratio(pairing.duels), 1.25);
 }
 
 // The shipped results are real times. A change that makes the model misjudge them would misjudge other shapes

@@ -1,4 +1,4 @@
-// tune, merge and bench from end to end: on a GPU, and on a double of its driver.
+// tune, merge, race and bench from end to end: on a GPU, and on a double of its driver.
 #include <thread>
 
 #include "generator/table/results.hpp"
@@ -98,6 +98,36 @@ TEST_P(Tune, ShardsMergeIntoOneLibrary) {
   EXPECT_TRUE(ended(tilesmith(merge), 2, {"two GPUs", "another GPU"}));
   EXPECT_TRUE(ended(run_command(tune("first", {"--shard", "1/2"})), 0,
                     {"1 results from other GPUs are not used", "2 tuned shapes"}));
+}
+
+TEST_P(Tune, TwoTuningsRaceOnTheProblemsOfBoth) {
+  const auto tuning = [&](const std::string& name, const std::string& tile, const std::vector<int>& widths) {
+    for (const int n : widths) {
+      const Problem problem{.trans_a = true, .shape = {128, n, 256}};
+      const auto asked = from_settings<Parameters>({{"MacroTile", tile}, {"DepthU", "64"}, {"Stages", "3"}});
+      const Case each = default_case(problem, asked, find_target("sm_90a"));
+      append_result(path(name), {problem, each.parameters, "sm_90a", name, "", "", n, Stage::won, 2});
+    }
+    return path(name);
+  };
+  const fs::path first = tuning("first.jsonl", "64x16", {16, 48});
+  const fs::path second = tuning("second.jsonl", "128x16", {16});
+  ASSERT_TRUE(ended(run_command(command({"race", first, second, "--csv", path("race.csv")})), 0,
+                    {"75.00 % of its time", "128x48x256", "over 1 problem,"}));
+  const std::vector<std::string> cells = split(split(read_file(path("race.csv")), "\n").at(1), ",");
+  EXPECT_TRUE(contains(cells.at(0), "N=16"));
+  EXPECT_EQ(cells.at(1), "2");
+  for (const int time : {2, 3}) EXPECT_GT(parse_real(cells.at(time)), 0);
+  EXPECT_TRUE(contains(cells.at(4), "64x16"));
+  EXPECT_TRUE(contains(cells.at(5), "128x16"));
+
+  EXPECT_TRUE(ended(run_command(command({"race", first, second, "--csv", first})), 2, {"overwritten"}));
+  EXPECT_TRUE(ended(run_command(command({"race", first})), 2, {"TUNING"}));
+  EXPECT_TRUE(ended(run_command(command({"race", first, second, first})), 2));
+  EXPECT_TRUE(ended(run_command(command({"race", first, file("none.jsonl", "")})), 2,
+                    {"none.jsonl", "no result is a winner"}));
+  EXPECT_TRUE(ended(run_command(command({"race", first, tuning("third.jsonl", "64x16", {32})})), 2,
+                    {"no problem in common"}));
 }
 
 TEST_P(Tune, AWrongKernelNeverWins) {

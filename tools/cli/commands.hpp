@@ -82,6 +82,12 @@ struct MergeOptions {
 };
 int merge(const MergeOptions& options);
 
+struct RaceOptions {
+  SourceOptions source;  // its configs are the two tunings
+  std::filesystem::path csv;
+};
+int race(const RaceOptions& options);
+
 struct ExplainOptions {
   std::vector<std::string> settings;
   std::filesystem::path library;

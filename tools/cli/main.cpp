@@ -142,6 +142,13 @@ void add_merge_options(CLI::App& command, MergeOptions& options) {
   add_path(command, "--json", options.json, "Write one report from those of check's shards");
 }
 
+void add_race_options(CLI::App& command, RaceOptions& options) {
+  add_source_options(command, options.source, "TUNING", "Two folders of tune, or their .jsonl");
+  command.get_option("TUNING")->expected(2);
+  add_device_option(command, options.source.device, only_gpus);
+  add_path(command, "--csv", options.csv, "Write a row for each problem");
+}
+
 void add_explain_options(CLI::App& command, ExplainOptions& options) {
   command.add_option("SETTINGS", options.settings, "A problem, as KEY=VALUE in the keys of a config")
       ->required();
@@ -245,6 +252,8 @@ int run(int argc, char** argv) {
               add_tune_options, "cublaslt.log --budget 3m -o tuned");
   add_command("merge", "Join the output of shards. Needs no GPU", merge, add_merge_options,
               "part1 part2 -o tuned");
+  add_command("race", "Check and time the winners of two tunings against each other", race, add_race_options,
+              "quick thorough --csv race.csv");
   add_command("bench", "Time a library beside cuBLASLt, cuSPARSELt or cuSPARSE", bench, add_bench_options,
               "shapes.csv --library tuned --csv times.csv");
   add_command("explain", "Say which kernel a library runs for a problem, and why", explain,

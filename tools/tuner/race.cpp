@@ -1,0 +1,87 @@
+#include <fmt/core.h>
+
+#include "support/text.hpp"
+#include "tools/cli/workload.hpp"
+#include "tools/tuner/duel.hpp"
+#include "tools/tuner/gpu_stopwatch.hpp"
+#include "tools/workload/csv.hpp"
+
+namespace tilesmith {
+namespace {
+
+std::vector<TuningResult> winners_in(const fs::path& tuning, const Target& target) {
+  std::vector<TuningResult> results = read_all_results({tuning});
+  keep_results_of(results, "", target);
+  std::vector<TuningResult> best = winners(current_results(results, target));
+  if (best.empty()) throw InputError({tuning}, "no result is a winner on " + target.name);
+  return best;
+}
+
+double recorded_time(const std::vector<TuningResult>& best) {
+  double total = 0;
+  for (const TuningResult& winner : best) total += winner.calls * winner.microseconds.value();
+  return total;
+}
+
+void note_unpaired(const fs::path& tuning, const std::vector<TuningResult>& unpaired,
+                   const std::vector<TuningResult>& all) {
+  if (unpaired.empty()) return;
+  print_note(fmt::format("left out for want of a rival: {} of {}, with {:.2f} % of its time, such as {}",
+                         counted(unpaired.size(), "problem"), quote(tuning.string()),
+                         100 * recorded_time(unpaired) / recorded_time(all),
+                         unpaired.front().problem.label()));
+}
+
+std::string csv_of(const std::vector<Duel>& duels) {
+  std::string csv = csv_line({"problem", "calls", "first_us", "second_us", "first", "second"});
+  for (const auto& [rivals, calls, times] : duels) {
+    csv +=
+        csv_line({describe(settings_of(rivals[0].problem)), fmt::format("{:.15g}", calls),
+                  fmt::format("{:.3f}", times[0]), fmt::format("{:.3f}", times[1]),
+                  describe(settings_of(rivals[0].parameters)), describe(settings_of(rivals[1].parameters))});
+  }
+  return csv;
+}
+
+}  // namespace
+
+int race(const RaceOptions& options) {
+  const SourceOptions& source = options.source;
+  if (!options.csv.empty()) {
+    require_writable(options.csv);
+    require_no_input(options.csv, source.configs);
+  }
+  const DeviceInfo gpu = open_gpu(source.device, "race")->info();
+  const Target target = choose_target(source.target, gpu);
+  const std::array best{winners_in(source.configs.at(0), target), winners_in(source.configs.at(1), target)};
+  Pairing pairing = pair_winners(best[0], best[1], target);
+  if (pairing.duels.empty()) throw std::invalid_argument("the two tunings have no problem in common");
+  for (const int side : {0, 1})
+    note_unpaired(source.configs.at(side), pairing.unpaired.at(side), best.at(side));
+
+  std::vector<Case> cases;
+  for (const Duel& duel : pairing.duels) std::ranges::copy(duel.winners, std::back_inserter(cases));
+  const Templates templates(source.templates);
+  GpuStopwatch stopwatch(templates, target, SweepOptions{{gpu}, 1, source.jobs.value_or(available_cores())});
+  stopwatch.build(cases);
+
+  fmt::print("on {}\n", gpu.name);
+  std::vector<Duel> held;
+  for (Duel& duel : pairing.duels) {
+    if (const auto complaint = hold(duel, stopwatch)) {
+      fmt::print("FAILED {}\n", *complaint);
+      continue;
+    }
+    fmt::print("{:10.2f} us {:10.2f} us  {:.3f}x  {}\n", duel.microseconds[0], duel.microseconds[1],
+               time_ratio({&duel, 1}), describe(settings_of(duel.winners[0].problem)));
+    held.push_back(duel);
+  }
+  if (!held.empty()) {
+    fmt::print("over {}, weighted by its calls, the first takes {:.3f}x the time of the second\n",
+               counted(held.size(), "problem"), time_ratio(held));
+  }
+  if (!options.csv.empty()) write_file(options.csv, csv_of(held));
+  return held.size() == pairing.duels.size() ? exit_success : exit_check_failed;
+}
+
+}  // namespace tilesmith
