@@ -16,6 +16,7 @@ CsrResult decode_csr_result(const nlohmann::ordered_json& record) {
   const int version = record.at("version");
   if (version > csr_results_version)
     throw BadValue(fmt::format("format version {} needs a newer tilesmith", version));
+  if (record.contains("parameters")) throw BadValue("a GEMM result among CSR results; give each kind a file");
   const std::array<i64, 4> counts = record.at("statistics");
   if (std::ranges::min(counts) < 0 || std::ranges::max(counts) >= i64{1} << 62)
     throw BadValue("the statistics are out of range");
@@ -37,9 +38,13 @@ CsrResult decode_csr_result(const nlohmann::ordered_json& record) {
 }  // namespace
 
 bool has_csr_results(const fs::path& file) {
-  std::string line;
-  std::ifstream(file) >> std::ws >> line;
-  return file.filename() == csr_results_file_name || line.find(R"("family":"csr")") != std::string::npos;
+  if (file.filename() == csr_results_file_name) return true;
+  std::ifstream lines(file);
+  for (std::string line; std::getline(lines, line);) {
+    const auto record = nlohmann::ordered_json::parse(line, nullptr, false);
+    if (record.is_object()) return record.contains("statistics");
+  }
+  return false;
 }
 
 std::vector<CsrResult> read_csr_results(const fs::path& file) {

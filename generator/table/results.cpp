@@ -15,6 +15,7 @@ TuningResult decode_result(const Json& record) {
   const int version = record.at("version");
   if (version > results_format_version)
     throw BadValue(fmt::format("format version {} needs a newer tilesmith", version));
+  if (record.contains("statistics")) throw BadValue("a CSR result among GEMM results; give each kind a file");
   TuningResult result{from_settings_json<Problem>(record.at("problem")),
                       from_settings_json<Parameters>(record.at("parameters")),
                       record.at("target"),

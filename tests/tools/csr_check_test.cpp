@@ -1,5 +1,6 @@
 // CSR problems in configs, in check and in bench.
 #include "generator/table/csr_results.hpp"
+#include "support/text.hpp"
 #include "tests/helpers.hpp"
 #include "tools/harness/csr_fixture.hpp"
 
@@ -89,6 +90,23 @@ TEST_F(CsrCheck, AMergeNeitherMixesNorLosesTheResultsOfOtherGpus) {
   merge.insert(merge.end(), {"--gpu", "second"});
   EXPECT_TRUE(ended(tilesmith(merge), 0, {"1 tuned shape for"}));
   EXPECT_EQ(read_csr_results(path("first/csr.jsonl")).size(), 2);
+}
+
+TEST_F(CsrCheck, ResultsAreKnownHoweverTheyAreSpacedButTheKindsDoNotMix) {
+  const auto first_line = [](const char* name) {
+    return split(read_file(source_folder() / "configs/tuned" / name), "\n").front() + "\n";
+  };
+  const auto merged = [&](const std::string& lines) {
+    return tilesmith({"merge", file("saved.jsonl", lines), "--target", "sm_90a", "-o", path("merged")});
+  };
+  const std::string csr = first_line("h100-csr.jsonl");
+  const std::string gemm = first_line("h100.jsonl");
+  EXPECT_TRUE(ended(merged(csr + gemm), 2, {"saved.jsonl:2: a GEMM result among CSR results"}));
+  EXPECT_TRUE(ended(merged(gemm + csr), 2, {"saved.jsonl:2: a CSR result among GEMM results"}));
+  std::string spaced;
+  for (const char letter : csr) spaced += letter == ':' ? ": " : std::string{letter};
+  for (const char* start : {"", "\r\n", "\xEF\xBB\xBF"})
+    EXPECT_TRUE(ended(merged(start + spaced), 0, {"1 tuned shape for"}));
 }
 
 TEST_F(CsrCheck, TuningResumesAndItsWinnersAreChosenByTheirRows) {
