@@ -1,0 +1,78 @@
+"""What was written against a release, or stored with it, still works."""
+
+import contextlib
+import json
+import shutil
+
+from installed import PROGRAM, ScratchTest, needs_modules, require_gpu, run
+from released import RELEASES, choices, interface, run_example
+
+with contextlib.suppress(ImportError):
+    import numpy as np
+    import tilesmith
+    from numpy.testing import assert_array_equal
+    from scipy import sparse
+
+
+class ReleasesTest(ScratchTest):
+    @classmethod
+    def setUpClass(cls):
+        super().setUpClass()
+        for archive in RELEASES.glob("*.tar.xz"):
+            shutil.unpack_archive(archive, cls.folder / archive.name)
+        cls.releases = sorted(cls.folder.iterdir())
+        assert cls.releases
+
+    def examples_run_on(self, device):
+        for release in self.releases:
+            self.assertIn("14400 of 14400 elements are right", run_example(release, device), release.name)
+
+
+@needs_modules("tilesmith", "scipy")
+class TestReleases(ReleasesTest):
+    def test_no_declaration_flag_or_key_is_gone(self):
+        for release in self.releases:
+            promised = set((release / "interface.txt").read_text().splitlines())
+            self.assertEqual(promised - interface(), set(), release.name)
+
+    def test_a_program_runs_on_its_bundle(self):
+        self.examples_run_on("emulator")
+
+    def test_tuned_shapes_keep_their_winners(self):
+        for release in self.releases:
+            run(PROGRAM, "generate", "configs", "--target=sm_90a", "-o", "anew", cwd=release)
+            for library in ("library", "library.tsm", "anew"):
+                self.assertEqual(
+                    choices(release / library), json.loads((release / "choices.json").read_text())
+                )
+            old, new = (
+                json.loads((release / name / "table.json").read_text()) for name in ("library", "anew")
+            )
+            self.assertEqual(len(new["matrices"]), 1)
+            self.assertLessEqual(old["matrices"][0].items(), new["matrices"][0].items())
+
+    def test_stored_weights_multiply(self):
+        for release in self.releases:
+            library = tilesmith.open(release / "library", "emulator")
+            with np.load(release / "weights.npz") as stored:
+                dense, packed = stored["dense"], library.load_packed(stored["packed"])
+                compressed = tilesmith.Sparse24(stored["sparse24"], dense.shape, "float16")
+            assert_array_equal(library.decompress24(compressed), dense, strict=True)
+            assert_array_equal(library.unpack(packed), dense, strict=True)
+            x = np.ascontiguousarray(dense[:16])
+            for weights in (compressed, packed):
+                assert_array_equal(library.gemm(x, weights.T), x @ dense.T)
+            wide = dense.astype("float64")
+            assert_array_equal(library.spmv(sparse.csr_array(wide), wide[0]), wide @ wide[0])
+
+    def test_a_log_of_calls_is_read_whole(self):
+        for release in self.releases:
+            calls = len((release / "calls.log").read_text().splitlines())
+            plan = run(PROGRAM, "tune", release / "calls.log", "--dry-run", "--target=sm_90a")
+            self.assertIn(f"{calls} calls of 2 problems", plan)
+
+
+class TestReleasesOnGpu(ReleasesTest):
+    def test_a_program_runs_on_its_bundle(self):
+        require_gpu()
+        self.examples_run_on("cuda")
