@@ -7,6 +7,7 @@
 #include "generator/config/codecs.hpp"
 #include "support/files.hpp"
 #include "tools/readers/call_list.hpp"
+#include "tools/readers/epilogue_column.hpp"
 
 namespace tilesmith {
 namespace {
@@ -26,7 +27,7 @@ const std::map<std::string, std::string> other_names{
     {"count", "calls"},        {"numcalls", "calls"}};
 
 bool changes_the_problem(const std::string& key) {
-  const auto words = {"layout", "order", "trans", "bias", "activation", "epilogue"};
+  const auto words = {"layout", "order", "trans", "bias", "activation"};
   return find_key<Problem>(key) != nullptr || names_a_type(key) || std::ranges::count(words, key) > 0;
 }
 
@@ -35,8 +36,8 @@ bool names_the_sizes(const Cells& cells) {
 }
 
 void check_header(const std::vector<std::string>& columns, const Place& place) {
-  const std::vector<std::string> known{"suite", "type", "sparse", "trans_a", "trans_b",     "m",
-                                       "n",     "k",    "batch",  "calls",   "zerospercent"};
+  const std::vector<std::string> known{"suite", "type", "sparse", "trans_a", "trans_b",      "m",
+                                       "n",     "k",    "batch",  "calls",   "zerospercent", "epilogue"};
   for (const std::string& column : columns) {
     const std::string key = column_key(column);
     if (key == "zeros" || key == "sparsity")
@@ -53,7 +54,8 @@ void check_header(const std::vector<std::string>& columns, const Place& place) {
       throw InputError(
           place,
           fmt::format("the column {} would change the problem, but a list has only {}; a config can say more",
-                      quote(column), "type, sparse, trans_a, trans_b, m, n, k, batch and zeros_percent"));
+                      quote(column),
+                      "type, sparse, trans_a, trans_b, m, n, k, batch, zeros_percent and epilogue"));
     }
     const std::optional<std::string> nearest = key.size() > 3 ? nearest_word(key, known, 2) : std::nullopt;
     if (nearest && column_count(known, key) == 0) {
@@ -86,12 +88,14 @@ void read_cell(const std::string& key, std::string text, Problem& problem) {
 ShapeList::Row read_row(const Cells& columns, const Cells& keys, const Cells& cells, const Place& place) {
   ShapeList::Row row{place, cells, "all"};
   Problem problem;
+  NamedEpilogue epilogue;
   std::size_t column = 0;
   bool has_zeros = false;
   try {
     for (; column < cells.size(); ++column) {
       if (keys[column] == "suite") row.suite = cells[column];
       if (keys[column] == "calls") row.calls = call_count(cells[column]);
+      if (keys[column] == "epilogue") epilogue = parse_epilogue(cells[column]);
       has_zeros |= keys[column] == "zerospercent" && !cells[column].empty();
       read_cell(keys[column], cells[column], problem);
     }
@@ -103,6 +107,8 @@ ShapeList::Row read_row(const Cells& columns, const Cells& keys, const Cells& ce
       if (problem.type().is_24()) throw BadValue("a 2:4 operand has no zeros_percent");
       problem.formats = {OperandFormat::packed};
     }
+    epilogue.apply_to(problem);
+    row.epilogue = epilogue.name;
     problem.validate();
     if (!problem.has_product()) throw BadValue("a size of 0 leaves nothing to time");
     row.problem = problem;
@@ -125,10 +131,18 @@ ShapeList read_rows(CsvReader& reader, const fs::path& file,
   std::optional<CsvFile::Row> row = reader.next();
   if (!row) throw InputError({file}, "there is no shape below the header");
   for (; row; row = reader.next()) visit(read_row(columns, keys, row->cells, row->place));
-  return {columns, {}, column_count(columns, "sparse") != 0, reader.commented()};
+  return {columns,
+          {},
+          column_count(columns, "sparse") != 0,
+          column_count(columns, "epilogue") != 0,
+          reader.commented()};
 }
 
 }  // namespace
+
+std::string ShapeList::Row::label() const {
+  return problem ? problem->label() + (epilogue.empty() ? "" : ", " + epilogue) : "";
+}
 
 bool is_shape_header(const std::string& line) {
   const auto is_whole = [](const Cells& cells) {

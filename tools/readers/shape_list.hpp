@@ -8,7 +8,7 @@
 namespace tilesmith {
 
 // A CSV file of shapes. Its columns are type, m, n and k, and at will suite, sparse, trans_a, trans_b, batch,
-// zeros_percent and calls.
+// zeros_percent, epilogue and calls.
 struct ShapeList {
   struct Row {
     Place place;
@@ -17,11 +17,15 @@ struct ShapeList {
     std::optional<Problem> problem;
     double calls = 1;
     std::string unsupported;  // why there is no problem
+    std::string epilogue;     // its name; empty for none
+
+    std::string label() const;  // empty if there is no problem
   };
 
   std::vector<std::string> columns;
   std::vector<Row> rows;
   bool is_sparse = false;
+  bool has_epilogues = false;  // it has the column, even if every cell says none
   std::vector<Place> commented;
 };
 
