@@ -12,6 +12,7 @@
 #include "runtime/model/error.hpp"
 #include "support/files.hpp"
 #include "templates/harness/oracle.h"
+#include "templates/harness/spacer.h"
 #include "tsm/csr/arguments.h"
 
 namespace {
@@ -24,10 +25,16 @@ Device& emulator() {
   return *device;
 }
 
+int setting(const char* name, int usual) {
+  const char* const given = std::getenv(name);
+  return given != nullptr ? std::stoi(given) : usual;
+}
+
 struct Function {
   std::vector<std::size_t> argument_bytes;
   std::function<void(int blocks, Arguments arguments)> run;
   float microseconds = 1;
+  bool is_spacer = false;
   int resets = 0;  // before it was loaded
 };
 
@@ -40,7 +47,17 @@ Function oracle_function() {
           }};
 }
 
-// Only what a product launches is ever captured.
+Function spacer_function() {
+  return {{sizeof(float*)},
+          [](int blocks, Arguments arguments) {
+            const int count = blocks * tsm::spacer::threads * tsm::spacer::floats_per_thread;
+            for (float& value : std::span(*static_cast<float* const*>(arguments[0]), count)) value += 1;
+          },
+          static_cast<float>(setting("DOUBLE_SPACER_US", 1)),
+          true};
+}
+
+// Of a library's kernels, only what a product launches is ever captured.
 std::vector<std::size_t> argument_bytes_of(const Kernel& kernel) {
   if (kernel.tiling) return {sizeof(tsm::Products<1>)};
   if (kernel.name.starts_with("csr_")) return {sizeof(tsm::csr::Spmm)};
@@ -67,6 +84,7 @@ std::optional<Function> find_function(const std::string& name) {
 #define TSM_FIND(Step) \
   if (name == "oracle_" #Step) return oracle_function<tsm::oracle::Step>();
   TSM_ORACLE_STEPS(TSM_FIND)
+  if (name == "timing_spacer") return spacer_function();
   for (const fs::directory_entry& folder : fs::directory_iterator(fs::temp_directory_path())) {
     try {
       if (auto function = emulated_function(folder, name)) return function;
@@ -104,11 +122,6 @@ CUresult after_pending(const Action& action) {
   } catch (const Error&) {
     return CUDA_ERROR_LAUNCH_FAILED;
   }
-}
-
-int setting(const char* name, int usual) {
-  const char* const given = std::getenv(name);
-  return given != nullptr ? std::stoi(given) : usual;
 }
 
 template <class Value, class Given>
@@ -231,6 +244,7 @@ CUresult cuLaunchKernelEx(const CUlaunchConfig* config, CUfunction handle, void*
   if (contexts.back() == nullptr) return CUDA_ERROR_INVALID_CONTEXT;
   const Function& function = *reinterpret_cast<Function*>(handle);
   if (function.resets != resets) return CUDA_ERROR_INVALID_HANDLE;
+  if (function.is_spacer && config->numAttrs != 0) return CUDA_ERROR_INVALID_VALUE;  // it must be ordinary
   const auto blocks = static_cast<int>(config->gridDimX);
   if (!capturing)
     return after_pending([&] { function.run(blocks, {arguments, function.argument_bytes.size()}); });

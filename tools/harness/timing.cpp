@@ -45,9 +45,10 @@ Replay::Handle Replay::create(int (*make)(void**, unsigned), int (*destroy)(void
   return {handle, destroy};
 }
 
-Replay::Replay(const Gpu& gpu, int copies, double microseconds, const Enqueue& enqueue, double hopeless)
-    : current_(gpu.make_current()),
-      graphs_(gpu.graphs()),
+Replay::Replay(const Spacer& spacer, int copies, double microseconds, const Enqueue& enqueue, double hopeless)
+    : spacer_(spacer),
+      current_(spacer.gpu().make_current()),
+      graphs_(spacer.gpu().graphs()),
       stream_(create(graphs_.create_stream, graphs_.destroy_stream)),
       start_(create(graphs_.create_event, graphs_.destroy_event)),
       stop_(create(graphs_.create_event, graphs_.destroy_event)),
@@ -66,7 +67,10 @@ void Replay::capture(int launches, const Enqueue& enqueue) {
   graphs_.check(graphs_.begin_capture(stream_.get(), thread_local_mode), "begin a capture");
   std::exception_ptr failure;
   try {
-    for (int turn = 0; turn < launches; ++turn) enqueue(turn, stream_.get());
+    for (int turn = 0; turn < launches; ++turn) {
+      enqueue(turn, stream_.get());
+      spacer_.launch(stream_.get());
+    }
   } catch (...) {
     failure = std::current_exception();
   }

@@ -4,21 +4,22 @@
 #include <chrono>
 #include <functional>
 
-#include "runtime/devices/gpu.hpp"
 #include "support/files.hpp"
+#include "tools/harness/spacer.hpp"
 
 namespace tilesmith {
 
 // Whoever times kernels holds this, so that the user's processes and their threads take turns at a GPU.
 FileLock lock_gpu(const DeviceInfo& device);
 
+// A graph of launches. The spacer follows each one, and counts in its time.
 class Replay {
  public:
   using Enqueue = std::function<void(int turn, Stream stream)>;
 
   // Captures whole rounds of `copies` launches, for about `microseconds` in all; or only one round, if a
-  // launch takes longer than `hopeless`.
-  Replay(const Gpu& gpu, int copies, double microseconds, const Enqueue& enqueue,
+  // launch takes longer than `hopeless`. It runs on the spacer's GPU, and the spacer must outlive it.
+  Replay(const Spacer& spacer, int copies, double microseconds, const Enqueue& enqueue,
          double hopeless = std::numeric_limits<double>::infinity());
 
   // Microseconds a launch, in that first round.
@@ -33,6 +34,7 @@ class Replay {
   Handle create(int (*make)(void**, unsigned), int (*destroy)(void*)) const;
   void capture(int launches, const Enqueue& enqueue);
 
+  const Spacer& spacer_;
   std::shared_ptr<void> current_;
   const GraphFunctions& graphs_;
   Handle stream_;

@@ -34,20 +34,22 @@ std::vector<double> time_waiting(const Gpu& gpu, const std::vector<std::function
   return medians;
 }
 
-std::vector<double> time_contenders(const Gpu& gpu, csr::Operation operation,
+std::vector<double> time_contenders(Gpu& gpu, csr::Operation operation,
                                     const std::vector<CsrContender>& contenders, int rounds,
                                     double microseconds) {
-  const int settling_rounds = std::min(rounds / 2, 8);
-  std::vector<std::function<void()>> calls;
-  std::vector<std::unique_ptr<Replay>> replays;
-  for (const CsrContender& each : contenders) {
-    if (operation == csr::Operation::spgemm) {
-      calls.emplace_back([&each] { each.launch(0, nullptr); });
-    } else {
-      replays.push_back(std::make_unique<Replay>(gpu, 1, microseconds, each.launch));
-    }
+  if (operation == csr::Operation::spgemm) {
+    std::vector<std::function<void()>> calls;
+    calls.reserve(contenders.size());
+    for (const CsrContender& each : contenders) calls.emplace_back([&each] { each.launch(0, nullptr); });
+    return time_waiting(gpu, calls, rounds);
   }
-  return replays.empty() ? time_waiting(gpu, calls, rounds) : time_in_turns(replays, rounds, settling_rounds);
+  const Spacer spacer(gpu);
+  std::vector<std::unique_ptr<Replay>> replays;
+  replays.reserve(contenders.size());
+  for (const CsrContender& each : contenders)
+    replays.push_back(std::make_unique<Replay>(spacer, 1, microseconds, each.launch));
+  const int settling_rounds = std::min(rounds / 2, 8);
+  return time_in_turns(replays, rounds, settling_rounds);
 }
 
 }  // namespace tilesmith

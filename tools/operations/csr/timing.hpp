@@ -19,8 +19,9 @@ CsrContender contender_on(CsrFixture& fixture, csr::Plan& plan);
 std::vector<double> time_waiting(const Gpu& gpu, const std::vector<std::function<void()>>& actions,
                                  int rounds);
 
-// Each one's median: by the host's clock for SpGEMM, and else from graphs of about `microseconds`.
-std::vector<double> time_contenders(const Gpu& gpu, csr::Operation operation,
+// Each one's median: by the host's clock for SpGEMM, and else from graphs of about `microseconds`, with
+// the spacer.
+std::vector<double> time_contenders(Gpu& gpu, csr::Operation operation,
                                     const std::vector<CsrContender>& contenders, int rounds,
                                     double microseconds);
 

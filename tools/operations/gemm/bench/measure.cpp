@@ -38,6 +38,7 @@ class Contenders {
         oracle_(oracle),
         device_(dynamic_cast<Gpu&>(library.device())),
         current_(device_.make_current()),
+        spacer_(device_),
         workspace_(device_, workspace_bytes) {
     library.selector().select(problem.request());  // refuses before the operands are made
     Fixture& fixture = fixtures_.emplace_back(oracle, library, problem, Inputs::random, 1);
@@ -174,7 +175,7 @@ class Contenders {
     std::vector<std::unique_ptr<Replay>> replays;
     replays.reserve(launches.size());
     for (const Replay::Enqueue& launch : launches)
-      replays.push_back(std::make_unique<Replay>(device_, operands.copies(), brief_microseconds, launch));
+      replays.push_back(std::make_unique<Replay>(spacer_, operands.copies(), brief_microseconds, launch));
     std::vector<double> times = time_in_turns(replays, 1, 0);
     const double limit = hopeless * std::ranges::min(times);
     std::vector<std::unique_ptr<Replay>> hopeful;
@@ -196,7 +197,7 @@ class Contenders {
 
   void add(const std::string& name, Fixture& fixture, const Rotation& operands, std::optional<double>* time,
            const Replay::Enqueue& launch) {
-    replays_.push_back(std::make_unique<Replay>(device_, operands.copies(), round_microseconds, launch));
+    replays_.push_back(std::make_unique<Replay>(spacer_, operands.copies(), round_microseconds, launch));
     entries_.push_back({name, fixture, time, launch});
   }
 
@@ -204,6 +205,7 @@ class Contenders {
   Oracle& oracle_;
   Gpu& device_;
   std::shared_ptr<void> current_;
+  Spacer spacer_;
   Buffer workspace_;
   std::deque<Fixture> fixtures_;
   std::deque<Rotation> rotations_;

@@ -54,7 +54,10 @@ class GroupFixtures {
 class GemmRunner final : public Runner {
  public:
   GemmRunner(Device& device, const Templates& templates, u64 guard_bytes)
-      : device_(device), oracle_(device, templates), guard_bytes_(guard_bytes) {}
+      : device_(device), oracle_(device, templates), guard_bytes_(guard_bytes) {
+    // Not at its first use, where a failure to compile it would be blamed on a candidate.
+    if (auto* const gpu = dynamic_cast<Gpu*>(&device)) spacer_.emplace(*gpu);
+  }
 
   Outcome run(const Job& job, const std::shared_ptr<Library>& library) override {
     library_ = library;
@@ -148,9 +151,12 @@ class GemmRunner final : public Runner {
 
   std::unique_ptr<Replay> capture(const Solution& solution, const Buffer& workspace, double microseconds,
                                   double hopeless = std::numeric_limits<double>::infinity()) {
-    if (!rotation_) rotation_.emplace(device_, random_->own().strided_arguments());
+    if (!rotation_) {
+      random_->own().reset();  // so that a call in place finds C in the copies of D
+      rotation_.emplace(device_, random_->own().strided_arguments());
+    }
     return std::make_unique<Replay>(
-        dynamic_cast<Gpu&>(device_), rotation_->copies(), microseconds,
+        spacer_.value(), rotation_->copies(), microseconds,
         [&](int turn, Stream stream) {
           const tsm_gemm_args args = with_workspace(rotation_->arguments(turn), workspace);
           gemm(*library_, GemmCall(&args), stream, solution);
@@ -190,6 +196,7 @@ class GemmRunner final : public Runner {
   std::shared_ptr<Library> library_;
   Oracle oracle_;
   u64 guard_bytes_;
+  std::optional<Spacer> spacer_;
   std::unique_ptr<GroupFixtures> exact_;
   std::unique_ptr<GroupFixtures> random_;
   std::unique_ptr<GroupFixtures> asked_;
