@@ -12,17 +12,40 @@
 namespace tilesmith {
 namespace {
 
+struct PeerColumn {
+  const char* column;
+  const char* name;
+  std::optional<double> Measurement::*time;
+};
+
+// The peer, and the one beside it. A list with epilogues stands for programs' calls, and PyTorch does not
+// search.
+std::array<PeerColumn, 2> peer_columns(const ShapeList& list) {
+  constexpr const char* first = "cuBLASLt's first heuristic";
+  if (list.is_sparse) {
+    return {{{"peer_us", "cuSPARSELt", &Measurement::sparse_peer_us},
+             {"dense_us", "dense cuBLASLt", &Measurement::dense_peer_us}}};
+  }
+  if (list.has_epilogues) {
+    return {{{"peer_us", first, &Measurement::first_heuristic_us},
+             {"best_peer_us", "cuBLASLt's best heuristic", &Measurement::dense_peer_us}}};
+  }
+  return {{{"peer_us", "cuBLASLt", &Measurement::dense_peer_us},
+           {"first_us", first, &Measurement::first_heuristic_us}}};
+}
+
 // Prints the shape's line, and returns its cells.
-std::vector<std::string> present(const Problem& problem, const Measurement& result, bool is_sparse) {
-  const std::optional<double> peer_us = is_sparse ? result.sparse_peer_us : result.dense_peer_us;
-  fmt::print("{:<46} {:9.2f} us {:6.1f} TFLOP/s{}  {}\n", problem.label(), result.ours_us,
-             2e-6 * problem.shape.multiply_adds() / result.ours_us,
+std::vector<std::string> present(const ShapeList::Row& row, const Measurement& result,
+                                 const std::array<PeerColumn, 2>& peers) {
+  const std::optional<double> peer_us = result.*peers[0].time;
+  fmt::print("{:<52} {:9.2f} us {:6.1f} TFLOP/s{}  {}\n", row.label(), result.ours_us,
+             2e-6 * row.problem.value().shape.multiply_adds() / result.ours_us,
              peer_us ? fmt::format(" {:6.3f}x", *peer_us / result.ours_us) : "", result.kernel);
   return {cell(result.ours_us),
           cell(peer_us),
           result.kernel,
           cell(result.host_us),
-          cell(is_sparse ? result.dense_peer_us : result.first_heuristic_us),
+          cell(result.*peers[1].time),
           cell(result.best_own_us),
           cell(result.compression_us),
           cell(result.promoted_us),
@@ -33,16 +56,15 @@ std::vector<std::string> present(const Problem& problem, const Measurement& resu
 class GemmBenchmark final : public Benchmark {
  public:
   explicit GemmBenchmark(const BenchOptions& options)
-      : options_(options), list_(read_shape_list(options.shapes)) {
+      : options_(options), list_(read_shape_list(options.shapes)), columns_(peer_columns(list_)) {
     for (const Place& place : list_.commented) warn(place.text() + ": " + commented_row);
     header = list_.columns;
     header.insert(header.end(),
-                  {"ours_us", "peer_us", "kernel", "host_us", list_.is_sparse ? "dense_us" : "first_us",
-                   "best_us", "compress_us", "promoted_us", "bytes_per_weight", "own_times", "gpu"});
-    peers = {list_.is_sparse ? "cuSPARSELt" : "cuBLASLt",
-             list_.is_sparse ? "dense cuBLASLt" : "cuBLASLt's first heuristic", "the library's best kernel"};
+                  {"ours_us", columns_[0].column, "kernel", "host_us", columns_[1].column, "best_us",
+                   "compress_us", "promoted_us", "bytes_per_weight", "own_times", "gpu"});
+    peers = {columns_[0].name, columns_[1].name, "the library's best kernel"};
     for (const ShapeList::Row& row : list_.rows)
-      rows.push_back({row.place, row.cells, row.problem ? row.problem->label() : "", {row.suite}});
+      rows.push_back({row.place, row.cells, row.label(), {row.suite}});
   }
 
   void time_selection() const override { tilesmith::time_selection(options_.library, list_); }
@@ -69,14 +91,14 @@ class GemmBenchmark final : public Benchmark {
                  result.first_call_us / 1000);
     return {std::nullopt,
             result.ours_us,
-            {list_.is_sparse ? result.sparse_peer_us : result.dense_peer_us,
-             list_.is_sparse ? result.dense_peer_us : result.first_heuristic_us, result.best_own_us},
-            present(*row.problem, result, list_.is_sparse)};
+            {result.*columns_[0].time, result.*columns_[1].time, result.best_own_us},
+            present(row, result, columns_)};
   }
 
  private:
   const BenchOptions& options_;
   ShapeList list_;
+  std::array<PeerColumn, 2> columns_;
   tsm_library* library_ = nullptr;
   std::optional<double> opening_ms_;  // until it is printed
   std::optional<Oracle> oracle_;
@@ -101,12 +123,11 @@ class GemmBenchmarker final : public Benchmarker {
       const Problem& problem = *shape.problem;
       const bool lacks_sparse_peer = list.is_sparse && !row.time("peer_us");
       const char* const kind = problem.is_packed() ? "unstructured " : problem.type().is_24() ? "2:4 " : "";
-      const char* const peer = lacks_sparse_peer || problem.is_packed() ? "dense cuBLASLt"
-                               : list.is_sparse                         ? "cuSPARSELt"
-                                                                        : "cuBLASLt";
-      timings.push_back({problem, *ours, problem.label(), row.text("kernel"),
-                         row.time(lacks_sparse_peer ? "dense_us" : "peer_us"),
-                         fmt::format("{}{}, against {}", kind, shape.suite, peer), file, row.text("gpu")});
+      const PeerColumn peer = peer_columns(list)[lacks_sparse_peer ? 1 : 0];
+      const char* const density = problem.is_packed() && !list.is_sparse ? "dense " : "";
+      timings.push_back({problem, *ours, shape.label(), row.text("kernel"), row.time(peer.column),
+                         fmt::format("{}{}, against {}{}", kind, shape.suite, density, peer.name), file,
+                         row.text("gpu")});
     }
     return timings;
   }

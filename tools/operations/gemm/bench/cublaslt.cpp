@@ -7,6 +7,7 @@
 
 #include "runtime/gemm/gemm_call.hpp"
 #include "templates/harness/view.h"
+#include "tools/harness/buffer.hpp"
 #include "tools/harness/cuda_types.hpp"
 #include "tools/harness/vendor.hpp"
 
@@ -50,21 +51,65 @@ cublasComputeType_t compute_type(DataType input) {
   return input == DataType::f64 || input == DataType::c64 ? CUBLAS_COMPUTE_64F : CUBLAS_COMPUTE_32F;
 }
 
+// The value's type must be the one that cublasLt.h gives for the attribute.
+template <class Value>
+void set_attribute(cublasLtMatmulDesc_t operation, cublasLtMatmulDescAttributes_t attribute, Value value) {
+  TSM_CALL(cublasLtMatmulDescSetAttribute, operation, attribute, static_cast<const void*>(&value),
+           sizeof(Value));
+}
+
 Owned<cublasLtMatmulDesc_t> operation_of(const ProblemType& type) {
   cublasLtMatmulDesc_t operation = nullptr;
   TSM_CALL(cublasLtMatmulDescCreate, &operation, compute_type(type.a), cuda_type(type.sum()));
   Owned<cublasLtMatmulDesc_t> owner(operation, TSM_LT(cublasLtMatmulDescDestroy));
-  for (const auto& [attribute, transposed] :
-       {std::pair{CUBLASLT_MATMUL_DESC_TRANSA, type.trans_a}, {CUBLASLT_MATMUL_DESC_TRANSB, type.trans_b}}) {
-    const cublasOperation_t value = transposed ? CUBLAS_OP_T : CUBLAS_OP_N;
-    TSM_CALL(cublasLtMatmulDescSetAttribute, operation, attribute, &value, sizeof value);
-  }
-  if (type.fast_sums) {
-    const int8_t is_fast = 1;
-    TSM_CALL(cublasLtMatmulDescSetAttribute, operation, CUBLASLT_MATMUL_DESC_FAST_ACCUM, &is_fast,
-             sizeof is_fast);
-  }
+  set_attribute<int32_t>(operation, CUBLASLT_MATMUL_DESC_TRANSA, type.trans_a ? CUBLAS_OP_T : CUBLAS_OP_N);
+  set_attribute<int32_t>(operation, CUBLASLT_MATMUL_DESC_TRANSB, type.trans_b ? CUBLAS_OP_T : CUBLAS_OP_N);
+  if (type.fast_sums) set_attribute<int8_t>(operation, CUBLASLT_MATMUL_DESC_FAST_ACCUM, 1);
   return owner;
+}
+
+// Its GELU is the tanh form, as ours is.
+cublasLtEpilogue_t epilogue_of(tsm::Activation activation, bool has_bias) {
+  switch (activation) {
+    case tsm::Activation::none: return has_bias ? CUBLASLT_EPILOGUE_BIAS : CUBLASLT_EPILOGUE_DEFAULT;
+    case tsm::Activation::relu: return has_bias ? CUBLASLT_EPILOGUE_RELU_BIAS : CUBLASLT_EPILOGUE_RELU;
+    case tsm::Activation::gelu: return has_bias ? CUBLASLT_EPILOGUE_GELU_BIAS : CUBLASLT_EPILOGUE_GELU;
+    default: throw std::runtime_error("it has no epilogue like " + std::string(row_of(activation).name));
+  }
+}
+
+void set_bias_and_activation(cublasLtMatmulDesc_t operation, const tsm_gemm_args& args) {
+  const bool has_bias = args.bias != nullptr;
+  set_attribute<uint32_t>(operation, CUBLASLT_MATMUL_DESC_EPILOGUE,
+                          epilogue_of(static_cast<tsm::Activation>(args.activation), has_bias));
+  if (!has_bias) return;
+  if (args.bias_axis != TSM_ALONG_M || args.bias_type != args.d_type || args.stride_bias != 0)
+    throw std::runtime_error("it is given only one bias along M, of D's type");
+  set_attribute(operation, CUBLASLT_MATMUL_DESC_BIAS_POINTER, args.bias);
+}
+
+// The operation points to the result, which holds copies of the scales. A call's own need not be aligned to
+// 16 bytes, as cuBLASLt may ask.
+std::shared_ptr<std::vector<Buffer>> set_scales(cublasLtMatmulDesc_t operation, Device& device,
+                                                const tsm_gemm_args& args) {
+  const auto copies = std::make_shared<std::vector<Buffer>>();
+  const auto set = [&](const float* scales, uint32_t vector_flag, i64 length,
+                       cublasLtMatmulDescAttributes_t pointer, cublasLtMatmulDescAttributes_t mode) {
+    if (scales == nullptr) return;
+    const bool is_vector = (args.flags & vector_flag) != 0;
+    if (!is_fp8(static_cast<DataType>(args.a_type))) throw std::runtime_error("it scales only 8-bit floats");
+    if (is_vector && args.batch > 1)
+      throw std::runtime_error("it is not known to share vectors of scales among batches");
+    const Buffer& copy = copies->emplace_back(device, (is_vector ? length : 1) * sizeof(float));
+    device.copy(copy.data(), scales, copy.bytes(), nullptr);
+    set_attribute<const void*>(operation, pointer, copy.data());
+    if (is_vector) set_attribute<int32_t>(operation, mode, CUBLASLT_MATMUL_MATRIX_SCALE_OUTER_VEC_32F);
+  };
+  set(args.scale_a, TSM_SCALE_A_VECTOR, args.m, CUBLASLT_MATMUL_DESC_A_SCALE_POINTER,
+      CUBLASLT_MATMUL_DESC_A_SCALE_MODE);
+  set(args.scale_b, TSM_SCALE_B_VECTOR, args.n, CUBLASLT_MATMUL_DESC_B_SCALE_POINTER,
+      CUBLASLT_MATMUL_DESC_B_SCALE_MODE);
+  return copies;
 }
 
 Owned<cublasLtMatmulPreference_t> preference_of(u64 workspace_bytes) {
@@ -84,16 +129,20 @@ Owned<cublasLtMatmulPreference_t> preference_of(u64 workspace_bytes) {
 
 std::string cublaslt_version() { return "cuBLASLt " + std::to_string(TSM_LT(cublasLtGetVersion)()); }
 
-std::vector<PeerLaunch> cublaslt_candidates(const tsm_gemm_args& args) {
+std::vector<PeerLaunch> cublaslt_candidates(Device& device, const tsm_gemm_args& args) {
   const GemmCall call(&args);
   const auto operation = operation_of(call.type);
+  set_bias_and_activation(operation.get(), args);
+  const auto scales = set_scales(operation.get(), device, args);
+  const bool reads_c = call.reads_c();
   const auto a = layout_of(call.a);
   const auto b = layout_of(call.b);
+  const auto c = layout_of(reads_c ? call.c : call.d);
   const auto d = layout_of(call.d);
   std::array<cublasLtMatmulHeuristicResult_t, 16> heuristics{};
   int count = 0;
   const cublasStatus_t status = TSM_LT(cublasLtMatmulAlgoGetHeuristic)(
-      handle(), operation.get(), a.get(), b.get(), d.get(), d.get(), preference_of(args.workspace_size).get(),
+      handle(), operation.get(), a.get(), b.get(), c.get(), d.get(), preference_of(args.workspace_size).get(),
       heuristics.size(), heuristics.data(), &count);
   if (status == CUBLAS_STATUS_NOT_SUPPORTED) return {};
   require_success(status, "cublasLtMatmulAlgoGetHeuristic");
@@ -107,11 +156,12 @@ std::vector<PeerLaunch> cublaslt_candidates(const tsm_gemm_args& args) {
 
   std::vector<PeerLaunch> candidates;
   for (const cublasLtMatmulHeuristicResult_t& heuristic : std::span(heuristics).first(count)) {
-    candidates.emplace_back([=, algorithm = heuristic.algo](const tsm_gemm_args& now, Stream stream) {
-      TSM_CALL(cublasLtMatmul, handle(), operation.get(), &alpha, now.a, a.get(), now.b, b.get(), &beta,
-               now.d, d.get(), now.d, d.get(), &algorithm, now.workspace, now.workspace_size,
-               static_cast<cudaStream_t>(stream));
-    });
+    candidates.emplace_back(
+        [=, kept_alive = scales, algorithm = heuristic.algo](const tsm_gemm_args& now, Stream stream) {
+          TSM_CALL(cublasLtMatmul, handle(), operation.get(), &alpha, now.a, a.get(), now.b, b.get(), &beta,
+                   reads_c ? now.c : now.d, c.get(), now.d, d.get(), &algorithm, now.workspace,
+                   now.workspace_size, static_cast<cudaStream_t>(stream));
+        });
   }
   return candidates;
 }
@@ -126,7 +176,7 @@ std::string cublaslt_version() {
   throw std::runtime_error("cuBLASLt was not found when tilesmith was built");
 }
 
-std::vector<PeerLaunch> cublaslt_candidates(const tsm_gemm_args& /*args*/) { return {}; }
+std::vector<PeerLaunch> cublaslt_candidates(Device& /*device*/, const tsm_gemm_args& /*args*/) { return {}; }
 
 }  // namespace tilesmith
 

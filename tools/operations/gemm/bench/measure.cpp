@@ -30,6 +30,11 @@ std::size_t fastest(const std::vector<double>& times) {
   return std::ranges::min_element(times) - times.begin();
 }
 
+bool has_epilogue(const Problem& problem) {
+  return problem.bias != VectorUse::none || problem.activation != tsm::Activation::none ||
+         problem.reads_c() || problem.scale_ab != ScaleUse::none;
+}
+
 // One shape's contenders, with all that must stay alive while they run. Ours is the first.
 class Contenders {
  public:
@@ -42,7 +47,7 @@ class Contenders {
         workspace_(device_, workspace_bytes) {
     library.selector().select(problem.request());  // refuses before the operands are made
     Fixture& fixture = fixtures_.emplace_back(oracle, library, problem, Inputs::random, 1);
-    const Rotation& operands = rotations_.emplace_back(device_, with_workspace(fixture.arguments()));
+    const Rotation& operands = rotate(fixture, fixture.arguments());
     const tsm_gemm_args described = operands.arguments(0);
     const char* kernel = nullptr;
     require(tsm_gemm_kernel_name(&library, &described, &kernel));
@@ -64,16 +69,28 @@ class Contenders {
 
   void add_cublaslt() {
     Fixture& fixture = fixtures_.front();
-    const Rotation& operands = rotations_.emplace_back(device_, with_workspace(fixture.dense_arguments()));
+    const Rotation& operands = rotate(fixture, fixture.dense_arguments());
     std::vector<Replay::Enqueue> heuristics;
-    for (const PeerLaunch& launch : cublaslt_candidates(operands.arguments(0))) {
+    for (const PeerLaunch& launch : cublaslt_candidates(device_, operands.arguments(0))) {
+      try {
+        launch(operands.arguments(0), nullptr);
+      } catch (const std::runtime_error&) {
+        // A later one that cannot run just drops out, but none may stand in for the first.
+        if (heuristics.empty()) throw;
+        continue;
+      }
       heuristics.emplace_back(
           [launch, &operands](int turn, Stream stream) { launch(operands.arguments(turn), stream); });
     }
-    if (heuristics.empty()) throw std::runtime_error("it has no algorithm for this shape");
+    if (heuristics.empty()) {
+      throw std::runtime_error(has_epilogue(fixture.problem())
+                                   ? "it has no algorithm for this shape and epilogue"
+                                   : "it has no algorithm for this shape");
+    }
     const std::size_t best = fastest(time_briefly(heuristics, operands));
+    is_first_heuristic_best_ = best == 0;
     add("cuBLASLt", fixture, operands, &result_.dense_peer_us, heuristics[best]);
-    if (best != 0)
+    if (!is_first_heuristic_best_)
       add("cuBLASLt's first heuristic", fixture, operands, &result_.first_heuristic_us, heuristics[0]);
   }
 
@@ -117,6 +134,8 @@ class Contenders {
   }
 
   void add_cusparselt() {
+    if (has_epilogue(fixtures_.front().problem()))
+      throw std::runtime_error("bench calls it only without an epilogue");
     const Problem padded = padded_for_cusparselt(fixtures_.front().problem());
     const bool is_padded = padded != fixtures_.front().problem();
     Fixture& fixture =
@@ -133,15 +152,13 @@ class Contenders {
     const std::vector<double> times = time_in_turns(replays_, rounds);
     for (std::size_t i = 0; i < entries_.size(); ++i) {
       *entries_[i].time = times[i];
-      entries_[i].fixture.reset();
-      replays_[i]->run();
-      const std::optional<std::string> complaint = entries_[i].fixture.verify(reporting_tile);
+      const std::optional<std::string> complaint = check(entries_[i], *replays_[i]);
       if (i == 0) result_.complaint = complaint;
       if (i > 0 && complaint)
         result_.warnings.push_back(entries_[i].name + " disagrees with the reference: " + *complaint);
     }
     result_.ours_us = ours_.value();
-    if (!result_.first_heuristic_us) result_.first_heuristic_us = result_.dense_peer_us;
+    if (is_first_heuristic_best_) result_.first_heuristic_us = result_.dense_peer_us;
     // Few enough calls that the queue never fills.
     result_.host_us = host_microseconds(library_, rotations_.front().arguments(0), 21);
     fixtures_.front().verify(reporting_tile);  // waits for those calls, before their memory goes
@@ -162,10 +179,22 @@ class Contenders {
     Replay::Enqueue launch;  // it may own memory that the graph uses
   };
 
-  tsm_gemm_args with_workspace(tsm_gemm_args args) const {
+  const Rotation& rotate(Fixture& fixture, tsm_gemm_args args) {
     args.workspace = workspace_.data();
     args.workspace_size = workspace_.bytes();
-    return args;
+    fixture.reset();  // so that a call in place finds C in every copy of D
+    return rotations_.emplace_back(device_, args);
+  }
+
+  static std::optional<std::string> check(const Entry& entry, Replay& replay) {
+    entry.fixture.reset();
+    // A graph may come to the same D many times, and in place each of them adds to it.
+    if (entry.fixture.problem().c_equals_d) {
+      entry.launch(0, nullptr);
+    } else {
+      replay.run();
+    }
+    return entry.fixture.verify(reporting_tile);
   }
 
   // They take turns too, or the card's throttling would choose among them. One that takes `hopeless` times
@@ -212,6 +241,7 @@ class Contenders {
   std::vector<Entry> entries_;
   std::vector<std::unique_ptr<Replay>> replays_;
   std::optional<double> ours_;
+  bool is_first_heuristic_best_ = false;
   Measurement result_;
 };
 
@@ -225,7 +255,8 @@ std::string launch_label(const Kernel& kernel, const Division& division) {
 
 Measurement measure(tsm_library& library, Oracle& oracle, Problem problem, Peers peers, int rounds) {
   // cuSPARSELt never promotes its sums of 8-bit floats, and all sides must sum alike.
-  problem.fast_sums = peers.cusparselt && !problem.formats.are_dense() && is_fp8(problem.input);
+  problem.fast_sums =
+      peers.cusparselt && !problem.formats.are_dense() && is_fp8(problem.input) && !has_epilogue(problem);
   Contenders contenders(library, oracle, problem);
   if (problem.fast_sums) contenders.try_add("tilesmith with promoted sums", &Contenders::add_promoted);
   if (peers.cublaslt) contenders.try_add("cuBLASLt", &Contenders::add_cublaslt);

@@ -28,7 +28,7 @@ struct Peers {
   bool own_kernels = false;
 };
 
-// Times tsm_gemm and the peers in interleaved rounds, and checks what each of them wrote while it was timed.
+// Times tsm_gemm and the peers in interleaved rounds, and checks what each of them writes.
 Measurement measure(tsm_library& library, Oracle& oracle, Problem problem, Peers peers, int rounds);
 
 // In own_times. The row already tells the types and the layout.
