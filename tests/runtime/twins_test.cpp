@@ -101,5 +101,38 @@ TEST(Twins, SoftMathIsWithinAFewUnitsOfTheCLibrarys) {
   EXPECT_TRUE(std::isnan(tsm::soft::hyperbolic_tangent(NAN)));
 }
 
+// Within so many units of the last place, and with the same zeros, infinities and NaN.
+template <class Real>
+bool is_close(Real found, long double exact, int units) {
+  const auto wanted = static_cast<Real>(exact);
+  if (std::isnan(wanted)) return std::isnan(found);
+  if (wanted == 0 || std::isinf(wanted))
+    return found == wanted && std::signbit(found) == std::signbit(wanted);
+  return std::abs(found - exact) <= units * std::abs(wanted - std::nextafter(wanted, Real{0}));
+}
+
+// The special values, every binade, and a fine grid near 0, with both signs.
+template <class Real>
+std::vector<Real> arguments() {
+  using Limits = std::numeric_limits<Real>;
+  std::vector<Real> all{0, 1, Limits::max(), Limits::infinity(), Limits::quiet_NaN()};
+  for (int twos = Limits::min_exponent - Limits::digits; twos < Limits::max_exponent; ++twos) {
+    const Real power = std::ldexp(Real{1}, twos);
+    all.insert(all.end(), {power, power * Real{1.4F}, 1 + power, 1 - power});
+  }
+  for (int step = 0; step < 70000; ++step) all.push_back(static_cast<Real>(step) / 9973);
+  for (const Real x : std::vector(all)) all.push_back(-x);
+  return all;
+}
+
+TEST(Twins, TheSoftLogarithmAndErrorFunctionAreWithinFourUnits) {
+  for (const double x : arguments<double>()) {
+    ASSERT_TRUE(is_close(tsm::soft::logarithm(x), logl(x), 4)) << x;
+    ASSERT_TRUE(is_close(tsm::soft::error_function(x), erfl(x), 4)) << x;
+  }
+  for (const float x : arguments<float>())
+    ASSERT_TRUE(is_close(tsm::soft::error_function(x), erfl(x), 4)) << x;
+}
+
 }  // namespace
 }  // namespace tilesmith

@@ -218,11 +218,29 @@ TSM_FUNCTION i32 nearest_integer(double value) { return isnan(value) ? 0 : __dou
 TSM_FUNCTION float absolute(float value) { return fabsf(value); }
 TSM_FUNCTION float exponential(float value) { return expf(value); }
 TSM_FUNCTION float hyperbolic_tangent(float value) { return tanhf(value); }
+TSM_FUNCTION float logarithm(float value) { return logf(value); }
+TSM_FUNCTION float square_root(float value) { return sqrtf(value); }
+TSM_FUNCTION float error_function(float value) { return erff(value); }
 TSM_FUNCTION float quotient(float dividend, float divisor) { return __fdividef(dividend, divisor); }
+
+// One instruction each, good to two units of the last place. They take and give subnormals as 0.
+TSM_FUNCTION float quick_power_of_two(float exponent) {
+  float power;
+  asm("ex2.approx.ftz.f32 %0, %1;" : "=f"(power) : "f"(exponent));
+  return power;
+}
+TSM_FUNCTION float quick_reciprocal(float value) {
+  float reciprocal;
+  asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(reciprocal) : "f"(value));
+  return reciprocal;
+}
 
 TSM_FUNCTION double absolute(double value) { return fabs(value); }
 TSM_FUNCTION double exponential(double value) { return exp(value); }
 TSM_FUNCTION double hyperbolic_tangent(double value) { return tanh(value); }
+TSM_FUNCTION double logarithm(double value) { return log(value); }
+TSM_FUNCTION double square_root(double value) { return sqrt(value); }
+TSM_FUNCTION double error_function(double value) { return erf(value); }
 TSM_FUNCTION double quotient(double dividend, double divisor) { return dividend / divisor; }
 
 }  // namespace tsm

@@ -208,11 +208,20 @@ TSM_FUNCTION float exponential(float value) { return __builtin_expf(value); }
 TSM_FUNCTION float hyperbolic_tangent(float value) {
   return static_cast<float>(soft::hyperbolic_tangent(value));
 }
+TSM_FUNCTION float logarithm(float value) { return __builtin_logf(value); }
+TSM_FUNCTION float square_root(float value) { return __builtin_sqrtf(value); }
+TSM_FUNCTION float error_function(float value) { return soft::error_function(value); }
 TSM_FUNCTION float quotient(float dividend, float divisor) { return dividend / divisor; }
+
+TSM_FUNCTION float quick_power_of_two(float exponent) { return __builtin_amdgcn_exp2f(exponent); }
+TSM_FUNCTION float quick_reciprocal(float value) { return __builtin_amdgcn_rcpf(value); }
 
 TSM_FUNCTION double absolute(double value) { return __builtin_fabs(value); }
 TSM_FUNCTION double exponential(double value) { return soft::exponential(value); }
 TSM_FUNCTION double hyperbolic_tangent(double value) { return soft::hyperbolic_tangent(value); }
+TSM_FUNCTION double logarithm(double value) { return soft::logarithm(value); }
+TSM_FUNCTION double square_root(double value) { return __builtin_sqrt(value); }
+TSM_FUNCTION double error_function(double value) { return soft::error_function(value); }
 TSM_FUNCTION double quotient(double dividend, double divisor) { return dividend / divisor; }
 
 // A fragment as whichever vector type a matrix builtin takes.

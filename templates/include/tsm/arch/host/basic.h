@@ -189,11 +189,26 @@ inline i32 nearest_integer(double value) {
 inline float absolute(float value) { return __builtin_fabsf(value); }
 inline float exponential(float value) { return __builtin_expf(value); }
 inline float hyperbolic_tangent(float value) { return __builtin_tanhf(value); }
+inline float logarithm(float value) { return __builtin_logf(value); }
+inline float square_root(float value) { return __builtin_sqrtf(value); }
+inline float error_function(float value) { return __builtin_erff(value); }
 inline float quotient(float dividend, float divisor) { return dividend / divisor; }
+
+namespace host {
+
+inline float flushed(float value) { return absolute(value) < 0x1p-126F ? 0 * value : value; }
+
+}  // namespace host
+
+inline float quick_power_of_two(float exponent) { return host::flushed(__builtin_exp2f(exponent)); }
+inline float quick_reciprocal(float value) { return host::flushed(1 / host::flushed(value)); }
 
 inline double absolute(double value) { return __builtin_fabs(value); }
 inline double exponential(double value) { return __builtin_exp(value); }
 inline double hyperbolic_tangent(double value) { return __builtin_tanh(value); }
+inline double logarithm(double value) { return __builtin_log(value); }
+inline double square_root(double value) { return __builtin_sqrt(value); }
+inline double error_function(double value) { return __builtin_erf(value); }
 inline double quotient(double dividend, double divisor) { return dividend / divisor; }
 
 }  // namespace tsm
