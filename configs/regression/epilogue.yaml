@@ -4,7 +4,7 @@ Problems:
     DestDataType: [f16, f32]
     Transpose: TN
     UseBias: M
-    ActivationType: [abs, relu, leakyrelu, clippedrelu, clamp, sigmoid, silu, gelu, geluscaling, tanh]
+    ActivationType: [abs, relu, leakyrelu, clippedrelu, clamp, sigmoid, silu, swish, gelu, geluscaling, gelu_erf, tanh]
     Sizes:
       - {M: 75, N: 41, K: 136, Alpha: 0.125, Beta: 0.3, ActivationP0: 0.5, ActivationP1: 1.5}
       - {M: 75, N: 41, K: 136, ActivationP0: 2, ActivationP1: 9}
@@ -28,15 +28,15 @@ Problems:
       - {M: 75, N: 9, K: 4500, Batch: 2, Beta: 2}
     Parameters: {MacroTile: 128x128, DepthU: 64, ClusterDim: 1x1, GlobalSplitU: [5, 9, 17, 67]}
 
-  # The smooth activations in f64, and the gradient that reads E.
+  # The smooth activations in f64, and the gradients that read E.
   - DataType: f64
     Transpose: TN
-    ActivationType: [sigmoid, silu, gelu, geluscaling, tanh, dgelu]
+    ActivationType: [sigmoid, silu, swish, gelu, geluscaling, gelu_erf, tanh, dgelu, drelu]
     Sizes: [{M: 35, N: 21, K: 40, Alpha: 0.125, ActivationP0: 0.3, ActivationP1: 1.1, OutputAmaxD: true}]
     Parameters: {MacroTile: 64x64, DepthU: 16, GlobalSplitU: [1, 2]}
   - DataType: f16
     Transpose: TN
-    Sizes: [{M: 75, N: 41, K: 136, ActivationType: dgelu, DataTypeE: [f16, bf16, f32]}]
+    Sizes: [{M: 75, N: 41, K: 136, ActivationType: [dgelu, drelu], DataTypeE: [f16, bf16, f32]}]
     Parameters: {MacroTile: 128x128, DepthU: 64, ClusterDim: 1x1, GlobalSplitU: [1, 2]}
 
   # Zeros that only the device knows of, and outputs beside D with nothing to multiply.

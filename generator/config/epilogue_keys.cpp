@@ -119,7 +119,7 @@ std::vector<ProblemKey> vector_keys() {
 std::vector<ProblemKey> activation_keys() {
   return {
       {"ActivationType",
-       "Applied after the bias. `dgelu` reads E",
+       "Applied after the bias. `dgelu` and `drelu` read E",
        field(names_of<tsm::Activation>(), &Problem::activation),
        {"none", "none", "abs", "leakyrelu"},
        when([](const Problem& p) { return p.activation != tsm::Activation::none; }, "an activation")},

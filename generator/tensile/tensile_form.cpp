@@ -52,20 +52,21 @@ ProblemAxis direction_axis(const TensileType& type, const std::optional<Node>& f
 
 // An activation that is not built loses only its own cases.
 ProblemAxis activation_axis(const TensileType& type, const Node& activations, Config& config) {
-  const std::vector<std::string> newer = split("swish drelu dsilu exp", " ");
+  const std::vector<std::string> newer = split("dsilu exp", " ");
   ProblemAxis axis;
   for (const Node& arguments : activations.choices()) {
     for (const Node& argument : arguments.choices()) {
       const std::optional<Node> name = argument.find("Enum");
       if (!name) argument.fail("expected [Enum: name]");
       const auto is = [&](const std::string& word) { return same_word(name->text(), word); };
+      const std::optional<tsm::Activation> known = names_of<tsm::Activation>().parse(name->text());
       if (!type.has_activation) {
         if (!is("none")) config.notes.add(name->place(), no_activation_note);
-      } else if (std::ranges::any_of(newer, is) && !names_of<tsm::Activation>().parse(name->text())) {
+      } else if (std::ranges::any_of(newer, is) && !known) {
         config.unsupported.push_back({name->place(), "the activation " + quote(name->text())});
       } else {
         const ProblemAxis values = name->axis(*find_key<Problem>("ActivationType"));
-        if (type.is_backward && !is("none") && !is("dgelu")) {
+        if (type.is_backward && !is("none") && !(known && row_of(*known).reads_e)) {
           config.unsupported.push_back(
               {name->place(), "Gradient with the activation " + quote(name->text())});
         } else {

@@ -13,15 +13,16 @@ namespace tilesmith {
 
 struct ActivationRow {
   tsm::Activation activation;
+  bool reads_e = false;
   std::string_view name;      // in Python
   std::string_view spelling;  // in configs and logs, as Tensile has it
   int parameters = 0;
   std::array<std::optional<double>, 2> defaults = {};  // in Python, where one without must be given
   bool is_exact = false;                               // on integers
-  bool reads_e = false;
 };
 
-#define TSM_ROW(id, code, ...) ActivationRow{.activation = tsm::Activation::id, .name = #id, __VA_ARGS__},
+#define TSM_ROW(id, code, is_input, ...) \
+  ActivationRow{.activation = tsm::Activation::id, .reads_e = (is_input), .name = #id, __VA_ARGS__},
 inline constexpr std::array activation_rows{TSM_ACTIVATIONS(TSM_ROW)};
 #undef TSM_ROW
 

@@ -15,11 +15,11 @@ struct Panels {
   bool is_24 = false;
 };
 
-// `unit` is the last place of the kernel's arithmetic. `saved` is E, for dgelu.
+// `unit` is the last place of the kernel's arithmetic. `saved` is E, where it is an input.
 TSM_FUNCTION Bounded activated_by_slope(Bounded x, Activation activation, double p0, double p1, double saved,
                                         double unit) {
   const double v = x.value;
-  if (is_nan(v)) return x;
+  if (is_nan(v) && activation != Activation::drelu) return x;
   const auto gate = [](double at) { return tanh(0.7978845608028654 * (at + 0.044715 * at * at * at)); };
   // `slope` is the function's steepest; the rest allows for the exponentials.
   const auto smooth = [&](double y, double slope) {
@@ -35,9 +35,12 @@ TSM_FUNCTION Bounded activated_by_slope(Bounded x, Activation activation, double
     case Activation::clamp: return {fmin(fmax(v, p0), p1), x.error};
     case Activation::sigmoid: return smooth(1 / (1 + exp(-v)), 0.25);
     case Activation::silu: return smooth(v / (1 + exp(-v)), 1.1);
+    case Activation::swish: return smooth(v / (1 + exp(-p0 * v)), 1.1);
+    case Activation::gelu_erf: return smooth(0.5 * v * erfc(-v / 1.4142135623730951), 1.13);
     case Activation::gelu: p0 = 1; [[fallthrough]];
     case Activation::scaled_gelu: return smooth(0.5 * v * (1 + gate(v)) * p0, 1.13 * fabs(p0));
     case Activation::tanh: return smooth(p1 * tanh(p0 * v), fabs(p0 * p1));
+    case Activation::drelu: return saved > 0 ? x : Bounded{0, 0};
     case Activation::dgelu: {
       const double g = gate(saved);
       const double bend = fabs(g) == 1 ? 0 : saved * (1 - g * g) * (1 + 0.134145 * saved * saved);
@@ -144,7 +147,7 @@ struct Reference {
     for (int part = 0; part < parts; ++part) {
       const Bounded before = is_open ? y : Bounded{part == 0 ? x.re : x.im, error};
       if (expected_e != nullptr) expected_e[index + part] = stored(before, is_exact, e.type);
-      const double saved = activation == Activation::dgelu ? e.get(p) : 0;
+      const double saved = reads_e(activation) ? e.get(p) : 0;
       if (!is_open) y = activated(before, activation, p0, p1, saved, unit).overflowed(range().largest);
       expected_d[index + part] = stored({y.value * scale_d, y.error * fabs(scale_d)}, is_exact, d.type);
     }

@@ -126,14 +126,14 @@ TEST_F(TensileForm, WhatIsOutOfScopeIsNamedByItsKind) {
 TEST_F(TensileForm, ABlockLosesOnlyTheCasesThatAreNotSupported) {
   const Config config = load(yaml("UseBias: 1, Activation: True, ActivationType: all", "",
                                   "ProblemSizes: [Exact: [8, 8, 1, 8]], BiasTypeArgs: [s, f8], "
-                                  "ActivationArgs: [[Enum: swish], [Enum: relu]]") +
+                                  "ActivationArgs: [[Enum: exp], [Enum: relu]]") +
                              "    - {CustomKernels: [Custom_Cijk], ForkParameters: [DepthU: [32]]}\n");
   EXPECT_EQ(config.blocks.size(), 2);
   EXPECT_EQ(config.blocks.at(0).problems.size(), 1);
   std::vector<std::string> lost;
   lost.reserve(config.unsupported.size());
   for (const UnsupportedBlock& block : config.unsupported) lost.push_back(block.feature);
-  EXPECT_EQ(lost, (std::vector<std::string>{"the activation 'swish'", "BiasType e4m3 with f16 output",
+  EXPECT_EQ(lost, (std::vector<std::string>{"the activation 'exp'", "BiasType e4m3 with f16 output",
                                             "CustomKernels"}));
 }
 
@@ -182,6 +182,8 @@ TEST_F(TensileForm, TheBackwardPassWritesItsBiasAndReadsE) {
   };
   EXPECT_EQ(last("", "dgelu"),
             "DataType=f16 Transpose=NT M=8 N=8 K=8 BiasGradient=D ActivationType=dgelu DataTypeE=f16");
+  EXPECT_EQ(last("", "Drelu"),
+            "DataType=f16 Transpose=NT M=8 N=8 K=8 BiasGradient=D ActivationType=drelu DataTypeE=f16");
   EXPECT_EQ(last("BiasSrc: B, DataTypeA: F8N", "none"),
             "DataType=f16 DataTypeA=e4m3fnuz Transpose=NT M=8 N=8 K=8 BiasGradient=B DataTypeE=f16");
   EXPECT_EQ(last("", "relu"), "Gradient with the activation 'relu'");

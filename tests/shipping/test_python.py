@@ -3,6 +3,7 @@
 import contextlib
 import gc
 import itertools
+import math
 import os
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -146,6 +147,9 @@ class TestPython(PackageTest):
             (["clamp", -np.inf, np.float32(0)], np.minimum(x, 0)),
             ("tanh", np.tanh(x)),
             ("silu", x / (1 + np.exp(-x))),
+            ("swish", x / (1 + np.exp(-x))),
+            (("swish", 1.702), x / (1 + np.exp(-1.702 * x))),
+            ("gelu_erf", x / 2 * (1 + np.vectorize(math.erf)(x / np.sqrt(2)))),
             ("gelu", x / 2 * (1 + np.tanh(np.sqrt(2 / np.pi) * (x + 0.044715 * x**3)))),
         ):
             assert_allclose(self.lib.gemm(a, b, alpha=1 / 8, activation=activation), expected, atol=1e-5)
@@ -206,7 +210,7 @@ class TestPython(PackageTest):
         self.refuses("out is not a writable", gemm, a, a, out=frozen)
         self.refuses("bias has the shape", gemm, a, a, bias=a[0, 1:])
         self.refuses("bias must have one value for each", gemm, a, a, bias=a)
-        self.refuses("'swish' is not one of", gemm, a, a, activation="swish")
+        self.refuses("'mish' is not one of", gemm, a, a, activation="mish")
         for activation in ((), [], 0, "", (None,), (["relu"],), {"relu": 1}):
             self.refuses("activation .* is not one of", gemm, a, a, activation=activation)
         self.refuses("clamp takes 2 parameters, and not 1", gemm, a, a, activation=("clamp", 0))

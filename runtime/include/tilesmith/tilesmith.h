@@ -98,7 +98,10 @@ enum {
   TSM_ACTIVATION_SCALED_GELU = 8, /* gelu(x) * p0 */
   TSM_ACTIVATION_TANH = 9,        /* p1 * tanh(p0 * x) */
   TSM_ACTIVATION_DGELU = 10,      /* x * gelu'(E): E is an input */
-  TSM_ACTIVATION_CLAMP = 11       /* min(max(x, p0), p1) */
+  TSM_ACTIVATION_CLAMP = 11,      /* min(max(x, p0), p1) */
+  TSM_ACTIVATION_GELU_ERF = 12,   /* the exact form */
+  TSM_ACTIVATION_SWISH = 13,      /* x * sigmoid(p0 * x) */
+  TSM_ACTIVATION_DRELU = 14       /* x where E is above 0, else 0: E is an input */
 };
 
 enum {

@@ -1,22 +1,27 @@
 // The activations: one row each. epilogue/activations.h computes them, and the harness has its own account.
 #pragma once
 
-// A row starts with the activation's name, which is Python's too, and its value in tilesmith.h. What follows
-// by name is for the host, and runtime/model/activations.hpp explains it.
+#include "tsm/base.h"
+
+// A row starts with the activation's name, which is Python's too, its value in tilesmith.h, and whether E is
+// an input to it. What follows by name is for the host, and runtime/model/activations.hpp explains it.
 // clang-format off
 #define TSM_ACTIVATIONS(X) \
-  X(none,          0, .spelling = "none", .is_exact = true) \
-  X(abs,           1, .spelling = "abs", .is_exact = true) \
-  X(relu,          2, .spelling = "relu", .is_exact = true) \
-  X(leaky_relu,    3, .spelling = "leakyrelu", .parameters = 1, .defaults = {0.01}, .is_exact = true) \
-  X(clipped_relu,  4, .spelling = "clippedrelu", .parameters = 2, .defaults = {0.0, 6.0}, .is_exact = true) \
-  X(sigmoid,       5, .spelling = "sigmoid") \
-  X(silu,          6, .spelling = "silu") \
-  X(gelu,          7, .spelling = "gelu") \
-  X(scaled_gelu,   8, .spelling = "geluscaling", .parameters = 1, .defaults = {1.0}) \
-  X(tanh,          9, .spelling = "tanh", .parameters = 2, .defaults = {1.0, 1.0}) \
-  X(dgelu,        10, .spelling = "dgelu", .reads_e = true) \
-  X(clamp,        11, .spelling = "clamp", .parameters = 2, .is_exact = true)
+  X(none,          0, false, .spelling = "none", .is_exact = true) \
+  X(abs,           1, false, .spelling = "abs", .is_exact = true) \
+  X(relu,          2, false, .spelling = "relu", .is_exact = true) \
+  X(leaky_relu,    3, false, .spelling = "leakyrelu", .parameters = 1, .defaults = {0.01}, .is_exact = true) \
+  X(clipped_relu,  4, false, .spelling = "clippedrelu", .parameters = 2, .defaults = {0.0, 6.0}, .is_exact = true) \
+  X(sigmoid,       5, false, .spelling = "sigmoid") \
+  X(silu,          6, false, .spelling = "silu") \
+  X(gelu,          7, false, .spelling = "gelu") \
+  X(scaled_gelu,   8, false, .spelling = "geluscaling", .parameters = 1, .defaults = {1.0}) \
+  X(tanh,          9, false, .spelling = "tanh", .parameters = 2, .defaults = {1.0, 1.0}) \
+  X(dgelu,        10, true,  .spelling = "dgelu") \
+  X(clamp,        11, false, .spelling = "clamp", .parameters = 2, .is_exact = true) \
+  X(gelu_erf,     12, false, .spelling = "gelu_erf") \
+  X(swish,        13, false, .spelling = "swish", .parameters = 1, .defaults = {1.0}) \
+  X(drelu,        14, true,  .spelling = "drelu", .is_exact = true)
 // clang-format on
 
 namespace tsm {
@@ -24,5 +29,12 @@ namespace tsm {
 #define TSM_ROW(name, code, ...) name = (code),
 enum class Activation : int { TSM_ACTIVATIONS(TSM_ROW) };
 #undef TSM_ROW
+
+TSM_FUNCTION constexpr bool reads_e(Activation activation) {
+#define TSM_ROW(name, code, is_input, ...) | ((is_input) ? 1U << (code) : 0U)
+  constexpr u32 readers = 0U TSM_ACTIVATIONS(TSM_ROW);
+#undef TSM_ROW
+  return (readers >> static_cast<int>(activation) & 1) != 0;
+}
 
 }  // namespace tsm

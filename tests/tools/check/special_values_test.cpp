@@ -42,17 +42,19 @@ TEST_F(SpecialValues, ASampleOfTheEdgesHasThemThroughEveryActivation) {
   EXPECT_EQ(activations.size(), names(tsm::Activation{}).size());
 }
 
-// PyTorch 2.13's answers, but for dgelu, where it gives NaN from 3e38 on.
+// PyTorch 2.13's answers, but for dgelu, where it gives NaN from 3e38 on, and for drelu of NaN, which is
+// hipBLASLt's.
 TEST_F(SpecialValues, TheReferenceHasTheActivationsAnswers) {
   using enum tsm::Activation;
   const double inf = HUGE_VAL;
   const std::array inputs{std::nan(""), inf, -inf, 3e38, -3e38};
   const std::map<tsm::Activation, std::array<double, 5>> answers{
-      {relu, {NAN, inf, 0, 3e38, 0}},   {clamp, {NAN, 1, -1, 1, -1}},     {sigmoid, {NAN, 1, 0, 1, 0}},
-      {silu, {NAN, inf, NAN, 3e38, 0}}, {gelu, {NAN, inf, NAN, 3e38, 0}}, {dgelu, {NAN, 1, 0, 1, 0}}};
+      {relu, {NAN, inf, 0, 3e38, 0}},       {clamp, {NAN, 1, -1, 1, -1}},        {sigmoid, {NAN, 1, 0, 1, 0}},
+      {silu, {NAN, inf, NAN, 3e38, 0}},     {gelu, {NAN, inf, NAN, 3e38, 0}},    {dgelu, {NAN, 1, 0, 1, 0}},
+      {gelu_erf, {NAN, inf, NAN, 3e38, 0}}, {swish, {NAN, NAN, -inf, 0, -3e38}}, {drelu, {0, 1, 0, 1, 0}}};
   for (const auto& [activation, wanted] : answers) {
     for (std::size_t i = 0; i < inputs.size(); ++i) {
-      const double found = tsm::oracle::activated({activation == dgelu ? 1 : inputs[i], 0}, activation, -1, 1,
+      const double found = tsm::oracle::activated({reads_e(activation) ? 1 : inputs[i], 0}, activation, -1, 1,
                                                   inputs[i], 0x1p-23)
                                .value;
       EXPECT_TRUE(std::isnan(wanted[i]) ? std::isnan(found) : found == wanted[i])

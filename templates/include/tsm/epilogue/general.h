@@ -123,9 +123,9 @@ class GeneralEpilogue {
     }
   }
 
-  // E takes what the activation gets; dgelu reads it back.
+  // E takes what the activation gets; a gradient reads it back.
   TSM_FUNCTION void use_e(Run<Scalar>& run, const Place& at) const {
-    const bool is_input = epilogue_.activation == Activation::dgelu;
+    const bool is_input = reads_e(epilogue_.activation);
     Run<Scalar> saved{};
     with_type<Scalar>(epilogue_.e_type, [&](auto stored) {
       const auto e = epilogue_.e.at<decltype(stored)>(at.batch, at.m, at.n);
@@ -136,9 +136,7 @@ class GeneralEpilogue {
       }
     });
     if constexpr (!is_complex<Scalar>) {
-      if (!is_input) return;
-      TSM_UNROLL
-      for (int i = 0; i < run_length; ++i) run[i] *= Gelu<Real>::slope(saved[i]);
+      if (is_input) activate_backward(run, epilogue_.activation, saved);
     }
   }
 
