@@ -66,9 +66,12 @@ void read_hipblaslt_epilogue(Fields& fields, Floats8 floats, Problem& problem) {
                                           {{GradientOf::a, "a"}, {GradientOf::b, "b"}, {GradientOf::d, "d"}});
   if (!fields.flag("gradient")) {
     if (has_vector) problem.bias = VectorUse::along_m;
-  } else if (problem.activation == none || problem.activation == gelu) {
+  } else if (problem.activation == none || problem.activation == gelu || problem.activation == relu) {
     if (has_vector) problem.bias_gradient = source;
-    if (problem.activation == gelu) std::tie(problem.activation, problem.use_e) = std::pair(dgelu, false);
+    if (problem.activation != none) {
+      problem.activation = problem.activation == gelu ? dgelu : drelu;
+      problem.use_e = false;
+    }
   } else {
     throw BadValue("'gradient' with the activation " + name_of(problem.activation) + " is not supported");
   }

@@ -59,6 +59,8 @@ void read_traced_epilogue(Fields& compute, bool is_hip, VectorUse rows, Problem&
                            : is("SIGMOID") ? Activation::sigmoid
                            : is("CLAMP")   ? Activation::clamp
                                            : Activation::silu;
+    } else if (is("DRELU") && is_hip) {
+      problem.activation = Activation::drelu;  // cuBLASLt's reads a mask of bits
     } else if (is("AUX") && (is_hip || problem.activation != Activation::relu)) {
       problem.use_e = true;  // but of a ReLU, cuBLASLt stores a mask of bits
     } else if (is("BGRADA BGRADB")) {

@@ -134,6 +134,7 @@ TEST_F(LogFields, HipblasltsTraceHasItsOwnSpellings) {
       line("R_32F", "R_32F", "COMPUTE_32XF"), "DataType=tf32" + logged_shape,
       {{"EPILOGUE_DEFAULT", "ROCBLASLT_EPILOGUE_RELU_AUX_BIAS", "UseBias=M ActivationType=relu UseE=true"},
        {"DEFAULT", "SWISH_BIAS_EXT biasType=R_16F", "UseBias=M BiasType=f16 ActivationType=silu"},
+       {"DEFAULT", "DRELU_BGRAD", "ActivationType=drelu BiasGradient=D"},
        {"DEFAULT", "CLAMP_EXT", "ActivationType=clamp ActivationP0=0 ActivationP1=6"},
        {"alpha=1", "alphaVector=0", "UseScaleAlphaVec=M"}});
   for (const auto& [text, keys] :
@@ -184,6 +185,7 @@ TEST_F(LogFields, HipblasltsFlagsAreHonoured) {
                     "ActivationType=gelu UseE=true DataTypeE=f16"},
                    {none, "--activation_type gelu --use_e --gradient --bias_vector",
                     "ActivationType=dgelu DataTypeE=bf16 BiasGradient=D"},
+                   {none, "--activation_type relu --use_e --gradient", "ActivationType=drelu DataTypeE=bf16"},
                    {none, "--gradient --bias_vector --bias_source a", "BiasGradient=A"},
                    {"--iters 0", "--iters 0 >> out.txt 2>&1", ""}});
   const std::string f32 = with_text(with_text(hipblaslt_command, "f8_r", "f32_r"), "bf16_r", "f32_r");
@@ -199,7 +201,7 @@ TEST_F(LogFields, HipblasltsFlagsAreHonoured) {
                   {scales, "--transA N", "'transA' is given twice"},
                   {"f8_r", "f6_r", "'a_type' is 'f6_r'"},
                   {none, "--activation_type mish", "'activation_type' is 'mish'"},
-                  {none, "--activation_type relu --gradient", "'gradient' with the activation relu"},
+                  {none, "--activation_type swish --gradient", "'gradient' with the activation silu"},
                   {"--alpha 1.000000", "--alpha 0", "nothing to multiply"},
                   {"--iters 0", "--flush \\", "does not end on its line"},
                   {"--iters 0", std::string(1 << 20, ' ') + "--swizzleA", "over the limit of 1 MiB"}});
