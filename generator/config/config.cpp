@@ -10,7 +10,9 @@ namespace {
 
 std::string flow_mapping(const Settings& settings) {
   std::vector<std::string> entries;
-  for (const auto& [name, value] : settings) entries.push_back(fmt::format("{}: {}", name, value));
+  // An epilogue has colons and commas, and no quotes.
+  for (const auto& [name, value] : settings)
+    entries.push_back(fmt::format("{0}: {2}{1}{2}", name, value, name == "Epilogue" ? "'" : ""));
   return fmt::format("{{{}}}", fmt::join(entries, ", "));
 }
 

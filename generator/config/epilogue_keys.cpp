@@ -18,6 +18,18 @@ bool is_unusual(const Problem& p, const Matrix& auxiliary) {
   return auxiliary.type != auxiliary_types(p.type().output).front();
 }
 
+Codec<std::string> definitions() {
+  return {"`Name`, `Inputs` and `Outputs`, or all of them on one line",
+          [](std::string_view text) -> std::optional<std::string> {
+            try {
+              return same_word(text, "none") ? "" : EpilogueDefinition::parse(text).line();
+            } catch (const BadEpilogue& error) {
+              throw BadValue(error.what());
+            }
+          },
+          [](const std::string& line) { return line.empty() ? "none" : line; }};
+}
+
 }  // namespace
 
 std::vector<ProblemKey> scalar_keys() {
@@ -140,6 +152,11 @@ std::vector<ProblemKey> activation_keys() {
        field(booleans(), &Problem::amax),
        {"false", "true"},
        when(&Problem::amax, "amax")},
+      {"Epilogue",
+       "[Expressions](epilogues.md) that take the place of C, the bias, E and the activation",
+       field(definitions(), &Problem::epilogue),
+       {"none"},
+       nullptr},
   };
 }
 

@@ -145,6 +145,21 @@ Key<Parameters> local_split_key() {
           "1"};
 }
 
+Key<Parameters> epilogue_kernel_key() {
+  return {"EpilogueKernel",
+          "How the kernel computes [the problem's epilogue](epilogues.md#kernels). `auto` is `compiled` for "
+          "an `Epilogue`",
+          parameter(names_of<EpilogueKernel>(), &Parameters::epilogue_kernel),
+          {"general", "compiled", "interpreted"},
+          [](const Problem& /*problem*/, const Parameters& chosen) {
+            return chosen.is_general() ? "" : name_of(*chosen.epilogue_kernel) + " epilogue";
+          },
+          "EP",
+          {"general", "compiled"},
+          {},
+          "general"};
+}
+
 std::vector<Key<Parameters>> launch_keys() {
   const Codec<bool> tensile_modes = words<bool>(
       {{false, {"false", "0", "no", "off"}}, {true, {"true", "1", "2", "3", "4", "5", "yes", "on"}}});
@@ -214,6 +229,7 @@ const std::vector<Key<Parameters>>& parameter_keys() {
     std::vector<Key<Parameters>> all = source_keys();
     all.push_back(local_split_key());
     std::ranges::copy(amd_keys(), std::back_inserter(all));
+    all.push_back(epilogue_kernel_key());
     std::ranges::move(launch_keys(), std::back_inserter(all));
     return all;
   }();

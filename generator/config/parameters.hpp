@@ -44,6 +44,11 @@ struct Parameters {
   std::optional<int> local_splits;
   std::optional<int> prefetch_mib;
   AmdParameters amd;
+  std::optional<EpilogueKernel> epilogue_kernel;
+
+  bool is_general() const {
+    return epilogue_kernel.value_or(EpilogueKernel::general) == EpilogueKernel::general;
+  }
 
   Solution solution(int kernel) const {
     return {kernel,
@@ -57,6 +62,10 @@ struct Parameters {
 
   auto operator<=>(const Parameters&) const = default;
 };
+
+inline Epilogue compiled_epilogue(const ProblemType& type, const Parameters& chosen) {
+  return chosen.epilogue_kernel == EpilogueKernel::compiled ? type.epilogue : Epilogue();
+}
 
 // A whole set of them, and what the runtime makes of them for one problem on one device.
 struct ParametersInEffect : Parameters {

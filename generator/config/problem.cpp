@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "generator/config/diagnostics.hpp"
+#include "runtime/model/epilogues/fields.hpp"
 #include "runtime/model/realignment.hpp"
 #include "runtime/model/work_plan.hpp"
 
@@ -58,14 +59,42 @@ ProblemType Problem::type() const {
           formats,
           fast_sums && is_fp8(input),
           grouped && formats.may_be_grouped(),
-          formats.vary_with_zeros() ? tenths_of(zeros_percent) : 0};
+          formats.vary_with_zeros() ? tenths_of(zeros_percent) : 0,
+          expression()};
+}
+
+Epilogue Problem::expression() const {
+  if (epilogue_kind() == EpilogueKind::plain) return {};
+  const DataType d_type = output.value_or(usual_output(input));
+  const std::string scales = (alpha_vector == VectorUse::none      ? ""
+                              : alpha_vector == VectorUse::along_m ? "m"
+                                                                   : "n") +
+                             std::string(scale_ab == ScaleUse::vector ? "mn" : "");
+  if (!epilogue.empty()) return Epilogue({epilogue, d_type, scales});
+  const DataType type_of_e = e_type.value_or(auxiliary_types(d_type).front());
+  // Such a problem is not valid.
+  if (!matrix_types(d_type).contains(d_type) || (has_e() && !auxiliary_types(d_type).contains(type_of_e)))
+    return {};
+  return epilogue_of({.output = d_type,
+                      .scales = scales,
+                      .reads_c = reads_c() || device_scalars,
+                      .has_device_alpha = device_scalars,
+                      .has_device_beta = device_scalars,
+                      .has_scale_c = scale_cd,
+                      .bias = bias == VectorUse::none
+                                  ? std::nullopt
+                                  : std::optional(bias == VectorUse::along_m ? tsm::Axis::m : tsm::Axis::n),
+                      .e = has_e() ? std::optional(type_of_e) : std::nullopt,
+                      .activation = activation,
+                      .scales_d = scale_cd || amax});
 }
 
 EpilogueKind Problem::epilogue_kind() const {
+  if (!epilogue.empty()) return EpilogueKind::custom;
   const bool is_general = reads_c() || device_scalars || alpha_vector != VectorUse::none ||
                           activation != tsm::Activation::none || scale_ab == ScaleUse::vector || scale_cd ||
                           use_e || amax;
-  return is_general                ? EpilogueKind::general
+  return is_general                ? EpilogueKind::fields
          : bias != VectorUse::none ? EpilogueKind::bias
                                    : EpilogueKind::plain;
 }
@@ -79,7 +108,9 @@ Matrix Problem::matrix_b() const {
 Matrix Problem::matrix_c() const {
   return lay_out(*this, c_equals_d ? d : c, type().output, shape.m, shape.n);
 }
-Matrix Problem::matrix_d() const { return lay_out(*this, d, type().output, shape.m, shape.n); }
+Matrix Problem::matrix_d() const {
+  return lay_out(*this, d, type().output, expression().rows(shape.m), shape.n);
+}
 Matrix Problem::matrix_e() const {
   return lay_out(*this, {.offset = bias_offset}, e_type.value_or(auxiliary_types(type().output).front()),
                  shape.m, has_e() ? shape.n : 0);
@@ -122,6 +153,9 @@ CallProfile Problem::profile() const {
 }
 
 std::string Problem::objection() const {
+  if (!epilogue.empty() &&
+      (reads_c() || bias != VectorUse::none || has_e() || activation != tsm::Activation::none))
+    return "Epilogue with Beta, UseBias, UseE or ActivationType, whose place it takes,";
   const ProblemType types = type();
   for (const auto& [key, stored, side] :
        {std::tuple("DataTypeA", stored_a(), Side::a), std::tuple("DataTypeB", stored_b(), Side::b)}) {
@@ -165,6 +199,12 @@ std::string Problem::label() const {
 }
 
 void Problem::validate() const {
+  try {
+    if (expression().gating() != Gating::none && shape.m % 2 != 0)
+      throw BadValue("M is " + std::to_string(shape.m) + ", but a gated Epilogue needs an even one");
+  } catch (const BadEpilogue& error) {
+    throw BadValue(std::string("Epilogue: ") + error.what());
+  }
   if (const std::string found = objection(); !found.empty()) throw UnsupportedValue(found);
   if (!formats.are_dense() && metadata_layout && shape.k % 8 != 0) {
     throw BadValue("K is " + std::to_string(shape.k) + ", but a MetadataLayout needs a multiple of 8");

@@ -75,6 +75,8 @@ struct Problem {
   tsm::Activation activation = tsm::Activation::none;
   double p0 = 2;
   double p1 = 2;
+  std::string
+      epilogue;  // a definition on one line, which takes the place of C, the bias, E and the activation
 
   bool strided_batched = true;
   bool grouped = false;
@@ -104,6 +106,8 @@ struct Problem {
   bool reads_e() const { return row_of(activation).reads_e; }
   bool has_e() const { return use_e || reads_e(); }
   EpilogueKind epilogue_kind() const;
+  Epilogue expression()
+      const;  // its own, or that of its fields. Throws BadEpilogue unless the problem is valid
 
   // Dense storage. Each `address` is the offset in bytes from an aligned allocation. What is unused is empty.
   Matrix matrix_a() const;

@@ -32,6 +32,21 @@ const Rule* broken_launch_rule(const Problem& problem, const Parameters& chosen)
                                                                                   : nullptr;
 }
 
+// Nothing stands for the general one, but for a problem whose own epilogue is compiled unless it says
+// otherwise.
+std::optional<EpilogueKernel> legal_epilogue_kernel(const Problem& problem, const ProblemType& type,
+                                                    const Parameters& wanted, const KernelFamily& family) {
+  const bool is_custom = !problem.epilogue.empty();
+  const EpilogueKernel kernel =
+      wanted.epilogue_kernel.value_or(is_custom ? EpilogueKernel::compiled : EpilogueKernel::general);
+  const Gating gating = type.epilogue.gating();
+  const bool is_possible = kernel == EpilogueKernel::compiled
+                               ? gating != Gating::halves || family.interleaves_halves(type)
+                               : kernel == EpilogueKernel::interpreted && gating == Gating::none;
+  if (is_possible && type.epilogue && (!type.grouped || wanted.family == Family::simt)) return kernel;
+  return is_custom ? std::optional(EpilogueKernel::general) : std::nullopt;
+}
+
 // One spelling for each candidate: usual values are left out.
 Parameters canonical(Parameters parameters, const Target& target) {
   if (parameters.ping_pong == false) parameters.ping_pong.reset();
@@ -109,7 +124,10 @@ std::vector<Option> rank_options(const Problem& problem, Parameters candidate, c
 
   std::vector<Option> options;
   std::optional<Option> refused;
-  for (const Parameters& wanted : fill_in(candidate, problem.input, target, search)) {
+  if (!candidate.epilogue_kernel && (!type.epilogue || !problem.epilogue.empty()))
+    candidate.epilogue_kernel = type.epilogue ? EpilogueKernel::compiled : EpilogueKernel::general;
+  for (Parameters& wanted : fill_in(candidate, problem.input, target, search)) {
+    wanted.epilogue_kernel = legal_epilogue_kernel(problem, type, wanted, family);
     const Parameters chosen = canonical(family.legalise(type, wanted, target), target);
     const Rule* rule = family.broken_rule(type, chosen, target);
     if (rule == nullptr) rule = broken_launch_rule(problem, chosen);
@@ -117,7 +135,7 @@ std::vector<Option> rank_options(const Problem& problem, Parameters candidate, c
       refused = refused.value_or(Option{chosen, rule, {}});
       continue;
     }
-    const Tiling tiling = family.tiling(type, chosen);
+    const Tiling tiling = tiling_of(type, chosen);
     options.push_back(
         {chosen, nullptr,
          estimate(tiling, call, chosen.solution(0), largest_workspace, target.multiprocessors)});
@@ -146,11 +164,31 @@ void note_moves(const Parameters& wanted, const Case& made, const Target& target
     const std::string asked = key.field.text(wanted);
     const std::string given = key.field.text(whole);
     if (asked == "auto" || asked == given || asked == key.usual) continue;
+    if (key.tag == "EP") {
+      notes.add(made.place,
+                fmt::format("some problems cannot have the EpilogueKernel {} on {}, and get the general one",
+                            asked, made.family()));
+      continue;
+    }
     notes.add(made.place, given == "auto"
                               ? fmt::format("on {}, {} has no {}", target.name, made.family(), key.name)
                               : fmt::format("{} {} is moved to {}, the nearest that {} has", key.name, asked,
                                             given, made.family()));
   }
+}
+
+// A config that leaves the tile to us gets a kernel with its fields compiled in, beside the one that takes
+// any.
+std::vector<Parameters> candidates_for(const Problem& problem, const Block& block, const Target& target) {
+  std::vector<Parameters> candidates = block.candidates;
+  if (block.is_tensile || problem.epilogue_kind() != EpilogueKind::fields || !target.has_wgmma)
+    return candidates;
+  for (Parameters candidate : block.candidates) {
+    if (candidate.tile || candidate.epilogue_kernel || candidate.family == Family::simt) continue;
+    candidate.epilogue_kernel = EpilogueKernel::compiled;
+    candidates.push_back(candidate);
+  }
+  return candidates;
 }
 
 std::vector<Case> cases_of(const Block& block, const Target& target, Config& config) {
@@ -159,7 +197,7 @@ std::vector<Case> cases_of(const Block& block, const Target& target, Config& con
   for (const Problem& problem : block.problems) {
     const bool is_first_of_type = types.insert(problem.type()).second;
     std::set<Parameters> seen;
-    for (const Parameters& candidate : block.candidates) {
+    for (const Parameters& candidate : candidates_for(problem, block, target)) {
       Case each = default_case(problem, candidate, target);
       each.place = block.candidates_place;
       const bool is_new = seen.insert(each.parameters).second;

@@ -20,9 +20,7 @@ struct Case {
   std::string kernel() const { return kernel_name(problem.type(), parameters); }
   std::string family() const { return name_of(parameters.family.value()); }
   Tiling tiling() const { return tiling_of(problem.type(), parameters); }
-  KernelPlan plan(const Target& target) const {
-    return family_of(parameters, target).plan(problem.type(), parameters, target);
-  }
+  KernelPlan plan(const Target& target) const { return plan_kernel(problem.type(), parameters, target); }
   Parameters spelled_out(const Target& target) const {
     return family_of(parameters, target).spelled_out(problem.type(), parameters, target);
   }

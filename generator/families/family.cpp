@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "generator/config/keys.hpp"
+#include "generator/families/epilogue_values.hpp"
 
 namespace tilesmith {
 namespace {
@@ -31,6 +32,8 @@ bool KernelFamily::only_spills(const ProblemType& /*type*/, const Parameters& /*
   return false;
 }
 
+bool KernelFamily::interleaves_halves(const ProblemType& /*type*/) const { return false; }
+
 const KernelFamily::Searches& KernelFamily::searches(bool /*is_refining*/) const {
   static const Searches none;
   return none;
@@ -48,7 +51,17 @@ const KernelFamily& family_of(const Parameters& chosen, const Target& target) {
 }
 
 Tiling tiling_of(const ProblemType& type, const Parameters& chosen) {
-  return family_named(chosen.family.value()).tiling(type, chosen);
+  Tiling tiling = family_named(chosen.family.value()).tiling(type, chosen);
+  tiling.type.epilogue = compiled_epilogue(type, chosen);
+  tiling.epilogue_kernel = chosen.epilogue_kernel.value_or(EpilogueKernel::general);
+  return tiling;
+}
+
+KernelPlan plan_kernel(const ProblemType& type, const Parameters& chosen, const Target& target) {
+  KernelPlan plan = family_of(chosen, target).plan(type, chosen, target);
+  const Tiling& tiling = plan.kernel.tiling.emplace(tiling_of(type, chosen));
+  add_epilogue_values(plan.values, tiling.epilogue_kernel, tiling.type.epilogue);
+  return plan;
 }
 
 Family usual_family(const ProblemType& type, const Target& target) {
@@ -70,9 +83,11 @@ std::string kernel_name(const ProblemType& type, const Parameters& chosen) {
                   layout, seen.fast_sums ? "_FAST" : "", seen.grouped ? "_GROUPED" : "");
   for (const Key<Parameters>& key : parameter_keys()) {
     if (key.tag.empty()) continue;
-    const std::string value = key.field.text(chosen);
-    if (value != "auto" && value != "false" && value != key.usual)
-      name += "_" + key.tag + (value == "true" ? "" : value);
+    std::string value = key.field.text(chosen);
+    if (value == "auto" || value == "false" || value == key.usual) continue;
+    if (key.tag == "EP")
+      value = chosen.epilogue_kernel == EpilogueKernel::compiled ? "_" + type.epilogue.tag() : "_any";
+    name += "_" + key.tag + (value == "true" ? "" : value);
   }
   return name;
 }

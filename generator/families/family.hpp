@@ -44,6 +44,10 @@ class KernelFamily {
   // Whether such a kernel lacks nothing but registers, and can still be built.
   virtual bool only_spills(const ProblemType& type, const Parameters& chosen, const Target& target) const;
 
+  // Whether it can take the rows of A's two halves in turns, which a compiled epilogue that gates them needs.
+  virtual bool interleaves_halves(const ProblemType& type) const;
+
+  // tiling_of() and plan_kernel() add the epilogue to these.
   virtual Tiling tiling(const ProblemType& type, const Parameters& chosen) const = 0;
   virtual KernelPlan plan(const ProblemType& type, const Parameters& chosen, const Target& target) const = 0;
 
@@ -66,11 +70,14 @@ const KernelFamily& family_of(const Parameters& chosen, const Target& target);
 // What a launch needs to know of a kernel. That is alike for every target.
 Tiling tiling_of(const ProblemType& type, const Parameters& chosen);
 
+KernelPlan plan_kernel(const ProblemType& type, const Parameters& chosen, const Target& target);
+
 // The first that takes the type: simt, if the target has no matrix instruction for it.
 Family usual_family(const ProblemType& type, const Target& target);
 
 // family_input_output_layout, FAST and GROUPED if they apply, then each parameter's tag and value. In the
-// layout, a compressed operand has its format's letter, and X is one of any transpose.
+// layout, a compressed operand has its format's letter, and X is one of any transpose. A compiled epilogue
+// has a digest of its expression.
 std::string kernel_name(const ProblemType& type, const Parameters& chosen);
 
 // The entry of `legal`, which ascends, whose ratio to `wanted` is nearest to 1.

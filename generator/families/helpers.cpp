@@ -1,6 +1,8 @@
 #include "generator/families/helpers.hpp"
 
 #include <fmt/core.h>
+
+#include "generator/families/epilogue_values.hpp"
 #include "generator/families/parts.hpp"
 
 namespace tilesmith {
@@ -10,8 +12,8 @@ KernelPlan helper_plan(Helper helper, const ProblemType& type) {
   KernelPlan plan;
   plan.kernel.name = helper_name(helper, type);
   plan.kernel.threads = helper == Helper::clear ? 32 : 256;
-  if (helper == Helper::reduce)
-    plan.kernel.shared_bytes = plan.kernel.threads * tsm::run_length * bytes_of(type.sum());
+  const bool finishes = helper == Helper::reduce || helper == Helper::interpret;
+  if (finishes) plan.kernel.shared_bytes = plan.kernel.threads * tsm::run_length * bytes_of(type.sum());
   if (helper == Helper::sum_rows) plan.kernel.shared_bytes = plan.kernel.threads * bytes_of(DataType::f64);
   if (helper == Helper::compress24) {
     using namespace tsm::sparse24;
@@ -27,7 +29,9 @@ KernelPlan helper_plan(Helper helper, const ProblemType& type) {
   }
   const bool expands = helper == Helper::decompress24 || helper == Helper::unpack;
   plan.template_file = "helpers/" +
-                       (expands ? "expand" : name_of(helper == Helper::convert ? Helper::realign : helper)) +
+                       (expands    ? "expand"
+                        : finishes ? "reduce"
+                                   : name_of(helper == Helper::convert ? Helper::realign : helper)) +
                        ".cu.j2";
   plan.values = fmt::format(
       R"({{"name": "{}", "threads": {}, "input": "{}", "sum": "{}", "output": "{}", "bits": "u{}", "encoding": "{}", "converts": {}, "operand": "{}"}})",
@@ -37,6 +41,9 @@ KernelPlan helper_plan(Helper helper, const ProblemType& type) {
       : is_fnuz(type.a)  ? "fnuz"
                          : "floating",
       helper == Helper::convert, helper == Helper::unpack ? "BitmapOperand" : "Sparse24Operand");
+  if (finishes)
+    add_epilogue_values(plan.values,
+                        helper == Helper::reduce ? EpilogueKernel::general : EpilogueKernel::interpreted);
   return plan;
 }
 
@@ -46,6 +53,7 @@ std::vector<KernelPlan> helper_plans(const ProblemType& type) {
   std::vector<KernelPlan> plans;
   for (const Helper helper : {Helper::reduce, Helper::clear, Helper::sum_rows})
     plans.push_back(helper_plan(helper, type));
+  if (!is_complex(type.output)) plans.push_back(helper_plan(Helper::interpret, type));
   if (is_narrow_float(type.a)) plans.push_back(helper_plan(Helper::convert, type));
   if (is_low_precision(type.a)) plans.push_back(helper_plan(Helper::realign, type));
   for (const Side side : both_sides) {

@@ -12,16 +12,32 @@ int LibraryPlan::add(KernelPlan plan) {
 
 Solution LibraryPlan::add_kernel(const ProblemType& type, const Parameters& chosen) {
   const auto known = index_of_.find(kernel_name(type, chosen));
-  const int kernel =
-      known != index_of_.end() ? known->second : add(family_of(chosen, target_).plan(type, chosen, target_));
+  const int kernel = known != index_of_.end() ? known->second : add(plan_kernel(type, chosen, target_));
   for (KernelPlan& helper : helper_plans(type)) add(std::move(helper));
   return chosen.solution(kernel);
 }
 
 void LibraryPlan::add_solution(const Case& each) {
   solutions.insert(add_kernel(each));
-  if (each.parameters.family != Family::simt)
-    solutions.insert(add_kernel(each.problem.type(), fallback_parameters(each.problem, target_)));
+  Parameters fallback = fallback_parameters(each.problem, target_);
+  if (each.parameters.family != Family::simt || !each.parameters.is_general())
+    solutions.insert(add_kernel(each.problem.type(), fallback));
+  if (each.problem.epilogue.empty()) return;
+  // So that a call needs no workspace for a second pass.
+  fallback.epilogue_kernel = EpilogueKernel::compiled;
+  solutions.insert(add_kernel(each.problem.type(), fallback));
+  add_epilogue(each.problem.epilogue);
+}
+
+void LibraryPlan::add_epilogue(const std::string& line) {
+  // A call says the types.
+  EpilogueDefinition definition = EpilogueDefinition::parse(line);
+  for (auto& input : definition.inputs) input.type.reset();
+  for (auto& output : definition.outputs) output.type.reset();
+  if (definition.name.empty()) return;
+  const std::string& known = epilogues.try_emplace(definition.name, definition.line()).first->second;
+  if (known != definition.line())
+    throw std::invalid_argument("two epilogues have one name:\n  " + known + "\n  " + definition.line());
 }
 
 void LibraryPlan::add_kernels(const csr::Suite& suite) {

@@ -41,9 +41,11 @@ class LibraryPlan {
   std::set<Solution> solutions;
   std::vector<TunedShape> tuned;
   std::vector<csr::TunedMatrix> tuned_matrices;
+  std::map<std::string, std::string, std::less<>> epilogues;  // definitions, by their names
   Calibration calibration;
 
  private:
+  void add_epilogue(const std::string& line);
   int add(KernelPlan plan);
 
   Target target_;

@@ -49,6 +49,7 @@ BuiltLibrary build_library(const LibraryPlan& plan, const Templates& templates, 
   table.solutions.assign(plan.solutions.begin(), plan.solutions.end());
   table.tuned = plan.tuned;
   table.tuned_matrices = plan.tuned_matrices;
+  table.epilogues = plan.epilogues;
   table.constants = plan.calibration.constants;
   for (const auto& [name, text] : templates.headers()) {
     table.headers.push_back(name);

@@ -34,6 +34,7 @@ void upgrade_from_version_1(nlohmann::json& table) {
   }
   for (nlohmann::json& kernel : table.at("kernels")) {
     auto& name = kernel.at("name").get_ref<std::string&>();
+    if (kernel.contains("family")) kernel["epilogue_kernel"] = name_of(EpilogueKernel::general);
     boost::replace_first(name, "csr_deal_", "csr_bin_rows_");
     boost::replace_first(name, "csr_survey_", "csr_bound_rows_");
   }
@@ -52,7 +53,8 @@ Parameters parameters_of(const Kernel& kernel) {
                         .stages = tiling.stages,
                         .cluster = tiling.cluster,
                         .swapped = tiling.swapped};
-  for (const std::string& word : split(kernel.name, "_")) {
+  if (!tiling.is_general()) parameters.epilogue_kernel = tiling.epilogue_kernel;
+  for (const std::string& word : split(kernel.name.substr(0, kernel.name.find("_EP_")), "_")) {
     const std::size_t tag_end = std::min(word.find_first_of("0123456789"), word.size());
     for (const Key<Parameters>& key : parameter_keys()) {
       if (key.tag.empty() || key.tag != word.substr(0, tag_end)) continue;
@@ -135,6 +137,7 @@ LibraryPlan plan_to_rebuild(const Table& table, const Target& target) {
   for (const Solution& solution : table.solutions) plan.solutions.insert(renumbered(solution));
   for (const auto& [type, shape, solution] : table.tuned)
     plan.tuned.push_back({type, shape, renumbered(solution)});
+  plan.epilogues = table.epilogues;
   plan.tuned_matrices = table.tuned_matrices;
   return plan;
 }

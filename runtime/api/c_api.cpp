@@ -65,7 +65,7 @@ tsm_status tsm_close(tsm_library* library) {
 
 tsm_status tsm_gemm(tsm_library* library, const tsm_gemm_args* args, void* stream) {
   return guarded([&] {
-    const GemmCall call(args);
+    const GemmCall call(args, opened(library).table());
     opened(library).log.add(call);
     gemm(*library, call, stream);
   });
@@ -73,19 +73,28 @@ tsm_status tsm_gemm(tsm_library* library, const tsm_gemm_args* args, void* strea
 
 tsm_status tsm_gemm_grouped(tsm_library* library, const tsm_gemm_args* groups, int64_t count, void* stream) {
   return guarded([&] {
-    opened(library).log.add_groups(groups, count);
+    opened(library).log.add_groups(groups, count, library->table());
     grouped_gemm(*library, groups, count, stream);
   });
 }
 
 tsm_status tsm_gemm_workspace_size(tsm_library* library, const tsm_gemm_args* args, size_t* bytes) {
-  return guarded([&] { required(bytes, "bytes") = gemm_workspace_size(opened(library), GemmCall(args)); });
+  return guarded([&] {
+    required(bytes, "bytes") = gemm_workspace_size(opened(library), GemmCall(args, opened(library).table()));
+  });
 }
 
 tsm_status tsm_gemm_kernel_name(tsm_library* library, const tsm_gemm_args* args, const char** name) {
   return guarded([&] {
-    const GemmCall call(args);
+    const GemmCall call(args, opened(library).table());
     required(name, "name") = PlannedGemm(opened(library), call).kernel_name().c_str();
+  });
+}
+
+tsm_status tsm_gemm_epilogue_rows(tsm_library* library, const tsm_gemm_args* args, const char* name,
+                                  int64_t* rows) {
+  return guarded([&] {
+    required(rows, "rows") = epilogue_rows(copy_versioned(args, "args"), opened(library).table(), name);
   });
 }
 

@@ -115,6 +115,10 @@ class LoggedCall {
     }
     add_if(!call_.e.is_null() && !call_.reads_e(), "UseE");
     add_if(!call_.e.is_null(), "DataTypeE", name_of(call_.e.type));
+    if (call_.epilogue_kind != EpilogueKind::custom) return;
+    std::string definition = call_.type.epilogue.graph().definition.line();
+    std::erase(definition, ' ');  // which would end the value
+    add("Epilogue", definition);
   }
 
   // A key takes only finite f32 numbers.
@@ -146,13 +150,13 @@ CallLog::~CallLog() {
   if (file_ >= 0) close(file_);
 }
 
-void CallLog::add_groups(const tsm_gemm_args* groups, i64 count) const {
+void CallLog::add_groups(const tsm_gemm_args* groups, i64 count, const Table& table) const {
   if (file_ < 0 || groups == nullptr || count > most_grouped_calls) return;
   try {
     for (i64 index = 0; index < count; ++index) {
       const auto* args =
           static_cast<const tsm_gemm_args*>(pointer_to(address_of(groups) + index * groups->size));
-      write(GemmCall(args), true);
+      write(GemmCall(args, table), true);
     }
   } catch (const Error&) {
     // The call names the group that is at fault.

@@ -20,7 +20,7 @@ class CallLog {
     if (file_ >= 0) write(call, false);
   }
   // Before tsm_gemm_grouped checks them, so that those are logged too which the library lacks.
-  void add_groups(const tsm_gemm_args* groups, i64 count) const;
+  void add_groups(const tsm_gemm_args* groups, i64 count, const Table& table) const;
 
  private:
   void write(const GemmCall& call, bool is_grouped) const;

@@ -75,7 +75,7 @@ class Device {
 };
 
 // Of the classes above, which the emulator's plug-in shares with the runtime.
-constexpr int device_interface_version = 5;
+constexpr int device_interface_version = 6;
 
 // `id` is "auto", "cuda", "cuda:N", "hip", "hip:N" or "emulator". Throws TSM_NO_DEVICE with the reason.
 std::shared_ptr<Device> open_device(std::string_view id);

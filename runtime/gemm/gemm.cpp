@@ -1,5 +1,6 @@
 #include "runtime/gemm/gemm.hpp"
 
+#include "runtime/gemm/expression_argument.hpp"
 #include "runtime/gemm/product_argument.hpp"
 #include "runtime/gemm/realign.hpp"
 
@@ -8,10 +9,19 @@ namespace {
 
 constexpr Shape origin{0, 0, 0, 0};
 
+Helper finisher_of(const GemmCall& call) {
+  return call.epilogue_kind == EpilogueKind::custom ? Helper::interpret : Helper::reduce;
+}
+
 // Adds up the product's partial sums and finishes D. With no splits at all, there is no product.
-void reduce(const Library& library, const Enqueue& enqueue, const GemmCall& call, const tsm::Product& product,
-            const Division& division, bool is_eager) {
-  const int kernel = library.helper(Helper::reduce, call.type);
+void reduce(const Library& library, const Enqueue& enqueue, const GemmCall& call,
+            tsm::InterpretedProduct& product, const Division& division, const Tiling* tiling) {
+  const int kernel = library.helper(finisher_of(call), call.type);
+  if (call.epilogue_kind == EpilogueKind::custom) add_expression(product, call, true);
+  // A bitmap kernel fills its multiprocessor, so the next one can only set itself up under the reduction.
+  const bool is_eager = tiling != nullptr && tiling->family == Family::bitmap;
+  const bool has_halves_apart =
+      call.type.epilogue.gating() == Gating::halves && tiling != nullptr && tiling->is_general();
   const int stream_k_tiles = division.stream_k_tiles;
   const int slots = stream_k_tiles == 0 ? division.splits : ceil_div(division.workers, stream_k_tiles);
   const i64 runs = stream_k_tiles == 0
@@ -22,8 +32,7 @@ void reduce(const Library& library, const Enqueue& enqueue, const GemmCall& call
   const int most_ways = std::min(16, library.table().kernels[kernel].threads);
   int ways = 1;
   while (ways < most_ways && ways * 4 < slots && ways * runs < busy_threads) ways *= 2;
-  enqueue.over(kernel, runs * ways, product.schedule, product.epilogue, product.partials, runs, ways,
-               is_eager);
+  enqueue.over(kernel, runs * ways, product, runs, ways, is_eager, has_halves_apart ? call.d.inner : i64{0});
 }
 
 }  // namespace
@@ -33,7 +42,7 @@ PlannedGemm::PlannedGemm(Library& library, const GemmCall& call, std::optional<S
   if (!call.gradient.is_empty()) library.helper(Helper::sum_rows, call.type);
   if (call.d.is_empty()) return;
   if (!call.has_product()) {
-    if (!call.changes_nothing()) library.helper(Helper::reduce, call.type);
+    if (!call.changes_nothing()) library.helper(finisher_of(call), call.type);
     return;
   }
   const Selector& selector = library.selector();
@@ -42,9 +51,12 @@ PlannedGemm::PlannedGemm(Library& library, const GemmCall& call, std::optional<S
               : call.pinned_kernel != nullptr ? selector.select_on(library.pinned(call.pinned_kernel), some)
                                               : selector.select(some);
   };
-  if (const Shape part = part_that_fits(call); part != call.shape) {
+  for (const bool has_second_pass : {true, false}) {
+    if (has_second_pass && call.epilogue_kind != EpilogueKind::custom) continue;
+    const Shape part = part_that_fits(call, has_second_pass);
+    if (part == call.shape) continue;
     choose(call.part(origin, part));
-    if (needs_alignment()) {
+    if (has_second_pass ? choice_.division.has_second_pass : needs_alignment()) {
       part_ = part;
       return;
     }
@@ -56,7 +68,7 @@ const std::string& PlannedGemm::kernel_name() const {
   static const std::string none;
   if (call_.changes_nothing()) return none;
   const int kernel =
-      call_.has_product() ? choice_.solution.kernel : library_.helper(Helper::reduce, call_.type);
+      call_.has_product() ? choice_.solution.kernel : library_.helper(finisher_of(call_), call_.type);
   return library_.table().kernels[kernel].name;
 }
 
@@ -78,10 +90,10 @@ void PlannedGemm::prepare(Stream stream) const {
 
 void PlannedGemm::load_product() const {
   if (call_.changes_nothing()) return;
-  if (!call_.has_product()) return load(Helper::reduce);
+  if (!call_.has_product()) return load(finisher_of(call_));
   library_.loaded(choice_.solution.kernel);
   // A smaller part at the edge may split K where the first does not.
-  if (choice_.division.needs_reduction() || part_ != call_.shape) load(Helper::reduce);
+  if (choice_.division.needs_reduction() || part_ != call_.shape) load(finisher_of(call_));
   if (needs_alignment() && realignment_bytes(call_) > 0) load(realignment_helper(call_));
 }
 
@@ -114,14 +126,21 @@ void PlannedGemm::multiply(const GemmCall& part, const Choice& choice, Stream st
   Enqueue enqueue(library_, call.most_blocks, solution.dependent_launch, stream);
   call.allow(enqueue, WorkPlan(tiling, call.shape).workspace_bytes(choice.division));
 
-  // A grouped kernel's parameter is longer, but starts alike.
-  tsm::Products<tsm::most_groups> products;
+  // The parameters of all kernels start alike, and each takes as much as it has.
+  union {
+    tsm::Products<1, tsm::InterpretedProduct> products;
+    tsm::Products<tsm::most_groups> longest;
+  };
   products.count = 1;
-  const tsm::Product& product = products.items[0] = product_argument(library_, call, choice);
+  tsm::InterpretedProduct& product = products.items[0];
+  static_cast<tsm::Product&>(product) = product_argument(library_, call, choice);
+  if (!tiling.is_general()) {
+    add_expression(product, call, tiling.epilogue_kernel == EpilogueKernel::interpreted);
+    if (tiling.d_box.inner != 0 && !choice.division.is_split())
+      add_maps(product, library_.device(), call, tiling, solution.cache_hints);
+  }
   enqueue.clusters(solution.kernel, product.schedule.units - choice.division.workers, products);
-  // A bitmap kernel fills its multiprocessor, so the next one can only set itself up under the reduction.
-  if (choice.division.needs_reduction())
-    reduce(library_, enqueue, call, product, choice.division, tiling.family == Family::bitmap);
+  if (choice.division.needs_reduction()) reduce(library_, enqueue, call, product, choice.division, &tiling);
 }
 
 void PlannedGemm::enqueue(Stream stream) const {
@@ -129,7 +148,9 @@ void PlannedGemm::enqueue(Stream stream) const {
   if (!call_.has_product()) {
     Enqueue enqueue(library_, call_.most_blocks, true, stream);
     call_.allow(enqueue, 0);
-    return reduce(library_, enqueue, call_, {.epilogue = call_.epilogue()}, {.splits = 0}, false);
+    tsm::InterpretedProduct product{};
+    product.epilogue = call_.epilogue();
+    return reduce(library_, enqueue, call_, product, {.splits = 0}, nullptr);
   }
   if (part_ == call_.shape) return multiply(call_, choice_, stream);
   for (Shape start = origin; start.batch < call_.shape.batch; start.batch += part_.batch) {

@@ -104,7 +104,9 @@ Vector checked_vector(const char* name, const void* data, DataType type, tsm::Ax
 
 }  // namespace
 
-GemmCall::GemmCall(const tsm_gemm_args* given) {
+GemmCall::GemmCall(const tsm_gemm_args* given) : GemmCall(given, Table{}) {}
+
+GemmCall::GemmCall(const tsm_gemm_args* given, const Table& table) {
   const tsm_gemm_args args = copy_versioned(given, "args");
   type = type_of(args);
   shape = shape_of(args);
@@ -116,12 +118,15 @@ GemmCall::GemmCall(const tsm_gemm_args* given) {
       factor_of("alpha_on_device", {args.alpha, args.alpha_imag}, args.alpha_on_device, type.output);
   scalars.beta = factor_of("beta_on_device", {args.beta, args.beta_imag}, args.beta_on_device, type.output);
   for (const Side side : both_sides) read_operand(side, args);
+  read_scales(args);
+  if (args.epilogue != nullptr) read_expression(args, table);
   read_outputs(args);
   read_epilogue(args);
   if (args.bias_gradient != nullptr) read_gradient(args);
-  epilogue_kind = reads_c() || has_terms_beyond_bias() ? EpilogueKind::general
-                  : bias.is_used()                     ? EpilogueKind::bias
-                                                       : EpilogueKind::plain;
+  if (args.epilogue == nullptr && (reads_c() || has_fused_terms())) {
+    epilogue_kind = reads_c() || has_terms_beyond_bias() ? EpilogueKind::fields : EpilogueKind::bias;
+    type.epilogue = epilogue_of(fields());
+  }
 
   pinned_kernel = args.kernel;
   require_range("max_multiprocessors", args.max_multiprocessors, 0, largest_size);
@@ -163,7 +168,7 @@ void GemmCall::read_operand(Side side, const tsm_gemm_args& args) {
 
 void GemmCall::read_outputs(const tsm_gemm_args& args) {
   const auto like_d = [&](const void* data, DataType element, i64 ld, i64 stride) {
-    return Matrix{address_of(data), element, shape.m, shape.n, shape.batch, ld, stride};
+    return Matrix{address_of(data), element, type.epilogue.rows(shape.m), shape.n, shape.batch, ld, stride};
   };
   d = checked_matrix(like_d(args.d, type.output, args.ldd, args.stride_d), {"d", "ldd", "stride_d"}, args);
   if ((args.flags & TSM_POINTER_ARRAYS) == 0 && d.batches_overlap())
@@ -194,6 +199,29 @@ void GemmCall::read_epilogue(const tsm_gemm_args& args) {
     bias = checked_vector("bias", args.bias, checked_auxiliary_type("bias_type", args.bias_type, type.output),
                           checked_axis("bias_axis", args.bias_axis), shape, args.stride_bias);
   }
+  scalars.p0 = args.activation_args[0];
+  scalars.p1 = args.activation_args[1];
+  if (is_complex(type.output) && (scalars.amax || scalars.activation != tsm::Activation::none)) {
+    throw Error(TSM_NOT_SUPPORTED,
+                std::string(scalars.amax ? "amax" : "an activation") + " with complex output");
+  }
+}
+
+void GemmCall::read_expression(const tsm_gemm_args& args, const Table& table) {
+  const char* const field = reads_c()              ? "beta"
+                            : args.bias != nullptr ? "bias"
+                            : args.e != nullptr    ? "e"
+                            : args.activation != 0 ? "activation"
+                                                   : nullptr;
+  if (field != nullptr)
+    refuse_argument(std::string("epilogue takes the place of ") + field + ", which must be 0");
+  // The product's term is left out, and not multiplied by scales that may be infinite or NaN.
+  type.epilogue = custom_epilogue(args, table, type.output, has_product() ? scale_axes() : "");
+  epilogue_kind = EpilogueKind::custom;
+  custom = custom_operands(args, type.epilogue);
+}
+
+void GemmCall::read_scales(const tsm_gemm_args& args) {
   Vector* unused = scale_vectors.data();
   if (args.alpha_vector != nullptr) {
     *unused++ = checked_vector("alpha_vector", args.alpha_vector, DataType::f32,
@@ -212,12 +240,6 @@ void GemmCall::read_epilogue(const tsm_gemm_args& args) {
   scalars.scale_c = scale("scale_c", args.scale_c);
   scalars.scale_d = scale("scale_d", args.scale_d);
   scalars.amax = checked_scalar<tsm::u32>("amax", args.amax, DataType::f32);
-  scalars.p0 = args.activation_args[0];
-  scalars.p1 = args.activation_args[1];
-  if (is_complex(type.output) && (scalars.amax || scalars.activation != tsm::Activation::none)) {
-    throw Error(TSM_NOT_SUPPORTED,
-                std::string(scalars.amax ? "amax" : "an activation") + " with complex output");
-  }
 }
 
 void GemmCall::read_gradient(const tsm_gemm_args& args) {
@@ -225,7 +247,9 @@ void GemmCall::read_gradient(const tsm_gemm_args& args) {
   if (is_complex(type.output)) throw Error(TSM_NOT_SUPPORTED, "bias_gradient with complex output");
   if (gradient_of != TSM_OPERAND_D && compressed(gradient_of == TSM_OPERAND_A ? Side::a : Side::b))
     throw Error(TSM_NOT_SUPPORTED, "bias_gradient_of names the sparse operand");
-  const i64 length = gradient_of == TSM_OPERAND_B ? shape.n : shape.m;
+  const i64 length = gradient_of == TSM_OPERAND_B   ? shape.n
+                     : gradient_of == TSM_OPERAND_A ? shape.m
+                                                    : d.inner;
   gradient = {address_of(args.bias_gradient),
               checked_auxiliary_type("bias_type", args.bias_type, type.output),
               length,
@@ -244,6 +268,11 @@ void GemmCall::require_pointers() const {
   if (!d.is_empty()) {
     if (d.is_null()) refuse_argument("d is null");
     if (reads_c() && c.is_null()) refuse_argument("c is null, but beta is not 0");
+    for (std::size_t i = 1; i < custom.size(); ++i) {
+      const EpilogueGraph::Operand& operand = type.epilogue.graph().operands[i];
+      if (operand.kind != OperandKind::scalar && custom[i].matrix.is_null())
+        refuse_argument("epilogue: " + operand.name + " is null");
+    }
     if (has_product() && a.is_null()) refuse_argument("a is null");
     if (has_product() && b.is_null()) refuse_argument("b is null");
   }

@@ -26,6 +26,40 @@ tsm::Epilogue GemmCall::epilogue() const {
   return epilogue;
 }
 
+std::string GemmCall::scale_axes() const {
+  std::string axes;
+  for (const Vector& vector : scale_vectors)
+    axes += !vector.is_used() ? "" : vector.axis == tsm::Axis::m ? "m" : "n";
+  return axes;
+}
+
+EpilogueFields GemmCall::fields() const {
+  return {.output = type.output,
+          .scales = scale_axes(),
+          .reads_c = reads_c(),
+          .has_device_alpha = static_cast<bool>(scalars.alpha.on_device),
+          .has_device_beta = static_cast<bool>(scalars.beta.on_device),
+          .has_scale_c = static_cast<bool>(scalars.scale_c),
+          .bias = bias.is_used() ? std::optional(bias.axis) : std::nullopt,
+          .e = e.is_null() ? std::nullopt : std::optional(e.type),
+          .activation = scalars.activation,
+          .scales_d = scalars.scale_d || scalars.amax};
+}
+
+EpilogueOperand GemmCall::epilogue_operand(int index) const {
+  const EpilogueGraph& graph = type.epilogue.graph();
+  const auto scale = index - (std::ssize(graph.operands) - std::ssize(graph.source.scales));
+  if (index == 0) return {d};
+  if (scale >= 0) return {scale_vectors.at(scale).values};
+  if (epilogue_kind == EpilogueKind::custom) return custom[index];
+  const std::string& name = graph.operands[index].name;
+  if (name == "beta")
+    return {{scalars.beta.on_device.address, factor_type(type.output)}, scalars.beta.value.re};
+  if (name == "scale_c") return {{scalars.scale_c.address, DataType::f32}};
+  if (name == "p0" || name == "p1") return {{}, name == "p0" ? scalars.p0 : scalars.p1};
+  return {name == "c" ? c : name == "e" ? e : bias.values};
+}
+
 GemmCall GemmCall::part(const Shape& start, const Shape& size) const {
   GemmCall part = *this;
   part.cut_to(start, size);
@@ -40,6 +74,15 @@ GemmCall GemmCall::part(const Shape& start, const Shape& size) const {
   };
   cut(part.bias);
   std::ranges::for_each(part.scale_vectors, cut);
+  for (std::size_t i = 1; i < custom.size(); ++i) {
+    const EpilogueGraph::Operand& operand = type.epilogue.graph().operands[i];
+    const Range rows = operand.is_half ? Range{0, shape.m / 2} : m;
+    const Range inner = operand.kind == OperandKind::scalar  ? Range{0, 1}
+                        : operand.kind == OperandKind::per_n ? n
+                                                             : rows;
+    part.custom[i].matrix =
+        custom[i].matrix.block(inner, operand.kind == OperandKind::matrix ? n : Range{0, 1}, batch);
+  }
   return part;
 }
 
@@ -78,6 +121,10 @@ std::vector<Region> GemmCall::regions() const {
   all.push_back(gradient.region("the bias gradient", true));
   all.push_back(bias.values.region("bias", false));
   for (const Vector& vector : scale_vectors) all.push_back(vector.values.region("a vector of scales", false));
+  for (std::size_t i = 1; i < custom.size(); ++i) {
+    const EpilogueGraph::Operand& operand = type.epilogue.graph().operands[i];
+    all.push_back(custom[i].matrix.region(operand.name.c_str(), operand.is_output));
+  }
   const u64 factor_bytes = bytes_of(factor_type(type.output));
   all.push_back({"alpha", scalars.alpha.on_device.address, factor_bytes, false});
   all.push_back({"beta", scalars.beta.on_device.address, factor_bytes, false});

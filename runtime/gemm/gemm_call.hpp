@@ -3,7 +3,9 @@
 #include <vector>
 
 #include "runtime/formats/compressed_operand.hpp"
+#include "runtime/gemm/epilogue_operands.hpp"
 #include "runtime/library/enqueue.hpp"
+#include "runtime/model/epilogues/fields.hpp"
 #include "runtime/model/request.hpp"
 
 namespace tilesmith {
@@ -21,7 +23,9 @@ struct Vector {
 // tsm_gemm_args, checked. Construction throws TSM_INVALID_ARGUMENT and names the argument, or
 // TSM_NOT_SUPPORTED for types that do not go together.
 struct GemmCall : GemmRequest {
-  explicit GemmCall(const tsm_gemm_args* given);
+  // The table has the epilogues that a call may name.
+  GemmCall(const tsm_gemm_args* given, const Table& table);
+  explicit GemmCall(const tsm_gemm_args* given);  // with none
 
   // Queries may leave matrices null, or let them overlap; a launch may not.
   void require_pointers() const;
@@ -37,6 +41,9 @@ struct GemmCall : GemmRequest {
     return side == Side::a ? compressed_a : compressed_b;
   }
   tsm::Epilogue epilogue() const;
+
+  // One of the operands of the expression's graph, be that the caller's or made of the fields.
+  EpilogueOperand epilogue_operand(int index) const;
 
   // The call for a block of D, as cut_to() has it.
   GemmCall part(const Shape& start, const Shape& size) const;
@@ -55,6 +62,7 @@ struct GemmCall : GemmRequest {
   tsm_operand gradient_of = TSM_OPERAND_D;
   Vector bias;
   std::array<Vector, 3> scale_vectors;  // those in use come first
+  std::vector<EpilogueOperand> custom;  // as custom_operands() gives them
   tsm::Epilogue scalars{};              // without its sizes, matrices and vectors
   u64 workspace = 0;                    // aligned
   const char* pinned_kernel = nullptr;
@@ -64,14 +72,21 @@ struct GemmCall : GemmRequest {
     return factor.on_device || factor.value != tsm::c64{};
   }
   bool has_terms_beyond_bias() const;
-  bool has_fused_terms() const { return bias.is_used() || has_terms_beyond_bias(); }
+  bool has_fused_terms() const {
+    return epilogue_kind == EpilogueKind::custom || bias.is_used() || has_terms_beyond_bias();
+  }
 
   // It follows arrays of pointers, so it is for the emulator.
   std::vector<Region> regions() const;
 
+  std::string scale_axes() const;
+  EpilogueFields fields() const;
+
   void read_operand(Side side, const tsm_gemm_args& args);
   void read_outputs(const tsm_gemm_args& args);
   void read_epilogue(const tsm_gemm_args& args);
+  void read_scales(const tsm_gemm_args& args);
+  void read_expression(const tsm_gemm_args& args, const Table& table);
   void read_gradient(const tsm_gemm_args& args);
 };
 

@@ -7,6 +7,7 @@ enum class Role {
   input,
   elementwise_input,   // each element is read just before that of an output is written
   elementwise_output,  // and so may take its place
+  output,              // written before the last input is read
   shared_output,       // the products of a group may have the same
   gradient             // written after all else is done
 };
@@ -47,6 +48,16 @@ void for_each_access(const GemmCall& call, const Visit& visit) {
   const bool multiplies = call.has_product() && !call.d.is_empty();
   use(access_to("d", Role::elementwise_output, call.d));
   if (!call.reads_e()) use(access_to("e", Role::elementwise_output, call.e));
+  const auto use_custom = [&](bool are_outputs) {
+    for (std::size_t i = 1; i < call.custom.size(); ++i) {
+      const EpilogueGraph::Operand& operand = call.type.epilogue.graph().operands[i];
+      const Role role = operand.is_output                     ? Role::output
+                        : operand.kind == OperandKind::matrix ? Role::elementwise_input
+                                                              : Role::input;
+      if (operand.is_output == are_outputs) use(access_to(operand.name.c_str(), role, call.custom[i].matrix));
+    }
+  };
+  use_custom(true);
   use_bytes("amax", Role::shared_output, scalars.amax.address, sizeof(float));
   use_bytes("workspace", Role::shared_output, call.workspace, multiplies ? call.workspace_bytes : 0);
   use(access_to("bias_gradient", Role::gradient, call.gradient));
@@ -56,6 +67,7 @@ void for_each_access(const GemmCall& call, const Visit& visit) {
   if (call.d.is_empty()) return;
   use(access_to("c", Role::elementwise_input, call.c));
   if (call.reads_e()) use(access_to("e", Role::elementwise_input, call.e));
+  use_custom(false);
   use(access_to("bias", Role::input, call.bias.values));
   for (const Vector& vector : call.scale_vectors) use(access_to(vector.name, Role::input, vector.values));
   const u64 factor_bytes = bytes_of(factor_type(call.type.output));
@@ -81,7 +93,7 @@ bool may_overlap(const GemmCall& call, const Access& written, const Access& othe
 }  // namespace
 
 void require_no_overlap(const GemmCall& call) {
-  std::array<Access, 5> outputs;
+  std::array<Access, 4 + most_epilogue_outputs> outputs;
   std::size_t count = 0;
   for_each_access(call, [&](const Access& access) {
     for (const Access& written : std::span(outputs).first(count)) {

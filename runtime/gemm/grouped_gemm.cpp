@@ -14,7 +14,7 @@ namespace {
 
 struct Group {
   Group(Library& library, const tsm_gemm_args* args, std::optional<Solution> forced, Stream stream)
-      : call(args), planned(library, call, forced) {
+      : call(args, library.table()), planned(library, call, forced) {
     call.require_pointers();
     planned.prepare(stream);
   }
@@ -90,9 +90,11 @@ int grouped_gemm(Library& library, const tsm_gemm_args* groups, i64 count, Strea
   for (const Group& group : checked) {
     const GemmCall& call = group.call;
     const bool runs_alone = call.d.is_empty() || !call.has_product() || call.pinned_kernel != nullptr ||
-                            realignment_bytes(call) != 0 ||
+                            call.epilogue_kind == EpilogueKind::custom || realignment_bytes(call) != 0 ||
                             (forced && group.planned.choice().division.needs_reduction());
-    (runs_alone ? alone : alike[{call.type.as_stored(), call.most_blocks}]).push_back(&group);
+    ProblemType type = call.type.as_stored();
+    type.epilogue = {};  // a grouped kernel has the general one
+    (runs_alone ? alone : alike[{type, call.most_blocks}]).push_back(&group);
   }
   const std::size_t capacity = library.target().most_groups();
   std::vector<SharedLaunch> shared;

@@ -11,6 +11,8 @@ tsm::Operand operand_argument(Device& device, const GemmCall& call, const Tiling
   const bool k_major = call.type.k_major(side);
   if (tiling.family == Family::simt) return {.stored = matrix.as_stored(k_major)};
   if (tiling.box(side).inner == 0) return {.dense = matrix.as_operand(k_major)};
+  if (side == Side::a && tiling.interleaves_halves())
+    return {.tiled = {device.encode(matrix.as_halves(tiling.a_box)), matrix.lines_per_batch()}};
   return {
       .tiled = {device.encode(matrix.as_tensor(tiling.box(side))), matrix.is_shared_by_batches() ? 0 : 1}};
 }
@@ -22,7 +24,7 @@ tsm::PlainOutput plain_output(Device& device, const GemmCall& call, const Tiling
   const bool applies = call.epilogue_kind == EpilogueKind::plain;
   const bool adds_bias =
       call.epilogue_kind == EpilogueKind::bias && tiling.adds_bias_in_place() && call.d.suits_tma();
-  if (choice.division.splits > 1 || !(applies || adds_bias)) return {};
+  if (!tiling.is_general() || choice.division.is_split() || !(applies || adds_bias)) return {};
   if (!(in_bulk || directly) || !call.d.suits_tma()) return {.applies = true};
   // Both ways store whole 16 bytes, so a ragged last row of tiles is stored singly.
   const bool clips_exactly = call.shape.m * bytes_of(call.type.output) % 16 == 0;

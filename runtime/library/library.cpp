@@ -36,8 +36,9 @@ int Library::helper(Helper helper, const ProblemType& type) const {
   const auto found = kernels_.find(helper_name(helper, type));
   if (found != kernels_.end()) return found->second;
   throw Error(TSM_NOT_SUPPORTED,
-              "the library has no kernel for " +
-                  (helper == Helper::reduce ? type.describe() : name_of(helper) + " of " + name_of(type.a)));
+              "the library has no kernel for " + (helper == Helper::reduce || helper == Helper::interpret
+                                                      ? type.describe()
+                                                      : name_of(helper) + " of " + name_of(type.a)));
 }
 
 int Library::pinned(std::string_view name) const {

@@ -19,6 +19,7 @@ struct CacheKey {
   u64 workspace_bytes = 0;
   ProblemType type;
   int most_blocks = 0;
+  bool suits_halves = true;
 
   bool operator==(const CacheKey&) const = default;
 };
@@ -37,7 +38,8 @@ std::pair<CacheKey, Choice>* cache_entry(const CacheKey& key) {
   // Callers ask with all the workspace and then with what they got, and both answers must stay.
   u64 hash = key.selector + (key.workspace_bytes << 8);
   for (const i64 part : {m, n, k, batch, i64{2 * type.trans_a + type.trans_b}, static_cast<i64>(type.a),
-                         static_cast<i64>(type.formats.a) << 8 | static_cast<i64>(type.formats.b)}) {
+                         static_cast<i64>(type.formats.a) << 8 | static_cast<i64>(type.formats.b),
+                         static_cast<i64>(type.epilogue.signature())}) {
     hash = (std::rotl(hash, 23) ^ part) * 0x9E3779B97F4A7C15;
   }
   return &(*recent)[hash >> (64 - bits)];
@@ -51,7 +53,7 @@ std::vector<ProblemType> types_served(const Tiling& tiling) {
     type.trans_a = (variant & 1) != 0;
     type.trans_b = (variant & 2) != 0;
     type.fast_sums = (variant & 4) != 0;
-    if (type == type.as_stored() && tiling.serves(type)) types.push_back(type);
+    if (type == type.as_stored() && tiling.multiplies(type)) types.push_back(type);
   }
   return types;
 }
@@ -71,12 +73,28 @@ Selector::Selector(const Table& table, int multiprocessors, bool has_slow_f64)
     return has_slow_f64 && tiling.family == Family::mma && real_type(tiling.type.a) == DataType::f32;
   };
   for (const Solution& solution : table.solutions) {
+    const Tiling& tiling = tiling_of(solution);
     if (needs_fast_f64(solution)) continue;
-    for (const ProblemType& type : types_served(tiling_of(solution))) solutions_[type].push_back(solution);
+    for (const ProblemType& type : types_served(tiling)) {
+      Offers& offers = solutions_[type];
+      if (tiling.is_general()) offers.general.push_back(solution);
+      (tiling.type.epilogue ? offers.compiled[tiling.type.epilogue] : offers.for_expressions)
+          .push_back(solution);
+    }
   }
-  for (auto& [type, solutions] : solutions_) {
+  const auto sort = [&](std::vector<Solution>& solutions) {
     std::ranges::stable_sort(solutions, {},
                              [&](const Solution& solution) { return tiling_of(solution).family; });
+  };
+  for (auto& [type, offers] : solutions_) {
+    for (auto& [epilogue, solutions] : offers.compiled) {
+      std::ranges::copy_if(
+          offers.for_expressions, std::back_inserter(solutions),
+          [&, &own = epilogue](const Solution& solution) { return tiling_of(solution).serves(own); });
+      sort(solutions);
+    }
+    sort(offers.general);
+    sort(offers.for_expressions);
   }
   tuned_.reserve(table.tuned.size());
   for (auto entry = table.tuned.rbegin(); entry != table.tuned.rend(); ++entry) {
@@ -87,17 +105,32 @@ Selector::Selector(const Table& table, int multiprocessors, bool has_slow_f64)
 
 std::span<const Solution> Selector::solutions_for(const ProblemType& type) const {
   const auto found = solutions_.find(type.of_kernel());
-  return found != solutions_.end() ? std::span(found->second) : std::span<const Solution>();
+  if (found == solutions_.end()) return {};
+  const Offers& offers = found->second;
+  if (const auto own = offers.compiled.find(type.epilogue); own != offers.compiled.end()) return own->second;
+  return type.epilogue && type.epilogue.gating() == Gating::none ? offers.for_expressions : offers.general;
+}
+
+// What was tuned with another epilogue counts if its kernel is as fast with this one, or if none is faster.
+bool Selector::may_stand_in(const TunedShape& tuned, const GemmRequest& call, bool is_pinned) const {
+  const Tiling& tiling = tiling_of(tuned.solution);
+  if (!tiling.is_general()) return false;
+  const auto is_general = [&](const Solution& solution) { return tiling_of(solution).is_general(); };
+  return is_pinned || (call.epilogue_kind == EpilogueKind::bias && tiling.adds_bias_in_place()) ||
+         std::ranges::all_of(solutions_for(call.type), is_general);
 }
 
 const Solution* Selector::tuned_for(const GemmRequest& call, std::string_view only_kernel) const {
   auto entry = std::ranges::lower_bound(tuned_, call.shape, {}, &TunedShape::shape);
   const auto distance = [&](const TunedShape* to) {
-    return std::abs(to->type.zero_tenths - call.type.zero_tenths);
+    return std::pair(to->type.epilogue != call.type.epilogue,
+                     std::abs(to->type.zero_tenths - call.type.zero_tenths));
   };
   const TunedShape* nearest = nullptr;
   for (; entry != tuned_.end() && (*entry)->shape == call.shape; ++entry) {
     if ((*entry)->type.of_kernel() != call.type.of_kernel()) continue;
+    if ((*entry)->type.epilogue != call.type.epilogue && !may_stand_in(**entry, call, !only_kernel.empty()))
+      continue;
     if (!only_kernel.empty() && table_.kernels[(*entry)->solution.kernel].name != only_kernel) continue;
     if (nearest == nullptr || distance(*entry) < distance(nearest)) nearest = *entry;
   }
@@ -108,6 +141,11 @@ const char* Selector::obstacle(const Solution& solution, const GemmRequest& call
   const Tiling& tiling = tiling_of(solution);
   if (tiling.needs_alignment() && copy_bytes > call.workspace_bytes)
     return "a copy of A or B does not fit the workspace";
+  if (call.epilogue_kind == EpilogueKind::custom && tiling.is_general() &&
+      second_pass_bytes(call) + (tiling.needs_alignment() ? copy_bytes : 0) > call.workspace_bytes)
+    return "it lacks the epilogue, and the sums for a second pass do not fit the workspace";
+  if (tiling.interleaves_halves() && tiling.needs_alignment() && !call.a.suits_halves())
+    return "stride_a is no multiple of lda";
   if (tiling.cluster_size() > call.most_blocks) return "its cluster is larger than max_multiprocessors";
   const auto [m, n, k, batch] = call.shape;
   const bool is_small = Shape{m, n, 1, batch}.multiply_adds() < 0x1p30 && k < i64{1} << 31;
@@ -126,8 +164,9 @@ Estimate Selector::cost(const Solution& solution, const GemmRequest& call, const
 }
 
 void Selector::require_suitable(const Solution& solution, const GemmRequest& call, u64 copy_bytes) const {
-  const char* const cause = tiling_of(solution).serves(call.type) ? obstacle(solution, call, copy_bytes)
-                                                                  : "it is for other types or transposes";
+  const char* const cause = tiling_of(solution).serves(call.type)
+                                ? obstacle(solution, call, copy_bytes)
+                                : "it is for other types, transposes or epilogues";
   if (cause != nullptr)
     throw Error(TSM_NOT_SUPPORTED, table_.kernels[solution.kernel].name + " cannot take this call: " + cause);
 }
@@ -162,8 +201,14 @@ Choice Selector::select_on(int kernel, const GemmRequest& call) const {
 }
 
 Choice Selector::select(const GemmRequest& call) const {
-  const CacheKey key{identity_, CallProfile(call), realignment_bytes(call), call.workspace_bytes,
-                     call.type, call.most_blocks};
+  const CacheKey key{identity_,
+                     CallProfile(call),
+                     realignment_bytes(call),
+                     call.workspace_bytes,
+                     call.type,
+                     call.most_blocks,
+                     call.type.epilogue.gating() != Gating::halves ||
+                         call.type.formats.is_compressed(Side::a) || call.a.suits_halves()};
   std::pair<CacheKey, Choice>* const entry = cache_entry(key);
   if (entry != nullptr && entry->first == key) return entry->second;
   const Choice choice = choose(call, key.call, key.copy_bytes);
@@ -193,6 +238,10 @@ Choice Selector::choose(const GemmRequest& call, const CallProfile& profile, u64
     }
   }
   if (best) return *best;
+  if (call.epilogue_kind == EpilogueKind::custom && !solutions_for(call.type).empty()) {
+    throw Error(TSM_NOT_SUPPORTED, "the library has no kernel with this epilogue for " +
+                                       call.type.describe() + ", and a second pass needs more workspace");
+  }
   throw Error(TSM_NOT_SUPPORTED, "the library has no kernel for " + call.type.describe() +
                                      (solutions_for(call.type).empty() ? "" : " at this size"));
 }

@@ -42,6 +42,14 @@ class Selector {
   Estimate cost(const Solution& solution, const GemmRequest& call, u64 copy_bytes) const;
 
  private:
+  // Each list has the solutions of simt last.
+  struct Offers {
+    std::vector<Solution> general;
+    std::vector<Solution> for_expressions;               // those too, and the interpreted ones
+    std::map<Epilogue, std::vector<Solution>> compiled;  // all those too
+  };
+
+  bool may_stand_in(const TunedShape& tuned, const GemmRequest& call, bool is_pinned) const;
   int multiprocessors_for(const GemmRequest& call) const {
     return std::min(multiprocessors_, call.most_blocks);
   }
@@ -52,10 +60,10 @@ class Selector {
 
   const Table& table_;
   int multiprocessors_;
-  u64 identity_;                                            // no other selector ever has it
-  std::vector<std::optional<KernelCost>> costs_;            // by kernel
-  std::map<ProblemType, std::vector<Solution>> solutions_;  // by the type that they serve, those of simt last
-  std::vector<const TunedShape*> tuned_;                    // by shape
+  u64 identity_;                                  // no other selector ever has it
+  std::vector<std::optional<KernelCost>> costs_;  // by kernel
+  std::map<ProblemType, Offers> solutions_;       // by the type that they serve
+  std::vector<const TunedShape*> tuned_;          // by shape
 };
 
 }  // namespace tilesmith

@@ -58,6 +58,7 @@ Stack::Stack(const std::vector<Store>& stores, const std::string& architecture) 
     std::ranges::move(table.kernels, std::back_inserter(merged_.kernels));
     for (const Solution& solution : table.solutions) merged_.solutions.emplace_back(solution).kernel += first;
     for (const TunedShape& tuned : table.tuned) merged_.tuned.emplace_back(tuned).solution.kernel += first;
+    for (const auto& [name, definition] : table.epilogues) merged_.epilogues[name] = definition;
     std::ranges::copy(table.tuned_matrices, std::back_inserter(merged_.tuned_matrices));
   }
 }

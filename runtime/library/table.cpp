@@ -47,19 +47,32 @@ std::string inner_path(const Json& json) {
   return path;
 }
 
+Json encode(const EpilogueSource& source) {
+  return {{"definition", source.definition}, {"output", name_of(source.output)}, {"scales", source.scales}};
+}
+
+Epilogue decode_epilogue(const Json& json) {
+  const std::string scales = json.at("scales");
+  require(scales.size() <= 3 && scales.find_first_not_of("mn") == std::string::npos,
+          "unknown scales " + json.dump());
+  return Epilogue({json.at("definition"), named<DataType>(json.at("output")), scales});
+}
+
 // `mixed` and `packed` follow from the others, and are for scripts that pick kernels by them.
 Json encode(const ProblemType& type) {
-  return {{"input", name_of(type.a)},
-          {"input_b", name_of(type.b)},
-          {"output", name_of(type.output)},
-          {"trans_a", type.trans_a},
-          {"trans_b", type.trans_b},
-          {"sparse", type.formats.sparsity().name},
-          {"fast_sums", type.fast_sums},
-          {"grouped", type.grouped},
-          {"zero_tenths", type.zero_tenths},
-          {"mixed", type.a != type.b},
-          {"packed", type.formats.a == OperandFormat::packed}};
+  Json json{{"input", name_of(type.a)},
+            {"input_b", name_of(type.b)},
+            {"output", name_of(type.output)},
+            {"trans_a", type.trans_a},
+            {"trans_b", type.trans_b},
+            {"sparse", type.formats.sparsity().name},
+            {"fast_sums", type.fast_sums},
+            {"grouped", type.grouped},
+            {"zero_tenths", type.zero_tenths},
+            {"mixed", type.a != type.b},
+            {"packed", type.formats.a == OperandFormat::packed}};
+  if (type.epilogue) json["epilogue"] = encode(type.epilogue.graph().source);
+  return json;
 }
 
 OperandFormats decode_formats(const Json& json) {
@@ -77,7 +90,8 @@ ProblemType decode_type(const Json& json) {
           decode_formats(json.at("sparse")),
           json.at("fast_sums"),
           json.at("grouped"),
-          bounded(json.at("zero_tenths"), 0, 10)};
+          bounded(json.at("zero_tenths"), 0, 10),
+          json.contains("epilogue") ? decode_epilogue(json.at("epilogue")) : Epilogue()};
 }
 
 Json encode(const Kernel& kernel) {
@@ -100,7 +114,8 @@ Json encode(const Kernel& kernel) {
                  {"ping_pong", tiling->ping_pong},
                  {"pace", tiling->pace},
                  {"local_splits", tiling->local_splits},
-                 {"resident_blocks", tiling->resident_blocks}});
+                 {"resident_blocks", tiling->resident_blocks},
+                 {"epilogue_kernel", name_of(tiling->epilogue_kernel)}});
   }
   return json;
 }
@@ -129,7 +144,11 @@ Kernel decode_kernel(const Json& json) {
                            json.at("ping_pong"),
                            positive(json.at("pace")),
                            bounded(json.at("local_splits"), 1, 64),
-                           bounded(json.at("resident_blocks"), 1, 32)};
+                           bounded(json.at("resident_blocks"), 1, 32),
+                           named<EpilogueKernel>(json.at("epilogue_kernel"))};
+    require(static_cast<bool>(kernel.tiling->type.epilogue) ==
+                (kernel.tiling->epilogue_kernel == EpilogueKernel::compiled),
+            "a kernel has an epilogue only if it is compiled");
   }
   return kernel;
 }
@@ -234,6 +253,8 @@ std::variant<Table, Targets> decode(const Json& json) {
   decode_tuned(json, table);
   for (const Json& tuned : json.value("matrices", Json::array()))
     table.tuned_matrices.push_back(decode_matrix(tuned));
+  for (const std::string definition : json.value("epilogues", Json::array()))
+    table.epilogues[EpilogueDefinition::parse(definition).name] = definition;
   table.checksums = json.value("checksums", table.checksums);
   return table;
 }
@@ -275,14 +296,17 @@ std::string serialise(const Table& table) {
   }
   Json matrices = Json::array();
   for (const csr::TunedMatrix& each : table.tuned_matrices) matrices.push_back(encode(each));
+  Json epilogues = Json::array();
+  for (const auto& [name, definition] : table.epilogues) epilogues.push_back(definition);
   Json model;
   for (const auto& [name, member] : cost_constant_names) model[std::string(name)] = table.constants.*member;
-  return sealed(
-      "\"target\": " + Json(table.target).dump() + ",\n \"include\": " + Json(table.include_folder).dump() +
-      ",\n \"headers\": " + Json(table.headers).dump() + ",\n \"kernels\": " + lines(kernels) +
-      ",\n \"solutions\": " + lines(solutions) + ",\n \"model\": " + model.dump() +
-      ",\n \"winners\": " + lines(winners) + ",\n \"tuned\": " + lines(tuned) +
-      ",\n \"matrices\": " + lines(matrices) + ",\n \"checksums\": " + Json(table.checksums).dump(2));
+  return sealed("\"target\": " + Json(table.target).dump() +
+                ",\n \"include\": " + Json(table.include_folder).dump() +
+                ",\n \"headers\": " + Json(table.headers).dump() + ",\n \"kernels\": " + lines(kernels) +
+                ",\n \"solutions\": " + lines(solutions) + ",\n \"model\": " + model.dump() +
+                ",\n \"winners\": " + lines(winners) + ",\n \"tuned\": " + lines(tuned) +
+                ",\n \"epilogues\": " + lines(epilogues) + ",\n \"matrices\": " + lines(matrices) +
+                ",\n \"checksums\": " + Json(table.checksums).dump(2));
 }
 
 std::string serialise(const Targets& targets) { return sealed("\"targets\": " + Json(targets).dump()); }

@@ -32,6 +32,7 @@ struct Table {
   std::vector<Solution> solutions;
   std::vector<TunedShape> tuned;
   std::vector<csr::TunedMatrix> tuned_matrices;
+  std::map<std::string, std::string, std::less<>> epilogues;  // definitions, by their names
   CostConstants constants;
   std::map<std::string, std::string> checksums;  // by file
 

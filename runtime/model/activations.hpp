@@ -16,6 +16,7 @@ struct ActivationRow {
   bool reads_e = false;
   std::string_view name;      // in Python
   std::string_view spelling;  // in configs and logs, as Tensile has it
+  std::string_view formula;   // of x, e, p0 and p1, in the operations of tsm/expression_arguments.h
   int parameters = 0;
   std::array<std::optional<double>, 2> defaults = {};  // in Python, where one without must be given
   bool is_exact = false;                               // on integers

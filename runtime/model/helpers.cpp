@@ -8,7 +8,8 @@ std::string helper_name(Helper helper, const ProblemType& type) {
     case Helper::clear:
     case Helper::sum_rows: return name_of(helper);
     case Helper::convert: return name_of(helper) + "_" + name_of(type.a);
-    case Helper::reduce: return name_of(helper) + "_" + name_of(type.sum()) + "_" + name_of(type.output);
+    case Helper::reduce:
+    case Helper::interpret: return name_of(helper) + "_" + name_of(type.sum()) + "_" + name_of(type.output);
     case Helper::compress24:
     case Helper::prune24:
       return name_of(helper) + (is_integer(type.a) ? "_i" : is_fnuz(type.a) ? "_fnuz" : "_f") + bits;

@@ -7,6 +7,7 @@ namespace tilesmith {
 // The kernels that are not GEMMs.
 enum class Helper {
   reduce,
+  interpret,  // the same, with any expression
   clear,
   realign,
   convert,
@@ -19,8 +20,9 @@ enum class Helper {
   unpack
 };
 
-constexpr Names<Helper, 11> names(Helper /*tag*/) {
+constexpr Names<Helper, 12> names(Helper /*tag*/) {
   return {{{Helper::reduce, "reduce"},
+           {Helper::interpret, "interpret"},
            {Helper::clear, "clear"},
            {Helper::realign, "realign"},
            {Helper::convert, "convert"},

@@ -16,30 +16,42 @@ struct Tiling {
   bool swapped = false;  // wgmma's left operand is B
   Box a_box;
   Box b_box;
-  Box d_box;               // empty when D is never stored in bulk
+  Box d_box;               // a piece of D that is stored in bulk, if one ever is
   int cluster_splits = 1;  // blocks of a cluster that share one tile's K
   bool ping_pong = false;
   double pace = 1;          // how long its k-blocks really take, over what the cost model derives
   int local_splits = 1;     // warpgroups of a bitmap kernel that share one band's K
   int resident_blocks = 1;  // that fit one multiprocessor together
+  EpilogueKernel epilogue_kernel = EpilogueKernel::general;
 
   // Operands that are not aligned to 16 bytes, or not as stored, must first be copied.
   bool needs_alignment() const { return family != Family::simt && is_low_precision(type.a); }
 
-  bool adds_bias_in_place() const { return d_box.inner != 0 && type.sum() == DataType::f32; }
+  bool adds_bias_in_place() const { return is_general() && d_box.inner != 0 && type.sum() == DataType::f32; }
+  bool is_general() const { return epilogue_kernel == EpilogueKernel::general; }
+
+  // It takes the rows of A's two halves in turns.
+  bool interleaves_halves() const { return type.epilogue.gating() == Gating::halves; }
+
+  bool serves(const Epilogue& epilogue) const {
+    if (epilogue_kernel == EpilogueKernel::interpreted) return epilogue && epilogue.gating() == Gating::none;
+    return is_general() || epilogue == type.epilogue;
+  }
 
   Box box(Side side) const { return side == Side::a ? a_box : b_box; }
   Side left_side() const { return swapped ? Side::b : Side::a; }
   int cluster_size() const { return cluster.area() * cluster_splits; }
 
   // A kernel that promotes its sums also serves a call that need not, and a grouped one a single product.
-  bool serves(const ProblemType& problem) const {
-    if (family == Family::simt) return type == problem.elements();
+  bool multiplies(const ProblemType& problem) const {
+    if (family == Family::simt) return type.elements() == problem.elements();
     ProblemType relaxed = problem.of_kernel();
     relaxed.fast_sums = relaxed.fast_sums && type.fast_sums;
     relaxed.grouped = relaxed.grouped || type.grouped;
+    relaxed.epilogue = type.epilogue;
     return type == relaxed;
   }
+  bool serves(const ProblemType& problem) const { return multiplies(problem) && serves(problem.epilogue); }
 };
 
 struct Kernel {

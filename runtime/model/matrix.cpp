@@ -56,4 +56,14 @@ TensorDescription Matrix::as_tensor(Box box) const {
           type};
 }
 
+TensorDescription Matrix::as_halves(Box box) const {
+  const u64 ld_bytes = ld * bytes_of(type);
+  return {address,
+          {static_cast<u64>(inner), 2, static_cast<u64>(lines_per_batch() * (batch - 1) + outer / 2)},
+          {ld_bytes * (outer / 2), ld_bytes},
+          {box.inner, 2},
+          type,
+          box.outer / 2};
+}
+
 }  // namespace tilesmith

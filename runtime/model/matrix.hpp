@@ -18,6 +18,7 @@ struct TensorDescription {
   std::array<u64, 2> stride_bytes;
   Box box;
   DataType type;
+  int box_layers = 1;  // along the last extent
 };
 
 // Memory that a launch is entitled to. It follows from the caller's arguments, and the emulator holds
@@ -92,6 +93,13 @@ struct Matrix {
   bool has_unaligned_batches() const;
   bool suits_tma() const;
   TensorDescription as_tensor(Box box) const;
+
+  // With the lines of its two halves in turns. Lines count on through the batches, so many for each.
+  bool suits_halves() const {
+    return is_shared_by_batches() || (stride % ld == 0 && stride / ld * batch < i64{1} << 30);
+  }
+  TensorDescription as_halves(Box box) const;
+  int lines_per_batch() const { return is_shared_by_batches() ? 0 : static_cast<int>(stride / ld); }
 };
 
 }  // namespace tilesmith

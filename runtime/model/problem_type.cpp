@@ -19,6 +19,7 @@ ProblemType ProblemType::as_stored() const {
 ProblemType ProblemType::of_kernel() const {
   ProblemType stored = as_stored();
   stored.zero_tenths = 0;
+  stored.epilogue = {};
   return stored;
 }
 

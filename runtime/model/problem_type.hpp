@@ -1,6 +1,7 @@
 // What selects a kernel apart from the size.
 #pragma once
 
+#include "runtime/model/epilogues/epilogue.hpp"
 #include "runtime/model/operand_formats.hpp"
 
 namespace tilesmith {
@@ -18,6 +19,7 @@ struct ProblemType {
   bool fast_sums = false;  // sums of 8-bit floats need not be promoted
   bool grouped = false;    // several products share a launch
   int zero_tenths = 0;     // if a format varies with them. Tuned shapes differ by them, but kernels do not
+  Epilogue epilogue = {};  // a kernel's type has one only if it is compiled in
 
   DataType element(Side side) const { return side == Side::a ? a : b; }
   DataType sum() const { return sum_type(a); }
@@ -35,7 +37,7 @@ struct ProblemType {
     return k_major(side) || (is_low_precision(element(side)) && !is_float16(element(side)));
   }
   ProblemType as_stored() const;
-  ProblemType of_kernel() const;  // the same, at any share of zeros
+  ProblemType of_kernel() const;  // the same, at any share of zeros and with no epilogue
 
   // Without what only some families care about.
   ProblemType elements() const { return {a, b, output, false, false, formats}; }

@@ -51,26 +51,42 @@ u64 realignment_bytes(const GemmRequest& request) {
   return static_cast<u64>(std::min(bytes, impossible));
 }
 
-Shape part_that_fits(const GemmRequest& request) {
+u64 second_pass_bytes(const GemmRequest& request) {
+  const auto [m, n, k, batch] = request.shape;
+  return static_cast<u64>(std::min(
+      Shape{round_up<i64>(m, tsm::run_length), n, bytes_of(request.type.sum()), batch}.multiply_adds(),
+      0x1p62));
+}
+
+Shape part_that_fits(const GemmRequest& request, bool has_second_pass) {
   // Parts start on multiples of this, which keeps aligned operands aligned.
   constexpr i64 least_rows = 64;
   constexpr double most_parts = 1024;
-  if (!is_low_precision(request.type.a) || realignment_bytes(request) <= request.workspace_bytes)
-    return request.shape;
+  const auto fits = [&](const GemmRequest& part) {
+    const u64 copies = is_low_precision(part.type.a) ? realignment_bytes(part) : 0;
+    return copies + (has_second_pass ? second_pass_bytes(part) : 0) <= part.workspace_bytes;
+  };
+  if (fits(request)) return request.shape;
   for (Shape size = request.shape; request.shape.multiply_adds() <= most_parts * size.multiply_adds();) {
     GemmRequest part = request;
     part.cut_to({0, 0, 0, 0}, size);
-    if (realignment_bytes(part) <= request.workspace_bytes) return size;
+    if (fits(part)) return size;
     const double a_bytes = OperandCopy(part, Side::a).bytes();
     const double b_bytes = OperandCopy(part, Side::b).bytes();
-    const bool grows_with_batch =
-        (a_bytes > 0 && !part.a.is_shared_by_batches()) || (b_bytes > 0 && !part.b.is_shared_by_batches());
-    const bool may_cut_m = a_bytes > 0 && size.m > least_rows;
-    const bool may_cut_n = b_bytes > 0 && size.n > least_rows;
+    const bool grows_with_batch = (a_bytes > 0 && !part.a.is_shared_by_batches()) ||
+                                  (b_bytes > 0 && !part.b.is_shared_by_batches()) ||
+                                  (has_second_pass && size.batch > 1);
+    const auto may_cut = [&](Side side, double bytes) {
+      return (bytes > 0 || has_second_pass) && size.rows_of(side) > least_rows &&
+             !part.type.formats.is_compressed(side);
+    };
+    const bool may_cut_m = may_cut(Side::a, a_bytes) && part.type.epilogue.gating() == Gating::none;
+    const bool may_cut_n = may_cut(Side::b, b_bytes);
     if (grows_with_batch) {
       size.batch = ceil_div<i64>(size.batch, 2);
     } else if (may_cut_m || may_cut_n) {
-      i64& rows = may_cut_m && (a_bytes >= b_bytes || !may_cut_n) ? size.m : size.n;
+      const bool prefers_m = a_bytes + b_bytes > 0 ? a_bytes >= b_bytes : size.m >= size.n;
+      i64& rows = may_cut_m && (prefers_m || !may_cut_n) ? size.m : size.n;
       rows = round_up(ceil_div<i64>(rows, 2), least_rows);
     } else {
       break;

@@ -34,7 +34,11 @@ class OperandCopy {
 u64 realignment_bytes(const GemmRequest& request);
 
 // The largest block of D whose copies fit the request's workspace; all of D if no fair block does.
-Shape part_that_fits(const GemmRequest& request);
+// With a second pass, the part's sums must fit too.
+Shape part_that_fits(const GemmRequest& request, bool has_second_pass = false);
+
+// The workspace that all of D's sums take, for a second pass to finish.
+u64 second_pass_bytes(const GemmRequest& request);
 
 // The request for the first such block.
 GemmRequest first_part(GemmRequest request);

@@ -13,7 +13,7 @@ void GemmRequest::cut_to(const Shape& start, const Shape& size) {
     Matrix& matrix = operand(side);
     matrix = type.k_major(side) ? matrix.block(k, rows, batch) : matrix.block(rows, k, batch);
   }
-  d = d.block({start.m, shape.m}, {start.n, shape.n}, batch);
+  d = d.block({start.m, type.epilogue.rows(shape.m)}, {start.n, shape.n}, batch);
 }
 
 }  // namespace tilesmith

@@ -8,9 +8,10 @@
 namespace tilesmith {
 
 enum class EpilogueKind : unsigned char {
-  plain,  // D is alpha * A * B
-  bias,   // plus a bias, and nothing else
-  general
+  plain,   // D is alpha * A * B
+  bias,    // plus a bias, and nothing else
+  fields,  // any others of tsm_gemm_args
+  custom   // an expression of the caller's
 };
 
 // All of a product that decides its kernel and its time. A call has one, and so has a config's problem: of
@@ -28,7 +29,8 @@ struct GemmRequest {
   const Matrix& operand(Side side) const { return side == Side::a ? a : b; }
   Matrix& operand(Side side) { return side == Side::a ? a : b; }
 
-  // Keeps a block of D, from `start` and of at most `size`. K stays whole, and so does a compressed operand.
+  // Keeps a block of D, from `start` and of at most `size`. K stays whole, and so does a compressed operand,
+  // and M under a gate.
   void cut_to(const Shape& start, const Shape& size);
 };
 

@@ -19,7 +19,7 @@ Division WorkPlan::stream_k(int slots, u64 workspace_bytes) const {
 
 u64 WorkPlan::workspace_bytes(const Division& division) const {
   if (division.workers > 0) return tile_bytes() * (division.stream_k_tiles + division.workers - 1);
-  return division.splits > 1 ? split_bytes() * division.splits : 0;
+  return division.is_split() ? split_bytes() * division.splits : 0;
 }
 
 tsm::Schedule WorkPlan::schedule(const Division& division, int raster_width) const {
@@ -34,6 +34,7 @@ tsm::Schedule WorkPlan::schedule(const Division& division, int raster_width) con
           divisor(tiles_m_ * width),
           divisor(k_blocks_),
           divisor(division.splits),
+          division.is_split(),
           whole_tiles,
           division.workers,
           division.workers > 0 ? tsm::EvenSplit(division.stream_k_tiles * k_blocks_, division.workers)

@@ -26,8 +26,10 @@ struct Division {
   int splits = 1;
   int stream_k_tiles = 0;  // the last ones, whose k-blocks `workers` share
   int workers = 0;
+  bool has_second_pass = false;  // for the epilogue, even with one split
 
-  bool needs_reduction() const { return splits > 1 || workers > 0; }
+  bool is_split() const { return splits > 1 || has_second_pass; }
+  bool needs_reduction() const { return is_split() || workers > 0; }
 };
 
 class WorkPlan {

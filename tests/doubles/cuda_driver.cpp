@@ -230,13 +230,15 @@ CUresult cuTensorMapEncodeTiled(CUtensorMap* map, CUtensorMapDataType type, cuui
                                 CUtensorMapL2promotion, CUtensorMapFloatOOBfill) {
   const DataType element = type == CU_TENSOR_MAP_DATA_TYPE_UINT8    ? DataType::i8
                            : type == CU_TENSOR_MAP_DATA_TYPE_UINT16 ? DataType::f16
+                           : type == CU_TENSOR_MAP_DATA_TYPE_UINT32 ? DataType::f32
                                                                     : DataType::tf32;
   return give(
       map, std::bit_cast<CUtensorMap>(emulator().encode({address_of(address),
                                                          {extents[0], extents[1], extents[2]},
                                                          {strides[0], strides[1]},
                                                          {static_cast<int>(box[0]), static_cast<int>(box[1])},
-                                                         element})));
+                                                         element,
+                                                         static_cast<int>(box[2])})));
 }
 
 CUresult cuLaunchKernelEx(const CUlaunchConfig* config, CUfunction handle, void** arguments, void**) {

@@ -72,6 +72,7 @@ class BitmapFamily final : public KernelFamily {
     const BitmapGeometry geometry(type, chosen, wgmma_target());
     tiling.b_box = geometry.right.box();
     if (geometry.tma_chunk() != 0) tiling.d_box = {tsm::bitmap::band_rows, geometry.tma_chunk()};
+    if (geometry.store) tiling.d_box = geometry.store->piece();
     tiling.cluster_splits = geometry.cluster_splits;
     tiling.local_splits = geometry.local_splits;
     return tiling;

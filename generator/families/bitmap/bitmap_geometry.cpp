@@ -34,7 +34,14 @@ BitmapGeometry::BitmapGeometry(const ProblemType& type_, const Parameters& chose
       local_splits(chosen.local_splits.value_or(1)),
       cluster_splits(chosen.cluster_splits.value_or(1)),
       most_shared_bytes(target.shared_bytes - (chosen.tile->n > 64 ? 0 : reduction_bytes)),
-      right{type.b, chosen.tile->n, packet_side, type.k_major(Side::b), false, 1} {}
+      right{type.b, chosen.tile->n, packet_side, type.k_major(Side::b), false, 1},
+      is_general(chosen.is_general()) {
+  if (is_general || stages_tile()) return;
+  const int registers = right.rows > 128 ? 232 : 65536 / threads() / 8 * 8;
+  store.emplace(
+      type, chosen,
+      ExpressionStore::Sums{own_bands(), right.rows, false, registers - own_bands() * right.rows / 2}, 0);
+}
 
 int BitmapGeometry::tma_chunk() const {
   return !stages_tile() && is_float16(type.output) && right.rows % 16 == 0 ? std::gcd(right.rows, 32) : 0;
@@ -43,6 +50,7 @@ int BitmapGeometry::tma_chunk() const {
 int BitmapGeometry::run_chunk() const { return stages_tile() ? right.rows : std::gcd(right.rows, 32); }
 
 int BitmapGeometry::staging_bytes() const {
+  if (store) return store->staging_bytes();
   return round_up((stages_tile() ? own_bands() : 1) * run_chunk() * staged_pitch * 4, 1024);
 }
 
@@ -89,11 +97,11 @@ std::string BitmapGeometry::values(const std::string& name) const {
         {"pitch", staged_pitch},
         {"offset", room_bytes()},
         {"stride", is_paired() ? 0 : staging_bytes()}}},
-      {"tma_chunk", tma_chunk()},
+      {"store", store ? store->values(0) : general_store_values(tma_chunk(), 0)},
       {"team_sums_offset", partners_offset()},
       {"barriers_offset", barriers_offset()},
       {"registers", {{"producer", needs_registers ? 40 : 0}, {"consumer", needs_registers ? 232 : 0}}},
-      {"launch_bound", own_bands() * right.rows > 32 ? threads() : threads_with_reduction}}
+      {"launch_bound", !is_general || own_bands() * right.rows > 32 ? threads() : threads_with_reduction}}
       .dump();
 }
 

@@ -49,6 +49,8 @@ struct BitmapGeometry {
   int cluster_splits;
   int most_shared_bytes;
   OperandTile right;
+  bool is_general;                       // or else its epilogue is an expression
+  std::optional<ExpressionStore> store;  // for that, unless a cluster stages the tile
 };
 
 // On the other targets. It takes its instruction and its k-blocks of B from the mma family.

@@ -73,19 +73,20 @@ class MmaFamily final : public KernelFamily {
     const MmaGeometry geometry(type, chosen, target);
     const Kernel kernel{kernel_name(type, chosen), target.wave_size * geometry.warps(),
                         geometry.shared_bytes(chosen.stages.value()), tiling(type, chosen)};
-    const nlohmann::json values{{"name", kernel.name},
-                                {"tile", {{"m", chosen.tile->m}, {"n", chosen.tile->n}}},
-                                {"depth", chosen.depth.value()},
-                                {"groups", type.grouped ? target.most_groups() : 1},
-                                {"left", operand_values(geometry.left, target)},
-                                {"right", operand_values(geometry.right, target)},
-                                {"instruction", instruction_values(geometry.instruction, target)},
-                                {"main_loop", main_loop_of(geometry)},
-                                {"stages", chosen.stages.value()},
-                                {"local_splits", geometry.local_splits},
-                                {"sum", name_of(geometry.sum)},
-                                {"output", name_of(type.output)},
-                                {"short_way", short_way_of(geometry, type.output)}};
+    const nlohmann::json values{
+        {"name", kernel.name},
+        {"tile", {{"m", chosen.tile->m}, {"n", chosen.tile->n}}},
+        {"depth", chosen.depth.value()},
+        {"groups", type.grouped ? target.most_groups() : 1},
+        {"left", operand_values(geometry.left, target)},
+        {"right", operand_values(geometry.right, target)},
+        {"instruction", instruction_values(geometry.instruction, target)},
+        {"main_loop", main_loop_of(geometry)},
+        {"stages", chosen.stages.value()},
+        {"local_splits", geometry.local_splits},
+        {"sum", name_of(geometry.sum)},
+        {"output", name_of(type.output)},
+        {"short_way", chosen.is_general() ? short_way_of(geometry, type.output) : "NoShortWay"}};
     return {kernel, "gemm/mma.cu.j2", values.dump()};
   }
 };

@@ -31,6 +31,8 @@ class SimtFamily final : public KernelFamily {
     return nullptr;
   }
 
+  bool interleaves_halves(const ProblemType& /*type*/) const override { return true; }
+
   Tiling tiling(const ProblemType& type, const Parameters& chosen) const override {
     Tiling tiling;
     tiling.type = type.elements();
@@ -54,11 +56,16 @@ class SimtFamily final : public KernelFamily {
         (tile.m + tile.n + 2 * tsm::run_length) * chosen.depth.value() * bytes_of(type.sum());
     plan.kernel.tiling = tiling(type, chosen);
     plan.template_file = "gemm/simt.cu.j2";
-    plan.values = nlohmann::json{{"name", plan.kernel.name},       {"sum", name_of(type.sum())},
-                                 {"output", name_of(type.output)}, {"tile", {{"m", tile.m}, {"n", tile.n}}},
-                                 {"depth", chosen.depth.value()},  {"a", operand(Side::a)},
-                                 {"b", operand(Side::b)}}
-                      .dump();
+    plan.values =
+        nlohmann::json{{"name", plan.kernel.name},
+                       {"sum", name_of(type.sum())},
+                       {"output", name_of(type.output)},
+                       {"tile", {{"m", tile.m}, {"n", tile.n}}},
+                       {"depth", chosen.depth.value()},
+                       {"a", operand(Side::a)},
+                       {"b", operand(Side::b)},
+                       {"interleaves_halves", compiled_epilogue(type, chosen).gating() == Gating::halves}}
+            .dump();
     return plan;
   }
 };

@@ -99,10 +99,13 @@ class WgmmaFamily final : public KernelFamily {
     return nullptr;
   }
 
+  bool interleaves_halves(const ProblemType& type) const override {
+    return !type.formats.is_compressed(Side::a) && type.stored_k_major(Side::a);
+  }
+
   Tiling tiling(const ProblemType& type, const Parameters& chosen) const override {
     const WgmmaGeometry geometry(type, chosen);
     const bool swapped = geometry.swapped;
-    const int chunk = geometry.tma_chunk();
     return {.family = Family::wgmma,
             .type = type.as_stored(),
             .tile = chosen.tile.value(),
@@ -112,9 +115,7 @@ class WgmmaFamily final : public KernelFamily {
             .swapped = swapped,
             .a_box = (swapped ? geometry.right : geometry.left).box(),
             .b_box = (swapped ? geometry.left : geometry.right).box(),
-            .d_box = chunk == 0 ? Box{}
-                     : swapped  ? Box{chunk, 64}
-                                : Box{64, chunk},
+            .d_box = geometry.d_box(),
             .cluster_splits = geometry.cluster_splits,
             .ping_pong = geometry.ping_pong,
             .resident_blocks = geometry.resident_blocks(chosen.stages.value())};
@@ -125,7 +126,8 @@ class WgmmaFamily final : public KernelFamily {
     const WgmmaGeometry geometry(type, chosen);
     const Kernel kernel{kernel_name(type, chosen), geometry.threads(),
                         geometry.shared_bytes(chosen.stages.value()), tiling(type, chosen)};
-    return {kernel, "gemm/wgmma.cu.j2", wgmma_values(kernel, geometry)};
+    return {kernel, "gemm/wgmma.cu.j2",
+            wgmma_values(kernel, geometry, compiled_epilogue(type, chosen).gating())};
   }
 };
 

@@ -42,7 +42,16 @@ WgmmaGeometry::WgmmaGeometry(const ProblemType& type, const Parameters& chosen)
       cluster_splits(chosen.cluster_splits.value_or(1)),
       left(operand_tile(type, chosen, swapped ? Side::b : Side::a)),
       right(operand_tile(type, chosen, swapped ? Side::a : Side::b)),
-      consumers(ping_pong || left.rows % 128 == 0 ? 2 : left.rows / 64) {
+      consumers(ping_pong || left.rows % 128 == 0 ? 2 : left.rows / 64),
+      is_general(chosen.is_general()) {
+  if (!is_general && cluster_splits == 1) {
+    const int taken = chosen.stages ? staging_offset(*chosen.stages) + barrier_bytes(*chosen.stages)
+                                    : wgmma_target().shared_bytes;
+    store.emplace(
+        type, chosen,
+        ExpressionStore::Sums{bands(), right.rows, swapped, consumer_registers() - bands() * right.rows / 2},
+        (wgmma_target().shared_bytes - taken) / consumers);
+  }
   if (!chosen.stages) return;
   is_tight = false;  // for the size with roomy staging
   is_tight = shared_bytes(*chosen.stages) > wgmma_target().shared_bytes;
@@ -64,7 +73,7 @@ int WgmmaGeometry::resident_blocks(int stages) const {
   // A thread gets them in eights.
   const int registers = round_up(accumulator_registers() * 5 / 4 + working_registers + extra, 8);
   const bool has_registers = 2 * threads() * registers <= registers_per_multiprocessor;
-  return has_memory && has_registers ? 2 : 1;
+  return has_memory && has_registers && is_general ? 2 : 1;
 }
 
 int WgmmaGeometry::tma_chunk() const {
@@ -76,9 +85,15 @@ int WgmmaGeometry::tma_chunk() const {
 
 // Ping-pong hides its stores anyway, and a group's next tile may be another product's.
 int WgmmaGeometry::deferred_pieces() const {
-  if (tma_chunk() == 0 || ping_pong || is_grouped || is_integer(left.type)) return 0;
+  const int pieces = store ? store->pieces() : tma_chunk() == 0 ? 0 : bands() * right.rows / tma_chunk();
+  if (pieces == 0 || ping_pong || is_grouped || is_integer(left.type)) return 0;
   const int spare = consumer_registers() - accumulator_registers() - working_registers - 16;
-  return std::clamp(spare / (tma_chunk() / 4), 0, bands() * right.rows / tma_chunk());
+  return std::clamp(spare / piece_registers(), 0, pieces);
+}
+
+Box WgmmaGeometry::d_box() const {
+  if (store) return store->piece();
+  return tma_chunk() == 0 ? Box{} : swapped ? Box{tma_chunk(), 64} : Box{64, tma_chunk()};
 }
 
 int WgmmaGeometry::run_chunk() const {
@@ -86,6 +101,7 @@ int WgmmaGeometry::run_chunk() const {
 }
 
 int WgmmaGeometry::staging_bytes() const {
+  if (store) return store->staging_bytes();
   const int by_runs = (cluster_splits > 1 ? bands() : 1) * (swapped ? 64 : run_chunk()) * run_pitch() *
                       bytes_of(DataType::f32);
   const int two_tma_buffers = 2 * 64 * tma_chunk() * bytes_of(output);

@@ -2,7 +2,7 @@
 // come from its left operand, in bands of 64.
 #pragma once
 
-#include "generator/config/parameters.hpp"
+#include "generator/families/wgmma/expression_store.hpp"
 #include "runtime/model/targets.hpp"
 #include "tsm/operands/slab_layout.h"
 
@@ -48,15 +48,17 @@ struct WgmmaGeometry {
   int tma_chunk() const;
   int run_chunk() const;
   int deferred_pieces() const;  // of a TMA chunk each, that wait in registers for the next tile
+  int deferred_registers() const { return deferred_pieces() * piece_registers(); }
+  int piece_registers() const { return store ? store->piece_registers() : tma_chunk() / 4; }
+  Box d_box() const;
   int run_pitch() const { return swapped ? (run_chunk() | 8) : 64 + 4; }
   int staging_bytes() const;  // of one consumer
 
   int stage_bytes() const { return left.bytes() + right.bytes() + left.metadata_bytes(); }
   int staging_offset(int stages) const { return round_up(stages * stage_bytes(), 1024); }
   int barriers_offset(int stages) const { return staging_offset(stages) + consumers * staging_bytes(); }
-  int shared_bytes(int stages) const {
-    return barriers_offset(stages) + 2 * 8 * (stages + (ping_pong ? 1 : 0));
-  }
+  int barrier_bytes(int stages) const { return 2 * 8 * (stages + (ping_pong ? 1 : 0)); }
+  int shared_bytes(int stages) const { return barriers_offset(stages) + barrier_bytes(stages); }
   int resident_blocks(int stages) const;  // on one multiprocessor
 
   DataType output;
@@ -69,6 +71,8 @@ struct WgmmaGeometry {
   OperandTile right;
   int consumers;
   bool is_tight = true;  // output leaves in smaller chunks, which makes room for another stage
+  bool is_general;       // or else its epilogue is an expression
+  std::optional<ExpressionStore> store;  // for that, unless a cluster adds the sums
 };
 
 }  // namespace tilesmith

@@ -11,8 +11,10 @@ namespace {
 
 using Json = nlohmann::json;
 
-Json operand_values(const ProblemType& type, const OperandTile& operand, Side side) {
-  Json values = operand_parts(type.formats.of(side)).by_copy_engine;
+Json operand_values(const ProblemType& type, const OperandTile& operand, Side side, Gating gating) {
+  Json values = side == Side::a && gating == Gating::halves
+                    ? Part{"HalvesByTma", "tsm/operands/halves_tma.h"}
+                    : operand_parts(type.formats.of(side)).by_copy_engine;
   values.update(
       {{"type", name_of(operand.type)}, {"axis", side == Side::a ? "m" : "n"}, {"k_major", operand.k_major}});
   return values;
@@ -40,13 +42,14 @@ Json register_values(const WgmmaGeometry& geometry) {
   const auto split = [](int producer, int consumer) {
     return Json{{"producer", producer}, {"consumer", consumer}};
   };
-  const int deferred = geometry.deferred_pieces() * geometry.tma_chunk() / 4;
-  const bool has_enough =
-      geometry.accumulator_registers() + deferred + 2 * WgmmaGeometry::working_registers <=
-      geometry.launch_registers();
+  const bool has_enough = geometry.is_general && geometry.accumulator_registers() +
+                                                         geometry.deferred_registers() +
+                                                         2 * WgmmaGeometry::working_registers <=
+                                                     geometry.launch_registers();
   if (has_enough || geometry.consumer_registers() <= geometry.launch_registers()) return split(0, 0);
   // The largest tiles leave the epilogue so little room that it gets the producers' spare registers too.
   const bool is_full =
+      !geometry.is_general ||
       geometry.accumulator_registers() + WgmmaGeometry::working_registers + 8 > geometry.consumer_registers();
   if (is_full && geometry.consumers == 2 && !geometry.is_grouped) return split(24, 240);
   return split(geometry.producer_registers(), geometry.consumer_registers());
@@ -54,35 +57,36 @@ Json register_values(const WgmmaGeometry& geometry) {
 
 }  // namespace
 
-std::string wgmma_values(const Kernel& kernel, const WgmmaGeometry& geometry) {
+std::string wgmma_values(const Kernel& kernel, const WgmmaGeometry& geometry, Gating gating) {
   const Tiling& tiling = kernel.tiling.value();
   const int stages = tiling.stages;
-  return Json{{"name", kernel.name},
-              {"tile", {{"m", tiling.tile.m}, {"n", tiling.tile.n}}},
-              {"depth", tiling.depth},
-              {"cluster", {{"m", tiling.cluster.m}, {"n", tiling.cluster.n}, {"k", geometry.cluster_splits}}},
-              {"groups", tiling.type.grouped ? wgmma_target().most_groups() : 1},
-              {"left", operand_values(tiling.type, geometry.left, geometry.swapped ? Side::b : Side::a)},
-              {"right", operand_values(tiling.type, geometry.right, geometry.swapped ? Side::a : Side::b)},
-              {"instruction", instruction_values(geometry)},
-              {"main_loop", geometry.is_promoted ? Part{"PromotedWgmmaLoop", "tsm/mainloops/wgmma_promoted.h"}
-                                                 : Part{"WgmmaLoop", "tsm/mainloops/wgmma.h"}},
-              {"stages", stages},
-              {"ping_pong", geometry.ping_pong},
-              {"consumers", geometry.consumers},
-              {"bands", geometry.bands()},
-              {"output", name_of(geometry.output)},
-              {"staging",
-               {{"chunk", geometry.run_chunk()},
-                {"pitch", geometry.run_pitch()},
-                {"offset", geometry.staging_offset(stages)},
-                {"stride", geometry.staging_bytes()}}},
-              {"tma_chunk", geometry.tma_chunk()},
-              {"deferred_pieces", geometry.deferred_pieces()},
-              {"barriers_offset", geometry.barriers_offset(stages)},
-              {"registers", register_values(geometry)},
-              // A bound of all the threads that share a multiprocessor holds ptxas to their registers.
-              {"launch_bound", geometry.threads() * tiling.resident_blocks}}
+  return Json{
+      {"name", kernel.name},
+      {"tile", {{"m", tiling.tile.m}, {"n", tiling.tile.n}}},
+      {"depth", tiling.depth},
+      {"cluster", {{"m", tiling.cluster.m}, {"n", tiling.cluster.n}, {"k", geometry.cluster_splits}}},
+      {"groups", tiling.type.grouped ? wgmma_target().most_groups() : 1},
+      {"left", operand_values(tiling.type, geometry.left, geometry.swapped ? Side::b : Side::a, gating)},
+      {"right", operand_values(tiling.type, geometry.right, geometry.swapped ? Side::a : Side::b, gating)},
+      {"instruction", instruction_values(geometry)},
+      {"main_loop", geometry.is_promoted ? Part{"PromotedWgmmaLoop", "tsm/mainloops/wgmma_promoted.h"}
+                                         : Part{"WgmmaLoop", "tsm/mainloops/wgmma.h"}},
+      {"stages", stages},
+      {"ping_pong", geometry.ping_pong},
+      {"consumers", geometry.consumers},
+      {"bands", geometry.bands()},
+      {"output", name_of(geometry.output)},
+      {"staging",
+       {{"chunk", geometry.run_chunk()},
+        {"pitch", geometry.run_pitch()},
+        {"offset", geometry.staging_offset(stages)},
+        {"stride", geometry.staging_bytes()}}},
+      {"store", geometry.store ? geometry.store->values(geometry.deferred_pieces())
+                               : general_store_values(geometry.tma_chunk(), geometry.deferred_pieces())},
+      {"barriers_offset", geometry.barriers_offset(stages)},
+      {"registers", register_values(geometry)},
+      // A bound of all the threads that share a multiprocessor holds ptxas to their registers.
+      {"launch_bound", geometry.threads() * tiling.resident_blocks}}
       .dump();
 }
 

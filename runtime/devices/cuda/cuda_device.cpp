@@ -109,6 +109,7 @@ std::string gpu_name(int ordinal) {
 // TMA rounds tf32, and copies the bits of any other type.
 CUtensorMapDataType map_type_for(DataType type) {
   if (type == DataType::tf32) return CU_TENSOR_MAP_DATA_TYPE_TFLOAT32;
+  if (bytes_of(type) == 4) return CU_TENSOR_MAP_DATA_TYPE_UINT32;
   return bytes_of(type) == 1 ? CU_TENSOR_MAP_DATA_TYPE_UINT8 : CU_TENSOR_MAP_DATA_TYPE_UINT16;
 }
 
@@ -242,7 +243,8 @@ std::unique_ptr<LoadedKernel> CudaDevice::load_code(const Kernel& kernel, const 
 tsm::TensorMap CudaDevice::encode(const TensorDescription& tensor) {
   const Scope scope(*this);
   const std::array<cuuint32_t, 3> box{static_cast<cuuint32_t>(tensor.box.inner),
-                                      static_cast<cuuint32_t>(tensor.box.outer), 1};
+                                      static_cast<cuuint32_t>(tensor.box.outer),
+                                      static_cast<cuuint32_t>(tensor.box_layers)};
   const std::array<cuuint32_t, 3> steps{1, 1, 1};
   CUtensorMap map;
   check_cuda(cuda().cuTensorMapEncodeTiled(

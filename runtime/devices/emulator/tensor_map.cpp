@@ -42,13 +42,16 @@ TensorBox::TensorBox(const tsm::TensorMap& map, int inner, int outer, int batch,
 }
 
 u64 TensorBox::global_address(int line) const {
-  return tensor_.address + bytes_of(tensor_.type) * start_[0] + (start_[1] + line) * tensor_.stride_bytes[0] +
-         start_[2] * tensor_.stride_bytes[1];
+  return tensor_.address + bytes_of(tensor_.type) * start_[0] +
+         (start_[1] + line % tensor_.box.outer) * tensor_.stride_bytes[0] +
+         (start_[2] + line / tensor_.box.outer) * tensor_.stride_bytes[1];
 }
 
 u64 TensorBox::bytes_inside(int line) const {
   const auto [inner, outer, batches] = tensor_.extents;
-  if (start_[0] >= inner || start_[1] + line >= outer || start_[2] >= batches) return 0;
+  if (start_[0] >= inner || start_[1] + line % tensor_.box.outer >= outer ||
+      start_[2] + line / tensor_.box.outer >= batches)
+    return 0;
   return std::min<u64>(line_bytes(), bytes_of(tensor_.type) * (inner - start_[0]));
 }
 

@@ -12,7 +12,7 @@ class TensorBox {
  public:
   TensorBox(const tsm::TensorMap& map, int inner, int outer, int batch, tsm::u32 shared_address);
 
-  int lines() const { return tensor_.box.outer; }
+  int lines() const { return tensor_.box.outer * tensor_.box_layers; }
   tsm::u32 line_bytes() const { return bytes_of(tensor_.type) * tensor_.box.inner; }
   int bytes() const { return lines() * static_cast<int>(line_bytes()); }
 

@@ -127,6 +127,21 @@ typedef struct tsm_packed {
   int32_t largest_packet; /* in bytes */
 } tsm_packed;
 
+typedef int32_t tsm_epilogue_kind;
+enum { TSM_SCALAR = 0, TSM_PER_M = 1, TSM_PER_N = 2, TSM_MATRIX = 3 };
+
+/* An input of an epilogue, or an output other than D. A matrix is column-major, with n columns. What runs
+ * along M has m rows, or half as many if it stands outside the gates of a gated epilogue. */
+typedef struct tsm_epilogue_operand {
+  const char* name;
+  tsm_epilogue_kind kind; /* an output is a TSM_MATRIX */
+  tsm_type type;
+  const void* data;
+  int64_t ld;     /* of a matrix */
+  int64_t stride; /* from one batch to the next; 0 shares an input */
+  double value;   /* of a scalar whose `data` is NULL, and which needs no type */
+} tsm_epilogue_operand;
+
 /* E = alpha * alpha_vector * scale_a * scale_b * op(A) op(B) + beta * scale_c * C + bias
  * amax = the largest |activation(E)|
  * D = scale_d * activation(E), rounded to nearest; 8-bit and integer types saturate
@@ -199,6 +214,14 @@ typedef struct tsm_gemm_args {
   int64_t stride_bias_gradient;
 
   tsm_packed packed; /* with TSM_PACKED_A: what `a`, or the buffer that it is a copy of, was found to hold */
+
+  /* The name of an epilogue in the library, or an expression such as "relu(acc + bias) * gate", or several,
+   * as in "D = gelu(acc + bias); before = acc + bias". docs/epilogues.md describes them. It takes the place
+   * of C, the bias, E and the activation, which must be unused; acc is the product with alpha and all its
+   * scales. An expression for which the library has no kernel needs a workspace. */
+  const char* epilogue;
+  const tsm_epilogue_operand* epilogue_operands; /* in host memory, in any order */
+  int64_t epilogue_operand_count;
 } tsm_gemm_args;
 
 /* One batch, alpha 1, and everything else zero. */
@@ -208,7 +231,7 @@ typedef struct tsm_gemm_args {
     NULL, 0, 0, NULL, 0, 0, NULL, 0, 0, NULL, 0, 0, NULL, 0,                          \
     NULL, 0, 0, 0, NULL, 0, 0, {0.0, 0.0}, 0.0, 0.0, NULL, NULL,                      \
     NULL, NULL, NULL, NULL, NULL, NULL, 0, 0, 0, 0, 0, NULL,                          \
-    0, 0, NULL, 0, {0, 0, 0, 0, 0, 0, 0} }
+    0, 0, NULL, 0, {0, 0, 0, 0, 0, 0, 0}, NULL, NULL, 0 }
 /* clang-format on */
 
 /* Enqueues the product on `stream` (a cudaStream_t, a hipStream_t or NULL). It does not allocate or
@@ -227,6 +250,11 @@ TSM_API tsm_status tsm_gemm_grouped(tsm_library* library, const tsm_gemm_args* g
  * for more than 128 MiB. The name lives as long as the library. */
 TSM_API tsm_status tsm_gemm_workspace_size(tsm_library* library, const tsm_gemm_args* args, size_t* bytes);
 TSM_API tsm_status tsm_gemm_kernel_name(tsm_library* library, const tsm_gemm_args* args, const char** name);
+
+/* How many rows the call's D, input or output of this name must have: m, or under a gate perhaps half of it.
+ * Of the epilogue's operands it looks only at the names, kinds and types. */
+TSM_API tsm_status tsm_gemm_epilogue_rows(tsm_library* library, const tsm_gemm_args* args, const char* name,
+                                          int64_t* rows);
 
 /* ---- 2:4 sparsity along K, which for tf32 is 1:2 ---- */
 

@@ -29,6 +29,7 @@ CallProfile::CallProfile(const GemmRequest& request)
   d_skew = skew_of(line_pitch(request.d));
   suits_wide_stores = line_pitch(request.d) % 16 == 0;
   epilogue_kind = request.epilogue_kind;
+  epilogue = request.type.epilogue.work();
 }
 
 }  // namespace tilesmith

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "runtime/model/kernel.hpp"
 #include "runtime/model/request.hpp"
 
 namespace tilesmith {
@@ -23,6 +24,11 @@ struct CallProfile {
 
   bool suits_wide_stores = true;
   EpilogueKind epilogue_kind = EpilogueKind::plain;
+  EpilogueWork epilogue;
+
+  bool needs_second_pass(const Tiling& tiling) const {
+    return epilogue_kind == EpilogueKind::custom && tiling.is_general();
+  }
 
   bool operator==(const CallProfile&) const = default;
 };

@@ -52,7 +52,7 @@ class KernelCost::Launch {
     const double tiles_n = real(plan.tiles_n());
     read_bytes_ = a_read + b_read;
     shared_bytes_ = read_bytes_ - a_read / tiles_n - b_read / tiles_m;
-    written_bytes_ = kernel.output_bytes(call.shape) * (1 + call.d_skew * constants_.skewed_write_slowdown);
+    written_bytes_ = kernel.output_bytes(call) * (1 + call.d_skew * constants_.skewed_write_slowdown);
     k_block_share_ = tiling_.cluster_splits / (real(plan.tiles()) * real(plan.k_blocks()));
     l2_microseconds_ = (a_bytes * tiles_n * l2_slowdown(call.a_skew, tiling_.cluster.n) +
                         b_bytes * tiles_m * l2_slowdown(call.b_skew, tiling_.cluster.m)) /
@@ -88,7 +88,8 @@ class KernelCost::Launch {
                constants_.reduction_bytes_per_microsecond;
   }
 
-  Estimate with(const Division& division) const {
+  Estimate with(Division division) const {
+    division.has_second_pass = call_.needs_second_pass(tiling_);
     const bool is_stream_k = division.workers > 0;
     const i64 units = (plan_.tiles() - division.stream_k_tiles) * division.splits;
     // Stream-K's k-blocks come after all the whole tiles, however few those are.
@@ -104,7 +105,7 @@ class KernelCost::Launch {
     const double edge_k_block =
         contention * (is_paired ? kernel_.tile_.k_block(inflow_.at_edge, 2) : edge_k_block_);
     const Unit whole{std::ceil(real(plan_.k_blocks()) / real(i64{division.splits} * tiling_.cluster_splits)),
-                     division.splits > 1 ? partial_stores_ : final_stores_};
+                     division.is_split() ? partial_stores_ : final_stores_};
     const Unit last = is_stream_k ? stream_k_unit(division) : whole;
 
     const double walked_k = whole.k_blocks * waves * tiling_.depth;
@@ -212,8 +213,12 @@ double KernelCost::input_bytes(const CallProfile& call) {
   return real(batch) * real(k) * (real(m) * call.a_bytes + real(n) * call.b_bytes);
 }
 
-double KernelCost::output_bytes(const Shape& shape) const {
-  return real(shape.batch) * real(shape.m) * real(shape.n) * d_bytes_;
+// With the matrices that the epilogue reads.
+double KernelCost::output_bytes(const CallProfile& call) const {
+  const EpilogueWork& work = call.epilogue;
+  const double each =
+      work.written_bytes > 0 ? work.written_bytes * constants_.write_slowdown + work.read_bytes : d_bytes_;
+  return real(call.shape.batch) * real(call.shape.m) * real(call.shape.n) * each;
 }
 
 double KernelCost::unit_cycles(double multiplying, double storing) const {
@@ -232,13 +237,14 @@ Estimate KernelCost::estimate(const CallProfile& call, const Solution& solution,
   const double contention =
       1 + tile_.contention_slowdown() * slots * tiling_.cluster_size() / multiprocessors;
   const double spread_time = tile_time * contention * real(plan.tiles()) / slots;
-  const double memory =
-      constants_.memory_latency_microseconds +
-      (input_bytes(call) + output_bytes(call.shape)) / constants_.memory_bytes_per_microsecond;
+  const double memory = constants_.memory_latency_microseconds +
+                        (input_bytes(call) + output_bytes(call)) / constants_.memory_bytes_per_microsecond;
   if (overlapped(spread_time, memory) >= to_beat) return {{}, never};
 
   const Launch launch(*this, call, plan, multiprocessors);
-  if (solution.stream_k) return launch.with(plan.stream_k(slots, workspace_bytes));
+  // Stream-K finishes its whole tiles itself.
+  const bool may_stream = !call.needs_second_pass(tiling_);
+  if (solution.stream_k && may_stream) return launch.with(plan.stream_k(slots, workspace_bytes));
   if (solution.splits != 0) return launch.with(plan.split(solution.splits, workspace_bytes));
 
   const double least = launch.least(contention);
@@ -261,7 +267,7 @@ Estimate KernelCost::estimate(const CallProfile& call, const Solution& solution,
     fill_to_reach = fill + worthwhile_fill;
     consider(division);
   }
-  consider(plan.stream_k(slots, workspace_bytes));
+  if (may_stream) consider(plan.stream_k(slots, workspace_bytes));
   return best;
 }
 
@@ -276,7 +282,7 @@ double KernelCost::group_microseconds(std::span<const CallProfile> calls, int mu
                                     tile_.final_stores(call));
     total += real(plan.tiles()) * unit;
     longest = std::max(longest, unit);
-    bytes += input_bytes(call) + output_bytes(call.shape);
+    bytes += input_bytes(call) + output_bytes(call);
   }
   const double waves = std::ceil(total / longest / cluster_slots(tiling_, multiprocessors));
   return overlapped(waves * longest * microseconds_per_cycle,

@@ -38,7 +38,7 @@ class KernelCost {
   class Launch;
 
   static double input_bytes(const CallProfile& call);
-  double output_bytes(const Shape& shape) const;
+  double output_bytes(const CallProfile& call) const;
   double unit_cycles(double multiplying, double storing) const;
 
   const Tiling& tiling_;

@@ -7,6 +7,12 @@ constexpr double cache_line_bytes = 128;
 constexpr double unreleased_stages = 0.5;  // by the consumers, in the mean, beyond the one that they multiply
 constexpr int large_piece = 64 * 64;
 
+// For expressions. A lone warp on each scheduler cannot hide its instructions' latency.
+constexpr double shared_lanes = 110;
+constexpr double lone_lanes = 80;
+constexpr double step_instructions = 5;
+constexpr double direct_read_instructions = 16;
+
 }  // namespace
 
 TileCost::TileCost(const Tiling& tiling, const CostConstants& constants)
@@ -72,7 +78,28 @@ double TileCost::partial_stores(const CallProfile& call) const {
          (tiling_.swapped ? constants_.swapped_direct_slowdown : 1);
 }
 
+double TileCost::expression_stores(const CallProfile& call) const {
+  const EpilogueWork& work = call.epilogue;
+  const double area = tiling_.tile.area();
+  const int piece = tiling_.d_box.inner * tiling_.d_box.outer;
+  const bool is_interpreted = tiling_.epilogue_kernel == EpilogueKernel::interpreted;
+  const bool is_in_bulk = piece != 0 && call.suits_wide_stores;
+  const double instructions = work.instructions + work.reads +
+                              (is_interpreted ? work.steps * step_instructions : 0) +
+                              (is_interpreted || !is_in_bulk ? work.reads * direct_read_instructions : 0);
+  const double computing = area * instructions / (family_.storing_warpgroups > 1 ? shared_lanes : lone_lanes);
+  if (!is_in_bulk) {
+    return (computing + area / (family_.storing_warpgroups * constants_.single_outputs_per_cycle)) *
+               share_inside_d(call.shape) +
+           2 * constants_.bulk_piece_cycles;
+  }
+  const double pieces = area * (tiling_.type.epilogue.gating() == Gating::none ? 1 : 0.5) / piece;
+  return computing + area * (work.written_bytes + work.read_bytes) / 2 / constants_.bulk_outputs_per_cycle +
+         constants_.bulk_piece_cycles * pieces / family_.storing_warpgroups;
+}
+
 double TileCost::final_stores(const CallProfile& call) const {
+  if (!tiling_.is_general() && tiling_.cluster_splits == 1) return expression_stores(call);
   const bool is_fused = call.epilogue_kind != EpilogueKind::plain;
   const bool is_plain =
       call.suits_wide_stores &&

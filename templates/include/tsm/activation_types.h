@@ -7,21 +7,27 @@
 // an input to it. What follows by name is for the host, and runtime/model/activations.hpp explains it.
 // clang-format off
 #define TSM_ACTIVATIONS(X) \
-  X(none,          0, false, .spelling = "none", .is_exact = true) \
-  X(abs,           1, false, .spelling = "abs", .is_exact = true) \
-  X(relu,          2, false, .spelling = "relu", .is_exact = true) \
-  X(leaky_relu,    3, false, .spelling = "leakyrelu", .parameters = 1, .defaults = {0.01}, .is_exact = true) \
-  X(clipped_relu,  4, false, .spelling = "clippedrelu", .parameters = 2, .defaults = {0.0, 6.0}, .is_exact = true) \
-  X(sigmoid,       5, false, .spelling = "sigmoid") \
-  X(silu,          6, false, .spelling = "silu") \
-  X(gelu,          7, false, .spelling = "gelu") \
-  X(scaled_gelu,   8, false, .spelling = "geluscaling", .parameters = 1, .defaults = {1.0}) \
-  X(tanh,          9, false, .spelling = "tanh", .parameters = 2, .defaults = {1.0, 1.0}) \
-  X(dgelu,        10, true,  .spelling = "dgelu") \
-  X(clamp,        11, false, .spelling = "clamp", .parameters = 2, .is_exact = true) \
-  X(gelu_erf,     12, false, .spelling = "gelu_erf") \
-  X(swish,        13, false, .spelling = "swish", .parameters = 1, .defaults = {1.0}) \
-  X(drelu,        14, true,  .spelling = "drelu", .is_exact = true)
+  X(none,          0, false, .spelling = "none", .formula = "x", .is_exact = true) \
+  X(abs,           1, false, .spelling = "abs", .formula = "abs(x)", .is_exact = true) \
+  X(relu,          2, false, .spelling = "relu", .formula = "relu(x)", .is_exact = true) \
+  X(leaky_relu,    3, false, .spelling = "leakyrelu", .formula = "where(x < 0, x * p0, x)", \
+    .parameters = 1, .defaults = {0.01}, .is_exact = true) \
+  X(clipped_relu,  4, false, .spelling = "clippedrelu", .formula = "where(x <= p0, 0, min(x, p1))", \
+    .parameters = 2, .defaults = {0.0, 6.0}, .is_exact = true) \
+  X(sigmoid,       5, false, .spelling = "sigmoid", .formula = "sigmoid(x)") \
+  X(silu,          6, false, .spelling = "silu", .formula = "x * sigmoid(x)") \
+  X(gelu,          7, false, .spelling = "gelu", .formula = "gelu(x)") \
+  X(scaled_gelu,   8, false, .spelling = "geluscaling", .formula = "gelu(x) * p0", \
+    .parameters = 1, .defaults = {1.0}) \
+  X(tanh,          9, false, .spelling = "tanh", .formula = "p1 * tanh(p0 * x)", \
+    .parameters = 2, .defaults = {1.0, 1.0}) \
+  X(dgelu,        10, true,  .spelling = "dgelu", .formula = "x * gelu_slope(e)") \
+  X(clamp,        11, false, .spelling = "clamp", .formula = "min(max(x, p0), p1)", \
+    .parameters = 2, .is_exact = true) \
+  X(gelu_erf,     12, false, .spelling = "gelu_erf", .formula = "gelu_erf(x)") \
+  X(swish,        13, false, .spelling = "swish", .formula = "x * sigmoid(p0 * x)", \
+    .parameters = 1, .defaults = {1.0}) \
+  X(drelu,        14, true,  .spelling = "drelu", .formula = "where(e > 0, x, 0)", .is_exact = true)
 // clang-format on
 
 namespace tsm {

@@ -93,7 +93,7 @@ struct PartialSums {
 // The epilogue moves this many consecutive elements of a column at a time.
 constexpr int run_length = 4;
 
-// The short ways out for D = alpha * sums.
+// The short ways out for D = alpha * sums. An expression takes the way by TMA too.
 struct PlainOutput {
   TensorMap map;
   i64 m_limit;  // tiles that end at or before this row of D may leave in aligned pieces; 0 when none may
@@ -136,10 +136,12 @@ struct Product {
 constexpr int most_groups = 24;
 constexpr int most_hip_groups = 3;
 
-template <int Capacity>
+template <int Capacity, class Item = Product>
 struct Products {
+  static constexpr int capacity = Capacity;
+
   int count;
-  Product items[Capacity];
+  Item items[Capacity];
 };
 static_assert(sizeof(Products<most_groups>) <= 32764 && sizeof(Products<most_hip_groups>) <= 4096 - 256);
 

@@ -151,8 +151,7 @@ TEST_F(PlantedBugs, StagedOutputIsNotFencedForTheCopyEngine) {
 }
 
 TEST_F(PlantedBugs, ABulkStoreSpillsIntoThePadding) {
-  plant("include/tsm/epilogue/warpgroup_store.h", "<= product.plain.m_limit",
-        "<= product.plain.m_limit + 64");
+  plant("include/tsm/epilogue/direct_store.h", "<= product.plain.m_limit", "<= product.plain.m_limit + 64");
   EXPECT_TRUE(is_caught(grid("Sizes: [{M: 131, Ldd: 136}]", "MacroTile: 64x64, GlobalSplitU: 1"),
                         {"out-of-bounds write"}));
 }
@@ -300,7 +299,7 @@ TEST_F(PlantedBugs, TheOperandThatIsNotConstantIsFetchedEarly) {
 TEST_F(PlantedBugs, EachOutputBesideDIsChecked) {
   plant("include/tsm/epilogue/general.h", "store_run(e, run, at.count);",
         "if (at.n != 70) store_run(e, run, at.count);");
-  plant("include/tsm/epilogue/general.h", "warp_max(peak_)", "peak_");
+  plant("include/tsm/epilogue/general.h", "warp_max(own)", "own");
   EXPECT_TRUE(is_caught(grid("Sizes: [{UseE: true}, {OutputAmaxD: true}]"),
                         {"wrong E on exact inputs", "wrong amax on ", "0 passed, 2 failed"}));
 }

@@ -18,20 +18,22 @@ class ClusterReduction {
   TSM_FUNCTION ClusterReduction(Shared<Untyped> staging, int /*team*/) : staged_(staging.as<Sum>()) {}
 
   static TSM_FUNCTION void prefetch_descriptor(const Product& /*product*/) {}
-  static TSM_FUNCTION int load_alpha(const Product& /*product*/) { return 0; }
-  static TSM_FUNCTION void continue_previous(const Product& /*product*/, const Work& /*work*/,
-                                             int /*k_block*/) {}
+  static TSM_FUNCTION int look_ahead(const Product& /*product*/, const Work& /*work*/, int /*m*/, int /*n*/,
+                                     bool /*stores*/) {
+    return 0;
+  }
+  static TSM_FUNCTION void meanwhile(const Product& /*product*/, const Work& /*work*/, int /*k_block*/) {}
   static TSM_FUNCTION void finish(const Product& /*product*/) {}
 
   // `work` is the whole cluster's.
-  TSM_FUNCTION void store_tile(const Accumulators& acc, int /*alpha*/, const Product& product,
+  TSM_FUNCTION void store_tile(const Accumulators& acc, int /*ahead*/, const Product& product,
                                const Work& work, int m, int n) const {
     if (!Tile::own_part(work).is_empty()) {
       TSM_UNROLL
       for (int band = 0; band < Accumulators::band_count; ++band)
         Staging::write(staged_[band * Staging::lines * Staging::pitch], acc, band, 0);
     }
-    Finish epilogue(product.epilogue);
+    Finish epilogue(product);
     sync_cluster<true>();  // all the sums are staged
     TSM_NO_UNROLL
     for (int run = block_index() % splits * warpgroup_size + Accumulators::thread();

@@ -2,7 +2,7 @@
 // sectors.
 #pragma once
 
-#include "tsm/arch/hardware.h"
+#include "tsm/epilogue/partial_sums.h"
 
 namespace tsm {
 
@@ -41,6 +41,23 @@ TSM_FUNCTION void store_directly(const Accumulators& acc, Sum alpha, Global<Sum>
     }
     line = line + column_stride * (along_n(j + 1) - along_n(j));
   }
+}
+
+// The tile whose corner is (m, n), for the reduction. Its columns have room for whole runs.
+template <class Accumulators>
+TSM_FUNCTION void store_partial_sums(const Accumulators& acc, const Product& product, const Work& work, int m,
+                                     int n) {
+  using Sum = typename Accumulators::Sum;
+  store_directly<Accumulators, Sum>(acc, 1, partial_sum<Sum>(product.partials, work, m, n),
+                                    product.partials.column_stride,
+                                    static_cast<int>(round_up<i64>(product.shape.m, run_length)) - m,
+                                    static_cast<int>(product.shape.n) - n);
+}
+
+// Whether the tile that starts at row `m` of the product may leave in aligned pieces.
+template <class Accumulators>
+TSM_FUNCTION bool may_leave_aligned(const Product& product, int m) {
+  return m + (Accumulators::is_swapped ? Accumulators::columns : Accumulators::rows) <= product.plain.m_limit;
 }
 
 }  // namespace tsm

@@ -1,5 +1,5 @@
-// The epilogue of tsm_gemm_args, whatever its terms, a run at a time. Every family and the reduction share
-// it.
+// The epilogue of tsm_gemm_args, whatever its terms, a run at a time. It is in every kernel that has no
+// expression of its own.
 #pragma once
 
 #include "tsm/epilogue/activations.h"
@@ -50,6 +50,19 @@ TSM_FUNCTION Scalar times(Scalar factor, Scalar value) {
   return factor * value;
 }
 
+// They order as the magnitudes do, with NaN above all.
+template <class Real>
+TSM_FUNCTION u32 magnitude_bits(Real value) {
+  return same_bits<u32>(convert<f32>(value)) & 0x7FFFFFFFU;
+}
+
+// By the whole warp. A maximum does not depend on the order of the atomics.
+TSM_FUNCTION void publish_peak(const Epilogue& epilogue, u32 own) {
+  if (!epilogue.amax) return;
+  const u32 peak = warp_max(own);
+  if (lane_index() == 0 && peak != 0) atomic_max(epilogue.amax, peak);
+}
+
 // One thread's pass over some runs of D. It reads device memory from its construction on.
 template <class OutputType>
 class GeneralEpilogue {
@@ -57,11 +70,12 @@ class GeneralEpilogue {
   using Output = OutputType;
   using Scalar = ScalarOf<Output>;
   using Real = RealOf<Scalar>;
+  using Item = Product;  // what the kernel is given of each product
 
-  TSM_FUNCTION explicit GeneralEpilogue(const Epilogue& epilogue)
-      : epilogue_(epilogue),
-        alpha_(scaled_alpha<Output>(epilogue)),
-        beta_(scaled_factor<Output>(epilogue.beta, epilogue.scale_c)) {}
+  TSM_FUNCTION explicit GeneralEpilogue(const Product& product)
+      : epilogue_(product.epilogue),
+        alpha_(scaled_alpha<Output>(epilogue_)),
+        beta_(scaled_factor<Output>(epilogue_.beta, epilogue_.scale_c)) {}
 
   TSM_FUNCTION Scalar alpha() const { return alpha_; }
 
@@ -97,12 +111,8 @@ class GeneralEpilogue {
     store_run(epilogue_.d.at<Output>(batch, m, n), run, at.count);
   }
 
-  // By the whole warp, after its last run. A maximum does not depend on the order of the atomics.
-  TSM_FUNCTION void close() const {
-    if (!epilogue_.amax) return;
-    const u32 peak = warp_max(peak_);
-    if (lane_index() == 0 && peak != 0) atomic_max(epilogue_.amax, peak);
-  }
+  // By the whole warp, after its last run.
+  TSM_FUNCTION void close() const { publish_peak(epilogue_, peak_); }
 
  private:
   struct Place {
@@ -143,7 +153,7 @@ class GeneralEpilogue {
   TSM_FUNCTION void note_peak(const Run<Scalar>& run, int count) {
     TSM_UNROLL
     for (int i = 0; i < run_length; ++i) {
-      if (i < count) peak_ = greater(peak_, same_bits<u32>(convert<f32>(run[i])) & 0x7FFFFFFFU);
+      if (i < count) peak_ = greater(peak_, magnitude_bits(run[i]));
     }
   }
 

@@ -16,9 +16,13 @@ class PairExchange : public Store {
  public:
   TSM_FUNCTION PairExchange(Shared<Untyped> staging, int team) : Store(staging, team), team_(team) {}
 
-  template <class Scalar>
-  TSM_FUNCTION void store_tile(Accumulators& acc, Scalar alpha, const Product& product, const Work& work,
-                               int m, int n) {
+  TSM_FUNCTION auto look_ahead(const Product& product, const Work& work, int m, int n, bool stores) {
+    return Store::look_ahead(product, work, m, n, stores && team_ == block_index() % 2);
+  }
+
+  template <class Ahead>
+  TSM_FUNCTION void store_tile(Accumulators& acc, const Ahead& ahead, const Product& product,
+                               const Work& work, int m, int n) {
     const int other_block = 1 - block_index() % 2;
     sync_threads<warpgroup_size * teams>(1 + teams);  // both teams have left the stages
     if (team_ == other_block) {
@@ -36,7 +40,7 @@ class PairExchange : public Store {
       for (int j = 0; j < run_length; ++j) acc[i + j] += theirs[j];
     }
     sync_cluster<true>();  // and are read
-    Store::store_tile(acc, alpha, product, work, m, n);
+    Store::store_tile(acc, ahead, product, work, m, n);
   }
 
   static TSM_FUNCTION void join_barriers() {

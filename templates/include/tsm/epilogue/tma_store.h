@@ -1,34 +1,51 @@
-// Sends a warpgroup's 16-bit results to D by TMA, in pieces of one band by `Chunk` columns. A tile's last
+// Sends a warpgroup's results to global memory by TMA, a piece of all the `Outputs` at a time. A tile's last
 // `Deferred` pieces wait in registers, and leave one by one under the next tile's products.
 #pragma once
 
-#include "tsm/epilogue/runs.h"
+#include "tsm/epilogue/leaf_list.h"
+#include "tsm/epilogue/piece_box.h"
+#include "tsm/schedules/work.h"
 
 namespace tsm {
 
-template <class Output, class Accumulators, int Chunk, int Deferred>
+template <class Pieces, class Outputs, int Deferred>
 class TmaStore {
+  static constexpr int buffer_bytes = Outputs::template room_before<Pieces>();
+  static constexpr int pieces = Pieces::total;
+
+  template <class Leaf>
+  using Box = PieceBox<Pieces, typename Leaf::Element>;
+
  public:
+  static constexpr int staging_bytes = 2 * buffer_bytes;
+
+  // A thread's results of one piece, rounded.
+  struct Piece {
+    template <class Leaf>
+    TSM_FUNCTION void set(Leaf /*leaf*/, const Pack<f32, Pieces::count>& values) {
+      Box<Leaf>::narrow_to(words + Outputs::template words_before<Pieces>(Leaf::index), values);
+    }
+
+    u32 words[Outputs::template words_before<Pieces>()];
+  };
+
   TSM_FUNCTION TmaStore(Shared<Untyped> staging, int barrier) : staging_(staging), barrier_(barrier) {}
 
-  // D = alpha * acc, for the tile whose corner is (m, n). Nothing may be waiting.
-  TSM_FUNCTION void start(const Accumulators& acc, float alpha, const PlainOutput& plain, int batch, int m,
-                          int n) {
+  // The pieces that follow are of the tile whose corner in D is (m, n). Nothing may be waiting.
+  TSM_FUNCTION void move_to(int batch, int m, int n) {
     batch_ = batch;
     m_ = m;
     n_ = n;
+  }
+
+  // The whole tile. `make(number)` gives each piece in turn.
+  template <class Make>
+  TSM_FUNCTION void start(const Product& product, Make make) {
     TSM_UNROLL
     for (int number = 0; number < pieces; ++number) {
-      Piece piece;
-      TSM_UNROLL
-      for (int word = 0; word < Chunk / 4; ++word) {
-        const int r = number / chunks * 2 + word % 2;
-        const int c = number % chunks * Chunk / 4 + word / 2 * 2;
-        piece[word] =
-            narrow_pair<Output>(alpha * convert<f32>(acc.get(r, c)), alpha * convert<f32>(acc.get(r, c + 1)));
-      }
+      const Piece piece = make(number);
       if (number < pieces - Deferred) {
-        send(piece, number, plain);
+        send(piece, number, product);
       } else {
         deferred_[number - (pieces - Deferred)] = piece;
       }
@@ -36,18 +53,18 @@ class TmaStore {
     next_ = pieces - Deferred;
   }
 
-  TSM_FUNCTION bool has_deferred() const { return Deferred > 0 && next_ < pieces; }
-
-  TSM_FUNCTION void send_next(const PlainOutput& plain) {
-    send(deferred_[0], next_++, plain);
-    // Registers can only be indexed by constants.
-    TSM_UNROLL
-    for (int i = 1; i < Deferred; ++i) deferred_[i - 1] = deferred_[i];
+  // Under the products of each k-block of the next tile. Where there is time, pieces leave apart, so that
+  // none waits for the last.
+  TSM_FUNCTION void send_some(const Product& product, const Work& work, int k_block) {
+    if (!has_deferred()) return;
+    if (k_block % 4U == 0 || work.k_blocks() < 4 * Deferred) send_next(product);
   }
 
-  TSM_FUNCTION void send_all(const PlainOutput& plain) {
-    TSM_NO_UNROLL
-    while (has_deferred()) send_next(plain);
+  TSM_FUNCTION void send_all([[maybe_unused]] const Product& product) {
+    if constexpr (Deferred != 0) {
+      TSM_NO_UNROLL
+      while (has_deferred()) send_next(product);
+    }
   }
 
   // Shows the compiler that the registers were free since send_all().
@@ -58,41 +75,38 @@ class TmaStore {
 
   // Shared memory must outlive the stores that read it.
   static TSM_FUNCTION void wait() {
-    if (Accumulators::thread() == 0) tensor_store_wait<0>();
+    if (Pieces::Accumulators::thread() == 0) tensor_store_wait<0>();
   }
 
- private:
-  using Piece = Pack<u32, Chunk / 4>;
-  static constexpr bool is_swapped = Accumulators::is_swapped;
-  static constexpr int chunks = Accumulators::columns / Chunk;
-  static constexpr int pieces = Accumulators::band_count * chunks;
-
   // Two buffers alternate, so that a piece is written while TMA reads the one before.
-  TSM_FUNCTION void send(const Piece& piece, u32 number, const PlainOutput& plain) {
-    constexpr int line_bytes = 2 * (is_swapped ? Chunk : band_rows);
-    // Each lane gives stmatrix one line of one of its four matrices of 8 x 8.
-    const int thread = Accumulators::thread();
-    const int matrix = thread / 8 % 4;
-    const int row = Accumulators::warp_row() + matrix % 2 * 8;
-    const int column = matrix / 2 * 8;
-    const int first_line = is_swapped ? (row + thread % 8) * line_bytes + column * 2
-                                      : (column + thread % 8) * line_bytes + row * 2;
-    const Shared<Untyped> buffer = staging_ + Bytes{band_rows * Chunk * 2} * buffer_;
+  TSM_FUNCTION void send(const Piece& piece, u32 number, const Product& product) {
+    const Shared<Untyped> buffer = staging_ + Bytes{buffer_bytes} * buffer_;
+    const auto box_of = [&](int leaf) { return buffer + Bytes{Outputs::template room_before<Pieces>(leaf)}; };
     buffer_ ^= 1;
-    TSM_UNROLL
-    for (int step = 0; step < Chunk / 16; ++step) {
-      const u32 line = first_line + 16 * step * (is_swapped ? 2 : line_bytes);
-      store_matrices<!is_swapped>(buffer + Bytes{swizzled(line, line_bytes)}, piece[4 * step],
-                                  piece[4 * step + 1], piece[4 * step + 2], piece[4 * step + 3]);
-    }
+    Outputs::for_each([&](auto leaf) {
+      Box<decltype(leaf)>::write(box_of(leaf.index),
+                                 piece.words + Outputs::template words_before<Pieces>(leaf.index));
+    });
     fence_async_proxy();
     wait();
     sync_threads<warpgroup_size>(barrier_);
-    if (thread != 0) return;
-    const int first_row = static_cast<int>(number / chunks * band_rows);
-    const int first_column = static_cast<int>(number % chunks * Chunk);
-    tensor_store(plain.map, plain.hint, m_ + (is_swapped ? first_column : first_row),
-                 n_ + (is_swapped ? first_row : first_column), batch_, buffer);
+    if (Pieces::Accumulators::thread() != 0) return;
+    Outputs::for_each([&](auto leaf) {
+      Box<decltype(leaf)>::for_each_slab(box_of(leaf.index), [&](Shared<Untyped> slab, int m) {
+        tensor_store(leaf.map(product), product.plain.hint, m_ + Pieces::start_m(number) + m,
+                     n_ + Pieces::start_n(number), batch_, slab);
+      });
+    });
+  }
+
+ private:
+  TSM_FUNCTION bool has_deferred() const { return Deferred > 0 && next_ < pieces; }
+
+  TSM_FUNCTION void send_next(const Product& product) {
+    send(deferred_[0], next_++, product);
+    // Registers can only be indexed by constants.
+    TSM_UNROLL
+    for (int i = 1; i < Deferred; ++i) deferred_[i - 1] = deferred_[i];
   }
 
   Shared<Untyped> staging_;

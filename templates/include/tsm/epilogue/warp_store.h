@@ -92,7 +92,7 @@ struct WarpStore {
     using Staging = WarpStaging<Block, Accumulators>;
     if (ShortWay::template take<typename Finish::Output, Block>(acc, product, work, m, n)) return;
     const Staging staging;
-    Finish epilogue(product.epilogue);
+    Finish epilogue(product);
     TSM_NO_UNROLL
     for (int piece = 0; piece < Staging::pieces; ++piece) {
       // Registers can only be indexed by constants.

@@ -28,19 +28,19 @@ class WarpgroupStore {
     if (TmaChunk != 0 && product.plain.m_limit != 0) prefetch_map(product.plain.map);
   }
 
-  // 0 unless the tile is to be alpha * sums, or that and a bias. An alpha of 0 must hide even NaN sums, which
-  // only the long way sees to.
-  static TSM_FUNCTION Scalar load_alpha(const Product& product) {
+  // Before a tile's products, for store_tile(). This one is alpha if the tile is to be alpha * sums, or that
+  // and a bias, and else 0. An alpha of 0 must hide even NaN sums, which only the long way sees to.
+  static TSM_FUNCTION Scalar look_ahead(const Product& product, const Work& /*work*/, int /*m*/, int /*n*/,
+                                        bool /*stores*/) {
     return product.plain.applies || product.plain.adds_bias ? scaled_alpha<Output>(product.epilogue) : 0;
   }
 
   // The tile whose corner is (m, n).
   TSM_FUNCTION void store_tile(Accumulators& acc, Scalar alpha, const Product& product, const Work& work,
                                int m, int n) {
-    if constexpr (DeferredPieces != 0) tma_.send_all(product.plain);
+    tma_.send_all(product);
     const Epilogue& epilogue = product.epilogue;
-    const bool is_aligned =
-        m + (is_swapped ? Accumulators::columns : Accumulators::rows) <= product.plain.m_limit;
+    const bool is_aligned = may_leave_aligned<Accumulators>(product, m);
     const bool is_direct =
         is_same<Output, Sum> && is_aligned && (is_same<Sum, i32> ? alpha == 1 : alpha != 0);
     if (work.is_partial() || is_direct) {
@@ -59,7 +59,7 @@ class WarpgroupStore {
           alpha = 1;
         }
       }
-      if constexpr (TmaChunk != 0) tma_.start(acc, alpha, product.plain, work.batch, m, n);
+      if constexpr (TmaChunk != 0) store_by_tma(acc, alpha, product, work.batch, m, n);
       return;
     } else {
       store_by_runs(acc, product, work.batch, m, n);
@@ -70,25 +70,37 @@ class WarpgroupStore {
   // By each other thread of the block, for each store_tile().
   static TSM_FUNCTION void join_barriers() {}
 
-  // Under the products of each k-block of the next tile. Where there is time, pieces leave apart, so that
-  // none waits for the last.
-  TSM_FUNCTION void continue_previous(const Product& product, const Work& work, int k_block) {
-    if (!tma_.has_deferred()) return;
-    if (k_block % 4U == 0 || work.k_blocks() < 4 * DeferredPieces) tma_.send_next(product.plain);
+  // Under the products of each k-block.
+  TSM_FUNCTION void meanwhile(const Product& product, const Work& work, int k_block) {
+    tma_.send_some(product, work, k_block);
   }
 
   // After the last tile.
   TSM_FUNCTION void finish(const Product& product) {
-    if constexpr (DeferredPieces != 0) tma_.send_all(product.plain);
+    tma_.send_all(product);
     tma_.wait();
   }
 
  private:
+  // If TMA never stores a tile, these stand for nothing.
+  using TmaPieces = Pieces<Accumulators, TmaChunk != 0 ? TmaChunk : 8>;
+  using Tma = TmaStore<TmaPieces, LeafList<LeafD<Output>>, DeferredPieces>;
+
+  TSM_FUNCTION void store_by_tma(const Accumulators& acc, f32 alpha, const Product& product, int batch, int m,
+                                 int n) {
+    tma_.move_to(batch, m, n);
+    tma_.start(product, [&](int number) {
+      typename Tma::Piece piece;
+      piece.set(LeafD<Output>{}, TmaPieces::scaled_sums(acc, number, alpha)[0]);
+      return piece;
+    });
+  }
+
   // Any epilogue at any alignment. The loop stays rolled to keep the code small.
   TSM_FUNCTION void store_by_runs(const Accumulators& acc, const Product& product, int batch, int m, int n) {
     constexpr int chunks = Accumulators::columns / Staging::chunk;
     constexpr int pieces = Accumulators::band_count * chunks;
-    Finish epilogue(product.epilogue);
+    Finish epilogue(product);
     TSM_NO_UNROLL
     for (int piece = 0; piece < pieces; ++piece) {
       const int piece_m = m + (is_swapped ? piece % chunks * Staging::chunk : piece / chunks * band_rows);
@@ -147,7 +159,7 @@ class WarpgroupStore {
 
   Shared<Sum> staging_;
   int barrier_;
-  TmaStore<Output, Accumulators, TmaChunk != 0 ? TmaChunk : Accumulators::columns, DeferredPieces> tma_;
+  Tma tma_;
 };
 
 }  // namespace tsm

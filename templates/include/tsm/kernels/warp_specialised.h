@@ -35,15 +35,16 @@ TSM_FUNCTION void consume(typename Gemm::Ring ring, typename Gemm::Consumer cons
     const int m = Tile::start(Axis::m, work) + (Accumulators::is_swapped ? 0 : first_row);
     const int n = Tile::start(Axis::n, work) + (Accumulators::is_swapped ? first_row : 0);
     wait_for_previous_kernel();
-    const auto alpha = Store::load_alpha(product);  // while the first k-block is on its way
+    // While the first k-block is on its way.
+    const auto ahead = store.look_ahead(product, work, m, n, consumer.stores());
 
     Accumulators acc;
     consumer.begin(ring);
     Gemm::MainLoop::run(ring, consumer, Tile::own_part(work), acc,
-                        [&](int k_block) { store.continue_previous(product, work, k_block); });
+                        [&](int k_block) { store.meanwhile(product, work, k_block); });
     consumer.combine(acc);
     if (consumer.stores()) {
-      store.store_tile(acc, alpha, product, work, m, n);
+      store.store_tile(acc, ahead, product, work, m, n);
     } else {
       Store::join_barriers();
     }

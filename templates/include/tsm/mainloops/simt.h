@@ -9,7 +9,8 @@
 
 namespace tsm {
 
-template <class Tile, class A, class B, class Sum>
+// If it `InterleavesHalves`, it takes the rows of A's two halves in turns, for an epilogue that gates them.
+template <class Tile, class A, class B, class Sum, bool InterleavesHalves>
 class SimtLoop {
   static constexpr int runs_m = Tile::size(Axis::m) / 64;
   static constexpr int runs_n = Tile::size(Axis::n) / 64;
@@ -87,8 +88,10 @@ class SimtLoop {
       const int line = along_k ? i % Tile::depth : i / rows;
       const LogicalK k = first_k + LogicalK{line};
       const bool inside = first_row + row < shape.along(RowAxis) && k < LogicalK{shape.k};
-      store(place(RowAxis, line, row),
-            inside ? widen(Side::get(operand, work.batch, first_row + row, k)) : Sum{});
+      const i64 stored_row = InterleavesHalves && RowAxis == Axis::m
+                                 ? (first_row + row + row % 2 * shape.m) / 2
+                                 : first_row + row;
+      store(place(RowAxis, line, row), inside ? widen(Side::get(operand, work.batch, stored_row, k)) : Sum{});
     }
   }
 };

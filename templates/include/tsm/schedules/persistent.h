@@ -10,27 +10,28 @@
 namespace tsm {
 
 // The way of splitting K is a launch argument. Units count on from one product of a group to the next.
-template <class Tile, int Groups, int Chiplets = 1, class Tiles = Rectangle>
+template <class Tile, class AllProducts, int Chiplets = 1, class Tiles = Rectangle>
 class PersistentScheduler {
+  static constexpr bool is_alone = AllProducts::capacity == 1;
+
  public:
-  using Arguments = Products<Groups>;
+  using Arguments = AllProducts;
 
   TSM_FUNCTION explicit PersistentScheduler(const Arguments& products)
       : products_(products), unit_(first_unit()) {}
 
-  TSM_FUNCTION const Product& product() const { return products_.items[Groups == 1 ? 0 : index_]; }
+  TSM_FUNCTION const Product& product() const { return products_.items[is_alone ? 0 : index_]; }
 
   // Whether no unit can follow the one that next() gave.
   TSM_FUNCTION bool is_at_last() const {
-    return (Groups == 1 || index_ + 1 == products_.count) &&
-           unit_ >= static_cast<u32>(product().schedule.units);
+    return (is_alone || index_ + 1 == products_.count) && unit_ >= static_cast<u32>(product().schedule.units);
   }
 
   // False when no work is left.
   TSM_FUNCTION bool next(Work& work) {
     for (;; unit_ += clusters()) {
       while (unit_ >= static_cast<u32>(product().schedule.units)) {
-        if (Groups == 1 || index_ + 1 == products_.count) return false;
+        if (is_alone || index_ + 1 == products_.count) return false;
         unit_ -= product().schedule.units;
         ++index_;
       }

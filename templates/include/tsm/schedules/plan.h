@@ -55,6 +55,7 @@ struct Schedule {
   Divisor raster_tiles;       // of a whole group
   Divisor k_blocks;           // of DepthU each
   Divisor splits;             // at most `k_blocks`
+  bool is_split;              // even one split leaves partial sums, if a second pass is to finish them
 
   // Stream-K: the k-blocks of the tiles after `whole_tiles` are split evenly among `workers`, if there are
   // any.

@@ -7,7 +7,7 @@ namespace tsm {
 
 template <class Tiles>
 struct SplitK {
-  static TSM_FUNCTION bool applies(const Schedule& schedule) { return schedule.splits.value() > 1; }
+  static TSM_FUNCTION bool applies(const Schedule& schedule) { return schedule.is_split; }
 
   static TSM_FUNCTION Work work(const Schedule& schedule, u32 unit) {
     const u32 pass = unit / schedule.tiles;

@@ -1,0 +1,121 @@
+#include "generator/families/wgmma/expression_store.hpp"
+
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+#include <numeric>
+
+#include "generator/families/parts.hpp"
+
+namespace tilesmith {
+namespace {
+
+nlohmann::json store_values(const Part& part, const nlohmann::json& arguments) {
+  nlohmann::json values = part;
+  values["arguments"] = arguments;
+  return values;
+}
+
+}  // namespace
+
+ExpressionStore::ExpressionStore(const ProblemType& type, const Parameters& chosen, const Sums& sums,
+                                 int room)
+    : epilogue_(compiled_epilogue(type, chosen)),
+      output_(type.output),
+      sums_(sums),
+      output_sizes_{bytes_of(output_)} {
+  if (!epilogue_) {
+    if (scalar_type(output_) == DataType::f32 && suits_tma(rolled_chunk())) chunk_ = rolled_chunk();
+    return;
+  }
+  const EpilogueGraph& graph = epilogue_.graph();
+  const int rows = sums.bands * tsm::band_rows;
+  for (int leaf = 1; leaf < std::ssize(graph.leaves); ++leaf) {
+    const EpilogueGraph::Operand& operand = graph.operand_of(leaf);
+    if (graph.is_matrix(leaf)) {
+      (operand.is_output ? output_sizes_ : input_sizes_).push_back(bytes_of(operand.type));
+    } else {
+      vector_bytes_ +=
+          4 * (operand.kind == OperandKind::per_m   ? (sums.is_swapped ? sums.columns : rows) / sides()
+               : operand.kind == OperandKind::per_n ? (sums.is_swapped ? rows : sums.columns)
+                                                    : 2);
+    }
+  }
+  if (graph.suits_tma()) choose_pieces(room);
+}
+
+// What counts most is how much of the inputs arrives under the products, and then that pieces are large.
+void ExpressionStore::choose_pieces(int room) {
+  const int largest = (sums_.spare_registers >= 64 ? 64 : 32) * sides();
+  const int fair = std::max(16, 64 / std::reduce(output_sizes_.begin(), output_sizes_.end())) * sides();
+  std::tuple<bool, int, int> best{false, std::numeric_limits<int>::min(), 0};
+  for (int chunk = std::min(largest, 64); chunk >= 8; chunk /= 2) {
+    if (sums_.columns % chunk != 0 || !suits_tma(chunk)) continue;
+    const int count = sums_.bands * sums_.columns / chunk;
+    for (int slots = input_sizes_.empty() ? 0 : count; slots >= (input_sizes_.empty() ? 0 : 1); --slots) {
+      if (slots != 0 && count % slots != 0) continue;
+      const bool fits = staging_bytes(chunk, slots) <= room;
+      // Pieces of 8 columns cannot take ldmatrix, and have many barriers.
+      const std::tuple rank = fits ? std::tuple(true, chunk > 8 ? slots * chunk : -1, chunk)
+                                   : std::tuple(false, -std::abs(chunk - fair), -std::abs(slots - 2));
+      if (rank > best) std::tie(best, chunk_, slots_) = std::tuple(rank, chunk, slots);
+    }
+  }
+}
+
+// The interpreter holds some five values of each element, and a compiled loop half as many.
+int ExpressionStore::rolled_chunk() const {
+  const int words = bytes_of(scalar_type(output_)) / 4;
+  const int most = sums_.spare_registers >= 96 * words && !epilogue_ ? 32
+                   : sums_.spare_registers >= 64 * words             ? 16
+                                                                     : 8;
+  return std::gcd(sums_.columns, most);
+}
+
+// A box's lines have at least 16 bytes.
+bool ExpressionStore::suits_tma(int chunk) const {
+  const auto is_wide = [&](int size) {
+    return (sums_.is_swapped ? chunk : tsm::band_rows) / sides() * size >= 16;
+  };
+  return std::ranges::all_of(output_sizes_, is_wide) && std::ranges::all_of(input_sizes_, is_wide);
+}
+
+int ExpressionStore::staging_bytes(int chunk, int slots) const {
+  if (chunk == 0) return 0;
+  const auto room_of = [&](const std::vector<int>& sizes) {
+    int bytes = 0;
+    for (const int size : sizes) bytes += round_up(tsm::band_rows * chunk / sides() * size, 1024);
+    return bytes;
+  };
+  return round_up(2 * room_of(output_sizes_) + slots * (room_of(input_sizes_) + 8) + vector_bytes_, 1024);
+}
+
+int ExpressionStore::piece_registers() const {
+  int words = 0;
+  for (const int size : output_sizes_) words += ceil_div(chunk_ / 2 / sides() * size, 4);
+  return words;
+}
+
+Box ExpressionStore::piece() const {
+  if (chunk_ == 0) return {};
+  return sums_.is_swapped ? Box{chunk_ / sides(), tsm::band_rows} : Box{tsm::band_rows / sides(), chunk_};
+}
+
+nlohmann::json ExpressionStore::values(int deferred_pieces) const {
+  const auto pieces_of = [&](int chunk) {
+    return fmt::format("Pieces<Accumulators, {}, {}>", chunk, sides() == 2);
+  };
+  if (!is_fused()) {
+    return store_values({"RolledStore", "tsm/expressions/rolled_store.h"},
+                        {pieces_of(rolled_chunk()), chunk_ != 0 ? "true" : "false"});
+  }
+  return store_values({"FusedStore", "tsm/expressions/fused_store.h"},
+                      {pieces_of(chunk_), pieces_of(rolled_chunk()), slots_, deferred_pieces});
+}
+
+nlohmann::json general_store_values(int tma_chunk, int deferred_pieces) {
+  return store_values({"WarpgroupStore", "tsm/epilogue/warpgroup_store.h"},
+                      {"Accumulators", "Staging", tma_chunk, deferred_pieces});
+}
+
+}  // namespace tilesmith

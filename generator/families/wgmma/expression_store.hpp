@@ -1,0 +1,54 @@
+// The sizes of a warpgroup's store, where the kernel's epilogue is an expression.
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+
+#include "generator/config/parameters.hpp"
+
+namespace tilesmith {
+
+class ExpressionStore {
+ public:
+  // One warpgroup's sums.
+  struct Sums {
+    int bands;
+    int columns;
+    bool is_swapped;
+    int spare_registers;  // beside them, once the products are done
+  };
+
+  // It takes what it has use for of `room` bytes. If it cannot do with those, it has a fair size.
+  ExpressionStore(const ProblemType& type, const Parameters& chosen, const Sums& sums, int room);
+
+  int staging_bytes() const { return staging_bytes(chunk_, slots_); }
+  int pieces() const {
+    return is_fused() ? sums_.bands * sums_.columns / chunk_ : 0;
+  }  // that may be deferred
+  int piece_registers() const;
+  Box piece() const;  // in D; empty if TMA stores none
+
+  // Its kind, header and arguments, for a template.
+  nlohmann::json values(int deferred_pieces) const;
+
+ private:
+  bool is_fused() const { return epilogue_ && chunk_ != 0; }
+  int sides() const { return epilogue_.gating() == Gating::none ? 1 : 2; }
+  int rolled_chunk() const;
+  bool suits_tma(int chunk) const;
+  int staging_bytes(int chunk, int slots) const;
+  void choose_pieces(int room);
+
+  Epilogue epilogue_;  // none if it is interpreted
+  DataType output_;
+  Sums sums_;
+  std::vector<int> output_sizes_;  // of an element of each matrix that TMA moves
+  std::vector<int> input_sizes_;
+  int vector_bytes_ = 0;
+  int chunk_ = 0;  // the columns of a piece; 0 if TMA moves none
+  int slots_ = 0;  // for pieces of the inputs
+};
+
+// What a template is told of the store of a kernel with the general epilogue.
+nlohmann::json general_store_values(int tma_chunk, int deferred_pieces);
+
+}  // namespace tilesmith

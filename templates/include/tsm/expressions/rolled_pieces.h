@@ -1,0 +1,44 @@
+// An expression on a warpgroup's accumulators, a piece at a time, in a loop that stays rolled.
+#pragma once
+
+#include "tsm/epilogue/pieces.h"
+#include "tsm/expressions/direct_access.h"
+
+namespace tsm {
+
+// Calls `finish(piece, corner, sums, scaled)` for each piece of the tile whose corner in D is (m, n).
+template <class Output, class Pieces, class Finish>
+TSM_FUNCTION void for_each_piece(const typename Pieces::Accumulators& acc, const Product& product, int batch,
+                                 int m, int n, Finish finish) {
+  using Real = ScalarOf<Output>;
+  const Real alpha = scaled_alpha<Output>(product.epilogue);
+  ScaledOutput<Real> scaled(product.epilogue);
+  TSM_NO_UNROLL
+  for (int piece = 0; piece < Pieces::total; ++piece) {
+    const Corner start = corner_at(product, batch, m + Pieces::start_m(piece), n + Pieces::start_n(piece));
+    if (start.m_left <= 0 || start.n_left <= 0) continue;
+    Pack<Pack<Real, Pieces::count>, 2> sums{};
+    // Registers can only be indexed by constants. An alpha of 0 hides even NaN sums.
+    TSM_UNROLL
+    for (int known = 0; known < Pieces::total; ++known) {
+      if (known == piece && alpha != 0) sums = Pieces::scaled_sums(acc, known, alpha);
+    }
+    finish(piece, corner_at(product, batch, start.m + Pieces::first_m(), start.n + Pieces::first_n()), sums,
+           scaled);
+  }
+  scaled.close();
+}
+
+// The same, with every input and output straight in global memory.
+template <class Finish, class Pieces>
+TSM_FUNCTION void finish_directly(const typename Pieces::Accumulators& acc, const Product& product, int batch,
+                                  int m, int n) {
+  using Output = typename Finish::Output;
+  for_each_piece<Output, Pieces>(acc, product, batch, m, n,
+                                 [&](int /*piece*/, const Corner& corner, const auto& sums, auto& scaled) {
+                                   DirectAccess<Output, Pieces> io(product, corner, sums, scaled);
+                                   Finish::Expression::evaluate(io);
+                                 });
+}
+
+}  // namespace tsm

@@ -1,0 +1,71 @@
+// The store of a warp-specialised kernel whose expression is interpreted, or one that TMA cannot serve.
+// Inputs come straight from global memory. The members are those of WarpgroupStore.
+#pragma once
+
+#include "tsm/epilogue/direct_store.h"
+#include "tsm/epilogue/tma_store.h"
+#include "tsm/expressions/rolled_pieces.h"
+
+namespace tsm {
+
+// With `SendsD`, an aligned D leaves by TMA.
+template <class Finish, class Pieces, bool SendsD>
+class RolledStore {
+  using Output = typename Finish::Output;
+  using Accumulators = typename Pieces::Accumulators;
+  using Tma = TmaStore<Pieces, LeafList<LeafD<Choose<SendsD, Output, f32>>>, 0>;
+
+ public:
+  static constexpr int staging_bytes = SendsD ? Tma::staging_bytes : 0;
+
+  TSM_FUNCTION RolledStore(Shared<Untyped> staging, int team) : tma_(staging, 1 + team) {}
+
+  static TSM_FUNCTION void prefetch_descriptor(const Product& product) {
+    if (SendsD && product.plain.m_limit != 0) prefetch_map(product.plain.map);
+  }
+  static TSM_FUNCTION int look_ahead(const Product& /*product*/, const Work& /*work*/, int /*m*/, int /*n*/,
+                                     bool /*stores*/) {
+    return 0;
+  }
+  static TSM_FUNCTION void meanwhile(const Product& /*product*/, const Work& /*work*/, int /*k_block*/) {}
+  static TSM_FUNCTION void join_barriers() {}
+  static TSM_FUNCTION void finish(const Product& /*product*/) { Tma::wait(); }
+
+  TSM_FUNCTION void store_tile(const Accumulators& acc, int /*ahead*/, const Product& product,
+                               const Work& work, int m, int n) {
+    if (work.is_partial()) return store_partial_sums(acc, product, work, m, n);
+    const bool is_aligned = may_leave_aligned<Accumulators>(product, m);
+    tma_.move_to(work.batch, m / Pieces::sides, n);
+    for_each_piece<Output, Pieces>(
+        acc, product, work.batch, m / Pieces::sides, n,
+        [&](int piece, const Corner& corner, const auto& sums, auto& scaled) {
+          Access io{{product, corner, sums, scaled}, is_aligned ? piece : -1, tma_};
+          Finish::Expression::evaluate(io);
+        });
+  }
+
+ private:
+  using Direct = DirectAccess<Output, Pieces>;
+
+  struct Access : Direct {
+    using Direct::write;
+
+    TSM_FUNCTION void write(LeafD<Output> d, const typename Direct::Values& values) const {
+      if constexpr (SendsD) {
+        if (number >= 0) {
+          typename Tma::Piece piece;
+          piece.set(d, Direct::scaled(values));
+          return tma.send(piece, number, Direct::product());
+        }
+      }
+      Direct::write(d, values);
+    }
+
+    int number;  // of the piece, if it leaves by TMA
+    Tma& tma;
+  };
+
+  Tma tma_;
+};
+
+}  // namespace tsm
