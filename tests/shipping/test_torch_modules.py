@@ -184,6 +184,77 @@ class Modules(LayerFixtures):
                 with mode(), self.assertRaisesRegex(tilesmith.Error, "weight is a read-only copy"):
                     write(model[0])
 
+    def test_no_compiled_write_to_a_sparse_layers_weight_is_lost(self):
+        if torch.__version__ < "2.11":
+            self.skipTest("needs PyTorch 2.11")
+
+        def set_row(layer):
+            layer.weight[0] = 0
+
+        def add_to_data(layer):
+            layer.weight.data += 1
+
+        def write_after_a_break(layer):
+            weight = layer.weight.T
+            torch._dynamo.graph_break()
+            weight[1].mul_(2)
+
+        new = self.signs(12, 16)
+        for (_, model), mode in zip(self.sparse_pairs(), (torch.no_grad, torch.inference_mode), strict=True):
+            for write in (
+                set_row,
+                add_to_data,
+                write_after_a_break,
+                lambda layer: layer.weight.mul_(2),
+                lambda layer: layer.weight.data.copy_(new),
+                lambda layer: layer.weight.detach().T[1:].mul_(2),
+                lambda layer: layer.weight.split(5)[1].fill_(1),
+                lambda layer: layer.weight.to(new).view(-1).zero_(),
+                lambda layer: torch.add(new, 1, out=layer.weight),
+                lambda layer: torch.nn.functional.relu(layer.weight, inplace=True),
+                lambda layer: torch.nn.init.zeros_(layer.weight),
+                lambda layer: self.lib.gemm(new[:, :12], new, out=layer.weight),
+            ):
+                torch.compiler.reset()
+                with mode(), self.assertRaisesRegex(tilesmith.Error, "weight is a read-only copy"):
+                    torch.compile(write, backend="aot_eager")(model[0])
+            torch.compiler.reset()
+            with mode(), self.assertRaisesRegex(RuntimeError, "weight is a read-only copy"):
+                torch.compile(set_row, fullgraph=True, backend="aot_eager")(model[0])
+
+    def test_a_sparse_layers_weight_is_read_in_a_graph(self):
+        class Reader(torch.nn.Module):
+            def __init__(self, layer):
+                super().__init__()
+                self.layer = layer
+
+            def forward(self, x):
+                weight = self.layer.weight
+                y = torch.nn.functional.linear(x.to(weight.dtype), weight) * weight.shape[0]
+                return (
+                    y.add_(weight.T[0]),
+                    weight.clone().mul_(2),
+                    weight.split(5)[1],
+                    len(weight) - weight**2,
+                )
+
+        def read_after_a_break(layer, x):
+            weight = layer.weight
+            torch._dynamo.graph_break()
+            return torch.nn.functional.linear(x, weight)
+
+        x = self.signs(3, 16)
+        for reference, model in self.sparse_pairs():
+            reader, expected = Reader(model[0]), Reader(reference[0])(x)
+            for strict in (False, True):
+                assert_equal(torch.export.export(reader, (x,), strict=strict).module()(x), expected)
+            for mode in (torch.enable_grad, torch.inference_mode):
+                torch.compiler.reset()
+                with mode():
+                    assert_equal(torch.compile(reader, fullgraph=True, backend="aot_eager")(x), expected)
+                    found = torch.compile(read_after_a_break, backend="aot_eager")(model[0], x)
+                    assert_equal(found, x @ reference[0].weight.T)
+
     def test_a_sparse_layers_weight_reads_like_any_tensor(self):
         x = self.signs(3, 16)
         for reference, model in self.sparse_pairs():

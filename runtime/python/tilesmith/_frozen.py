@@ -14,6 +14,7 @@ from . import _devices, _pretrained
 from ._native import Error
 from ._operators import SPARSE_OPERATORS, is_transformed
 from ._read_only import ReadOnly, refuse_write
+from ._read_only_compiled import read_only_in_graph
 from ._stored import FORMS, SPARSE_TYPES
 from ._views import Contents, dtype_name
 
@@ -44,7 +45,7 @@ class FrozenLinear(torch.nn.Module):
     def weight(self) -> Tensor:
         """A dense, read-only copy, made anew each time."""
         if torch.compiler.is_compiling() or is_transformed():
-            return self._expanded(self._buffers[self._form])
+            return read_only_in_graph(self._expanded(self._buffers[self._form]))
         with torch.inference_mode(False):  # or its writes would not be counted
             dense = self._expanded(self._buffers[self._form])
             return dense.as_subclass(ReadOnly) if type(dense) is Tensor else dense

@@ -12,16 +12,27 @@ from torch.utils._pytree import tree_map, tree_map_only
 
 from ._native import Error
 
+REFUSAL = (
+    "a sparse layer's weight is a read-only copy: clone() it to change or train it, "
+    "and give the layer new weights with load_state_dict"
+)
+
 
 def refuse_write() -> NoReturn:
-    raise Error(
-        "a sparse layer's weight is a read-only copy: clone() it to change or train it, "
-        "and give the layer new weights with load_state_dict"
-    )
+    raise Error(REFUSAL)
+
+
+def _counting_writes(tensor: Tensor) -> Tensor:
+    """The same memory. A graph that runs in inference mode gives tensors that count none."""
+    if not tensor.is_inference():
+        return tensor
+    with torch.inference_mode(False):
+        counting = torch.empty(0, dtype=tensor.dtype, device=tensor.device)
+        return counting.set_(tensor.untyped_storage(), tensor.storage_offset(), tensor.shape, tensor.stride())
 
 
 class ReadOnly(Tensor):
-    """Its views are read-only too, and all other results plain. It must be made outside inference mode."""
+    """Its views are read-only too, and all other results plain."""
 
     @classmethod
     def __torch_function__(
@@ -43,7 +54,7 @@ class ReadOnly(Tensor):
 
         def unwrapped(tensor: Tensor) -> Tensor:
             with torch._C.DisableTorchFunctionSubclass():
-                plain = tensor.as_subclass(Tensor)
+                plain = _counting_writes(tensor.as_subclass(Tensor))
             copies.append((plain, plain._version))
             return plain
 
@@ -55,7 +66,7 @@ class ReadOnly(Tensor):
 
         if name in ("__deepcopy__", "__reduce_ex__"):  # their other argument is not to be rebuilt
             return function(unwrapped(args[0]), *args[1:])
-        args, kwargs = tree_map_only(cls, unwrapped, (args, kwargs))
+        args, kwargs = tree_map_only(ReadOnly, unwrapped, (args, kwargs))
         result = function(*args, **kwargs)
         if any(plain._version != version for plain, version in copies):
             refuse_write()

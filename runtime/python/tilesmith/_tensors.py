@@ -67,7 +67,7 @@ class PyTorch(Known):
             return "a nested tensor, and not a dense one"
         if array.layout != torch.strided:
             return f"a tensor of the layout {array.layout}, and not a dense one"
-        if type(array) not in (Tensor, ReadOnly) and _has_own_arithmetic(type(array)):
+        if type(array) is not Tensor and not isinstance(array, ReadOnly) and _has_own_arithmetic(type(array)):
             return f"a {type(array).__name__}, whose own arithmetic would be lost: pass a plain tensor"
         if array.is_quantized:
             return "a quantized tensor, whose scales would be lost: pass its dequantize()"
