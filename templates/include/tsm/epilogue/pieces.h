@@ -42,25 +42,37 @@ struct Pieces {
   }
   static TSM_FUNCTION constexpr int offset_n(int i) { return is_swapped ? row_offset(i) : column_offset(i); }
 
-  // alpha times their sums, by side. The whole warp takes part.
-  template <class Real>
-  static TSM_FUNCTION Pack<Pack<Real, count>, 2> scaled_sums(const Accumulators& acc, int piece, Real alpha) {
-    Pack<Pack<Real, count>, 2> sums{};
+  // A thread's sums of a piece, by side.
+  using Sums = Pack<Pack<typename Accumulators::Sum, count>, 2>;
+  static TSM_FUNCTION Sums sums_of(const Accumulators& acc, int piece) {
+    Sums sums{};
     TSM_UNROLL
     for (int i = 0; i < count; ++i) {
       const int r = piece / chunks * 2 + QuadLayout::row_of(i * sides);
       const int c = piece % chunks * Chunk / 4 + QuadLayout::column_of(i * sides);
-      sums[0][i] = alpha * convert<Real>(acc.get(r, c));
-      if constexpr (IsGated) sums[1][i] = alpha * convert<Real>(acc.get(r, c + 1));
+      sums[0][i] = acc.get(r, c);
+      if constexpr (IsGated) sums[1][i] = acc.get(r, c + 1);
+    }
+    return sums;
+  }
+
+  // alpha times those, each in the lane of its element. The whole warp takes part.
+  template <class Real>
+  static TSM_FUNCTION Pack<Pack<Real, count>, 2> scaled(Sums sums, Real alpha) {
+    Pack<Pack<Real, count>, 2> values{};
+    TSM_UNROLL
+    for (int i = 0; i < count; ++i) {
       if constexpr (IsGated && !is_swapped) {
         // Two lanes have two rows of two columns, and trade so that each has one column.
         const bool is_odd = has_odd_rows();
-        const Real other = shuffle(is_odd ? sums[0][i] : sums[1][i], lane_index() ^ 4);
+        const auto other = shuffle(is_odd ? sums[0][i] : sums[1][i], lane_index() ^ 4);
         sums[0][i] = is_odd ? other : sums[0][i];
         sums[1][i] = is_odd ? sums[1][i] : other;
       }
+      TSM_UNROLL
+      for (int side = 0; side < sides; ++side) values[side][i] = alpha * convert<Real>(sums[side][i]);
     }
-    return sums;
+    return values;
   }
 
  private:

@@ -91,7 +91,7 @@ class WarpgroupStore {
     tma_.move_to(batch, m, n);
     tma_.start(product, [&](int number) {
       typename Tma::Piece piece;
-      piece.set(LeafD<Output>{}, TmaPieces::scaled_sums(acc, number, alpha)[0]);
+      piece.set(LeafD<Output>{}, TmaPieces::scaled(TmaPieces::sums_of(acc, number), alpha)[0]);
       return piece;
     });
   }

@@ -124,7 +124,7 @@ class FusedStore {
     sync_threads<warpgroup_size>(barrier_);  // the vectors are staged
     tma_.move_to(batch, m, n);
     tma_.start(product, [&](int number) {
-      Access io{*this, scaled, corner, number, Pieces::scaled_sums(acc, number, ahead.alpha), {}};
+      Access io{*this, scaled, corner, number, Pieces::scaled(Pieces::sums_of(acc, number), ahead.alpha), {}};
       matrices_.wait_for(number);
       Expression::evaluate(io);
       matrices_.release(product, number, barrier_);

@@ -17,13 +17,13 @@ TSM_FUNCTION void for_each_piece(const typename Pieces::Accumulators& acc, const
   for (int piece = 0; piece < Pieces::total; ++piece) {
     const Corner start = corner_at(product, batch, m + Pieces::start_m(piece), n + Pieces::start_n(piece));
     if (start.m_left <= 0 || start.n_left <= 0) continue;
-    Pack<Pack<Real, Pieces::count>, 2> sums{};
+    typename Pieces::Sums sums{};
     // Registers can only be indexed by constants. An alpha of 0 hides even NaN sums.
     TSM_UNROLL
     for (int known = 0; known < Pieces::total; ++known) {
-      if (known == piece && alpha != 0) sums = Pieces::scaled_sums(acc, known, alpha);
+      if (known == piece && alpha != 0) sums = Pieces::sums_of(acc, known);
     }
-    finish(piece, corner_at(product, batch, start.m + Pieces::first_m(), start.n + Pieces::first_n()), sums,
+    finish(piece, corner_at(product, batch, start.m + Pieces::first_m(), start.n + Pieces::first_n()), Pieces::scaled(sums, alpha),
            scaled);
   }
   scaled.close();
