@@ -98,6 +98,12 @@ tsm_status tsm_gemm_epilogue_rows(tsm_library* library, const tsm_gemm_args* arg
   });
 }
 
+tsm_status tsm_epilogue_definition(tsm_library* library, const char* name, const char** definition) {
+  return guarded([&] {
+    required(definition, "definition") = epilogue_definition(opened(library).table(), name).c_str();
+  });
+}
+
 tsm_status tsm_sparse24_size(const tsm_sparse24_matrix* matrix, size_t* bytes) {
   return guarded([&] { required(bytes, "bytes") = Sparse24Matrix(matrix).compressed_bytes(); });
 }

@@ -31,15 +31,6 @@ const tsm_epilogue_operand& operand_named(const tsm_gemm_args& args, const std::
   return *std::ranges::find_if(operands, is_it);
 }
 
-EpilogueDefinition definition_of(std::string_view text, const Table& table) {
-  const auto named = table.epilogues.find(text);
-  if (named != table.epilogues.end()) return EpilogueDefinition::parse(named->second);
-  if (!is_identifier(text) || text == "acc") return EpilogueDefinition::parse(text);
-  std::string known;
-  for (const auto& [name, definition] : table.epilogues) known += (known.empty() ? "; it has " : ", ") + name;
-  throw BadEpilogue("the library has none named " + in_quotes(text) + known);
-}
-
 void take_operand(EpilogueDefinition& definition, const tsm_epilogue_operand& operand, bool is_named) {
   const auto kind = static_cast<OperandKind>(operand.kind);
   const bool is_by_value = kind == OperandKind::scalar && operand.data == nullptr;
@@ -64,8 +55,10 @@ void take_operand(EpilogueDefinition& definition, const tsm_epilogue_operand& op
 Epilogue custom_epilogue(const tsm_gemm_args& args, const Table& table, DataType output,
                          const std::string& scales) {
   try {
-    EpilogueDefinition definition = definition_of(args.epilogue, table);
-    const bool is_named = table.epilogues.contains(std::string_view(args.epilogue));
+    const std::string_view text = args.epilogue;
+    const bool is_named = is_identifier(text) && text != "acc";
+    EpilogueDefinition definition =
+        EpilogueDefinition::parse(is_named ? epilogue_definition(table, args.epilogue) : text);
     for (const tsm_epilogue_operand& operand : operands_of(args)) take_operand(definition, operand, is_named);
     Epilogue epilogue({definition.line(), output, scales});
     for (const auto& input : definition.inputs) operand_named(args, input.name);
@@ -99,6 +92,15 @@ std::vector<EpilogueOperand> custom_operands(const tsm_gemm_args& args, const Ep
       refuse_argument("the stride of " + name + " makes its batches overlap");
   }
   return operands;
+}
+
+const std::string& epilogue_definition(const Table& table, const char* name) {
+  if (name == nullptr) refuse_argument("name is null");
+  const auto found = table.epilogues.find(std::string_view(name));
+  if (found != table.epilogues.end()) return found->second;
+  std::string known;
+  for (const auto& [other, text] : table.epilogues) known += (known.empty() ? "; it has " : ", ") + other;
+  refuse_argument("epilogue: the library has none named " + in_quotes(name) + known);
 }
 
 i64 epilogue_rows(const tsm_gemm_args& args, const Table& table, const char* name) {

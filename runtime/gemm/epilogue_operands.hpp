@@ -23,6 +23,9 @@ Epilogue custom_epilogue(const tsm_gemm_args& args, const Table& table, DataType
 // In the order of the definition's outputs and inputs. D's is left empty.
 std::vector<EpilogueOperand> custom_operands(const tsm_gemm_args& args, const Epilogue& epilogue);
 
+// For tsm_epilogue_definition.
+const std::string& epilogue_definition(const Table& table, const char* name);
+
 // For tsm_gemm_epilogue_rows.
 i64 epilogue_rows(const tsm_gemm_args& args, const Table& table, const char* name);
 

@@ -256,6 +256,10 @@ TSM_API tsm_status tsm_gemm_kernel_name(tsm_library* library, const tsm_gemm_arg
 TSM_API tsm_status tsm_gemm_epilogue_rows(tsm_library* library, const tsm_gemm_args* args, const char* name,
                                           int64_t* rows);
 
+/* The inputs and outputs of one of the library's epilogues, as text that `epilogue` takes too. It lives as
+ * long as the library. */
+TSM_API tsm_status tsm_epilogue_definition(tsm_library* library, const char* name, const char** definition);
+
 /* ---- 2:4 sparsity along K, which for tf32 is 1:2 ---- */
 
 /* An uncompressed operand, described as tsm_gemm_args would describe it. */
