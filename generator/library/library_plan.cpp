@@ -36,7 +36,12 @@ void LibraryPlan::add_epilogue(const std::string& line) {
   for (auto& output : definition.outputs) output.type.reset();
   if (definition.name.empty()) return;
   const std::string& known = epilogues.try_emplace(definition.name, definition.line()).first->second;
-  if (known != definition.line())
+  // A log has them without spaces.
+  const auto unspaced = [](std::string text) {
+    std::erase(text, ' ');
+    return text;
+  };
+  if (unspaced(known) != unspaced(definition.line()))
     throw std::invalid_argument("two epilogues have one name:\n  " + known + "\n  " + definition.line());
 }
 
