@@ -31,6 +31,25 @@ class TestSchema(unittest.TestCase):
         for block in ({"DataTyp": "f16"}, {"DepthU": 64}, {"Parameters": {"M": 1}}, {"Sizes": [{"M": {}}]}):
             self.assertFalse(self.validator.is_valid({"Problems": [block]}), block)
 
+    def test_an_epilogue_is_a_mapping_or_a_line(self):
+        def takes(epilogue):
+            return self.validator.is_valid({"Problems": [{"Epilogue": epilogue}]})
+
+        gated = {
+            "Name": "gated",
+            "Inputs": {"bias": "per_m"},
+            "Outputs": {"D": "even(acc + bias)", "z:f32": 0},
+        }
+        for good in (gated, "relu(acc)", [gated, "none"]):
+            self.assertTrue(takes(good), good)
+        for bad in (
+            {"Name": "x"},
+            {"Outputs": {"d": "acc"}},
+            gated | {"Input": {}},
+            gated | {"Inputs": ["x"]},
+        ):
+            self.assertFalse(takes(bad), bad)
+
     def test_it_offers_values(self):
         keys = self.schema["definitions"]["gemm"]["properties"]
         self.assertEqual(keys["Transpose"]["anyOf"][0]["examples"], ["NN", "NT", "TN", "TT"])

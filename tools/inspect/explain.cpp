@@ -3,6 +3,7 @@
 #include "generator/config/codecs.hpp"
 #include "generator/config/node.hpp"
 #include "generator/reader/short_form.hpp"
+#include "runtime/gemm/epilogue_operands.hpp"
 #include "runtime/library/selector.hpp"
 #include "runtime/library/stack.hpp"
 #include "runtime/model/realignment.hpp"
@@ -14,7 +15,13 @@
 namespace tilesmith {
 namespace {
 
-Problem problem_of(const std::vector<std::string>& words) {
+// Like a call, a setting may name one of the library's epilogues.
+std::string spelt_out(const std::string& epilogue, const Table& table) {
+  const bool is_name = is_identifier(epilogue) && epilogue != "acc" && !same_word(epilogue, "none");
+  return is_name ? epilogue_definition(table, epilogue.c_str()) : epilogue;
+}
+
+Problem problem_of(const std::vector<std::string>& words, const Table& table) {
   Problem problem;
   std::set<std::string> given;
   for (const std::string& word : words) {
@@ -31,8 +38,9 @@ Problem problem_of(const std::vector<std::string>& words) {
       throw std::invalid_argument(fmt::format("{} is not KEY=VALUE with a problem key{}", quote(word),
                                               nearest ? "; did you mean " + *nearest + "=...?" : ""));
     }
+    const std::string value = word.substr(name.size() + 1);
     try {
-      key->field.parse(word.substr(name.size() + 1))(problem);
+      key->field.parse(key->name == "Epilogue" ? spelt_out(value, table) : value)(problem);
     } catch (const BadValue& error) {
       throw std::invalid_argument(key->name + ": " + error.what());
     } catch (const UnsupportedValue& error) {
@@ -57,6 +65,27 @@ Selector selector_for(const Table& table) {
   const Target& target = find_target(table.target);
   if (gpu && gpu->runs(target)) return {table, gpu->multiprocessors, gpu->has_slow_f64};
   return {table, target.multiprocessors};
+}
+
+// The first of the parts in which PlannedGemm would compute D.
+GemmRequest planned_part(const Selector& selector, const GemmRequest& whole) {
+  if (whole.epilogue_kind == EpilogueKind::custom) {
+    GemmRequest part = whole;
+    part.cut_to({0, 0, 0, 0}, part_that_fits(whole, true));
+    if (part.shape != whole.shape && selector.select(part).division.has_second_pass) return part;
+  }
+  const GemmRequest part = first_part(whole);
+  return selector.tiling_of(selector.select(part).solution).needs_alignment() ? part : whole;
+}
+
+std::string way_of_epilogue(const Tiling& tiling, const Division& division, const GemmRequest& call) {
+  if (division.has_second_pass) {
+    return fmt::format("it lacks the epilogue, so {} bytes of sums go through the workspace to a second pass",
+                       second_pass_bytes(call));
+  }
+  if (tiling.is_general()) return "it computes the epilogue in its general loop";
+  return tiling.epilogue_kernel == EpilogueKernel::compiled ? "it has the epilogue compiled in"
+                                                            : "it interprets the epilogue";
 }
 
 std::string sharing_of(const Division& division) {
@@ -121,11 +150,11 @@ void print_ranking(const Table& table, const Selector& selector, const GemmReque
 }  // namespace
 
 int explain(const ExplainOptions& options) {
-  const Problem problem = problem_of(options.settings);
   std::vector<Store> folders{options.library};
   if (!options.overlay.empty()) folders.emplace_back(options.overlay);
   const Stack stack(folders);
   const Table& table = stack.table();
+  const Problem problem = problem_of(options.settings, table);
   const Selector selector = selector_for(table);
   GemmRequest whole = problem.request();
   whole.workspace_bytes = std::min(options.workspace_bytes.value_or(largest_workspace), largest_workspace);
@@ -135,12 +164,14 @@ int explain(const ExplainOptions& options) {
     fmt::print("there is nothing to multiply, so no GEMM kernel runs\n");
     return exit_success;
   }
-  GemmRequest call = first_part(whole);
-  if (!selector.tiling_of(selector.select(call).solution).needs_alignment()) call = whole;
+  const GemmRequest call = planned_part(selector, whole);
   const Choice choice = selector.select(call);
   fmt::print("runs {} with {}:\n{}\n", table.kernels[choice.solution.kernel].name,
              sharing_of(choice.division), reason_for(choice, selector, call));
-  if (selector.tiling_of(choice.solution).needs_alignment() && realignment_bytes(call) > 0) {
+  const Tiling& tiling = selector.tiling_of(choice.solution);
+  if (call.epilogue_kind >= EpilogueKind::fields || !tiling.is_general())
+    fmt::print("{}\n", way_of_epilogue(tiling, choice.division, call));
+  if (tiling.needs_alignment() && realignment_bytes(call) > 0) {
     fmt::print("the kernel cannot read A or B in place, so {} bytes are first copied to the workspace\n",
                realignment_bytes(call));
   }

@@ -55,6 +55,25 @@ Json mapping_of() {
   return {{"type", "object"}, {"properties", properties}, {"additionalProperties", false}};
 }
 
+Json epilogue_mapping() {
+  const auto each_is = [](const Json& value, const char* description) {
+    return Json{{"type", "object"}, {"additionalProperties", value}, {"description", description}};
+  };
+  Json kinds = Json::array();
+  for (const auto& [kind, name] : names(OperandKind{})) kinds.push_back(name);
+  Json outputs = each_is({{"type", {"string", "number"}}},
+                         "The expression of each. Any but D may have a type, as in `before:f32`");
+  outputs["required"] = Json::array({"D"});
+  return {{"type", "object"},
+          {"required", Json::array({"Outputs"})},
+          {"properties",
+           {{"Name", {{"type", "string"}, {"description", "By which calls ask for it"}}},
+            {"Inputs", each_is({{"type", "string"}, {"examples", kinds}},
+                               "The kind of each, and perhaps its type, as in `matrix:f32`")},
+            {"Outputs", outputs}}},
+          {"additionalProperties", false}};
+}
+
 Json block_of(Json problem, const Json& parameters) {
   problem["properties"]["Sizes"] = one_or_many(Json(problem));
   problem["properties"]["Parameters"] = parameters;
@@ -70,6 +89,8 @@ int schema() {
     problem["properties"][key]["description"] =
         "Whether this operand is stored transposed, in place of Transpose";
   }
+  problem["properties"]["Epilogue"].update(
+      one_or_many({{"anyOf", {{{"type", "string"}}, epilogue_mapping()}}}));
   Json parameters = mapping_of<Parameters>();
   for (const std::string& name : shorthand_names())
     parameters["properties"][name] = {{"description", "As in Tensile. It sets other parameters"}};
