@@ -6,6 +6,7 @@
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
+#include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
 #include <tilesmith/csr.h>
 
@@ -13,6 +14,7 @@
 #include <bit>
 #include <memory>
 
+#include "runtime/model/epilogues/definition.hpp"
 #include "runtime/model/types.hpp"
 
 namespace nb = nanobind;
@@ -248,6 +250,76 @@ void bind_gemm(nb::module_& module, nb::class_<Library>& library) {
           WithoutGil());
 }
 
+void bind_definition(nb::module_& module) {
+  using tilesmith::EpilogueDefinition;
+  nb::exception<tilesmith::BadEpilogue>(module, "BadEpilogue", module.attr("Error"));
+  nb::class_<EpilogueDefinition>(module, "Definition")
+      .def_static("parse", &EpilogueDefinition::parse)
+      .def("add_output", &EpilogueDefinition::add_output)
+      .def_prop_ro("inputs",
+                   [](const EpilogueDefinition& self) {
+                     nb::dict kinds;
+                     for (const auto& input : self.inputs)
+                       kinds[input.name.c_str()] = static_cast<int>(input.kind);
+                     return kinds;
+                   })
+      .def_prop_ro("outputs",
+                   [](const EpilogueDefinition& self) {
+                     nb::dict types;
+                     for (const auto& output : self.outputs)
+                       types[output.name.c_str()] = output.type ? static_cast<tsm_type>(*output.type) : 0;
+                     return types;
+                   })
+      .def_prop_ro("expressions", [](EpilogueDefinition self) {
+        self.name.clear();
+        self.inputs.clear();
+        return self.line();
+      });
+}
+
+// It owns what its arguments point to.
+class FusedArgs {
+ public:
+  using Operand =
+      std::tuple<std::string, tsm_epilogue_kind, tsm_type, Address, std::int64_t, std::int64_t, double>;
+
+  FusedArgs(const tsm_gemm_args& plain, std::string epilogue, std::vector<Operand> operands)
+      : args(plain), epilogue_(std::move(epilogue)), given_(std::move(operands)) {
+    for (const auto& [name, kind, type, data, ld, stride, value] : given_)
+      operands_.push_back({name.c_str(), kind, type, at(data), ld, stride, value});
+    args.epilogue = epilogue_.c_str();
+    args.epilogue_operands = operands_.data();
+    args.epilogue_operand_count = std::ssize(operands_);
+  }
+  FusedArgs(const FusedArgs&) = delete;
+  FusedArgs& operator=(const FusedArgs&) = delete;
+
+  tsm_gemm_args args;
+
+ private:
+  std::string epilogue_;
+  std::vector<Operand> given_;
+  std::vector<tsm_epilogue_operand> operands_;
+};
+
+void bind_epilogue(nb::module_& module, nb::class_<Library>& library) {
+  nb::class_<FusedArgs>(module, "FusedArgs")
+      .def(nb::init<const tsm_gemm_args&, std::string, std::vector<FusedArgs::Operand>>())
+      .def_ro("args", &FusedArgs::args);
+  library
+      .def("epilogue_definition",
+           [](const Library& self, const char* name) {
+             const char* definition = nullptr;
+             require(tsm_epilogue_definition(self, name, &definition));
+             return definition;
+           })
+      .def("epilogue_rows", [](const Library& self, const tsm_gemm_args& args, const char* name) {
+        std::int64_t rows = 0;
+        require(tsm_gemm_epilogue_rows(self, &args, name, &rows));
+        return rows;
+      });
+}
+
 void bind_sparse24(nb::module_& module, nb::class_<Library>& library) {
   using Struct = tsm_sparse24_matrix;
   nb::class_<Struct>(module, "Sparse24Matrix")
@@ -389,6 +461,8 @@ NB_MODULE(_native, module) {     // NOLINT(performance-unnecessary-value-param)
   bind_tables(module);
   bind_memory(module);
   bind_gemm(module, library);
+  bind_definition(module);
+  bind_epilogue(module, library);
   bind_sparse24(module, library);
   bind_packing(module, library);
   bind_csr(module, library);

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import itertools
+from collections.abc import Iterable
 from typing import TypeAlias
 
 from ._frameworks import Array, Framework
 from ._names import renamed
-from ._native import Error, usual_output
+from ._native import Error, GemmArgs, usual_output
 from ._packed import Packed
 from ._product import Product, Scalars
 from ._sparse24 import Sparse24
-from ._views import ELEMENTS, STORED_AS, View, dtype_name, packed_strides, swapped
+from ._views import ELEMENTS, STORED_AS, Shape, View, dtype_name, packed_strides, swapped
 
 Operand: TypeAlias = Array | Sparse24 | Packed
 
@@ -23,6 +24,11 @@ FIELDS = {
     "bias_type": "bias",
     "d_type": "the result",
 }
+
+
+def fields_in(order: str) -> dict[str, str]:
+    left, right = ("b", "a") if order == "C" else ("a", "b")
+    return {**FIELDS, "a_type": left, "b_type": right}
 
 
 def _usual_output(a: str, b: str) -> str:
@@ -68,44 +74,43 @@ class Gemm:
             raise Error("beta is not 0, but there is no c")
         framework = self.framework
         given_c = framework.view(c, "c") if self.scalars.beta != 0 else None
-        bias_view = None if bias is None else self._like_result(framework.packed_view(bias, "bias"), "bias")
+        bias_view = None if bias is None else self.like_result(framework.packed_view(bias, "bias"), "bias")
         if bias_view and not ELEMENTS[bias_view.dtype].tsm_type:
             raise Error(f"bias is of {bias_view.dtype}, for which there are no kernels")
         with framework.writing(out, "out") as given_out:
-            dtype = self._output_type(out_dtype, given_out, given_c)
+            dtype = self.output_type(out_dtype, given_out, given_c)
             if given_out and given_out.shape != self.shape:
                 raise Error(f"out has the shape {given_out.shape}, but the result {self.shape}")
-            d = self._multiply(given_c and self._like_result(given_c, "c"), bias_view, given_out, dtype)
+            d = self._multiply(given_c and self.like_result(given_c, "c"), bias_view, given_out, dtype)
             if given_out and d.array is not given_out.array:
                 framework.assign(given_out.array, d.array, "out")
         return framework.result(d.array) if out is None else out
 
     def _multiply(self, c: View | None, bias: View | None, out: View | None, dtype: str) -> View:
         """Into `out`, if the kernels can write it there without touching an input; else into a new array."""
-        orders, order = self._orders(dtype), None
+        orders, order = self.orders(dtype), None
         if out:
-            d = self._like_result(out, "out")
+            d = self.like_result(out, "out")
             is_in_place = c and (c.address, c.strides) == (d.address, d.strides)
             inputs = (self.a, self.b, bias, None if is_in_place else c)
             if not any(view and view.may_overlap(d) for view in inputs):
-                order = next((each for each in orders if _lies_in(d, each)), None)
+                order = next((each for each in orders if lies_in(d, each)), None)
         if order is None:
             order = orders[0]
-            d = self._like_result(
-                self.framework.view(self._allocate(dtype, order), "the result"), "the result"
+            d = self.like_result(
+                self.framework.view(self.allocate(self.shape, dtype, order), "the result"), "the result"
             )
 
-        copies_c = c and not _lies_in(c, order)
+        copies_c = c and not lies_in(c, order)
         product = Product(self.a, self.b, d, d if copies_c else c, bias)
         product = product if order == "C" else product.transposed()
         try:
             if c and copies_c and (first := next(product.calls(self.scalars), None)):
                 self.framework.library.workspace_size(first)  # refuses a bad call before d changes
                 self.framework.assign(d.array, c.array, "c")
-            self._enqueue(product)
+            self.enqueue(product.calls(self.scalars))
         except Error as error:
-            left, right = ("b", "a") if order == "C" else ("a", "b")
-            raise renamed(error, {**FIELDS, "a_type": left, "b_type": right}) from None
+            raise renamed(error, fields_in(order)) from None
         return d
 
     def _operand(self, operand: Operand, name: str) -> View:
@@ -120,7 +125,7 @@ class Gemm:
         is_usable = (view if len(view.shape) > 1 else view.with_axis(1)).is_matrix()
         return view if is_usable else self.framework.packed_view(operand, name)
 
-    def _output_type(self, out_dtype: object, out: View | None, c: View | None) -> str:
+    def output_type(self, out_dtype: object, out: View | None, c: View | None) -> str:
         named = {name: view.dtype for name, view in (("out", out), ("c", c)) if view}
         if out_dtype is not None:
             named["out_dtype"] = dtype_name(out_dtype)
@@ -131,12 +136,15 @@ class Gemm:
             raise Error(f"{next(iter(named))} is {dtype}, for which there are no kernels")
         return dtype
 
-    def _like_result(self, view: View, name: str) -> View:
-        view = view.broadcast(self.shape, name)
+    def like_result(self, view: View, name: str) -> View:
+        return self.as_matrices(view.broadcast(self.shape, name))
+
+    def as_matrices(self, view: View) -> View:
+        """With the axes that a vector operand took from the result."""
         view = view if self.has_columns else view.with_axis(0)
         return view if self.has_rows else view.with_axis(1)
 
-    def _orders(self, dtype: str) -> str:
+    def orders(self, dtype: str) -> str:
         """In which the library can write the result. Each has a sparse operand on another side."""
         if not self.a.is_sparse and not self.b.is_sparse:
             return "CF"
@@ -151,14 +159,14 @@ class Gemm:
         )
         return found or "C"
 
-    def _allocate(self, dtype: str, order: str) -> Array:
-        if order == "F" and self.has_rows and self.has_columns:
-            return self.framework.empty(swapped(self.shape), dtype).swapaxes(-1, -2)
-        return self.framework.empty(self.shape, dtype)
+    def allocate(self, shape: Shape, dtype: str, order: str) -> Array:
+        if order == "F" and self.has_rows and self.has_columns and len(shape) > 1:
+            return self.framework.empty(swapped(shape), dtype).swapaxes(-1, -2)
+        return self.framework.empty(shape, dtype)
 
-    def _enqueue(self, product: Product) -> None:
+    def enqueue(self, calls: Iterable[GemmArgs]) -> None:
         library, workspace = self.framework.library, None
-        for args in product.calls(self.scalars):
+        for args in calls:
             if size := library.workspace_size(args):
                 if workspace is None or workspace.shape[0] < size:
                     workspace = self.framework.scratch(size)
@@ -166,5 +174,5 @@ class Gemm:
             library.gemm(args, self.framework.stream)
 
 
-def _lies_in(view: View, order: str) -> bool:
+def lies_in(view: View, order: str) -> bool:
     return (view if order == "C" else view.transposed()).row_pitch() is not None

@@ -5,14 +5,16 @@ from __future__ import annotations
 import functools
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import ParamSpec, TypeVar
 
 from . import _csr, _native, _packed, _sparse24
 from ._activations import Activation, activation_of
 from ._csr import Analysed
+from ._epilogue import Epilogue, Request
 from ._frameworks import Array, framework_of
+from ._fused import FusedGemm
 from ._gemm import Gemm, Operand
 from ._native import Error
 from ._packed import Packed
@@ -81,15 +83,30 @@ class Library:
         out_dtype: object = None,
         *,
         tf32: bool | None = None,
+        epilogue: Epilogue | None = None,
+        inputs: Mapping[str, Array | float] | None = None,
     ) -> Array:
-        """activation(alpha * (a @ b) + beta * c + bias), on the current stream of the arrays' framework."""
+        """activation(alpha * (a @ b) + beta * c + bias), on the current stream of the arrays' framework.
+
+        Or an `epilogue`, which is an expression of `inputs` and of acc = alpha * (a @ b). One with several
+        outputs returns a dict, and `out` and `out_dtype` may then be dicts too."""
         for name, operand in (("a", a), ("b", b)):
             if _storage(operand) is None:
                 raise Error(f"{name if operand is None else f'the buffer of {name}'} is None")
+        if epilogue is not None:
+            for name, given in (("c", c), ("beta", beta), ("bias", bias), ("activation", activation)):
+                if given is not None:
+                    raise Error(f"epilogue takes the place of {name}: write it into the expression")
+        elif inputs is not None:
+            raise Error("there are inputs, but no epilogue")
         if beta is None and c is not None:
             raise Error("there is a c, but no beta: pass beta=1 to add it, or beta=0 to leave it unread")
         factors = _factor(alpha, "alpha"), _factor(0 if beta is None else beta, "beta")
         scalars = Scalars(*factors, activation_of(activation), tf32)
+        if epilogue is not None:
+            request = Request(self._native, epilogue, inputs, out, out_dtype)
+            with framework_of(self._native, a=_storage(a), b=_storage(b), **request.arrays()) as framework:
+                return FusedGemm(Gemm(framework, a, b, scalars), request).run()
         with framework_of(self._native, a=_storage(a), b=_storage(b), c=c, bias=bias, out=out) as framework:
             return Gemm(framework, a, b, scalars).run(c, bias, out, out_dtype)
 

@@ -3,6 +3,7 @@ from os import PathLike
 from typing import Any, overload
 
 class Error(RuntimeError): ...
+class BadEpilogue(Error): ...
 
 # The name, that of its arrays, tsm_type, DLPack's code, the bits, and whether it is a 16-bit float.
 ELEMENT_TYPES: list[tuple[str, str, int, int, int, bool]]
@@ -51,6 +52,32 @@ class GemmArgs:
         self, size: int, nonzeros: int, m: int, k: int, batch: int, type: int, largest: int, /
     ) -> GemmArgs: ...
 
+class Definition:
+    @staticmethod
+    def parse(line: str, /) -> Definition: ...
+    def add_output(self, name_and_type: str, expression: str, /) -> None: ...
+    @property
+    def inputs(self) -> dict[str, int]:
+        """The kind of each that is declared."""
+    @property
+    def outputs(self) -> dict[str, int]:
+        """The type of each, or 0. D is the first."""
+    @property
+    def expressions(self) -> str:
+        """The line, without its name and its inputs."""
+
+class FusedArgs:
+    def __init__(
+        self,
+        plain: GemmArgs,
+        epilogue: str,
+        operands: Sequence[tuple[str, int, int, int, int, int, float]],
+        /,
+    ) -> None:
+        """An operand has the fields of tsm_epilogue_operand."""
+    @property
+    def args(self) -> GemmArgs: ...
+
 class Weights:
     def __init__(self, type: int, m: int, k: int, trans: int, ld: int, /) -> None: ...
 
@@ -70,6 +97,8 @@ class Library:
     def wait(self, stream: int, /) -> None: ...
     def supports(self, args: GemmArgs, /) -> bool: ...
     def workspace_size(self, args: GemmArgs, /) -> int: ...
+    def epilogue_definition(self, name: str, /) -> str: ...
+    def epilogue_rows(self, args: GemmArgs, name: str, /) -> int: ...
     def gemm(self, args: GemmArgs, stream: int, /) -> None: ...
     def gemm_at(
         self, args: GemmArgs, a: int, b: int, d: int, bias: int, workspace: int, size: int, stream: int, /

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import itertools
-import math
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
 from ._native import Error, GemmArgs
-from ._views import OP_N, OP_T, View, tsm_type
+from ._views import OP_N, OP_T, Shape, View, tsm_type
 
 SPARSE_A, SPARSE_B, PACKED_A = 1, 2, 3
 ALONG_M, ALONG_N = 0, 1
@@ -36,6 +35,30 @@ def _storage(k_last: View, if_k_major: int) -> tuple[int, int]:
     return OP_N + OP_T - if_k_major, k_last.transposed().row_pitch() or 0
 
 
+class Batches:
+    """A call walks the last batch axes, as far as each view has one stride for them. Calls walk the rest."""
+
+    def __init__(self, shape: Shape, views: Collection[View]) -> None:
+        self.shape, self.count, self.inner = shape, 1, None
+        self.outer = outer = [axis for axis, extent in enumerate(shape[:-2]) if extent != 1]
+        if outer and all(view.strides[outer[-1]] >= 0 for view in views):
+            self.inner = inner = outer.pop()
+            self.count = shape[inner]
+            while outer and all(v.strides[outer[-1]] == v.strides[inner] * self.count for v in views):
+                self.count *= shape[outer.pop()]
+
+    def stride(self, view: View) -> int:
+        return 0 if self.inner is None else view.strides[self.inner]
+
+    def starts(self) -> Iterable[Shape]:
+        """An index for each call."""
+        return () if 0 in self.shape else itertools.product(*(range(self.shape[axis]) for axis in self.outer))
+
+    def address(self, view: View, index: Shape) -> int:
+        offset = sum(i * view.strides[axis] for i, axis in zip(index, self.outer, strict=True))
+        return view.address + offset * view.element_bytes
+
+
 class Product(NamedTuple):
     """All views have the same batch axes, and those of c and bias have the shape of d."""
 
@@ -52,7 +75,7 @@ class Product(NamedTuple):
     def arguments(self, scalars: Scalars) -> GemmArgs:
         """Without addresses and batches. A row-major d is the column-major b^T a^T."""
         args = GemmArgs()
-        (args.n, args.m), args.k = self.d.shape[-2:], self.a.shape[-1]
+        (args.n, args.k), args.m = self.a.shape[-2:], self.b.shape[-1]
         args.alpha, args.alpha_imag = scalars.alpha.real, scalars.alpha.imag
         args.beta, args.beta_imag = scalars.beta.real, scalars.beta.imag
         args.activate(*scalars.activation)
@@ -73,25 +96,15 @@ class Product(NamedTuple):
             args.bias_axis = ALONG_M if runs_along_rows(self.bias) else ALONG_N
         return args
 
-    def calls(self, scalars: Scalars) -> Iterator[GemmArgs]:
+    def calls(self, scalars: Scalars, batches: Batches | None = None) -> Iterator[GemmArgs]:
         """One, unless the batch axes cannot be walked with one stride."""
         args = self.arguments(scalars)
         views = {name: view for name, view in zip(("b", "a", "d", "c", "bias"), self, strict=True) if view}
-        extents = self.d.shape[:-2]
-        outer = [axis for axis, extent in enumerate(extents) if extent != 1]
-        if outer and all(view.strides[outer[-1]] >= 0 for view in views.values()):
-            inner = outer.pop()
-            args.batch = extents[inner]
-            while outer and all(
-                v.strides[outer[-1]] == v.strides[inner] * args.batch for v in views.values()
-            ):
-                args.batch *= extents[outer.pop()]
+        batches = batches or Batches(self.d.shape, views.values())
+        args.batch = batches.count
+        for name, view in views.items():
+            setattr(args, f"stride_{name}", batches.stride(view))
+        for index in batches.starts():
             for name, view in views.items():
-                setattr(args, f"stride_{name}", view.strides[inner])
-        if math.prod(self.d.shape) == 0:
-            return
-        for index in itertools.product(*(range(extents[axis]) for axis in outer)):
-            for name, view in views.items():
-                offset = sum(i * view.strides[axis] for i, axis in zip(index, outer, strict=True))
-                setattr(args, name, view.address + offset * view.element_bytes)
+                setattr(args, name, batches.address(view, index))
             yield args
