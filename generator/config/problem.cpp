@@ -70,7 +70,7 @@ Epilogue Problem::expression() const {
                               : alpha_vector == VectorUse::along_m ? "m"
                                                                    : "n") +
                              std::string(scale_ab == ScaleUse::vector ? "mn" : "");
-  if (!epilogue.empty()) return Epilogue({epilogue, d_type, scales});
+  if (!epilogue.empty()) return Epilogue({epilogue, d_type, scales, scale_cd || amax});
   const DataType type_of_e = e_type.value_or(auxiliary_types(d_type).front());
   // Such a problem is not valid.
   if (!matrix_types(d_type).contains(d_type) || (has_e() && !auxiliary_types(d_type).contains(type_of_e)))

@@ -31,6 +31,7 @@ std::string code_of(const EpilogueGraph::Node& node) {
 
 nlohmann::json graph_values(const EpilogueGraph& graph) {
   nlohmann::json values{{"is_gated", graph.is_gated()},
+                        {"scales_d", graph.source.scales_d},
                         {"leaves", leaf_types(graph)},
                         {"lists",
                          {{"Outputs", graph.leaves_that(true, true)},

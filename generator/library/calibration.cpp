@@ -159,6 +159,7 @@ Calibration calibrate(const std::vector<TuningResult>& current, const Target& ta
     if (round >= rounds / 2) fit.improve_paces();
   }
   Calibration calibration;
+  if (!current.empty()) calibration.gpu = current.front().gpu;
   for (const auto& [name, member] : cost_constant_names)
     calibration.constants.*member = tidy(fit.constants.*member);
   for (const auto& [kernel, tiling] : fit.tilings) calibration.paces[kernel] = tidy(tiling.pace);

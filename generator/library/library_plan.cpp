@@ -61,8 +61,8 @@ void LibraryPlan::add_tuned(const CsrCase& winner, const csr::RowStatistics& sta
   add_solution(winner);
 }
 
-void LibraryPlan::add_tuned(const Case& winner) {
-  tuned.push_back({winner.problem.type().as_stored(), winner.problem.shape, add_kernel(winner)});
+void LibraryPlan::add_tuned(const Case& winner, const std::string& gpu) {
+  tuned.push_back({winner.problem.type().as_stored(), winner.problem.shape, add_kernel(winner), gpu});
   // Its launch arguments suit only its own shape.
   Case for_other_shapes = winner;
   Parameters& usual = for_other_shapes.parameters;

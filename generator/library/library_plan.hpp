@@ -9,6 +9,7 @@ namespace tilesmith {
 struct Calibration {
   CostConstants constants;
   std::map<std::string, double> paces;  // by kernel
+  std::string gpu{surveyed_gpu};
 
   double pace_of(const std::string& kernel) const { return paces.contains(kernel) ? paces.at(kernel) : 1; }
 };
@@ -31,7 +32,7 @@ class LibraryPlan {
   void add_solution(CsrCase each);
 
   // A winner of tuning also claims its own shape.
-  void add_tuned(const Case& winner);
+  void add_tuned(const Case& winner, const std::string& gpu = {});
   void add_tuned(const CsrCase& winner, const csr::RowStatistics& statistics);
 
   const Target& target() const { return target_; }

@@ -50,6 +50,7 @@ BuiltLibrary build_library(const LibraryPlan& plan, const Templates& templates, 
   table.tuned = plan.tuned;
   table.tuned_matrices = plan.tuned_matrices;
   table.epilogues = plan.epilogues;
+  table.fitted_gpu = plan.calibration.gpu;
   table.constants = plan.calibration.constants;
   for (const auto& [name, text] : templates.headers()) {
     table.headers.push_back(name);

@@ -116,6 +116,7 @@ LibraryPlan plan_to_rebuild(const Table& table, const Target& target) {
   static const std::map<std::string, csr::Suite> suites = every_suite();
   LibraryPlan plan(target);
   plan.calibration.constants = table.constants;
+  plan.calibration.gpu = table.fitted_gpu;
   std::map<int, int> new_index;
   for (int index = 0; index < std::ssize(table.kernels); ++index) {
     const Kernel& kernel = table.kernels[index];
@@ -135,8 +136,8 @@ LibraryPlan plan_to_rebuild(const Table& table, const Target& target) {
     return solution;
   };
   for (const Solution& solution : table.solutions) plan.solutions.insert(renumbered(solution));
-  for (const auto& [type, shape, solution] : table.tuned)
-    plan.tuned.push_back({type, shape, renumbered(solution)});
+  for (const auto& [type, shape, solution, gpu] : table.tuned)
+    plan.tuned.push_back({type, shape, renumbered(solution), gpu});
   plan.epilogues = table.epilogues;
   plan.tuned_matrices = table.tuned_matrices;
   return plan;

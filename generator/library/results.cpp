@@ -5,6 +5,27 @@
 #include "generator/library/records.hpp"
 
 namespace tilesmith {
+namespace {
+
+std::vector<TuningResult> current_among(const std::vector<TuningResult>& results,
+                                        const std::set<std::string>& failed, const Target& target) {
+  std::vector<TuningResult> current;
+  std::set<std::pair<std::string, bool>> replaced;
+  for (auto result = results.rbegin(); result != results.rend(); ++result) {
+    if (result->target != target.name || !result->problem.has_product()) continue;
+    if (!current.empty()) require_one_gpu(result->gpu, current.front().gpu);
+    const Case today = default_case(result->problem, result->parameters, target);
+    if (result->microseconds && !failed.empty() && failed.contains(result->as_case().kernel())) continue;
+    if (today.rejected != nullptr || !replaced.emplace(today.description(), result->is_final()).second)
+      continue;
+    if (!result->microseconds) replaced.emplace(today.description(), !result->is_final());
+    current.emplace_back(*result).parameters = today.parameters;
+  }
+  std::ranges::reverse(current);
+  return current;
+}
+
+}  // namespace
 
 TuningResult decode_gemm_result(const nlohmann::ordered_json& record) {
   require_version(record, results_format_version);
@@ -89,21 +110,22 @@ Case trusted_case(const Case& each, const std::set<std::string>& failed, const T
 }
 
 std::vector<TuningResult> current_results(const std::vector<TuningResult>& results, const Target& target) {
-  const std::set<std::string> failed = failed_kernels(results, target);
-  std::vector<TuningResult> current;
-  std::set<std::pair<std::string, bool>> replaced;
-  for (auto result = results.rbegin(); result != results.rend(); ++result) {
-    if (result->target != target.name || !result->problem.has_product()) continue;
-    if (!current.empty()) require_one_gpu(result->gpu, current.front().gpu);
-    const Case today = default_case(result->problem, result->parameters, target);
-    if (result->microseconds && !failed.empty() && failed.contains(result->as_case().kernel())) continue;
-    if (today.rejected != nullptr || !replaced.emplace(today.description(), result->is_final()).second)
-      continue;
-    if (!result->microseconds) replaced.emplace(today.description(), !result->is_final());
-    current.emplace_back(*result).parameters = today.parameters;
+  return current_among(results, failed_kernels(results, target), target);
+}
+
+std::vector<std::vector<TuningResult>> current_results_by_gpu(const std::vector<TuningResult>& results,
+                                                              const Target& target) {
+  const std::set<std::string> failed = failed_kernels(results, target);  // on any of them
+  std::vector<std::vector<TuningResult>> by_gpu;
+  std::set<std::string> seen;
+  for (const TuningResult& first : results) {
+    if (first.target != target.name || !seen.insert(first.gpu).second) continue;
+    std::vector<TuningResult> own;
+    std::ranges::copy_if(results, std::back_inserter(own),
+                         [&](const TuningResult& result) { return result.gpu == first.gpu; });
+    if (own = current_among(own, failed, target); !own.empty()) by_gpu.push_back(std::move(own));
   }
-  std::ranges::reverse(current);
-  return current;
+  return by_gpu;
 }
 
 std::vector<TuningResult> winners(const std::vector<TuningResult>& current) {

@@ -67,6 +67,10 @@ Case trusted_case(const Case& each, const std::set<std::string>& failed, const T
 // problem. Throws if they are from several GPUs.
 std::vector<TuningResult> current_results(const std::vector<TuningResult>& results, const Target& target);
 
+// The same for each GPU, in the order in which they first appear.
+std::vector<std::vector<TuningResult>> current_results_by_gpu(const std::vector<TuningResult>& results,
+                                                              const Target& target);
+
 // Among current results, the best for each entry of a table: the winner of the last race, else the fastest
 // that was checked.
 std::vector<TuningResult> winners(const std::vector<TuningResult>& current);

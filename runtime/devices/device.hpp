@@ -8,6 +8,7 @@
 #include <span>
 #include <vector>
 
+#include "runtime/model/card.hpp"
 #include "runtime/model/kernel.hpp"
 #include "runtime/model/matrix.hpp"
 #include "runtime/model/targets.hpp"
@@ -23,8 +24,11 @@ struct DeviceInfo {
   int multiprocessors = 0;
   int driver_version = 0;
   std::size_t memory_bytes = 0;
-  bool has_slow_f64 = false;  // its f64 units are cut down to a small share of its f32 rate
+  bool has_slow_f64 = false;  // these three are as in Card
+  double memory_bytes_per_microsecond = 0;
+  u64 l2_bytes = 0;
 
+  Card card() const { return {multiprocessors, name, has_slow_f64, memory_bytes_per_microsecond, l2_bytes}; }
   bool is_emulator() const { return target.empty(); }
   bool is_amd() const { return !is_emulator() && Architecture::named(target).vendor == Vendor::amd; }
   bool runs(const Target& built) const { return is_emulator() || built.runs_on(Architecture::named(target)); }

@@ -67,7 +67,7 @@ Epilogue custom_epilogue(const tsm_gemm_args& args, const Table& table, DataType
     EpilogueDefinition definition = definition_of(args.epilogue, table);
     const bool is_named = table.epilogues.contains(std::string_view(args.epilogue));
     for (const tsm_epilogue_operand& operand : operands_of(args)) take_operand(definition, operand, is_named);
-    Epilogue epilogue({definition.line(), output, scales});
+    Epilogue epilogue({definition.line(), output, scales, args.scale_d != nullptr || args.amax != nullptr});
     for (const auto& input : definition.inputs) operand_named(args, input.name);
     for (const auto& other : std::span(definition.outputs).subspan(1)) operand_named(args, other.name);
     if (epilogue.gating() != Gating::none && args.m % 2 != 0)

@@ -41,7 +41,7 @@ void add_expression(tsm::InterpretedProduct& product, const GemmCall& call, bool
   if (interprets) product.program = epilogue.program();
 }
 
-void add_maps(tsm::FusedProduct& product, Device& device, const GemmCall& call, const Tiling& tiling,
+void add_maps(tsm::FusedProduct& product, const Library& library, const GemmCall& call, const Tiling& tiling,
               bool cache_hints) {
   const EpilogueGraph& graph = call.type.epilogue.graph();
   const int leaves =
@@ -60,8 +60,9 @@ void add_maps(tsm::FusedProduct& product, Device& device, const GemmCall& call, 
     if (graph.operand_of(leaf).is_output && matrix.inner * bytes_of(matrix.type) % 16 != 0)
       clips_exactly = false;
   }
+  Device& device = library.device();
   product.plain = {device.encode(tensors[0]), clips_exactly ? std::numeric_limits<i64>::max() : call.shape.m,
-                   hint_for(call.d, cache_hints)};
+                   hint_for(library.selector().card(), call.d, cache_hints)};
   for (int map = 1; map < count; ++map) product.maps[map - 1] = device.encode(tensors[map]);
 }
 

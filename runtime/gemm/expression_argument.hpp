@@ -8,7 +8,7 @@ namespace tilesmith {
 void add_expression(tsm::InterpretedProduct& product, const GemmCall& call, bool interprets);
 
 // Lets the kernel move its matrices by TMA, if they all suit that.
-void add_maps(tsm::FusedProduct& product, Device& device, const GemmCall& call, const Tiling& tiling,
+void add_maps(tsm::FusedProduct& product, const Library& library, const GemmCall& call, const Tiling& tiling,
               bool cache_hints);
 
 }  // namespace tilesmith

@@ -137,7 +137,7 @@ void PlannedGemm::multiply(const GemmCall& part, const Choice& choice, Stream st
   if (!tiling.is_general()) {
     add_expression(product, call, tiling.epilogue_kernel == EpilogueKernel::interpreted);
     if (tiling.d_box.inner != 0 && !choice.division.is_split())
-      add_maps(product, library_.device(), call, tiling, solution.cache_hints);
+      add_maps(product, library_, call, tiling, solution.cache_hints);
   }
   enqueue.clusters(solution.kernel, product.schedule.units - choice.division.workers, products);
   if (choice.division.needs_reduction()) reduce(library_, enqueue, call, product, choice.division, &tiling);

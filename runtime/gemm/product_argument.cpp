@@ -17,7 +17,7 @@ tsm::Operand operand_argument(Device& device, const GemmCall& call, const Tiling
       .tiled = {device.encode(matrix.as_tensor(tiling.box(side))), matrix.is_shared_by_batches() ? 0 : 1}};
 }
 
-tsm::PlainOutput plain_output(Device& device, const GemmCall& call, const Tiling& tiling,
+tsm::PlainOutput plain_output(const Library& library, const GemmCall& call, const Tiling& tiling,
                               const Choice& choice) {
   const bool in_bulk = tiling.d_box.inner != 0;
   const bool directly = tiling.family != Family::simt && call.type.output == call.type.sum();
@@ -28,9 +28,9 @@ tsm::PlainOutput plain_output(Device& device, const GemmCall& call, const Tiling
   if (!(in_bulk || directly) || !call.d.suits_tma()) return {.applies = true};
   // Both ways store whole 16 bytes, so a ragged last row of tiles is stored singly.
   const bool clips_exactly = call.shape.m * bytes_of(call.type.output) % 16 == 0;
-  return {in_bulk ? device.encode(call.d.as_tensor(tiling.d_box)) : tsm::TensorMap{},
+  return {in_bulk ? library.device().encode(call.d.as_tensor(tiling.d_box)) : tsm::TensorMap{},
           clips_exactly ? std::numeric_limits<i64>::max() : call.shape.m,
-          hint_for(call.d, choice.solution.cache_hints), applies, adds_bias};
+          hint_for(library.selector().card(), call.d, choice.solution.cache_hints), applies, adds_bias};
 }
 
 }  // namespace
@@ -40,15 +40,15 @@ tsm::Product product_argument(Library& library, const GemmCall& call, const Choi
   const Tiling& tiling = library.selector().tiling_of(solution);
   const WorkPlan plan(tiling, call.shape);
   const tsm::Schedule schedule = plan.schedule(division, solution.raster_width);
-  const TrafficPlan traffic =
-      plan_traffic(call, tiling, solution, schedule, library.loaded(solution.kernel).resident_clusters());
+  const TrafficPlan traffic = plan_traffic(library.selector().card(), call, tiling, solution, schedule,
+                                           library.loaded(solution.kernel).resident_clusters());
 
   Device& device = library.device();
   const tsm::Operand a = operand_argument(device, call, tiling, Side::a);
   const tsm::Operand b = operand_argument(device, call, tiling, Side::b);
   return {tiling.swapped ? b : a,
           tiling.swapped ? a : b,
-          plain_output(device, call, tiling, choice),
+          plain_output(library, call, tiling, choice),
           {call.shape.m, call.shape.n, call.shape.k},
           schedule,
           tiling.swapped ? traffic.b : traffic.a,

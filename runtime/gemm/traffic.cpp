@@ -9,26 +9,25 @@ i64 prefetch_bytes(const Shape& shape, const Solution& solution) {
   return i64{solution.prefetch_mib < 0 ? usual_prefetch_mib(shape) : solution.prefetch_mib} << 20;
 }
 
-tsm::CacheHint hint_for_bytes(u64 bytes, const Matrix& matrix, bool passes_once) {
-  constexpr u64 large_bytes = 24 << 20;
+tsm::CacheHint hint_for_bytes(const Card& card, u64 bytes, const Matrix& matrix, bool passes_once) {
   const bool is_reused = !passes_once || (matrix.batch > 1 && matrix.stride == 0);
-  return is_reused || bytes <= large_bytes ? tsm::CacheHint::normal : tsm::CacheHint::evict_first;
+  return is_reused || bytes <= card.large_bytes() ? tsm::CacheHint::normal : tsm::CacheHint::evict_first;
 }
 
-tsm::CacheHint operand_hint(const GemmCall& call, Side side, bool passes_once) {
+tsm::CacheHint operand_hint(const Card& card, const GemmCall& call, Side side, bool passes_once) {
   const Matrix& matrix = call.operand(side);
-  return call.compressed(side) ? hint_for_bytes(call.compressed(side).bytes(), matrix, passes_once)
-                               : hint_for(matrix, passes_once);
+  return call.compressed(side) ? hint_for_bytes(card, call.compressed(side).bytes(), matrix, passes_once)
+                               : hint_for(card, matrix, passes_once);
 }
 
 }  // namespace
 
-tsm::CacheHint hint_for(const Matrix& matrix, bool passes_once) {
-  return hint_for_bytes(matrix.span() * bytes_of(matrix.type), matrix, passes_once);
+tsm::CacheHint hint_for(const Card& card, const Matrix& matrix, bool passes_once) {
+  return hint_for_bytes(card, matrix.span() * bytes_of(matrix.type), matrix, passes_once);
 }
 
-TrafficPlan plan_traffic(const GemmCall& call, const Tiling& tiling, const Solution& solution,
-                         const tsm::Schedule& schedule, int resident_clusters) {
+TrafficPlan plan_traffic(const Card& card, const GemmCall& call, const Tiling& tiling,
+                         const Solution& solution, const tsm::Schedule& schedule, int resident_clusters) {
   const auto raster_width = static_cast<int>(schedule.raster_width.value());
   const int tiles_m = static_cast<int>(schedule.tiles.value()) / schedule.tiles_n;
   const int clusters = std::min(schedule.units - schedule.workers, resident_clusters);
@@ -50,8 +49,8 @@ TrafficPlan plan_traffic(const GemmCall& call, const Tiling& tiling, const Solut
   // An operand passes once if all the tiles that need a part of it run side by side.
   const bool a_once = raster_width == schedule.tiles_n;
   const bool b_once = i64{tiles_m} * raster_width <= resident_clusters;
-  return {{operand_hint(call, Side::a, a_once && solution.cache_hints), a_sharers, call.a.is_constant},
-          {operand_hint(call, Side::b, b_once && solution.cache_hints), b_sharers, call.b.is_constant},
+  return {{operand_hint(card, call, Side::a, a_once && solution.cache_hints), a_sharers, call.a.is_constant},
+          {operand_hint(card, call, Side::b, b_once && solution.cache_hints), b_sharers, call.b.is_constant},
           static_cast<int>(early_k_blocks)};
 }
 

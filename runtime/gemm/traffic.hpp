@@ -12,9 +12,9 @@ struct TrafficPlan {
 };
 
 // A large matrix that passes through once should not push out of L2 what will be used again.
-tsm::CacheHint hint_for(const Matrix& matrix, bool passes_once);
+tsm::CacheHint hint_for(const Card& card, const Matrix& matrix, bool passes_once);
 
-TrafficPlan plan_traffic(const GemmCall& call, const Tiling& tiling, const Solution& solution,
-                         const tsm::Schedule& schedule, int resident_clusters);
+TrafficPlan plan_traffic(const Card& card, const GemmCall& call, const Tiling& tiling,
+                         const Solution& solution, const tsm::Schedule& schedule, int resident_clusters);
 
 }  // namespace tilesmith

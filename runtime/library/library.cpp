@@ -5,7 +5,7 @@ namespace tilesmith {
 Library::Library(const std::vector<Store>& stores, std::shared_ptr<Device> device)
     : stack_(stores, device->info().target),
       device_(std::move(device)),
-      selector_(table(), device_->info().multiprocessors, device_->info().has_slow_f64),
+      selector_(table(), device_->info().card()),
       slots_(table().kernels.size()) {
   for (int kernel = 0; kernel < std::ssize(table().kernels); ++kernel)
     kernels_[table().kernels[kernel].name] = kernel;

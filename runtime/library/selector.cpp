@@ -58,19 +58,31 @@ std::vector<ProblemType> types_served(const Tiling& tiling) {
   return types;
 }
 
+// Constants that were fitted on another card than the surveyed one already have its memory in them.
+std::unique_ptr<const CostConstants> constants_for(const Table& table, const Card& card) {
+  auto constants = std::make_unique<CostConstants>(table.constants);
+  if (table.fitted_gpu == surveyed_gpu && card.memory_bytes_per_microsecond > 0)
+    constants->memory_bytes_per_microsecond *=
+        card.memory_bytes_per_microsecond / surveyed_memory_bytes_per_microsecond;
+  return constants;
+}
+
 }  // namespace
 
-Selector::Selector(const Table& table, int multiprocessors, bool has_slow_f64)
-    : table_(table), multiprocessors_(multiprocessors), costs_(table.kernels.size()) {
+Selector::Selector(const Table& table, Card card)
+    : table_(table),
+      card_(std::move(card)),
+      constants_(constants_for(table, card_)),
+      costs_(table.kernels.size()) {
   static std::atomic<u64> made = 0;
   identity_ = ++made;
   for (std::size_t kernel = 0; kernel < costs_.size(); ++kernel) {
-    if (const auto& tiling = table.kernels[kernel].tiling) costs_[kernel].emplace(*tiling, table.constants);
+    if (const auto& tiling = table.kernels[kernel].tiling) costs_[kernel].emplace(*tiling, *constants_);
   }
   // On NVIDIA's GPUs, mma multiplies f32 on the f64 units. Where those are cut down, simt is far faster.
   const auto needs_fast_f64 = [&](const Solution& solution) {
     const Tiling& tiling = tiling_of(solution);
-    return has_slow_f64 && tiling.family == Family::mma && real_type(tiling.type.a) == DataType::f32;
+    return card_.has_slow_f64 && tiling.family == Family::mma && real_type(tiling.type.a) == DataType::f32;
   };
   for (const Solution& solution : table.solutions) {
     const Tiling& tiling = tiling_of(solution);
@@ -123,8 +135,8 @@ bool Selector::may_stand_in(const TunedShape& tuned, const GemmRequest& call, bo
 const Solution* Selector::tuned_for(const GemmRequest& call, std::string_view only_kernel) const {
   auto entry = std::ranges::lower_bound(tuned_, call.shape, {}, &TunedShape::shape);
   const auto distance = [&](const TunedShape* to) {
-    return std::pair(to->type.epilogue != call.type.epilogue,
-                     std::abs(to->type.zero_tenths - call.type.zero_tenths));
+    return std::tuple(to->type.epilogue != call.type.epilogue,
+                      std::abs(to->type.zero_tenths - call.type.zero_tenths), to->gpu != card_.name);
   };
   const TunedShape* nearest = nullptr;
   for (; entry != tuned_.end() && (*entry)->shape == call.shape; ++entry) {
@@ -180,7 +192,7 @@ Choice Selector::complete(const Solution& solution, const GemmRequest& call) con
 Choice Selector::select_on(int kernel, const GemmRequest& call) const {
   // By name, since the base may have tuned a kernel that an overlay has too.
   const Solution* const tuned =
-      call.most_blocks >= multiprocessors_ ? tuned_for(call, table_.kernels[kernel].name) : nullptr;
+      call.most_blocks >= card_.multiprocessors ? tuned_for(call, table_.kernels[kernel].name) : nullptr;
   Solution chosen = tuned != nullptr ? *tuned : Solution{.raster_width = default_raster_width};
   chosen.kernel = kernel;
   if (tuned != nullptr) return complete(chosen, call);
@@ -217,11 +229,11 @@ Choice Selector::select(const GemmRequest& call) const {
 }
 
 Choice Selector::choose(const GemmRequest& call, const CallProfile& profile, u64 copy_bytes) const {
-  const Solution* const tuned = call.most_blocks >= multiprocessors_ ? tuned_for(call) : nullptr;
+  const Solution* const tuned = call.most_blocks >= card_.multiprocessors ? tuned_for(call) : nullptr;
   if (tuned != nullptr && obstacle(*tuned, call, copy_bytes) == nullptr) {
     const Division now = cost(*tuned, call, copy_bytes).division;
     const Division wanted =
-        costs_[tuned->kernel]->estimate(profile, *tuned, largest_workspace, multiprocessors_).division;
+        costs_[tuned->kernel]->estimate(profile, *tuned, largest_workspace, card_.multiprocessors).division;
     // Short of the workspace that it was tuned with, it may no longer be the best.
     if (now.splits >= wanted.splits && now.workers >= wanted.workers) return {*tuned, now};
   }

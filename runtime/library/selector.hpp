@@ -3,6 +3,7 @@
 #include <map>
 
 #include "runtime/library/table.hpp"
+#include "runtime/model/card.hpp"
 #include "runtime/model/costs/cost_model.hpp"
 
 namespace tilesmith {
@@ -17,8 +18,11 @@ struct Choice {
 // simt takes every call of its types, so only a type that the library was not made for finds none.
 class Selector {
  public:
-  // The table must outlive this. Of two tuned entries for one shape, the later counts.
-  Selector(const Table& table, int multiprocessors, bool has_slow_f64 = false);
+  // The table must outlive this. Of two tuned entries for one shape, that of this card counts, or else the
+  // later.
+  Selector(const Table& table, Card card);
+
+  const Card& card() const { return card_; }
 
   // Throws TSM_NOT_SUPPORTED. Each thread remembers its recent answers.
   Choice select(const GemmRequest& call) const;
@@ -51,7 +55,7 @@ class Selector {
 
   bool may_stand_in(const TunedShape& tuned, const GemmRequest& call, bool is_pinned) const;
   int multiprocessors_for(const GemmRequest& call) const {
-    return std::min(multiprocessors_, call.most_blocks);
+    return std::min(card_.multiprocessors, call.most_blocks);
   }
   Estimate cost(const Solution& solution, const GemmRequest& call, const CallProfile& profile, u64 copy_bytes,
                 double to_beat) const;
@@ -59,11 +63,12 @@ class Selector {
   Choice choose(const GemmRequest& call, const CallProfile& profile, u64 copy_bytes) const;
 
   const Table& table_;
-  int multiprocessors_;
-  u64 identity_;                                  // no other selector ever has it
-  std::vector<std::optional<KernelCost>> costs_;  // by kernel
-  std::map<ProblemType, Offers> solutions_;       // by the type that they serve
-  std::vector<const TunedShape*> tuned_;          // by shape
+  Card card_;
+  std::unique_ptr<const CostConstants> constants_;  // the table's, with the card's own memory
+  u64 identity_;                                    // no other selector ever has it
+  std::vector<std::optional<KernelCost>> costs_;    // by kernel
+  std::map<ProblemType, Offers> solutions_;         // by the type that they serve
+  std::vector<const TunedShape*> tuned_;            // by shape
 };
 
 }  // namespace tilesmith

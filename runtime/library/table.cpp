@@ -48,14 +48,17 @@ std::string inner_path(const Json& json) {
 }
 
 Json encode(const EpilogueSource& source) {
-  return {{"definition", source.definition}, {"output", name_of(source.output)}, {"scales", source.scales}};
+  return {{"definition", source.definition},
+          {"output", name_of(source.output)},
+          {"scales", source.scales},
+          {"scales_d", source.scales_d}};
 }
 
 Epilogue decode_epilogue(const Json& json) {
   const std::string scales = json.at("scales");
   require(scales.size() <= 3 && scales.find_first_not_of("mn") == std::string::npos,
           "unknown scales " + json.dump());
-  return Epilogue({json.at("definition"), named<DataType>(json.at("output")), scales});
+  return Epilogue({json.at("definition"), named<DataType>(json.at("output")), scales, json.at("scales_d")});
 }
 
 // `mixed` and `packed` follow from the others, and are for scripts that pick kernels by them.
@@ -189,7 +192,10 @@ CostConstants decode_model(const Json& json) {
 void decode_tuned(const Json& json, Table& table) {
   std::vector<TunedShape> winners;
   for (const Json& winner : json.at("winners")) {
-    winners.push_back({decode_type(winner.at("type")), {}, decode_solution(winner, table.kernels)});
+    winners.push_back({decode_type(winner.at("type")),
+                       {},
+                       decode_solution(winner, table.kernels),
+                       winner.value("gpu", "")});
     require(table.kernels[winners.back().solution.kernel].tiling->serves(winners.back().type),
             "a tuned shape names a kernel of another type");
   }
@@ -250,6 +256,7 @@ std::variant<Table, Targets> decode(const Json& json) {
     table.solutions.push_back(decode_solution(solution, table.kernels));
   }
   table.constants = decode_model(json.at("model"));
+  table.fitted_gpu = json.at("model").value("gpu", "");
   decode_tuned(json, table);
   for (const Json& tuned : json.value("matrices", Json::array()))
     table.tuned_matrices.push_back(decode_matrix(tuned));
@@ -288,17 +295,17 @@ std::string serialise(const Table& table) {
   for (const Kernel& kernel : table.kernels) kernels.push_back(encode(kernel));
   for (const Solution& solution : table.solutions) solutions.push_back(encode(solution));
   Json winners = Json::array();
-  std::map<std::pair<ProblemType, Solution>, std::size_t> numbers;
-  for (const auto& [type, shape, solution] : table.tuned) {
-    const auto [entry, is_new] = numbers.try_emplace({type, solution}, numbers.size());
-    if (is_new) winners.emplace_back(encode(solution))["type"] = encode(type);
+  std::map<std::tuple<ProblemType, Solution, std::string_view>, std::size_t> numbers;
+  for (const auto& [type, shape, solution, gpu] : table.tuned) {
+    const auto [entry, is_new] = numbers.try_emplace({type, solution, gpu}, numbers.size());
+    if (is_new) winners.emplace_back(encode(solution)).update({{"type", encode(type)}, {"gpu", gpu}});
     tuned.push_back({entry->second, shape.m, shape.n, shape.k, shape.batch});
   }
   Json matrices = Json::array();
   for (const csr::TunedMatrix& each : table.tuned_matrices) matrices.push_back(encode(each));
   Json epilogues = Json::array();
   for (const auto& [name, definition] : table.epilogues) epilogues.push_back(definition);
-  Json model;
+  Json model{{"gpu", table.fitted_gpu}};
   for (const auto& [name, member] : cost_constant_names) model[std::string(name)] = table.constants.*member;
   return sealed("\"target\": " + Json(table.target).dump() +
                 ",\n \"include\": " + Json(table.include_folder).dump() +

@@ -20,6 +20,7 @@ struct TunedShape {
   ProblemType type;  // as stored
   Shape shape;
   Solution solution;
+  std::string gpu = {};  // on which it won, if that is known
 
   bool operator==(const TunedShape&) const = default;
 };
@@ -34,6 +35,7 @@ struct Table {
   std::vector<csr::TunedMatrix> tuned_matrices;
   std::map<std::string, std::string, std::less<>> epilogues;  // definitions, by their names
   CostConstants constants;
+  std::string fitted_gpu{surveyed_gpu};          // to whose times they were fitted, if that is known
   std::map<std::string, std::string> checksums;  // by file
 
   std::optional<int> find_kernel(std::string_view name) const;

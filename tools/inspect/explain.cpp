@@ -55,8 +55,8 @@ Problem problem_of(const std::vector<std::string>& words) {
 Selector selector_for(const Table& table) {
   const std::optional<DeviceInfo> gpu = present_gpu();
   const Target& target = find_target(table.target);
-  if (gpu && gpu->runs(target)) return {table, gpu->multiprocessors, gpu->has_slow_f64};
-  return {table, target.multiprocessors};
+  if (gpu && gpu->runs(target)) return {table, gpu->card()};
+  return {table, {target.multiprocessors}};
 }
 
 std::string sharing_of(const Division& division) {

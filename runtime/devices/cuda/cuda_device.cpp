@@ -189,6 +189,10 @@ CudaDevice::CudaDevice(std::optional<int> ordinal) {
   info_ = {"cuda:" + std::to_string(device_), gpu_name(device_), nvidia_architecture_name(generation),
            attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)};
   info_.has_slow_f64 = attribute(CU_DEVICE_ATTRIBUTE_SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO) > 4;
+  // The clock is in kHz, and moves two bits a cycle on each line of the bus.
+  info_.memory_bytes_per_microsecond = 1e-3 * attribute(CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE) *
+                                       attribute(CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH) / 4;
+  info_.l2_bytes = attribute(CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE);
   cuda().cuDriverGetVersion(&info_.driver_version);
   check_cuda(cuda().cuDeviceTotalMem(&info_.memory_bytes, device_), "query the GPU");
   check_cuda(cuda().cuDevicePrimaryCtxRetain(&context_, device_), "open the GPU");

@@ -7,6 +7,7 @@
 namespace tilesmith {
 
 constexpr std::string_view surveyed_gpu = "NVIDIA H100 80GB HBM3";
+constexpr double surveyed_memory_bytes_per_microsecond = 3.352e6;  // at its peak
 
 // The cost model's constants, fitted to a survey of that GPU. Overlapping times add up in part, so these
 // are no physical limits. A tuned library has them fitted to its own results.

@@ -116,7 +116,7 @@ EpilogueGraph canonical(EpilogueGraph graph) {
 }
 
 u64 signature_of(const EpilogueGraph& graph) {
-  u64 digest = 1 + static_cast<u64>(graph.gating);
+  u64 digest = mixed(1 + static_cast<u64>(graph.gating), graph.source.scales_d ? 1 : 0);
   for (const Node& node : graph.nodes) {
     digest = mixed(mixed(digest, form_of(graph, node)), node.index);
     for (const int argument : node.arguments) digest = mixed(digest, argument);

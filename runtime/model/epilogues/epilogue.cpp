@@ -32,7 +32,8 @@ float instructions_of(tsm::Operation operation) {
 
 EpilogueWork work_of(const EpilogueGraph& graph, const tsm::Program& program) {
   const float share = graph.is_gated() ? 0.5F : 1;
-  EpilogueWork work{.steps = share * static_cast<float>(program.count)};
+  EpilogueWork work{.instructions = graph.source.scales_d ? 5 * share : 0,
+                    .steps = share * static_cast<float>(program.count)};
   for (const EpilogueGraph::Node& node : graph.nodes) {
     if (node.kind == EpilogueGraph::Node::Kind::operation)
       work.instructions += share * instructions_of(node.operation);

@@ -34,7 +34,7 @@ Epilogue epilogue_of(const EpilogueFields& fields) {
   if (inputs.empty() && !activates && fields.scales.empty() && !fields.scales_d) return {};
   if (row.reads_e && !fields.e) return {};  // D is empty
   return Epilogue({inputs + "D = " + (activates ? std::string(row.name) + "(" + arguments + ")" : sum),
-                   fields.output, fields.scales});
+                   fields.output, fields.scales, fields.scales_d});
 }
 
 }  // namespace tilesmith

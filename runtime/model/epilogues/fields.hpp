@@ -16,8 +16,7 @@ struct EpilogueFields {
   std::optional<tsm::Axis> bias = {};
   std::optional<DataType> e = {};
   tsm::Activation activation = tsm::Activation::none;
-  bool scales_d =
-      false;  // or finds its amax. Any epilogue can do both, so they are no part of the expression
+  bool scales_d = false;  // likewise
 };
 
 // Its inputs are named beta, scale_c, c, bias, e, p0 and p1; e may be an output instead. A plain product has

@@ -28,6 +28,7 @@ struct EpilogueSource {
   std::string definition;  // on one line
   DataType output = DataType::f16;
   std::string scales = {};  // m or n for each vector that scales the product before it becomes acc
+  bool scales_d = false;    // D has a scale, or its amax is found
 
   auto operator<=>(const EpilogueSource&) const = default;
 };

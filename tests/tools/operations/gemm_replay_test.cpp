@@ -71,7 +71,7 @@ class Replaying : public testing::Test {
 };
 
 TEST_F(Replaying, TheChoicesComeNearTheBestKernels) {
-  const Selector selector(table_, target_.multiprocessors);
+  const Selector selector(table_, {target_.multiprocessors});
   const std::vector<Record> all = survey();
   ASSERT_GE(all.size(), 200);
   constexpr double worst_allowed = 0.8;
@@ -102,7 +102,7 @@ TEST_F(Replaying, TheChoicesComeNearTheBestKernels) {
 }
 
 TEST_F(Replaying, TheBoundsThatSpeedAChoiceNeverChangeIt) {
-  const Selector selector(table_, target_.multiprocessors);
+  const Selector selector(table_, {target_.multiprocessors});
   for (const Record& record : survey()) {
     const auto cost = [&](const Solution& solution) {
       return selector.cost(solution, record.call, realignment_bytes(record.call)).microseconds;

@@ -22,15 +22,15 @@ TSM_FUNCTION Corner corner_at(const Product& product, i64 batch, i64 m, i64 n) {
 }
 
 // `Places` has `count` elements, each at offset_m(i) and offset_n(i) from the corner.
-template <class OutputType, class Places>
+template <class Finish, class Places>
 class DirectAccess {
  public:
-  using Output = OutputType;
+  using Output = typename Finish::Output;
   using Real = ScalarOf<Output>;
   using Values = Pack<Real, Places::count>;
 
   TSM_FUNCTION DirectAccess(const Product& product, const Corner& corner, const Pack<Values, 2>& sums,
-                            ScaledOutput<Real>& scaled)
+                            typename Finish::Scaled& scaled)
       : product_(product), corner_(corner), sums_(sums), scaled_(scaled) {}
 
   TSM_FUNCTION const Product& product() const { return product_; }
@@ -131,7 +131,7 @@ class DirectAccess {
   const Product& product_;
   Corner corner_;
   const Pack<Values, 2>& sums_;
-  ScaledOutput<Real>& scaled_;
+  typename Finish::Scaled& scaled_;
 };
 
 }  // namespace tsm

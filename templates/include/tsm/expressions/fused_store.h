@@ -107,7 +107,7 @@ class FusedStore {
     }
 
     const FusedStore& store;
-    ScaledOutput<f32>& scaled;
+    typename Finish::Scaled& scaled;
     const Corner& corner;
     int number;
     Pack<Values, 2> sides;
@@ -119,7 +119,7 @@ class FusedStore {
                                 int batch, int m, int n) {
     matrices_.request_some(product, 0);
     vectors_.stage(product, ahead.vectors);
-    ScaledOutput<f32> scaled(product.epilogue);
+    typename Finish::Scaled scaled(product.epilogue);
     const Corner corner = corner_at(product, batch, m + Pieces::first_m(), n + Pieces::first_n());
     sync_threads<warpgroup_size>(barrier_);  // the vectors are staged
     tma_.move_to(batch, m, n);

@@ -8,6 +8,7 @@ namespace tsm {
 
 struct Interpreter {
   using Item = InterpretedProduct;
+  static constexpr bool scales_d = true;
 
   static TSM_FUNCTION const Program& program(const Product& product) {
     return static_cast<const InterpretedProduct&>(product).program;

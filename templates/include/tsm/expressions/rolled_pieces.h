@@ -6,13 +6,12 @@
 
 namespace tsm {
 
-// Calls `finish(piece, corner, sums, scaled)` for each piece of the tile whose corner in D is (m, n).
-template <class Output, class Pieces, class Finish>
+// Calls `visit(piece, corner, sums, scaled)` for each piece of the tile whose corner in D is (m, n).
+template <class Finish, class Pieces, class Visit>
 TSM_FUNCTION void for_each_piece(const typename Pieces::Accumulators& acc, const Product& product, int batch,
-                                 int m, int n, Finish finish) {
-  using Real = ScalarOf<Output>;
-  const Real alpha = scaled_alpha<Output>(product.epilogue);
-  ScaledOutput<Real> scaled(product.epilogue);
+                                 int m, int n, Visit visit) {
+  const auto alpha = scaled_alpha<typename Finish::Output>(product.epilogue);
+  typename Finish::Scaled scaled(product.epilogue);
   TSM_NO_UNROLL
   for (int piece = 0; piece < Pieces::total; ++piece) {
     const Corner start = corner_at(product, batch, m + Pieces::start_m(piece), n + Pieces::start_n(piece));
@@ -23,8 +22,8 @@ TSM_FUNCTION void for_each_piece(const typename Pieces::Accumulators& acc, const
     for (int known = 0; known < Pieces::total; ++known) {
       if (known == piece && alpha != 0) sums = Pieces::sums_of(acc, known);
     }
-    finish(piece, corner_at(product, batch, start.m + Pieces::first_m(), start.n + Pieces::first_n()), Pieces::scaled(sums, alpha),
-           scaled);
+    visit(piece, corner_at(product, batch, start.m + Pieces::first_m(), start.n + Pieces::first_n()),
+          Pieces::scaled(sums, alpha), scaled);
   }
   scaled.close();
 }
@@ -33,10 +32,9 @@ TSM_FUNCTION void for_each_piece(const typename Pieces::Accumulators& acc, const
 template <class Finish, class Pieces>
 TSM_FUNCTION void finish_directly(const typename Pieces::Accumulators& acc, const Product& product, int batch,
                                   int m, int n) {
-  using Output = typename Finish::Output;
-  for_each_piece<Output, Pieces>(acc, product, batch, m, n,
+  for_each_piece<Finish, Pieces>(acc, product, batch, m, n,
                                  [&](int /*piece*/, const Corner& corner, const auto& sums, auto& scaled) {
-                                   DirectAccess<Output, Pieces> io(product, corner, sums, scaled);
+                                   DirectAccess<Finish, Pieces> io(product, corner, sums, scaled);
                                    Finish::Expression::evaluate(io);
                                  });
 }

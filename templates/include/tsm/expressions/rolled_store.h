@@ -36,7 +36,7 @@ class RolledStore {
     if (work.is_partial()) return store_partial_sums(acc, product, work, m, n);
     const bool is_aligned = may_leave_aligned<Accumulators>(product, m);
     tma_.move_to(work.batch, m / Pieces::sides, n);
-    for_each_piece<Output, Pieces>(
+    for_each_piece<Finish, Pieces>(
         acc, product, work.batch, m / Pieces::sides, n,
         [&](int piece, const Corner& corner, const auto& sums, auto& scaled) {
           Access io{{product, corner, sums, scaled}, is_aligned ? piece : -1, tma_};
@@ -45,7 +45,7 @@ class RolledStore {
   }
 
  private:
-  using Direct = DirectAccess<Output, Pieces>;
+  using Direct = DirectAccess<Finish, Pieces>;
 
   struct Access : Direct {
     using Direct::write;

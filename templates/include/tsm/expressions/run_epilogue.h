@@ -12,6 +12,7 @@ class ExpressionEpilogue {
   using Scalar = ScalarOf<Output>;
   using Expression = ExpressionType;
   using Item = typename Expression::Item;
+  using Scaled = ScaledOutput<Expression::scales_d>;
 
   TSM_FUNCTION explicit ExpressionEpilogue(const Product& product)
       : product_(product), alpha_(scaled_alpha<Output>(product.epilogue)), scaled_(product.epilogue) {}
@@ -28,7 +29,7 @@ class ExpressionEpilogue {
       sides = {{{{sides[0][0], sides[0][2]}}, {{sides[0][1], sides[0][3]}}}};
       corner.m_left = lesser(corner.m_left, run_length / 2);
     }
-    DirectAccess<Output, Places> io(product_, corner, sides, scaled_);
+    DirectAccess<ExpressionEpilogue, Places> io(product_, corner, sides, scaled_);
     Expression::evaluate(io);
   }
 
@@ -44,7 +45,7 @@ class ExpressionEpilogue {
 
   const Product& product_;
   Scalar alpha_;
-  ScaledOutput<Scalar> scaled_;
+  Scaled scaled_;
 };
 
 }  // namespace tsm

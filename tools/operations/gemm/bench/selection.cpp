@@ -31,7 +31,7 @@ void time_selection(const fs::path& library, const ShapeList& list) {
   std::optional<Selector> selector;
   const double opening = microseconds_of([&] {
     table = read_table(library);
-    selector.emplace(table, find_target(table.target).multiprocessors);
+    selector.emplace(table, Card{find_target(table.target).multiprocessors});
   });
   fmt::print("opening {} kernels and {} tuned shapes: {:.1f} ms\n", table.kernels.size(), table.tuned.size(),
              opening / 1000);

@@ -35,6 +35,27 @@ std::string compact_records(const std::vector<TuningResult>& current, const std:
   return lines;
 }
 
+TableKey without_epilogue(TableKey key) {
+  key.first.epilogue = {};
+  return key;
+}
+
+std::string failure_lines(const std::vector<TuningResult>& current) {
+  std::string lines;
+  for (const TuningResult& result : current) {
+    if (!result.microseconds) lines += result_line(result);
+  }
+  return lines;
+}
+
+std::vector<TuningResult> thinned_out(const std::vector<TuningResult>& current, int most,
+                                      const Target& target) {
+  Thinned thinned = keep_best_kernels(current, most, target);
+  fmt::print("with at most {} kernels, the workload takes about {:.1f} % longer\n", most,
+             std::max(0.0, 100 * (thinned.slowdown - 1)));
+  return std::move(thinned.results);
+}
+
 std::vector<TuningResult> current_among(const Results& results, const Target& target) {
   return current_results(values_among<TuningResult>(results), target);
 }
@@ -61,32 +82,30 @@ class GemmResultFormat final : public ResultFormat {
   }
 
   std::size_t count_lost(const Table& table, const Results& results) const override {
-    std::set<TableKey> measured;
+    std::set<std::pair<TableKey, std::string>> measured;  // a migrated entry has no GPU and no epilogue
     for (const TuningResult& result : values_among<TuningResult>(results)) {
       if (result.target == table.target && result.stage != Stage::dropped)
-        measured.insert(table_key(result.problem));
+        measured.insert(
+            {{table_key(result.problem), result.gpu}, {without_epilogue(table_key(result.problem)), ""}});
     }
     return std::ranges::count_if(table.tuned, [&](const TunedShape& tuned) {
-      return !measured.contains({tuned.type, tuned.shape});
+      return !measured.contains({{tuned.type, tuned.shape}, tuned.gpu});
     });
   }
 
   Contribution add_to(LibraryPlan& plan, const Results& results, const Cases& cases, const Target& target,
                       std::optional<int> max_kernels) const override {
     const std::vector<TuningResult> all = values_among<TuningResult>(results);
-    std::vector<TuningResult> current = current_results(all, target);
-    Contribution contribution{.is_unused = !all.empty() && current.empty()};
-    std::string failures;
-    for (const TuningResult& result : current) {
-      if (!result.microseconds) failures += result_line(result);
+    std::vector<std::vector<TuningResult>> by_gpu = current_results_by_gpu(all, target);
+    Contribution contribution{.is_unused = !all.empty() && by_gpu.empty()};
+    std::vector<TuningResult> best;
+    for (std::vector<TuningResult>& current : by_gpu) {
+      const std::string failures = failure_lines(current);
+      if (max_kernels) current = thinned_out(current, *max_kernels, target);
+      const std::vector<TuningResult> own = winners(current);
+      best.insert(best.end(), own.begin(), own.end());
+      contribution.winner_lines += compact_records(current, own) + failures;
     }
-    if (max_kernels) {
-      Thinned thinned = keep_best_kernels(current, *max_kernels, target);
-      fmt::print("with at most {} kernels, the workload takes about {:.1f} % longer\n", *max_kernels,
-                 std::max(0.0, 100 * (thinned.slowdown - 1)));
-      current = std::move(thinned.results);
-    }
-    const std::vector<TuningResult> best = winners(current);
 
     // A tuned shape brings its winner, and none of the candidates that lost.
     std::set<TableKey> is_tuned;
@@ -98,12 +117,13 @@ class GemmResultFormat final : public ResultFormat {
     }
     for (const TuningResult& winner : best) {
       const Case each = winner.as_case();
-      plan.add_tuned(each);
+      plan.add_tuned(each, winner.gpu);
       contribution.winners.push_back(
           {each.description(), winner.microseconds.value(), each.kernel(), winner.source});
     }
-    plan.calibration = calibrate(current, target);
-    contribution.winner_lines = compact_records(current, best) + failures;
+    // Times of two GPUs do not compare, so the model is that of the one with the most.
+    if (!by_gpu.empty())
+      plan.calibration = calibrate(*std::ranges::max_element(by_gpu, {}, std::ranges::size), target);
     return contribution;
   }
 
