@@ -123,7 +123,9 @@ Matrix Problem::gradient_vector() const {
   const VectorUse use = bias_gradient == GradientOf::none ? VectorUse::none
                         : bias_gradient == GradientOf::b  ? VectorUse::along_n
                                                           : VectorUse::along_m;
-  return lay_out_vector(*this, use, bias_vector().type, true);
+  Matrix sums = lay_out_vector(*this, use, bias_vector().type, true);
+  if (bias_gradient == GradientOf::d) sums.inner = sums.stride = expression().rows(shape.m);
+  return sums;
 }
 Matrix Problem::scale_vector(VectorUse use) const { return lay_out_vector(*this, use, DataType::f32, false); }
 
