@@ -5,6 +5,7 @@
 // a loop, and either adds up the counts.
 #pragma once
 
+#include "expression.h"
 #include "reference.h"
 #include "special_values.h"
 #ifdef TSM_ON_GPU
@@ -13,7 +14,8 @@
 
 #define TSM_ORACLE_STEPS(X) \
   X(Fill)                   \
-  X(PlaceSpecials) X(Gather) X(SplitAsTensile) X(Reference) X(SumRows) X(Compare) X(Digest) X(CountWritten)
+  X(PlaceSpecials)          \
+  X(Gather) X(SplitAsTensile) X(Reference) X(Evaluate) X(SumRows) X(Compare) X(Digest) X(CountWritten)
 
 namespace tsm::oracle {
 
@@ -140,7 +142,9 @@ struct SumRows {
       // D is summed as it was stored, so what overflowed there is infinite here.
       const double stored = rounded_to(matrix.type, term.value);
       sum = {sum.value + (is_finite(stored) ? term.value : stored), sum.error + term.error};
-      if (is_finite(stored)) magnitude += fabs(term.value) + term.error;
+      // A term that may or may not have overflowed leaves the sum open.
+      if (is_finite(stored))
+        magnitude += fmax(term.reach(), rounded_to(matrix.type, fabs(term.value) + term.error));
     }
     // A 16-bit type is reached by way of f32.
     sum.error += static_cast<double>(matrix.columns) * 0x1p-52 * magnitude +

@@ -93,6 +93,7 @@ struct Reference {
   Bounded* expected_d;  // for as_real()
   Bounded* expected_e;  // null unless E is written
   Bounded* peaks;       // the largest magnitude of each index; null without amax
+  Bounded* acc;         // unless it is null, only this is written, for an Epilogue
 
   struct Sums {
     double parts[2][panel_rows][panel_rows];
@@ -144,6 +145,10 @@ struct Reference {
     const int parts = parts_of(d.type);
     const i64 index = ((p.batch * d.columns + p.column) * d.rows + p.row) * parts;
     Bounded y = Bounded::anything();
+    if (acc != nullptr) {
+      acc[index] = is_open ? y : Bounded{x.re, error};
+      return {};
+    }
     for (int part = 0; part < parts; ++part) {
       const Bounded before = is_open ? y : Bounded{part == 0 ? x.re : x.im, error};
       if (expected_e != nullptr) expected_e[index + part] = stored(before, is_exact, e.type);

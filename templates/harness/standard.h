@@ -13,6 +13,9 @@ TSM_FUNCTION double fmax(double x, double y) { return __builtin_fmax(x, y); }
 TSM_FUNCTION double rint(double x) { return __builtin_rint(x); }
 TSM_FUNCTION double exp(double x) { return soft::exponential(x); }
 TSM_FUNCTION double tanh(double x) { return soft::hyperbolic_tangent(x); }
+TSM_FUNCTION double log(double x) { return soft::logarithm(x); }
+TSM_FUNCTION double sqrt(double x) { return __builtin_sqrt(x); }
+TSM_FUNCTION double erf(double x) { return soft::error_function(x); }
 TSM_FUNCTION double erfc(double x) { return 1 - soft::error_function(x); }
 TSM_FUNCTION float sqrtf(float x) { return __builtin_sqrtf(x); }
 TSM_FUNCTION float logf(float x) { return __builtin_logf(x); }

@@ -26,8 +26,10 @@ bool has_run_nothing(const CheckReport& report) {
   return report.count(Status::passed) + report.count(Status::failed) == 0;
 }
 
-std::string pass_text(const AnyCase& each) {
-  return each.has_product() ? "passed on " + each.family() : "passed with nothing to multiply";
+std::string pass_text(const CaseResult& result) {
+  if (!result.of->has_product()) return "passed with nothing to multiply";
+  const std::string& caveat = result.outcome.message;
+  return "passed on " + result.of->family() + (caveat.empty() ? "" : ", but " + caveat);
 }
 
 std::string failure_text(const CaseResult& result) {
@@ -67,7 +69,7 @@ std::string CheckReport::text() const {
     const Status status = result.outcome.status;
     if (status == Status::failed && failures++ < most_failures_shown) text += failure_text(result);
     if (status == Status::skipped) ++tallies["skipped: " + result.outcome.message];
-    if (status == Status::passed) ++tallies[pass_text(*result.of)];
+    if (status == Status::passed) ++tallies[pass_text(result)];
   }
   if (failures > most_failures_shown)
     text += fmt::format("... and {} more failures\n", failures - most_failures_shown);

@@ -90,12 +90,13 @@ Sample sample_cases(const std::vector<Case>& cases, bool on_emulator, int jobs, 
   TimeEstimate spent(on_emulator, jobs);
   const auto affordable = [&](const Case& each) { return spent.add_within(each, seconds); };
   // Special values are no feature, and every kernel has the same activations.
-  std::set<tsm::Activation> activations;
+  std::set<std::pair<tsm::Activation, std::string>> activations;
   for (const std::size_t i : order) {
     const Problem& problem = cases[i].problem;
-    if (!problem.special_values || activations.contains(problem.activation) || !affordable(cases[i]))
+    if (!problem.special_values || activations.contains({problem.activation, problem.epilogue}) ||
+        !affordable(cases[i]))
       continue;
-    activations.insert(problem.activation);
+    activations.emplace(problem.activation, problem.epilogue);
     sample.chosen[i] = true;
   }
   FeatureSpace space;

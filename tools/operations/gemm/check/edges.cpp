@@ -34,12 +34,13 @@ std::vector<Problem> edge_problems(const Case& each) {
   const Shape step = step_of(each);
   const int aligned = aligned_elements(each);
   Problem base = edge_base(each);
+  const int m_unit = base.expression().gating() == tsm::Gating::none ? 1 : 2;
   std::vector<Problem> problems;
   const auto with = [&](const auto& change) { change(problems.emplace_back(base)); };
   for (const auto& [multiple, offset] : {std::pair{0, 0}, {0, 1}, {1, -1}, {1, 0}, {1, 1}, {2, 0}}) {
     Shape all = base.shape;
     for (i64 Shape::*size : {&Shape::m, &Shape::n, &Shape::k}) {
-      all.*size = multiple * step.*size + offset;
+      all.*size = multiple * step.*size + offset * (size == &Shape::m ? m_unit : 1);
       with([&](Problem& p) { p.shape.*size = all.*size; });
     }
     with([&](Problem& p) { p.shape = all; });
@@ -50,7 +51,7 @@ std::vector<Problem> edge_problems(const Case& each) {
   const Tiling tiling = each.tiling();
   for (const i64 k : {base.shape.k + step.k * tiling.stages, i64{8}}) {
     with([&](Problem& p) {
-      p.shape = {step.m + 1, p.shape.n, k, k == 8 ? 2 : 1};
+      p.shape = {step.m + m_unit, p.shape.n, k, k == 8 ? 2 : 1};
       p.max_multiprocessors = tiling.cluster.area() * tiling.cluster_splits;
     });
   }
@@ -121,8 +122,9 @@ std::vector<Problem> special_problems(const Case& each) {
 
 std::vector<Case> edge_cases(const std::vector<Case>& cases, const Target& target) {
   std::vector<Case> edges;
-  std::set<std::tuple<std::string, std::optional<int>, std::optional<bool>>> seen;
-  std::set<std::tuple<std::string, DataType, DataType>> converted;
+  std::set<std::tuple<std::string, std::optional<int>, std::optional<bool>, std::string>> seen;
+  std::set<std::tuple<std::string, DataType, DataType, std::string>> converted;
+  std::set<std::tuple<std::string, std::optional<int>, std::optional<bool>>> activated;
   for (const Case& each : cases) {
     if (each.rejected != nullptr) continue;
     const auto add = [&](const Problem& problem, const Parameters& parameters) {
@@ -132,9 +134,10 @@ std::vector<Case> edge_cases(const std::vector<Case>& cases, const Target& targe
                        .multiprocessors = each.multiprocessors});
     };
     const std::string kernel = each.kernel();
-    if (converted.emplace(kernel, each.problem.stored_a(), each.problem.stored_b()).second)
+    const std::string& epilogue = each.problem.epilogue;
+    if (converted.emplace(kernel, each.problem.stored_a(), each.problem.stored_b(), epilogue).second)
       add(with_special_values(each), each.parameters);
-    if (!seen.emplace(kernel, each.parameters.splits, each.parameters.stream_k).second) continue;
+    if (!seen.emplace(kernel, each.parameters.splits, each.parameters.stream_k, epilogue).second) continue;
     Parameters fallback = fallback_parameters(each.problem, target);
     fallback.splits = each.parameters.splits;
     for (const Problem& problem : edge_problems(each)) {
@@ -143,7 +146,11 @@ std::vector<Case> edge_cases(const std::vector<Case>& cases, const Target& targe
       const bool is_aligned = problem.matrix_a().suits_tma() && problem.matrix_b().suits_tma();
       if (!is_aligned && each.tiling().needs_alignment()) add(problem, fallback);
     }
-    for (const Problem& problem : special_problems(each)) add(problem, each.parameters);
+    if (each.parameters.epilogue_kernel == EpilogueKernel::compiled) continue;
+    if (!activated.emplace(kernel, each.parameters.splits, each.parameters.stream_k).second) continue;
+    for (const Problem& problem : special_problems(each)) {
+      if (each.parameters.is_general() || problem.expression()) add(problem, each.parameters);
+    }
   }
   return edges;
 }

@@ -23,6 +23,8 @@ std::vector<Step> simplifying_steps() {
       steps.emplace_back([=](Case& each) {
         i64& value = each.problem.shape.*size;
         value = std::min(value, std::max<i64>(1, smaller(value)));
+        if (size == &Shape::m && value > 1 && each.problem.expression().gating() != tsm::Gating::none)
+          value -= value % 2;
       });
     };
     // Multiples of 8 keep packed operands aligned.

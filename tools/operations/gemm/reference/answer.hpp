@@ -12,6 +12,7 @@ class Answer {
   Answer(Oracle& oracle, const char* name, const TestMatrix& output);
 
   tsm::oracle::Bounded* expected() const { return expected_.data<tsm::oracle::Bounded>(); }
+  i64 rows() const { return output_.view.rows; }
   bool is_of(const TestMatrix& output) const { return &output == &output_; }
 
   // What is wrong with the output, or with the memory around it. It leaves the output poisoned. Wrong

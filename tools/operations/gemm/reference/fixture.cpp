@@ -52,7 +52,7 @@ Fixture::Fixture(Oracle& oracle, Library& library, const Problem& problem, Input
       guard_bytes_(guard_bytes),
       a_(allocate(problem.matrix_a(), problem.trans_a)),
       b_(allocate(problem.matrix_b(), !problem.trans_b)),
-      c_(allocate(problem.matrix_c())),
+      c_(problem.epilogue.empty() ? allocate(problem.matrix_c()) : TestMatrix()),
       d_(allocate(problem.matrix_d())),
       e_(problem.has_e() ? allocate(problem.matrix_e()) : TestMatrix()),
       amax_(problem.amax ? allocate({0, DataType::f32, 1, 1, 1, 1, 1}) : TestMatrix()),
@@ -72,10 +72,16 @@ Fixture::Fixture(Oracle& oracle, Library& library, const Problem& problem, Input
     fill(b_, salt_b, problem.formats.is_compressed(Side::b));
   if (problem.reads_c()) fill(c_, salt_c);
   if (problem.reads_e()) fill(e_, salt_e);
+  if (!problem.epilogue.empty()) {
+    expression_.emplace(oracle, problem, d_, inputs == Inputs::exact, guard_bytes,
+                        [&](const TestMatrix& input, bool is_matrix, std::size_t nth) {
+                          fill(input, is_matrix ? salt_c : salt_bias, false, nth);
+                        });
+  }
   upload_scalars();
   if (!problem.strided_batched) {
     Device& device = oracle.device();
-    pointers_ = {pointers_to(device, a_), pointers_to(device, b_), pointers_to(device, c_),
+    pointers_ = {pointers_to(device, a_), pointers_to(device, b_), pointers_to(device, expression_ ? d_ : c_),
                  pointers_to(device, d_)};
   }
   compute_reference();
@@ -98,13 +104,13 @@ TestMatrix Fixture::random_vector(const Matrix& vector, VectorUse use, u64 salt)
   return values;
 }
 
-void Fixture::fill(const TestMatrix& matrix, u64 salt, bool is_sparse) {
+void Fixture::fill(const TestMatrix& matrix, u64 salt, bool is_sparse, u64 nth) {
   const bool is_factor = salt <= salt_b;
   const int largest = inputs_ == Inputs::random ? 0
                       : !is_factor              ? 3
                       : has_special_values()    ? 1
                                                 : Precision(problem_).largest_input;
-  oracle_.run(oracle::Fill{matrix.view, oracle::scramble(seed_ + salt), largest,
+  oracle_.run(oracle::Fill{matrix.view, oracle::scramble(seed_ + salt + (nth << 8)), largest,
                            is_sparse && !problem_.is_packed() ? static_cast<int>(problem_.prune_mode) : -1,
                            inputs_ == Inputs::asked ? pattern_for(problem_.fill, salt) : -1,
                            is_sparse && problem_.is_packed() ? problem_.zeros_percent : 0,
@@ -187,21 +193,48 @@ void Fixture::compute_reference() {
   const auto [m, n, k, batch] = problem_.shape;
   const i64 panels = ceil_div<i64>(m, oracle::panel_rows) * ceil_div<i64>(n, oracle::panel_rows) * batch;
   std::vector<Buffer> gathered;
-  const Buffer peaks(oracle_.device(), problem_.amax ? panels * sizeof(oracle::Bounded) : 0);
+  const auto bounds = [&](i64 count) { return Buffer(oracle_.device(), count * sizeof(oracle::Bounded)); };
   oracle::Reference reference = describe_reference();
   reference.a = gather(a_, problem_.input, problem_.conjugate_a, scalars_for(inputs_).scale_a, gathered);
   reference.b = gather(b_, problem_.type().b, problem_.conjugate_b, scalars_for(inputs_).scale_b, gathered);
   reference.a.is_24 = problem_.formats.a == OperandFormat::sparse24;
   reference.b.is_24 = problem_.formats.b == OperandFormat::sparse24;
+  if (expression_) {
+    const Buffer acc = bounds(m * n * batch);
+    reference.d.rows = m;
+    reference.acc = acc.data<oracle::Bounded>();
+    oracle_.run(reference, panels);
+    return evaluate_expression(
+        acc, bounds(problem_.amax ? oracle::Evaluate{.elements = d_.elements()}.indices() : 0));
+  }
+  const Buffer peaks = bounds(problem_.amax ? panels : 0);
   reference.expected_d = answers_.emplace_back(oracle_, "D", d_).expected();
   if (problem_.use_e && !problem_.reads_e())
     reference.expected_e = answers_.emplace_back(oracle_, "E", e_).expected();
   if (problem_.amax) reference.peaks = peaks.data<oracle::Bounded>();
   oracle_.run(reference, panels);
-  if (!problem_.amax) return;
+  if (problem_.amax) expect_amax(peaks);
+}
 
+void Fixture::evaluate_expression(const Buffer& acc, const Buffer& peaks) {
+  for (std::size_t nth = 0; nth < expression_->output_count(); ++nth) {
+    const TestMatrix& output = expression_->output(nth);
+    const std::string& name = expression_->output_name(nth);
+    const u64 open = expression_->evaluate(
+        nth, {.acc = acc.data<oracle::Bounded>(),
+              .acc_rows = problem_.shape.m,
+              .scale = nth == 0 && problem_.scale_cd ? scalars_for(inputs_).scale_d : 1,
+              .expected = answers_.emplace_back(oracle_, name.c_str(), output).expected(),
+              .peaks = nth == 0 && problem_.amax ? peaks.data<oracle::Bounded>() : nullptr});
+    if (2 * static_cast<i64>(open) > output.elements()) open_outputs_.insert(name);
+  }
+  if (problem_.amax) expect_amax(peaks);
+}
+
+void Fixture::expect_amax(const Buffer& peaks) {
   oracle::Bounded peak{};
   for (const oracle::Bounded& part : peaks.download<oracle::Bounded>()) peak = larger(peak, part);
+  if (expression_ && oracle::Interval::of(peak).is_open(DataType::f32)) open_outputs_.insert("amax");
   oracle_.device().copy(answers_.emplace_back(oracle_, "amax", amax_).expected(), &peak, sizeof peak,
                         nullptr);
 }
@@ -243,6 +276,11 @@ tsm_gemm_args Fixture::dense_arguments() const {
   args.alpha_on_device = scale_if(problem_.device_scalars, offsetof(Scalars, alpha));
   args.beta_on_device = scale_if(problem_.device_scalars, offsetof(Scalars, beta));
   if (problem_.device_scalars) args.alpha = args.beta = NAN;
+  if (expression_) {
+    expression_->add_to(args);
+    args.beta = 0;
+    args.beta_on_device = nullptr;
+  }
   return args;
 }
 
@@ -277,6 +315,7 @@ void Fixture::reset() {
       oracle_.device().fill(output->buffer.whole(), oracle::poison, output->buffer.whole_bytes());
   }
   if (problem_.c_equals_d && problem_.reads_c()) fill(d_, salt_c);
+  if (expression_) expression_->reset();
 }
 
 std::optional<std::string> Fixture::verify(Extent tile) {
@@ -286,7 +325,8 @@ std::optional<std::string> Fixture::verify(Extent tile) {
                                                          : "the inputs of its fill modes";
   for (Answer& answer : answers_) {
     const bool is_traced = has_special_values() && (answer.is_of(d_) || answer.is_of(e_));
-    if (auto complaint = answer.verify(inputs, tile, is_traced ? &problem_ : nullptr)) return complaint;
+    const Extent own_tile{expression_ && answer.rows() < problem_.shape.m ? tile.m / 2 : tile.m, tile.n};
+    if (auto complaint = answer.verify(inputs, own_tile, is_traced ? &problem_ : nullptr)) return complaint;
   }
   return std::nullopt;
 }
@@ -298,8 +338,8 @@ bool Fixture::has_unique_answer() const {
   // Scales can carry a sum past what f32 holds exactly.
   const bool is_scaled_twice =
       problem_.scale_ab != ScaleUse::none && (problem_.alpha_vector != VectorUse::none || problem_.fast_sums);
-  return has_only_integers() && row_of(problem_.activation).is_exact && largest_sum < precision.exact_sums &&
-         !is_scaled_twice;
+  return !expression_ && has_only_integers() && row_of(problem_.activation).is_exact &&
+         largest_sum < precision.exact_sums && !is_scaled_twice;
 }
 
 }  // namespace tilesmith

@@ -1,10 +1,12 @@
 #pragma once
 
 #include <deque>
+#include <set>
 
 #include "generator/config/problem.hpp"
 #include "runtime/library/library.hpp"
 #include "tools/operations/gemm/reference/answer.hpp"
+#include "tools/operations/gemm/reference/expression_fixture.hpp"
 
 namespace tilesmith {
 
@@ -31,12 +33,15 @@ class Fixture {
 
   void compress_again(Library& library) const;  // to be timed
 
-  // Poisons the outputs, and puts C in D if the two are one.
+  // Poisons the outputs, and puts in D the input that lies there.
   void reset();
 
   // What is wrong with the outputs, or with the memory around them; nothing if all is right. `tile` is the
   // kernel's.
   std::optional<std::string> verify(Extent tile);
+
+  // Those of an Epilogue's outputs in which the reference admits nearly anything, for most elements.
+  const std::set<std::string>& open_outputs() const { return open_outputs_; }
 
   bool has_unique_answer() const;                           // to the bit
   u64 digest() const { return answers_.front().digest(); }  // of the D that was last verified
@@ -44,12 +49,14 @@ class Fixture {
  private:
   TestMatrix allocate(const Matrix& matrix, bool transposed = false) const;
   TestMatrix random_vector(const Matrix& vector, VectorUse use, u64 salt);
-  void fill(const TestMatrix& matrix, u64 salt, bool is_sparse = false);
+  void fill(const TestMatrix& matrix, u64 salt, bool is_sparse = false, u64 nth = 0);
   void upload_scalars();
   tsm::oracle::Panels gather(const TestMatrix& operand, DataType multiplied_as, bool conjugated, double scale,
                              std::vector<Buffer>& owners);
   tsm::oracle::Reference describe_reference() const;
   void compute_reference();
+  void evaluate_expression(const Buffer& acc, const Buffer& peaks);
+  void expect_amax(const Buffer& peaks);
   void compute_gradient();
   bool has_special_values() const { return inputs_ == Inputs::exact && problem_.special_values; }
   bool has_only_integers() const;
@@ -68,11 +75,13 @@ class Fixture {
   TestMatrix gradient_;
   TestMatrix bias_;
   std::array<TestMatrix, 3> scale_vectors_;  // alpha's, A's and B's
+  std::optional<ExpressionFixture> expression_;
   Buffer scalars_;
   std::array<Buffer, 4> pointers_;  // of A, B, C and D
   Buffer compressed_;
   tsm_packed packed_{};
   std::deque<Answer> answers_;  // D's is first
+  std::set<std::string> open_outputs_;
 };
 
 }  // namespace tilesmith

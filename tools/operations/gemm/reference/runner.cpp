@@ -1,6 +1,6 @@
 #include "tools/operations/gemm/reference/runner.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "generator/families/cases.hpp"
 #include "runtime/gemm/gemm.hpp"
@@ -43,6 +43,7 @@ class GroupFixtures {
       storage->stride = matrix.stride;
     }
     problem.shape.m = ceil_div(whole.shape.m, part);
+    if (whole.expression().gating() != tsm::Gating::none) problem.shape.m += problem.shape.m % 2;
     problem.shape.n -= whole.shape.n / part;
     problem.shape.k -= whole.shape.k / part / 8 * 8;
     return problem;
@@ -89,6 +90,8 @@ class GemmRunner final : public Runner {
     if (oracle_.damage_around(workspace) != 0)
       return {Status::failed, "out-of-bounds write: the workspace's guard zones changed"};
     if (exact_->own().has_unique_answer()) outcome.bits = fmt::format("{:016x}", exact_->own().digest());
+    if (const std::string open = open_outputs(); !open.empty() && problem.has_product())
+      outcome.message = "most of " + open + " could be nearly anything";
     outcome.random_bits = random_->own().digest();
     return outcome;
   }
@@ -100,6 +103,14 @@ class GemmRunner final : public Runner {
     std::unique_ptr<Replay> replay;
     double microseconds = 0;
   };
+
+  // Those that neither kind of input puts to the test.
+  std::string open_outputs() {
+    std::vector<std::string> names;
+    std::ranges::set_intersection(exact_->own().open_outputs(), random_->own().open_outputs(),
+                                  std::back_inserter(names));
+    return fmt::to_string(fmt::join(names, " and "));
+  }
 
   u64 workspace_bytes(const std::vector<Solution>& solutions) {
     u64 bytes = 0;
