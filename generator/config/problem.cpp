@@ -70,7 +70,7 @@ Epilogue Problem::expression() const {
                               : alpha_vector == VectorUse::along_m ? "m"
                                                                    : "n") +
                              std::string(scale_ab == ScaleUse::vector ? "mn" : "");
-  if (!epilogue.empty()) return Epilogue({epilogue, d_type, scales});
+  if (!epilogue.empty()) return Epilogue({epilogue, d_type, scales, scale_cd || amax});
   const DataType type_of_e = e_type.value_or(auxiliary_types(d_type).front());
   // Such a problem is not valid.
   if (!matrix_types(d_type).contains(d_type) || (has_e() && !auxiliary_types(d_type).contains(type_of_e)))
@@ -123,7 +123,9 @@ Matrix Problem::gradient_vector() const {
   const VectorUse use = bias_gradient == GradientOf::none ? VectorUse::none
                         : bias_gradient == GradientOf::b  ? VectorUse::along_n
                                                           : VectorUse::along_m;
-  return lay_out_vector(*this, use, bias_vector().type, true);
+  Matrix sums = lay_out_vector(*this, use, bias_vector().type, true);
+  if (bias_gradient == GradientOf::d) sums.inner = sums.stride = expression().rows(shape.m);
+  return sums;
 }
 Matrix Problem::scale_vector(VectorUse use) const { return lay_out_vector(*this, use, DataType::f32, false); }
 

@@ -63,8 +63,8 @@ Problem problem_of(const std::vector<std::string>& words, const Table& table) {
 Selector selector_for(const Table& table) {
   const std::optional<DeviceInfo> gpu = present_gpu();
   const Target& target = find_target(table.target);
-  if (gpu && gpu->runs(target)) return {table, gpu->multiprocessors, gpu->has_slow_f64};
-  return {table, target.multiprocessors};
+  if (gpu && gpu->runs(target)) return {table, gpu->card()};
+  return {table, {target.multiprocessors}};
 }
 
 // The first of the parts in which PlannedGemm would compute D.
