@@ -63,13 +63,16 @@ void ExpressionStore::choose_pieces(int room) {
   }
 }
 
-// The interpreter holds some five values of each element, and a compiled loop half as many.
+// The interpreter holds some three values of each element, and takes as many elements as it can, since they
+// share the cost of a step. A compiled loop is kept small.
 int ExpressionStore::rolled_chunk() const {
   const int words = bytes_of(scalar_type(output_)) / 4;
-  const int most = sums_.spare_registers >= 96 * words && !epilogue_ ? 32
-                   : sums_.spare_registers >= 64 * words             ? 16
-                                                                     : 8;
-  return std::gcd(sums_.columns, most);
+  const int spare = sums_.spare_registers / words;
+  return std::gcd(sums_.columns, epilogue_      ? (spare >= 64 ? 16 : 8)
+                                 : spare >= 104 ? 64
+                                 : spare >= 80  ? 32
+                                 : spare >= 64  ? 16
+                                                : 8);
 }
 
 // A box's lines have at least 16 bytes.

@@ -57,6 +57,16 @@ WgmmaGeometry::WgmmaGeometry(const ProblemType& type, const Parameters& chosen)
   is_tight = shared_bytes(*chosen.stages) > wgmma_target().shared_bytes;
 }
 
+// A second set needs a second promotion in each k-block.
+int WgmmaGeometry::recent_sets() const {
+  if (!is_promoted) return 0;
+  const bool has_room = (bands() + 2) * right.rows / 2 + working_registers <= consumer_registers();
+  return has_room && !left.compressed && !is_grouped && bands() * left.depth > 4 * step_k() &&
+                 left.depth >= 4 * step_k()
+             ? 2
+             : 1;
+}
+
 int WgmmaGeometry::launch_registers() const {
   return std::min(248, registers_per_multiprocessor / threads() / 8 * 8);
 }
@@ -77,8 +87,8 @@ int WgmmaGeometry::resident_blocks(int stages) const {
 }
 
 int WgmmaGeometry::tma_chunk() const {
-  // stmatrix moves 16 columns of 16-bit values.
-  return cluster_splits == 1 && is_float16(output) && right.rows % 16 == 0
+  // stmatrix moves 16 columns of 16-bit values. Pieces of 8 pay only if they are few.
+  return cluster_splits == 1 && is_float16(output) && (right.rows % 16 == 0 || right.rows < 32)
              ? std::gcd(right.rows, is_tight ? 32 : 64)
              : 0;
 }

@@ -39,7 +39,8 @@ struct WgmmaGeometry {
   int threads() const { return 128 * (1 + consumers); }
   int step_k() const { return (left.compressed ? 64 : 32) / bytes_of(left.type); }
 
-  int accumulator_registers() const { return (bands() + (is_promoted ? 1 : 0)) * right.rows / 2; }
+  int accumulator_registers() const { return (bands() + recent_sets()) * right.rows / 2; }
+  int recent_sets() const;         // of sums that are yet to be promoted
   int launch_registers() const;    // what every thread starts with
   int consumer_registers() const;  // what a consumer can have, once the producer has given up its own
   int producer_registers() const { return is_grouped ? 56 : consumers == 3 ? 32 : 40; }

@@ -69,8 +69,10 @@ std::string wgmma_values(const Kernel& kernel, const WgmmaGeometry& geometry, Ga
       {"left", operand_values(tiling.type, geometry.left, geometry.swapped ? Side::b : Side::a, gating)},
       {"right", operand_values(tiling.type, geometry.right, geometry.swapped ? Side::a : Side::b, gating)},
       {"instruction", instruction_values(geometry)},
-      {"main_loop", geometry.is_promoted ? Part{"PromotedWgmmaLoop", "tsm/mainloops/wgmma_promoted.h"}
-                                         : Part{"WgmmaLoop", "tsm/mainloops/wgmma.h"}},
+      {"main_loop", geometry.is_promoted
+                        ? Part{geometry.recent_sets() == 2 ? "OverlappedPromotionLoop" : "PromotedWgmmaLoop",
+                               "tsm/mainloops/wgmma_promoted.h"}
+                        : Part{"WgmmaLoop", "tsm/mainloops/wgmma.h"}},
       {"stages", stages},
       {"ping_pong", geometry.ping_pong},
       {"consumers", geometry.consumers},

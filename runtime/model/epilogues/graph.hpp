@@ -15,7 +15,7 @@ struct OperationRow {
   int arguments;
 };
 
-#define TSM_ROW(name, arguments) OperationRow{tsm::Operation::name, #name, arguments},
+#define TSM_ROW(name, arguments, is_long) OperationRow{tsm::Operation::name, #name, arguments},
 inline constexpr std::array operation_rows{TSM_OPERATIONS(TSM_ROW)};
 #undef TSM_ROW
 

@@ -75,6 +75,10 @@ struct Choice<false, IfTrue, IfFalse> {
 template <bool Condition, class IfTrue, class IfFalse>
 using Choose = typename Choice<Condition, IfTrue, IfFalse>::Type;
 
+// The unsigned integer of a type's size.
+template <class T>
+using BitsOf = Choose<sizeof(T) == 1, u8, Choose<sizeof(T) == 2, u16, Choose<sizeof(T) == 4, u32, u64>>>;
+
 template <class To, class From>
 TSM_FUNCTION To same_bits(From from) {
   static_assert(sizeof(To) == sizeof(From));

@@ -4,14 +4,14 @@
 
 #include "tsm/arguments.h"
 
-// The operations of expressions, each with the number of its arguments. expressions/operations.h computes
-// them.
+// The operations of expressions, each with the number of its arguments, and whether it takes many
+// instructions. expressions/operations.h computes them. Kernels' names depend on their order.
 // clang-format off
 #define TSM_OPERATIONS(X) \
-  X(add, 2) X(subtract, 2) X(multiply, 2) X(divide, 2) X(min, 2) X(max, 2) \
-  X(less, 2) X(less_equal, 2) X(equal, 2) X(not_equal, 2) X(where, 3) \
-  X(negate, 1) X(abs, 1) X(relu, 1) X(exp, 1) X(log, 1) X(sqrt, 1) X(tanh, 1) X(erf, 1) \
-  X(sigmoid, 1) X(gelu, 1) X(gelu_erf, 1) X(gelu_slope, 1)
+  X(add, 2, false) X(subtract, 2, false) X(multiply, 2, false) X(divide, 2, true) X(min, 2, false) X(max, 2, false) \
+  X(less, 2, false) X(less_equal, 2, false) X(equal, 2, false) X(not_equal, 2, false) X(where, 3, false) \
+  X(negate, 1, false) X(abs, 1, false) X(relu, 1, false) X(exp, 1, true) X(log, 1, true) X(sqrt, 1, true) \
+  X(tanh, 1, true) X(erf, 1, true) X(sigmoid, 1, false) X(gelu, 1, false) X(gelu_erf, 1, true) X(gelu_slope, 1, true)
 // clang-format on
 
 namespace tsm {
@@ -43,7 +43,7 @@ struct FusedProduct : Product {
 };
 
 // One instruction of a machine with the registers x and y. It fetches y, sets x, and may then keep x.
-struct Step {
+struct alignas(4) Step {
   enum class Action : u8 {
     load,      // x = y
     compute,   // x = operation(x, y, kept[other])

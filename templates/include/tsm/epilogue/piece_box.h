@@ -13,7 +13,7 @@ class PieceBox {
   static constexpr int slabs = Pieces::size_m * size / line_bytes;
   static constexpr int in_word = 4 / size;
   static constexpr bool has_matrices = size == 2 && !Pieces::is_gated && Pieces::chunk % 16 == 0;
-  using Bits = Choose<size == 1, u8, Choose<size == 2, u16, u32>>;
+  using Bits = BitsOf<T>;
 
  public:
   using Values = Pack<f32, Pieces::count>;

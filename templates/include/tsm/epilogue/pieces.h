@@ -42,6 +42,10 @@ struct Pieces {
   }
   static TSM_FUNCTION constexpr int offset_n(int i) { return is_swapped ? row_offset(i) : column_offset(i); }
 
+  // The first of them that has the same m as this one, or the same n.
+  static TSM_FUNCTION constexpr int first_in_row(int i) { return is_swapped ? i & ~row_bit : i & row_bit; }
+  static TSM_FUNCTION constexpr int first_in_column(int i) { return is_swapped ? i & row_bit : i & ~row_bit; }
+
   // A thread's sums of a piece, by side.
   using Sums = Pack<Pack<typename Accumulators::Sum, count>, 2>;
   static TSM_FUNCTION Sums sums_of(const Accumulators& acc, int piece) {
@@ -76,6 +80,8 @@ struct Pieces {
   }
 
  private:
+  static constexpr int row_bit = 2 / sides;  // of an element's number
+
   static TSM_FUNCTION bool has_odd_rows() { return Accumulators::first_row() % 2 != 0; }
   static TSM_FUNCTION constexpr int row_offset(int i) {
     return QuadLayout::row_offset(QuadLayout::row_of(i * sides));

@@ -26,18 +26,17 @@ struct Interpreter {
     TSM_NO_UNROLL
     for (int number = 0; number < steps.count; ++number) {
       const Step step = steps.steps[number];
-      Values y = x;
-      if (step.source == Step::Source::sums) y = step.index == 0 ? io.sums(0) : io.sums(1);
-      if (step.source == Step::Source::leaf) y = io.read_any(step.index);
-      if (step.source == Step::Source::constant) y = filled_with<Values>(steps.constants[step.index]);
-      if (step.source == Step::Source::kept) y = kept[step.index];
-      if (step.action == Step::Action::write) {
-        // D's step is the last, and its caller's.
-        if (step.other != 0) io.write_any(step.other, x);
-      } else if (step.action == Step::Action::load) {
-        x = y;
-      } else {
-        x = computed(step, x, y, kept);
+      if (step.source != Step::Source::none) {
+        const Values y = step.source == Step::Source::sums   ? io.sums(step.index)
+                         : step.source == Step::Source::leaf ? io.read_any(step.index)
+                         : step.source == Step::Source::constant
+                             ? filled_with<Values>(steps.constants[step.index])
+                             : kept[step.index];
+        combine(step, x, y, kept);
+      } else if (step.action == Step::Action::compute) {
+        change(step.operation, x);
+      } else if (step.other != 0) {  // D's step is the last, and is taken below
+        io.write_any(step.other, x);
       }
       if (step.keeps) kept[step.place] = x;
     }
@@ -46,19 +45,54 @@ struct Interpreter {
 
  private:
   template <class Values>
-  static TSM_FUNCTION Values computed(Step step, Values x, Values y, const Values* kept) {
+  static TSM_FUNCTION void combine(Step step, Values& x, Values y, const Values* kept) {
+    if (step.action == Step::Action::load) {
+      x = y;
+      return;
+    }
     if (step.action == Step::Action::reversed) {
       const Values first = y;
       y = x;
       x = first;
     }
     switch (step.operation) {
-#define TSM_ROW(name, arguments) \
-  case Operation::name: return each<Operation::name>(x, y, (arguments) == 3 ? kept[step.other] : y);
+#define TSM_ROW(name, arguments, is_long)                                              \
+  case Operation::name:                                                                \
+    if constexpr ((arguments) == 2) operate_on<Operation::name, is_long>(x, y);        \
+    if constexpr ((arguments) == 3) x = each<Operation::name>(x, y, kept[step.other]); \
+    return;
       TSM_OPERATIONS(TSM_ROW)
 #undef TSM_ROW
     }
-    return x;
+  }
+
+  template <class Values>
+  static TSM_FUNCTION void change(Operation operation, Values& x) {
+    switch (operation) {
+#define TSM_ROW(name, arguments, is_long)                                        \
+  case Operation::name:                                                          \
+    if constexpr ((arguments) == 1) operate_on<Operation::name, is_long>(x, {}); \
+    return;
+      TSM_OPERATIONS(TSM_ROW)
+#undef TSM_ROW
+    }
+  }
+
+  // A long operation has code for a quarter of the elements, which rotate through it.
+  template <Operation Op, bool IsLong, class Real, int Count>
+  static TSM_FUNCTION void operate_on(Pack<Real, Count>& x, Pack<Real, Count> y) {
+    constexpr int width = IsLong ? Count / 4 : Count;
+    TSM_NO_UNROLL
+    for (int done = 0; done < Count; done += width) {
+      const Pack<Real, Count> before = x;
+      const Pack<Real, Count> other = y;
+      TSM_UNROLL
+      for (int i = 0; i < Count; ++i) {
+        const int from = (i + width) % Count;
+        x[i] = from < width ? operate<Op>(before[from], other[from], Real{}) : before[from];
+        y[i] = other[from];
+      }
+    }
   }
 };
 

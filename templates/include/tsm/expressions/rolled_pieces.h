@@ -16,14 +16,19 @@ TSM_FUNCTION void for_each_piece(const typename Pieces::Accumulators& acc, const
   for (int piece = 0; piece < Pieces::total; ++piece) {
     const Corner start = corner_at(product, batch, m + Pieces::start_m(piece), n + Pieces::start_n(piece));
     if (start.m_left <= 0 || start.n_left <= 0) continue;
-    typename Pieces::Sums sums{};
-    // Registers can only be indexed by constants. An alpha of 0 hides even NaN sums.
-    TSM_UNROLL
-    for (int known = 0; known < Pieces::total; ++known) {
-      if (known == piece && alpha != 0) sums = Pieces::sums_of(acc, known);
-    }
-    visit(piece, corner_at(product, batch, start.m + Pieces::first_m(), start.n + Pieces::first_n()),
-          Pieces::scaled(sums, alpha), scaled);
+    // They are picked where they are needed, and so take no registers meanwhile.
+    const auto sums = [&](int side) {
+      const int wanted = opaque(alpha != 0 ? piece : -1);
+      typename Pieces::Sums picked{};
+      // Registers can only be indexed by constants. An alpha of 0 hides even NaN sums.
+      TSM_UNROLL
+      for (int known = 0; known < Pieces::total; ++known) {
+        if (known == wanted) picked = Pieces::sums_of(acc, known);
+      }
+      return Pieces::scaled(picked, alpha)[Pieces::is_gated ? side : 0];
+    };
+    visit(piece, corner_at(product, batch, start.m + Pieces::first_m(), start.n + Pieces::first_n()), sums,
+          scaled);
   }
   scaled.close();
 }
@@ -32,11 +37,11 @@ TSM_FUNCTION void for_each_piece(const typename Pieces::Accumulators& acc, const
 template <class Finish, class Pieces>
 TSM_FUNCTION void finish_directly(const typename Pieces::Accumulators& acc, const Product& product, int batch,
                                   int m, int n) {
-  for_each_piece<Finish, Pieces>(acc, product, batch, m, n,
-                                 [&](int /*piece*/, const Corner& corner, const auto& sums, auto& scaled) {
-                                   DirectAccess<Finish, Pieces> io(product, corner, sums, scaled);
-                                   Finish::Expression::evaluate(io);
-                                 });
+  for_each_piece<Finish, Pieces>(
+      acc, product, batch, m, n, [&](int /*piece*/, const Corner& corner, auto sums, auto& scaled) {
+        DirectAccess<Finish, Pieces, decltype(sums)> io(product, corner, sums, scaled);
+        Finish::Expression::evaluate(io);
+      });
 }
 
 }  // namespace tsm

@@ -36,29 +36,29 @@ class RolledStore {
     if (work.is_partial()) return store_partial_sums(acc, product, work, m, n);
     const bool is_aligned = may_leave_aligned<Accumulators>(product, m);
     tma_.move_to(work.batch, m / Pieces::sides, n);
-    for_each_piece<Finish, Pieces>(
-        acc, product, work.batch, m / Pieces::sides, n,
-        [&](int piece, const Corner& corner, const auto& sums, auto& scaled) {
-          Access io{{product, corner, sums, scaled}, is_aligned ? piece : -1, tma_};
-          Finish::Expression::evaluate(io);
-        });
+    for_each_piece<Finish, Pieces>(acc, product, work.batch, m / Pieces::sides, n,
+                                   [&](int piece, const Corner& corner, auto sums, auto& scaled) {
+                                     Access<DirectAccess<Finish, Pieces, decltype(sums)>> io{
+                                         {product, corner, sums, scaled}, is_aligned ? piece : -1, tma_};
+                                     Finish::Expression::evaluate(io);
+                                   });
   }
 
  private:
-  using Direct = DirectAccess<Finish, Pieces>;
-
+  template <class Direct>
   struct Access : Direct {
     using Direct::write;
 
     TSM_FUNCTION void write(LeafD<Output> d, const typename Direct::Values& values) const {
+      const auto scaled = Direct::scaled(values);
       if constexpr (SendsD) {
         if (number >= 0) {
           typename Tma::Piece piece;
-          piece.set(d, Direct::scaled(values));
+          piece.set(d, scaled);
           return tma.send(piece, number, Direct::product());
         }
       }
-      Direct::write(d, values);
+      Direct::template write_as<Output>(0, scaled);
     }
 
     int number;  // of the piece, if it leaves by TMA

@@ -29,7 +29,8 @@ class ExpressionEpilogue {
       sides = {{{{sides[0][0], sides[0][2]}}, {{sides[0][1], sides[0][3]}}}};
       corner.m_left = lesser(corner.m_left, run_length / 2);
     }
-    DirectAccess<ExpressionEpilogue, Places> io(product_, corner, sides, scaled_);
+    const auto side = [&](int which) { return which == 0 ? sides[0] : sides[1]; };
+    DirectAccess<ExpressionEpilogue, Places, decltype(side)> io(product_, corner, side, scaled_);
     Expression::evaluate(io);
   }
 
@@ -38,9 +39,12 @@ class ExpressionEpilogue {
  private:
   struct Places {
     static constexpr bool is_run = true;
+    static constexpr bool is_gated = true;  // or may be
     static constexpr int count = run_length;
     static TSM_FUNCTION constexpr int offset_m(int i) { return i; }
     static TSM_FUNCTION constexpr int offset_n(int /*i*/) { return 0; }
+    static TSM_FUNCTION constexpr int first_in_row(int i) { return i; }
+    static TSM_FUNCTION constexpr int first_in_column(int /*i*/) { return 0; }
   };
 
   const Product& product_;

@@ -29,18 +29,24 @@ TSM_FUNCTION void consume(typename Gemm::Ring ring, typename Gemm::Consumer cons
               consumer.team());
   typename Gemm::Scheduler scheduler(products);
   for (Work work; scheduler.next(work);) {
+    // Code that runs for the first time waits for memory at every jump. So a consumer that is idle at first
+    // stores a tile that lies outside D, which brings the store's code near before it is needed.
     if (!consumer.claims(ring, work)) continue;
+    const bool is_own = !consumer.is_rehearsing();
     const Product& product = scheduler.product();
     const int first_row = consumer.row_part() * Accumulators::rows;
     const int m = Tile::start(Axis::m, work) + (Accumulators::is_swapped ? 0 : first_row);
-    const int n = Tile::start(Axis::n, work) + (Accumulators::is_swapped ? first_row : 0);
+    const int n = is_own ? Tile::start(Axis::n, work) + (Accumulators::is_swapped ? first_row : 0)
+                         : static_cast<int>(product.shape.n);
     wait_for_previous_kernel();
     // While the first k-block is on its way.
     const auto ahead = store.look_ahead(product, work, m, n, consumer.stores());
 
     Accumulators acc;
+    Work own = Tile::own_part(work);
+    if (!is_own) own.end_k_block = own.first_k_block;
     consumer.begin(ring);
-    Gemm::MainLoop::run(ring, consumer, Tile::own_part(work), acc,
+    Gemm::MainLoop::run(ring, consumer, own, acc,
                         [&](int k_block) { store.meanwhile(product, work, k_block); });
     consumer.combine(acc);
     if (consumer.stores()) {

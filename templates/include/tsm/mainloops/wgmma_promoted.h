@@ -1,45 +1,60 @@
 // The tensor cores keep only about 14 bits of a sum of 8-bit floats. So here they sum a few steps at a time,
-// which are then added in full f32; meanwhile another warpgroup keeps them busy.
+// which are then added in full f32; meanwhile another warpgroup keeps them busy, or they fill a second of the
+// `Sets`.
 #pragma once
 
 #include "tsm/mainloops/wgmma_stage.h"
 
 namespace tsm {
 
-template <class Instruction, class Tile, class Left, class Right, int Bands>
+template <class Instruction, class Tile, class Left, class Right, int Bands, int Sets = 1>
 struct PromotedWgmmaLoop {
   using Stage = WgmmaStage<Instruction, Tile, Left, Right, Bands>;
   using Accumulators = typename Stage::Accumulators;
   static constexpr int steps_at_once = lesser(4, Stage::steps);
   static constexpr int band_promotions = Stage::steps / steps_at_once;
+  static constexpr int promotions = Bands * band_promotions;
 
   template <class Ring, class Consumer, class Meanwhile>
   static TSM_FUNCTION void run(Ring& ring, const Consumer& consumer, const Work& work, Accumulators& acc,
                                Meanwhile meanwhile) {
     if (Tile::cluster_k > 1 && work.is_empty()) return;
-    typename Accumulators::Band recent;
+    typename Accumulators::Band recent[Sets];
+    const auto promote = [&](int promotion) {
+      pin(recent[promotion % Sets]);
+      if (promotion == promotions - 1) ring.release_current();
+      TSM_UNROLL
+      for (int i = 0; i < Accumulators::columns / 2; ++i)
+        acc.bands[promotion / band_promotions].sums[i] += recent[promotion % Sets][i];
+    };
     acc.clear();
     TSM_NO_UNROLL
     for (int k_block = work.first_k_block; k_block < work.end_k_block; ++k_block, ring.advance()) {
       const Stage stage(ring, consumer.row_part());
       TSM_UNROLL
-      for (int promotion = 0; promotion < Bands * band_promotions; ++promotion) {
-        const int band = promotion / band_promotions;
+      for (int promotion = 0; promotion < promotions; ++promotion) {
         wgmma_fence();
         TSM_UNROLL
-        for (int i = 0; i < steps_at_once; ++i)
-          stage.multiply(recent, band, promotion % band_promotions * steps_at_once + i, i != 0);
+        for (int i = 0; i < steps_at_once; ++i) {
+          stage.multiply(recent[promotion % Sets], promotion / band_promotions,
+                         promotion % band_promotions * steps_at_once + i, i != 0);
+        }
         wgmma_commit();
-        if (promotion == 0) meanwhile(k_block);
+        if (promotion == Sets - 1) meanwhile(k_block);
+        if (promotion < Sets - 1) continue;
+        wgmma_wait<Sets - 1>();
+        promote(promotion - (Sets - 1));
+      }
+      if constexpr (Sets > 1) {
         wgmma_wait<0>();
-        pin(recent);
-        if (promotion == Bands * band_promotions - 1) ring.release_current();
-        TSM_UNROLL
-        for (int i = 0; i < Accumulators::columns / 2; ++i) acc.bands[band].sums[i] += recent[i];
+        promote(promotions - 1);
       }
     }
     consumer.end();
   }
 };
+
+template <class Instruction, class Tile, class Left, class Right, int Bands>
+using OverlappedPromotionLoop = PromotedWgmmaLoop<Instruction, Tile, Left, Right, Bands, 2>;
 
 }  // namespace tsm

@@ -18,6 +18,12 @@ TSM_FUNCTION void sync_cluster() {
   }
 }
 
+// The same number, but nothing that follows from it is hoisted out of a loop.
+TSM_FUNCTION int opaque(int number) {
+  asm volatile("" : "+r"(number));
+  return number;
+}
+
 // True in one lane of a converged warp.
 TSM_FUNCTION bool elect_lane() {
   u32 elected;

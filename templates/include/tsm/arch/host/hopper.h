@@ -14,6 +14,7 @@ void sync_cluster() {
   Publishes ? host::machine->sync_cluster() : host::machine->sync_cluster_relaxed();
 }
 
+inline int opaque(int number) { return number; }
 inline bool elect_lane() { return lane_index() == 0; }
 
 template <int Count>
