@@ -4,6 +4,19 @@ namespace tilesmith {
 namespace {
 
 bool has_bias(const Problem& p) { return p.bias != VectorUse::none; }
+bool has_bias_or_inputs(const Problem& p) { return has_bias(p) || !p.epilogue.empty(); }
+
+std::string expression_feature(const Problem& p) {
+  if (p.epilogue.empty()) return "";
+  const Gating gating = p.expression().gating();
+  return gating == Gating::none        ? "an expression"
+         : gating == Gating::alternate ? "gated rows"
+                                       : "gated halves";
+}
+
+bool works_in_place(const Problem& p) {
+  return p.c_equals_d && (p.reads_c() || (!p.epilogue.empty() && p.expression().work().read_bytes > 0));
+}
 
 std::string beta_feature(const Problem& p) {
   if (p.reads_c()) return "beta != 0";
@@ -59,10 +72,10 @@ std::vector<ProblemKey> scalar_keys() {
        {"false", "true"},
        when(&Problem::device_scalars, "alpha and beta on the device")},
       {"CEqualD",
-       "Updates C in place",
+       "Updates C in place, or an `Epilogue`'s first matrix input that has D's type and shape",
        field(booleans(), &Problem::c_equals_d),
        {"false", "false", "true"},
-       when([](const Problem& p) { return p.c_equals_d && p.reads_c(); }, "C = D")},
+       when(works_in_place, "C = D")},
       {"UseScaleAB",
        "Scales A and B by an f32 each, or by one for each row of op(A) and column of op(B)",
        field(scales, &Problem::scale_ab),
@@ -110,16 +123,18 @@ std::vector<ProblemKey> vector_keys() {
                                                     : "bias gradient of an input";
        })},
       {"BiasPerBatch",
-       "Gives each batch its own bias",
+       "Gives each batch its own bias, or its own inputs to an `Epilogue`",
        field(booleans(), &Problem::bias_per_batch),
        {"false", "true"},
-       when([](const Problem& p) { return has_bias(p) && p.bias_per_batch && p.shape.batch > 1; },
+       when([](const Problem& p) { return has_bias_or_inputs(p) && p.bias_per_batch && p.shape.batch > 1; },
             "bias per batch")},
       {"OffsetBias",
-       "Elements by which the bias, E and the vectors of scales start past an aligned address",
+       "Elements by which the bias, E, the vectors of scales and an `Epilogue`'s operands start past an "
+       "aligned address",
        field(integers<i64>(0, 4096), &Problem::bias_offset),
        {"0", "1"},
-       when([](const Problem& p) { return has_bias(p) && p.bias_offset % 4 != 0; }, "shifted bias")},
+       when([](const Problem& p) { return has_bias_or_inputs(p) && p.bias_offset % 4 != 0; },
+            "shifted bias")},
       {"UseScaleAlphaVec",
        "Scales the product by an f32 vector that runs along M or N",
        field(uses, &Problem::alpha_vector),
@@ -155,8 +170,11 @@ std::vector<ProblemKey> activation_keys() {
       {"Epilogue",
        "[Expressions](epilogues.md) that take the place of C, the bias, E and the activation",
        field(definitions(), &Problem::epilogue),
-       {"none"},
-       nullptr},
+       {"none", "none", "none", "none", "none", "none",
+        "bias: per_n; gate: matrix; D = relu(acc + bias) * gate; before = acc + bias",
+        "bias: per_m; limit: scalar; D = min(even(acc + bias), limit) * odd(acc + bias)",
+        "bias: per_m; residual: matrix; D = relu(first(acc + bias)) * second(acc) + residual"},
+       named(expression_feature)},
   };
 }
 

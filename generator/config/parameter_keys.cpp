@@ -151,8 +151,9 @@ Key<Parameters> epilogue_kernel_key() {
           "an `Epilogue`",
           parameter(names_of<EpilogueKernel>(), &Parameters::epilogue_kernel),
           {"general", "compiled", "interpreted"},
-          [](const Problem& /*problem*/, const Parameters& chosen) {
-            return chosen.is_general() ? "" : name_of(*chosen.epilogue_kernel) + " epilogue";
+          [](const Problem& problem, const Parameters& chosen) -> std::string {
+            if (chosen.is_general()) return problem.epilogue.empty() ? "" : "a second pass";
+            return name_of(*chosen.epilogue_kernel) + " epilogue";
           },
           "EP",
           {"general", "compiled"},

@@ -48,6 +48,7 @@ TEST_P(Sweeps, RandomConfigsGenerateAndPass) {
       Problem problem = drawn.problem;
       problem.shape = {1 + below(330), 1 + below(330), (1 + below(70)) * (problem.metadata_layout ? 8 : 7),
                        1 + below(3)};
+      if (problem.expression().gating() != tsm::Gating::none) problem.shape.m += problem.shape.m % 2;
       problem.ld_multiple = call % 3 == 2 ? 1 : 16;
       problem.alpha = call % 2 == 0 ? 1 : (below(400) - 200) / 70.0;
       parameters.splits = parameters.stream_k ? 1 : 1 + below(9) / (1 + call);

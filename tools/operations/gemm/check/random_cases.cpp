@@ -39,10 +39,38 @@ Parameters draw_parameters(std::mt19937_64& random) {
   });
 }
 
+// Clears what an Epilogue takes the place of. Says whether the keys then go together.
+bool settle(Problem& problem) {
+  if (problem.epilogue.empty()) return problem.objection().empty();
+  problem.beta = problem.beta_imag = 0;
+  problem.bias = VectorUse::none;
+  problem.use_e = false;
+  problem.e_type.reset();
+  problem.activation = tsm::Activation::none;
+  if (!problem.uses_bias_type()) problem.bias_type.reset();
+  try {
+    if (problem.expression().gating() != tsm::Gating::none) problem.shape.m -= problem.shape.m % 2;
+  } catch (const BadEpilogue&) {
+    return false;
+  }
+  return problem.objection().empty();
+}
+
+// Gives the problem the expression of `compiled`, be that its own or that of its fields.
+void fit_to_expression(Problem& problem, const Problem& compiled) {
+  const auto take = [&](auto... field) { ((problem.*field = compiled.*field), ...); };
+  take(&Problem::epilogue, &Problem::alpha_vector);
+  if (problem.scale_ab == ScaleUse::vector || compiled.scale_ab == ScaleUse::vector) take(&Problem::scale_ab);
+  if (!compiled.epilogue.empty()) return;
+  take(&Problem::beta, &Problem::beta_imag, &Problem::device_scalars, &Problem::scale_cd, &Problem::amax,
+       &Problem::bias, &Problem::use_e, &Problem::e_type, &Problem::activation);
+}
+
 // Gives the problem what is in the source of the kernel for `types`.
 void fit_to_kernel(Problem& problem, const Problem& types, bool takes_any_transpose) {
   problem.input = types.input;
-  const auto is_mixed = [](const Problem& of) { return of.type().b != of.input; };
+  if (is_complex(types.input)) problem.epilogue.clear();
+  const auto is_mixed = [](const Problem& of) { return math_type_of_b(of.stored_b(), of.input) != of.input; };
   if (is_mixed(types) || is_mixed(problem)) problem.input_b = is_mixed(types) ? types.input_b : std::nullopt;
   if (problem.input_a == problem.input) problem.input_a.reset();
   if (problem.input_b == problem.input) problem.input_b.reset();
@@ -64,11 +92,13 @@ void fit_to_kernel(Problem& problem, const Problem& types, bool takes_any_transp
 std::optional<Case> draw_call(std::mt19937_64& random, const Problem& types, const Parameters& source,
                               const Target& target) {
   const auto problem = draw<Problem>(random, [&](Problem& drawn) {
+    if (source.epilogue_kernel == EpilogueKernel::compiled) fit_to_expression(drawn, types);
     fit_to_kernel(drawn, types, source.family == Family::simt);
-    return drawn.objection().empty();
+    return settle(drawn);
   });
   const Parameters launch = draw_parameters(random);
   Parameters parameters = source;
+  parameters.epilogue_kernel = source.epilogue_kernel.value_or(EpilogueKernel::general);
   parameters.splits = launch.splits;
   parameters.raster_width = launch.raster_width;
   parameters.stream_k = launch.stream_k;
@@ -84,8 +114,7 @@ std::vector<Case> random_cases(const Target& target, u64 seed, int kernels, int 
   std::mt19937_64 random(seed);
   std::vector<Case> cases;
   for (int drawn = 0; drawn < kernels;) {
-    const auto types =
-        draw<Problem>(random, [](const Problem& problem) { return problem.objection().empty(); });
+    const auto types = draw<Problem>(random, settle);
     const Parameters parameters = draw_parameters(random);
     int made = 0;
     for (int misses = 0; made < calls && (made > 0 || misses < 8);) {
