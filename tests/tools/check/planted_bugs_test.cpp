@@ -231,7 +231,7 @@ TEST_F(PlantedBugs, AFailureOnSpecialValuesShrinksAndReruns) {
   const std::vector<std::string> symptoms{"wrong result on special values", "got 0, expected nan",
                                           "from NaN in A"};
   ASSERT_TRUE(
-      ended(check(simt_grid(), {"--edges", "--filter", "SpecialValues"}), 1, {"13 passed, 1 failed"}));
+      ended(check(simt_grid(), {"--edges", "--filter", "SpecialValues"}), 1, {"16 passed, 1 failed"}));
   const nlohmann::json cases = report().at("cases");
   const nlohmann::json failure =
       *std::ranges::find_if(cases, [](const auto& each) { return each.contains("rerun"); });
@@ -315,6 +315,46 @@ TEST_F(PlantedBugs, TheLaterProductsOfAGroupAreDropped) {
   plant("include/tsm/schedules/persistent.h", "index_ + 1 == products_.count) return",
         "index_ + 2 >= products_.count) return");
   EXPECT_TRUE(is_caught(grid("GroupedGemm: true"), {"in a smaller product of its group, wrong result"}));
+}
+
+TEST_F(PlantedBugs, TheSidesOfAGateAreSwapped) {
+  plant("include/tsm/expressions/run_epilogue.h",
+        "{{{{sides[0][0], sides[0][2]}}, {{sides[0][1], sides[0][3]}}}}",
+        "{{{{sides[0][1], sides[0][3]}}, {{sides[0][0], sides[0][2]}}}}");
+  EXPECT_TRUE(
+      is_caught(grid("Epilogue: 'silu(even(acc)) * odd(acc)'", "MacroTile: 128x64, EpilogueKernel: general"),
+                {"wrong result on exact inputs"}));
+}
+
+TEST_F(PlantedBugs, AnExpressionsVectorIsTakenFromTheFirstBatch) {
+  plant("include/tsm/expressions/staged_vectors.h", "leaf.matrix.batches.stride * batch",
+        "leaf.matrix.batches.stride * (batch * 0)");
+  EXPECT_TRUE(
+      is_caught(grid("Batch: 2, BiasPerBatch: [false, true], Epilogue: 'bias: per_n; D = acc + bias'"),
+                {"in 1 of 2 batches (1)", "1 passed, 1 failed"}));
+}
+
+TEST_F(PlantedBugs, AComparisonIsWrongOnlyAtEqualityInASecondOutput) {
+  plant("include/tsm/expressions/operations.h", "return x <= y ? 1 : 0;", "return x < y ? 1 : 0;");
+  EXPECT_TRUE(is_caught(grid("Epilogue: 'x: matrix; D = acc; mask:i8 = acc >= x'",
+                             "MacroTile: 128x64, EpilogueKernel: general"),
+                        {"wrong mask on exact inputs"}));
+}
+
+TEST_F(PlantedBugs, AnExpressionsMaxDropsANan) {
+  plant("include/tsm/expressions/operations.h", "y > x || y != y ? y : x", "y > x || x != x ? y : x");
+  const std::string config = tiny({"Epilogue: 'low: per_m; D = max(acc, low)', " + wgmma()});
+  EXPECT_TRUE(ended(check(config), 0));
+  EXPECT_TRUE(fails_at_edges(config, "SpecialValues", "NaN in A, B, low"));
+}
+
+// Four to eight units of the last place, in f32 and in f64.
+TEST_F(PlantedBugs, AnExpressionsQuotientIsOffByAFewUnits) {
+  plant("include/tsm/expressions/operations.h", "return x / y;",
+        "return x / y * static_cast<Real>(sizeof x == 4 ? 1 + 0x1p-21 : 1 + 0x1p-50);");
+  EXPECT_TRUE(is_caught(grid("Sizes: [{DestDataType: f32}, {DataType: f64}], Epilogue: 'acc / 3'",
+                             "Family: simt, MacroTile: 64x64"),
+                        {"wrong result on exact inputs", "0 passed, 2 failed"}));
 }
 
 TEST_F(PlantedBugs, ACrashAndAHangAreRecordedAndTheSweepGoesOn) {
