@@ -21,7 +21,6 @@ struct Prior {
   double most_factor;
 };
 constexpr Prior constant_prior{0.02, 6};
-constexpr Prior surveyed_constant_prior{10, 2};  // the survey's times far outnumber a tuning's
 constexpr Prior pace_prior{5, 1.3};
 
 struct Sample {
@@ -70,14 +69,14 @@ class Fit {
   }
 
   // One Gauss-Newton step in the logarithm of a constant.
-  void improve(double CostConstants::*member, Prior prior) {
+  void improve(double CostConstants::*member) {
     const std::vector<double> before = errors();
     constants.*member *= nudge;
     const std::vector<double> after = errors();
     constants.*member /= nudge;
     Slope slope;
     for (std::size_t i = 0; i < before.size(); ++i) slope.add(before[i], after[i]);
-    slope.move(constants.*member, CostConstants{}.*member, prior);
+    slope.move(constants.*member, CostConstants{}.*member, constant_prior);
   }
 
   // The same for every kernel's pace at once. Each is a small part of its contests, whose means hardly move.
@@ -146,22 +145,37 @@ class Fit {
 // So that the last bits of a logarithm do not change a table.
 double tidy(double value) { return std::stod(fmt::format("{:.4g}", value)); }
 
+const SurveyedGpu* surveyed_gpu_of(const std::vector<TuningResult>& results) {
+  if (results.empty()) return nullptr;
+  const auto* const found = std::ranges::find(surveyed_gpus, results.front().gpu, &SurveyedGpu::name);
+  return found != surveyed_gpus.end() ? found : nullptr;
+}
+
 }  // namespace
 
 Calibration calibrate(const std::vector<TuningResult>& current, const Target& target) {
-  Fit fit(current, target);
+  // A survey's times far outnumber a tuning's. It leaves only the paces of the families that it lacks.
+  const SurveyedGpu* const surveyed = target.has_wgmma ? surveyed_gpu_of(current) : nullptr;
+  std::vector<TuningResult> evidence = current;
+  std::erase_if(evidence, [&](const TuningResult& result) {
+    return surveyed != nullptr && result.parameters.family == Family::wgmma;
+  });
+  Fit fit(evidence, target);
   fit.drop_hopeless();
-  const bool is_surveyed = !current.empty() && current.front().gpu == surveyed_gpu && target.has_wgmma;
-  const Prior prior = is_surveyed ? surveyed_constant_prior : constant_prior;
+  if (surveyed != nullptr) fit.constants = fit.constants.with_memory(surveyed->memory_bytes_per_microsecond);
   for (int round = 0; round < rounds; ++round) {
-    for (const auto& [name, member] : cost_constant_names) fit.improve(member, prior);
+    for (const auto& [name, member] : cost_constant_names) {
+      if (surveyed == nullptr) fit.improve(member);
+    }
     // The constants go first, since only they carry over to kernels that were not timed.
     if (round >= rounds / 2) fit.improve_paces();
   }
   Calibration calibration;
-  if (!current.empty()) calibration.gpu = current.front().gpu;
-  for (const auto& [name, member] : cost_constant_names)
-    calibration.constants.*member = tidy(fit.constants.*member);
+  if (surveyed == nullptr && !current.empty()) {
+    calibration.gpu = current.front().gpu;
+    for (const auto& [name, member] : cost_constant_names)
+      calibration.constants.*member = tidy(fit.constants.*member);
+  }
   for (const auto& [kernel, tiling] : fit.tilings) calibration.paces[kernel] = tidy(tiling.pace);
   return calibration;
 }
@@ -172,6 +186,8 @@ std::vector<double> choice_qualities(const std::vector<TuningResult>& current, c
   std::erase_if(brief, std::mem_fn(&TuningResult::is_final));
   Fit fit(brief, target);
   fit.constants = calibration.constants;
+  if (const SurveyedGpu* surveyed = surveyed_gpu_of(current); surveyed != nullptr && target.has_wgmma)
+    fit.constants = fit.constants.with_memory(surveyed->memory_bytes_per_microsecond);
   for (auto& [kernel, tiling] : fit.tilings) tiling.pace = calibration.pace_of(kernel);
   return fit.qualities();
 }

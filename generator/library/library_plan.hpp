@@ -9,7 +9,7 @@ namespace tilesmith {
 struct Calibration {
   CostConstants constants;
   std::map<std::string, double> paces;  // by kernel
-  std::string gpu{surveyed_gpu};
+  std::string gpu{surveyed_gpus.front().name};
 
   double pace_of(const std::string& kernel) const { return paces.contains(kernel) ? paces.at(kernel) : 1; }
 };

@@ -42,6 +42,7 @@ void upgrade_from_version_1(nlohmann::json& table) {
   rename_key(model, "slice_cycles", "k_block_cycles");
   rename_key(model, "crowding_slowdown", "contention_slowdown");
   rename_key(model, "crowded_reduction_microseconds", "blocked_reduction_microseconds");
+  for (const auto& [name, member] : cost_constant_names) model.emplace(name, CostConstants{}.*member);
 }
 
 // The tiling has the parameters that a launch needs, and the name has the others.

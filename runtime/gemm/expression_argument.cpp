@@ -35,8 +35,12 @@ tsm::Leaf leaf_argument(const GemmCall& call, int leaf) {
 
 void add_expression(tsm::InterpretedProduct& product, const GemmCall& call, bool interprets) {
   const Epilogue& epilogue = call.type.epilogue;
-  for (int leaf = 0; leaf < std::ssize(epilogue.graph().leaves); ++leaf)
+  const EpilogueGraph& graph = epilogue.graph();
+  product.input_matrices = 0;
+  for (int leaf = 0; leaf < std::ssize(graph.leaves); ++leaf) {
     product.leaves[leaf] = leaf_argument(call, leaf);
+    if (graph.is_matrix(leaf) && !graph.operand_of(leaf).is_output) product.input_matrices |= 1U << leaf;
+  }
   product.rows = call.d.inner;
   if (interprets) product.program = epilogue.program();
 }

@@ -49,10 +49,10 @@ tsm::Product product_argument(Library& library, const GemmCall& call, const Choi
   return {tiling.swapped ? b : a,
           tiling.swapped ? a : b,
           plain_output(library, call, tiling, choice),
-          {call.shape.m, call.shape.n, call.shape.k},
-          schedule,
           tiling.swapped ? traffic.b : traffic.a,
           tiling.swapped ? traffic.a : traffic.b,
+          schedule,
+          {call.shape.m, call.shape.n, call.shape.k},
           traffic.early_k_blocks,
           call.epilogue(),
           plan.partial_sums(division, call.workspace)};

@@ -58,13 +58,11 @@ std::vector<ProblemType> types_served(const Tiling& tiling) {
   return types;
 }
 
-// Constants that were fitted on another card than the surveyed one already have its memory in them.
+// Constants that were fitted to a tuning already have the memory of its card in them.
 std::unique_ptr<const CostConstants> constants_for(const Table& table, const Card& card) {
-  auto constants = std::make_unique<CostConstants>(table.constants);
-  if (table.fitted_gpu == surveyed_gpu && card.memory_bytes_per_microsecond > 0)
-    constants->memory_bytes_per_microsecond *=
-        card.memory_bytes_per_microsecond / surveyed_memory_bytes_per_microsecond;
-  return constants;
+  const bool scales = table.fitted_gpu == surveyed_gpus.front().name && card.memory_bytes_per_microsecond > 0;
+  return std::make_unique<CostConstants>(
+      scales ? table.constants.with_memory(card.memory_bytes_per_microsecond) : table.constants);
 }
 
 }  // namespace

@@ -35,8 +35,8 @@ struct Table {
   std::vector<csr::TunedMatrix> tuned_matrices;
   std::map<std::string, std::string, std::less<>> epilogues;  // definitions, by their names
   CostConstants constants;
-  std::string fitted_gpu{surveyed_gpu};          // to whose times they were fitted, if that is known
-  std::map<std::string, std::string> checksums;  // by file
+  std::string fitted_gpu{surveyed_gpus.front().name};  // to whose times they were fitted, if that is known
+  std::map<std::string, std::string> checksums;        // by file
 
   std::optional<int> find_kernel(std::string_view name) const;
 };

@@ -24,15 +24,16 @@ u64 WorkPlan::workspace_bytes(const Division& division) const {
 
 tsm::Schedule WorkPlan::schedule(const Division& division, int raster_width) const {
   const int whole_tiles = static_cast<int>(tiles()) - division.stream_k_tiles;
-  const i64 width = std::min<i64>(raster_width, tiles_n_);
+  const i64 width = tiles_m_ == 1 ? tiles_n_ : std::min<i64>(raster_width, tiles_n_);
   const auto divisor = [](i64 value) { return tsm::Divisor(static_cast<tsm::u32>(value)); };
   return {whole_tiles * division.splits + 2 * division.workers,
+          division.is_split() ? 0 : static_cast<int>(std::min<i64>(tiles_m_ * width, whole_tiles)),
+          divisor(width),
+          divisor(k_blocks_),
           static_cast<int>(tiles_n_),
           divisor(tiles_m_ * tiles_n_),
-          divisor(width),
           divisor(tiles_n_ % width),
           divisor(tiles_m_ * width),
-          divisor(k_blocks_),
           divisor(division.splits),
           division.is_split(),
           whole_tiles,

@@ -58,7 +58,7 @@ struct WgmmaGeometry {
   int stage_bytes() const { return left.bytes() + right.bytes() + left.metadata_bytes(); }
   int staging_offset(int stages) const { return round_up(stages * stage_bytes(), 1024); }
   int barriers_offset(int stages) const { return staging_offset(stages) + consumers * staging_bytes(); }
-  int barrier_bytes(int stages) const { return 2 * 8 * (stages + (ping_pong ? 1 : 0)); }
+  int barrier_bytes(int stages) const { return 8 * (2 * stages + 1 + (ping_pong ? 2 : 0)); }
   int shared_bytes(int stages) const { return barriers_offset(stages) + barrier_bytes(stages); }
   int resident_blocks(int stages) const;  // on one multiprocessor
 

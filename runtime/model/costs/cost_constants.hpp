@@ -6,11 +6,17 @@
 
 namespace tilesmith {
 
-constexpr std::string_view surveyed_gpu = "NVIDIA H100 80GB HBM3";
-constexpr double surveyed_memory_bytes_per_microsecond = 3.352e6;  // at its peak
+struct SurveyedGpu {
+  std::string_view name;
+  double memory_bytes_per_microsecond;  // at its peak
+};
+// They differ only in their memory.
+constexpr std::array surveyed_gpus{SurveyedGpu{"NVIDIA H100 80GB HBM3", 3.352e6},
+                                   SurveyedGpu{"NVIDIA H200", 4.814e6}};
 
-// The cost model's constants, fitted to a survey of that GPU. Overlapping times add up in part, so these
-// are no physical limits. A tuned library has them fitted to its own results.
+// The cost model's constants, fitted to surveys of those GPUs, with the memory of the first. Overlapping
+// times add up in part, so these are no physical limits. A library that is tuned on another GPU has them
+// fitted to its own results.
 struct CostConstants {
   // One block's arithmetic
   double wgmma_bytes_per_cycle = 5880;  // multiply-adds times the size of an input
@@ -19,6 +25,7 @@ struct CostConstants {
   double lone_promotion_slowdown = 2;  // with no second consumer to take over the tensor cores
   double shared_bytes_per_cycle = 226;
   double k_block_cycles = 22.7;
+  double least_wgmma_cycles = 20;  // however narrow the instruction
   double metadata_cycles = 38.5;
   double grouped_slowdown = 1.03;
   double power_slowdown = 0.195;       // when all the tensor cores are busy
@@ -45,6 +52,13 @@ struct CostConstants {
   double cluster_sums_per_cycle = 0.606;  // for each warpgroup
   double cluster_sum_cycles = 3430;
 
+  // Its expression
+  double expression_lanes = 110;  // instructions a cycle, of several warpgroups
+  double lone_expression_lanes = 80;
+  double step_cycles = 600;  // of the interpreter, for each piece
+  double direct_read_instructions = 16;
+  double input_piece_cycles = 300;  // for a piece of a matrix that it reads
+
   // What all blocks share
   double l2_bytes_per_microsecond = 12.3e6;
   double skewed_l2_slowdown = 0.808;
@@ -58,15 +72,21 @@ struct CostConstants {
   double idle_memory_slowdown = 0.242;  // few blocks cannot keep memory busy
 
   // A launch
+  double launch_microseconds = 2;                // with an ordinary kernel before it and after it
+  double cooperative_launch_microseconds = 0.3;  // more, without ping-pong
   double cluster_launch_microseconds = 0.264;
   double grouped_launch_microseconds = 0.958;  // for its large parameter
-  double late_start_microseconds = 0.329;      // of blocks that find no room beside the previous kernel
-  double late_prefetch_microseconds_per_mib = 0.0599;
-  double straggler_microseconds_per_mib = 0.45;  // where just a few blocks find no room
   double stream_k_slowdown = 1.14;
   double reduction_launch_microseconds = 1.41;
   double blocked_reduction_microseconds = 1.03;    // more, if the product leaves it no room to start in
   double reduction_bytes_per_microsecond = 2.9e6;  // of partial sums, which are written and read
+
+  CostConstants with_memory(double peak_bytes_per_microsecond) const {
+    CostConstants scaled = *this;
+    scaled.memory_bytes_per_microsecond *=
+        peak_bytes_per_microsecond / surveyed_gpus.front().memory_bytes_per_microsecond;
+    return scaled;
+  }
 
   bool operator==(const CostConstants&) const = default;
 };
@@ -80,6 +100,7 @@ constexpr std::array cost_constant_names{
     TSM_NAMED(lone_promotion_slowdown),
     TSM_NAMED(shared_bytes_per_cycle),
     TSM_NAMED(k_block_cycles),
+    TSM_NAMED(least_wgmma_cycles),
     TSM_NAMED(metadata_cycles),
     TSM_NAMED(grouped_slowdown),
     TSM_NAMED(power_slowdown),
@@ -101,6 +122,11 @@ constexpr std::array cost_constant_names{
     TSM_NAMED(small_piece_slowdown),
     TSM_NAMED(cluster_sums_per_cycle),
     TSM_NAMED(cluster_sum_cycles),
+    TSM_NAMED(expression_lanes),
+    TSM_NAMED(lone_expression_lanes),
+    TSM_NAMED(step_cycles),
+    TSM_NAMED(direct_read_instructions),
+    TSM_NAMED(input_piece_cycles),
     TSM_NAMED(l2_bytes_per_microsecond),
     TSM_NAMED(skewed_l2_slowdown),
     TSM_NAMED(multicast_l2_slowdown),
@@ -111,11 +137,10 @@ constexpr std::array cost_constant_names{
     TSM_NAMED(skewed_write_slowdown),
     TSM_NAMED(reread_share),
     TSM_NAMED(idle_memory_slowdown),
+    TSM_NAMED(launch_microseconds),
+    TSM_NAMED(cooperative_launch_microseconds),
     TSM_NAMED(cluster_launch_microseconds),
     TSM_NAMED(grouped_launch_microseconds),
-    TSM_NAMED(late_start_microseconds),
-    TSM_NAMED(late_prefetch_microseconds_per_mib),
-    TSM_NAMED(straggler_microseconds_per_mib),
     TSM_NAMED(stream_k_slowdown),
     TSM_NAMED(reduction_launch_microseconds),
     TSM_NAMED(blocked_reduction_microseconds),

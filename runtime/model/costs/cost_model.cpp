@@ -71,7 +71,8 @@ class KernelCost::Launch {
     const double spread = microseconds(tile, contention * k_block) * real(plan_.tiles()) / slots_;
     const double reading = read_bytes_ / constants_.memory_bytes_per_microsecond;
     const double in_waves = softly_longest(spread, l2_microseconds_, reading) + power_microseconds_;
-    return overlapped(in_waves + constants_.edge_weight * (spread - in_waves) +
+    return constants_.launch_microseconds +
+           overlapped(in_waves + constants_.edge_weight * (spread - in_waves) +
                           exposed_k_blocks * k_block_ * microseconds_per_cycle,
                       constants_.memory_latency_microseconds + reading +
                           written_bytes_ / constants_.memory_bytes_per_microsecond);
@@ -125,15 +126,15 @@ class KernelCost::Launch {
     // Nothing hides the first k-blocks, nor ping-pong's last stores.
     const double exposed = exposed_k_blocks * k_block +
                            (tiling_.ping_pong ? last.stores / (is_stream_k ? stream_k_stores : 1) : 0);
-    const double compute = in_waves + constants_.edge_weight * (at_edge - in_waves) +
-                           exposed * microseconds_per_cycle + starting(division, clusters, busy_share);
+    const double compute =
+        in_waves + constants_.edge_weight * (at_edge - in_waves) + exposed * microseconds_per_cycle;
 
     const double memory = constants_.memory_latency_microseconds +
                           (read_bytes + written_bytes_) *
                               (1 + constants_.idle_memory_slowdown * (1 - busy_share)) /
                               constants_.memory_bytes_per_microsecond;
     const double reduction = adding(division);
-    return {division,  overlapped(compute, memory) + straggling(division, clusters) + reduction,
+    return {division,  overlapped(compute, memory) + starting(division, busy_share) + reduction,
             compute,   memory,
             reduction, real(units + division.workers) / slots_};
   }
@@ -158,26 +159,12 @@ class KernelCost::Launch {
     return kernel_.unit_cycles(unit.k_blocks * k_block, unit.stores) * microseconds_per_cycle;
   }
 
-  // A launch that takes at most half of the GPU can start, and prefetch, beside one like it.
-  double starting(const Division& division, double clusters, double busy_share) const {
-    const double launch = (tiling_.cluster_size() > 1 ? constants_.cluster_launch_microseconds : 0) +
-                          (tiling_.type.grouped ? constants_.grouped_launch_microseconds : 0);
-    if (division.needs_reduction()) return launch + constants_.blocked_reduction_microseconds * busy_share;
-    if (2 * clusters <= slots_) return launch;
-    return launch + constants_.late_start_microseconds +
-           constants_.late_prefetch_microseconds_per_mib * early_mib();
-  }
-
-  // Of a launch that takes a little more, most blocks still start early. The others end late by what those
-  // have prefetched, and are too few to keep memory busy.
-  double straggling(const Division& division, double clusters) const {
-    if (division.needs_reduction() || 2 * clusters <= slots_) return 0;
-    const double idle = 2 * (1 - clusters / slots_);
-    return kernel_.tile_.straggler_microseconds_per_mib() * early_mib() * idle * idle;
-  }
-
-  double early_mib() const {
-    return std::min<double>(usual_prefetch_mib(call_.shape), input_bytes(call_) / (1 << 20));
+  double starting(const Division& division, double busy_share) const {
+    return constants_.launch_microseconds +
+           (tiling_.cluster_size() > 1 ? constants_.cluster_launch_microseconds : 0) +
+           (tiling_.type.grouped ? constants_.grouped_launch_microseconds : 0) +
+           (tiling_.ping_pong ? 0 : constants_.cooperative_launch_microseconds) +
+           (division.needs_reduction() ? constants_.blocked_reduction_microseconds * busy_share : 0);
   }
 
   const KernelCost& kernel_;
@@ -239,7 +226,7 @@ Estimate KernelCost::estimate(const CallProfile& call, const Solution& solution,
   const double spread_time = tile_time * contention * real(plan.tiles()) / slots;
   const double memory = constants_.memory_latency_microseconds +
                         (input_bytes(call) + output_bytes(call)) / constants_.memory_bytes_per_microsecond;
-  if (overlapped(spread_time, memory) >= to_beat) return {{}, never};
+  if (constants_.launch_microseconds + overlapped(spread_time, memory) >= to_beat) return {{}, never};
 
   const Launch launch(*this, call, plan, multiprocessors);
   // Stream-K finishes its whole tiles itself.
@@ -248,8 +235,8 @@ Estimate KernelCost::estimate(const CallProfile& call, const Solution& solution,
   if (solution.splits != 0) return launch.with(plan.split(solution.splits, workspace_bytes));
 
   const double least = launch.least(contention);
-  Estimate best =
-      std::max(least, overlapped(tile_time, memory)) < to_beat ? launch.with({}) : Estimate{{}, never};
+  const double least_unsplit = constants_.launch_microseconds + overlapped(tile_time, memory);
+  Estimate best = std::max(least, least_unsplit) < to_beat ? launch.with({}) : Estimate{{}, never};
   const auto may_win = [&](double adding) { return least + adding < std::min(best.microseconds, to_beat); };
   if (!may_win(constants_.reduction_launch_microseconds)) return best;
   const auto consider = [&](const Division& division) {

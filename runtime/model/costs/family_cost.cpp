@@ -18,15 +18,17 @@ FamilyCost wgmma_cost(const Tiling& tiling, const CostConstants& constants) {
                                                : constants.promotion_slowdown;
   const double shared_bytes = k_block_bytes(tiling, tiling.left_side()) +
                               bands * k_block_bytes(tiling, other_side(tiling.left_side()));
+  // A band's instructions wait for each other.
+  const double steps = tiling.depth * bytes_of(type.a) / (type.is_24() ? 64.0 : 32.0);
   const double arithmetic =
-      softly_longest(promotion * tensor, shared_bytes / constants.shared_bytes_per_cycle) +
+      softly_longest(promotion * tensor, shared_bytes / constants.shared_bytes_per_cycle,
+                     promotion * steps * constants.least_wgmma_cycles) +
       constants.k_block_cycles + (type.is_24() ? constants.metadata_cycles / consumers : 0);
   return {.arithmetic_cycles = arithmetic,
           .tensor_cycles = tensor,
           .counts_tma_loads = true,
           .storing_warpgroups = consumers,
-          .contention_slowdown = constants.contention_slowdown,
-          .straggler_microseconds_per_mib = constants.straggler_microseconds_per_mib};
+          .contention_slowdown = constants.contention_slowdown};
 }
 
 FamilyCost mma_cost(const Tiling& tiling, const CostConstants& constants) {

@@ -28,7 +28,6 @@ struct FamilyCost {
   bool counts_tma_loads = false;
   int storing_warpgroups = 2;      // of one tile
   double contention_slowdown = 0;  // 0 where k-blocks were timed only on a full GPU
-  double straggler_microseconds_per_mib = 0;
 };
 
 FamilyCost family_cost(const Tiling& tiling, const CostConstants& constants);

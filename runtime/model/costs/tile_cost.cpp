@@ -6,12 +6,7 @@ namespace {
 constexpr double cache_line_bytes = 128;
 constexpr double unreleased_stages = 0.5;  // by the consumers, in the mean, beyond the one that they multiply
 constexpr int large_piece = 64 * 64;
-
-// For expressions. A lone warp on each scheduler cannot hide its instructions' latency.
-constexpr double shared_lanes = 110;
-constexpr double lone_lanes = 80;
-constexpr double step_instructions = 5;
-constexpr double direct_read_instructions = 16;
+constexpr int small_piece = 64 * 16;
 
 }  // namespace
 
@@ -84,18 +79,21 @@ double TileCost::expression_stores(const CallProfile& call) const {
   const int piece = tiling_.d_box.inner * tiling_.d_box.outer;
   const bool is_interpreted = tiling_.epilogue_kernel == EpilogueKernel::interpreted;
   const bool is_in_bulk = piece != 0 && call.suits_wide_stores;
-  const double instructions = work.instructions + work.reads +
-                              (is_interpreted ? work.steps * step_instructions : 0) +
-                              (is_interpreted || !is_in_bulk ? work.reads * direct_read_instructions : 0);
-  const double computing = area * instructions / (family_.storing_warpgroups > 1 ? shared_lanes : lone_lanes);
+  const double instructions =
+      work.instructions +
+      work.reads * (is_interpreted || !is_in_bulk ? constants_.direct_read_instructions : 1);
+  const double computing =
+      area * instructions /
+      (family_.storing_warpgroups > 1 ? constants_.expression_lanes : constants_.lone_expression_lanes);
+  const int sides = tiling_.type.epilogue.gating() == Gating::none ? 1 : 2;
+  const double pieces = area / (piece != 0 ? piece * sides : small_piece) / family_.storing_warpgroups;
+  const double stepping = is_interpreted ? pieces * work.steps * constants_.step_cycles : 0;
   if (!is_in_bulk) {
-    return (computing + area / (family_.storing_warpgroups * constants_.single_outputs_per_cycle)) *
-               share_inside_d(call.shape) +
-           2 * constants_.bulk_piece_cycles;
+    const double storing = area / (family_.storing_warpgroups * constants_.single_outputs_per_cycle);
+    return (computing + stepping + storing) * share_inside_d(call.shape) + 2 * constants_.bulk_piece_cycles;
   }
-  const double pieces = area * (tiling_.type.epilogue.gating() == Gating::none ? 1 : 0.5) / piece;
-  return computing + area * (work.written_bytes + work.read_bytes) / 2 / constants_.bulk_outputs_per_cycle +
-         constants_.bulk_piece_cycles * pieces / family_.storing_warpgroups;
+  return computing + stepping + area * work.written_bytes / 2 / constants_.bulk_outputs_per_cycle +
+         pieces * (constants_.bulk_piece_cycles + (work.read_bytes > 0 ? constants_.input_piece_cycles : 0));
 }
 
 double TileCost::final_stores(const CallProfile& call) const {

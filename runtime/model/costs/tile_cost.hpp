@@ -28,7 +28,6 @@ class TileCost {
   double tensor_k_block() const { return family_.tensor_cycles; }  // how long the tensor cores draw power
 
   double contention_slowdown() const { return family_.contention_slowdown; }
-  double straggler_microseconds_per_mib() const { return family_.straggler_microseconds_per_mib; }
 
   // From a tile's sums to D, and to the workspace.
   double final_stores(const CallProfile& call) const;

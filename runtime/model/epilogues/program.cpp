@@ -14,6 +14,9 @@ class Assembler {
   explicit Assembler(const EpilogueGraph& graph) : graph_(graph), uses_left_(graph.nodes.size()) {
     program_.gating = graph.gating;
     kept_.fill(-1);
+    const auto sums = std::ranges::find_if(
+        graph.nodes, [](const Node& node) { return node.kind == Node::Kind::sums && node.index == 0; });
+    if (sums != graph.nodes.end()) in_x_ = static_cast<int>(sums - graph.nodes.begin());
     for (const Node& node : graph.nodes) {
       for (const int argument : node.arguments) ++uses_left_[argument];
     }
@@ -28,7 +31,7 @@ class Assembler {
       }
       bring_to_x(node);
       --uses_left_[node];
-      append(Step{.action = Step::Action::write, .other = static_cast<u8>(leaf)});
+      if (leaf != 0) append(Step{.action = Step::Action::write, .other = static_cast<u8>(leaf)});
     }
     return program_;
   }
@@ -44,6 +47,7 @@ class Assembler {
   // The step that left x there also keeps it.
   void keep_x() {
     if (place_of(in_x_)) return;
+    if (program_.count == 0) append(fetching(in_x_));
     auto* const free =
         std::ranges::find_if(kept_, [&](int node) { return node < 0 || uses_left_[node] == 0; });
     if (free == kept_.end())

@@ -122,10 +122,11 @@ struct Product {
   Operand left;
   Operand right;
   PlainOutput plain;
-  ProductShape shape;
-  Schedule schedule;
+  // What the first loads need shares a cache line.
   Traffic left_traffic;
   Traffic right_traffic;
+  Schedule schedule;
+  ProductShape shape;
   int early_k_blocks;  // are brought to L2 before wait_for_previous_kernel
   Epilogue epilogue;
   PartialSums partials;

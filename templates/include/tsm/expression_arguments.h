@@ -40,6 +40,7 @@ struct FusedProduct : Product {
   TensorMap maps[most_mapped_leaves];
   Leaf leaves[most_leaves];  // D is the first
   i64 rows;                  // of D
+  u32 input_matrices;        // a bit for each such leaf
 };
 
 // One instruction of a machine with the registers x and y. It fetches y, sets x, and may then keep x.
@@ -61,7 +62,7 @@ struct alignas(4) Step {
   u8 place : 4;  // where x is kept
 };
 
-// An expression for the interpreter.
+// An expression for the interpreter. At first x holds the sums of side 0, and at last it is written to D.
 struct Program {
   static constexpr int most_operations = 64;
   static constexpr int most_steps = 3 * most_operations + most_leaves;

@@ -25,10 +25,7 @@ class DirectAccess {
   TSM_FUNCTION Values read(VectorLeaf<Index, AlongM, AlongN> /*leaf*/) const {
     const Leaf& leaf = leaf_of(product_, Index);
     if (!AlongM && !AlongN && !leaf.is_in_memory()) return filled_with<Values>(leaf.value);
-    Values values;
-    const Bits bits = gathered<AlongM, AlongN>(leaf);
-    with_type<Real>(leaf.type, [&](auto stored) { values = bits.template decoded<decltype(stored)>(); });
-    return values;
+    return read_vector<AlongM, AlongN>(leaf);
   }
 
   template <int Index, class T, int Map>
@@ -41,10 +38,12 @@ class DirectAccess {
   TSM_FUNCTION Values read_any(int index) const {
     const Leaf& leaf = leaf_of(product_, index);
     if (!leaf.is_in_memory()) return filled_with<Values>(leaf.value);
-    const bool along_n = leaf.matrix.column_stride.value != 0;
-    const Bits bits = leaf.m_step == 0 ? gathered<false, true>(leaf)
-                      : along_n        ? gathered<true, true>(leaf)
-                                       : gathered<true, false>(leaf);
+    if (leaf.m_step == 0) return read_vector<false, true>(leaf);
+    if (leaf.matrix.column_stride.value == 0) return read_vector<true, false>(leaf);
+    Bits bits;
+    with_size<Real>(leaf.type, [&](auto stored) {
+      bits.template gather<decltype(stored), true, true>(leaf, corner_.anew());
+    });
     Values values;
     with_matrix_type<Output>(leaf.type,
                              [&](auto stored) { values = bits.template decoded<decltype(stored)>(); });
@@ -64,12 +63,14 @@ class DirectAccess {
     const Leaf& leaf = leaf_of(product_, index);
     Bits bits;
     with_matrix_type<Output>(leaf.type, [&](auto stored) { bits.template encode<decltype(stored)>(values); });
-    with_size<true>(leaf.type, [&](auto stored) { bits.template scatter<decltype(stored)>(leaf, corner_); });
+    with_size<Real>(leaf.type,
+                    [&](auto stored) { bits.template scatter<decltype(stored)>(leaf, corner_.anew()); });
   }
 
  protected:
   TSM_FUNCTION Values scaled(Values values) const {
-    scaled_.apply(values, [&](int i) { return corner_.has(Places::offset_m(i), Places::offset_n(i)); });
+    const Corner corner = corner_.anew();
+    scaled_.apply(values, [&](int i) { return corner.has(Places::offset_m(i), Places::offset_n(i)); });
     return values;
   }
 
@@ -77,29 +78,21 @@ class DirectAccess {
   TSM_FUNCTION void write_as(int index, const Values& values) const {
     Bits bits;
     bits.template encode<T>(values);
-    bits.template scatter<BitsOf<T>>(leaf_of(product_, index), corner_);
+    bits.template scatter<BitsOf<T>>(leaf_of(product_, index), corner_.anew());
   }
 
  private:
   using Bits = LeafBits<Real, Places>;
 
-  // Calls `visit` with an integer as large as the type. Only a matrix has single bytes.
-  template <bool IsMatrix, class Visit>
-  static TSM_FUNCTION void with_size(ElementType type, Visit visit) {
-    if (type == ElementType::f32 || type == ElementType::i32) return visit(u32{});
-    if constexpr (is_same<Real, f32> && IsMatrix) {
-      if (type != ElementType::f16 && type != ElementType::bf16) return visit(u8{});
-    }
-    visit(Choose<is_same<Real, f32>, u16, u64>{});
-  }
-
   template <bool AlongM, bool AlongN>
-  TSM_FUNCTION Bits gathered(const Leaf& leaf) const {
-    Bits bits;
-    with_size<(AlongM && AlongN)>(leaf.type, [&](auto stored) {
-      bits.template gather<decltype(stored), AlongM, AlongN>(leaf, corner_);
+  TSM_FUNCTION Values read_vector(const Leaf& leaf) const {
+    Values values;
+    with_type<Real>(leaf.type, [&](auto stored) {
+      Bits bits;
+      bits.template gather<BitsOf<decltype(stored)>, AlongM, AlongN>(leaf, corner_.anew());
+      values = bits.template decoded<decltype(stored)>();
     });
-    return bits;
+    return values;
   }
 
   const Product& product_;

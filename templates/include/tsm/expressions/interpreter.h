@@ -21,7 +21,7 @@ struct Interpreter {
   static TSM_FUNCTION void evaluate(Access& io) {
     using Values = typename Access::Values;
     const Program& steps = program(io.product());
-    Values x{};
+    Values x = io.sums(0);
     Values kept[Program::most_kept];  // in local memory, which few programs touch
     TSM_NO_UNROLL
     for (int number = 0; number < steps.count; ++number) {
@@ -35,7 +35,7 @@ struct Interpreter {
         combine(step, x, y, kept);
       } else if (step.action == Step::Action::compute) {
         change(step.operation, x);
-      } else if (step.other != 0) {  // D's step is the last, and is taken below
+      } else {
         io.write_any(step.other, x);
       }
       if (step.keeps) kept[step.place] = x;

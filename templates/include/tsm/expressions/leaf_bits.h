@@ -15,6 +15,9 @@ struct Corner {
   int n_left;
 
   TSM_FUNCTION bool has(int offset_m, int offset_n) const { return offset_m < m_left && offset_n < n_left; }
+
+  // The same, but its tests are not hoisted out of the interpreter's loop, for which most are never needed.
+  TSM_FUNCTION Corner anew() const { return {batch, m, n, opaque(m_left), opaque(n_left)}; }
 };
 
 TSM_FUNCTION Corner corner_at(const Product& product, i64 batch, i64 m, i64 n) {
@@ -23,7 +26,8 @@ TSM_FUNCTION Corner corner_at(const Product& product, i64 batch, i64 m, i64 n) {
           left(product.epilogue.n - n)};
 }
 
-// `Places` has `count` elements, each at offset_m(i) and offset_n(i) from the corner.
+// `Places` has `count` elements, each at offset_m(i) and offset_n(i) from the corner. The last lies
+// farthest on both axes.
 template <class Real, class Places>
 struct LeafBits {
   using Values = Pack<Real, Places::count>;
@@ -36,6 +40,13 @@ struct LeafBits {
         const Run<Stored> run = load(first.template as<Run<Stored>>());
         TSM_UNROLL
         for (int i = 0; i < run_length; ++i) bits[i] = run[i];
+        return;
+      }
+    } else if constexpr (AlongM && AlongN) {
+      if (corner.has(Places::offset_m(Places::count - 1), Places::offset_n(Places::count - 1))) {
+        TSM_UNROLL
+        for (int i = 0; i < Places::count; ++i)
+          bits[i] = load(first + offset(leaf, Places::offset_m(i), Places::offset_n(i)));
         return;
       }
     }

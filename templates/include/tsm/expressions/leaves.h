@@ -50,4 +50,14 @@ TSM_FUNCTION void with_matrix_type(ElementType type, Visit visit) {
   with_type<ScalarOf<Output>>(type, visit);
 }
 
+// Calls `visit` with an integer as large as the type.
+template <class Real, class Visit>
+TSM_FUNCTION void with_size(ElementType type, Visit visit) {
+  if (type == ElementType::f32 || type == ElementType::i32) return visit(u32{});
+  if constexpr (is_same<Real, f32>) {
+    if (type != ElementType::f16 && type != ElementType::bf16) return visit(u8{});
+  }
+  visit(Choose<is_same<Real, f32>, u16, u64>{});
+}
+
 }  // namespace tsm

@@ -23,7 +23,9 @@ TSM_FUNCTION void for_each_piece(const typename Pieces::Accumulators& acc, const
       // Registers can only be indexed by constants. An alpha of 0 hides even NaN sums.
       TSM_UNROLL
       for (int known = 0; known < Pieces::total; ++known) {
-        if (known == wanted) picked = Pieces::sums_of(acc, known);
+        if (known != wanted) continue;
+        keep_branch();
+        picked = Pieces::sums_of(acc, known);
       }
       return Pieces::scaled(picked, alpha)[Pieces::is_gated ? side : 0];
     };

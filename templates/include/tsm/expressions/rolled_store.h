@@ -23,8 +23,15 @@ class RolledStore {
   static TSM_FUNCTION void prefetch_descriptor(const Product& product) {
     if (SendsD && product.plain.m_limit != 0) prefetch_map(product.plain.map);
   }
-  static TSM_FUNCTION int look_ahead(const Product& /*product*/, const Work& /*work*/, int /*m*/, int /*n*/,
-                                     bool /*stores*/) {
+
+  // Brings the tile's part of each input matrix to L2.
+  static TSM_FUNCTION int look_ahead(const Product& product, const Work& work, int m, int n, bool stores) {
+    u32 inputs = stores && !work.is_partial() ? static_cast<const FusedProduct&>(product).input_matrices : 0;
+    TSM_NO_UNROLL
+    for (int index = 0; inputs != 0; ++index, inputs >>= 1) {
+      if (inputs % 2 != 0)
+        prefetch(leaf_of(product, index), corner_at(product, work.batch, m / Pieces::sides, n));
+    }
     return 0;
   }
   static TSM_FUNCTION void meanwhile(const Product& /*product*/, const Work& /*work*/, int /*k_block*/) {}
@@ -45,6 +52,22 @@ class RolledStore {
   }
 
  private:
+  static TSM_FUNCTION void prefetch(const Leaf& leaf, const Corner& corner) {
+    constexpr int size_m = Pieces::start_m(Pieces::total - 1) + Pieces::size_m;
+    constexpr int size_n = Pieces::start_n(Pieces::total - 1) + Pieces::size_n;
+    with_size<typename Finish::Scalar>(leaf.type, [&](auto stored) {
+      TSM_NO_UNROLL
+      for (int n = Accumulators::thread(); n < lesser(size_n, corner.n_left); n += warpgroup_size) {
+        TSM_NO_UNROLL
+        for (int m = 0; m < lesser(size_m, corner.m_left); m += 64 / sizeof(stored)) {
+          const auto at =
+              leaf.matrix.at<decltype(stored)>(corner.batch, (corner.m + m) * leaf.m_step, corner.n + n);
+          prefetch_line(at.template as<Untyped>());
+        }
+      }
+    });
+  }
+
   template <class Direct>
   struct Access : Direct {
     using Direct::write;

@@ -27,30 +27,25 @@ TSM_FUNCTION void consume(typename Gemm::Ring ring, typename Gemm::Consumer cons
 
   Store store(shared_memory() + Bytes{Gemm::staging_offset} + Bytes{Gemm::staging_stride} * consumer.team(),
               consumer.team());
+  wait_for_previous_kernel();
   typename Gemm::Scheduler scheduler(products);
   for (Work work; scheduler.next(work);) {
-    // Code that runs for the first time waits for memory at every jump. So a consumer that is idle at first
-    // stores a tile that lies outside D, which brings the store's code near before it is needed.
     if (!consumer.claims(ring, work)) continue;
-    const bool is_own = !consumer.is_rehearsing();
     const Product& product = scheduler.product();
     const int first_row = consumer.row_part() * Accumulators::rows;
     const int m = Tile::start(Axis::m, work) + (Accumulators::is_swapped ? 0 : first_row);
-    const int n = is_own ? Tile::start(Axis::n, work) + (Accumulators::is_swapped ? first_row : 0)
-                         : static_cast<int>(product.shape.n);
-    wait_for_previous_kernel();
+    const int n = Tile::start(Axis::n, work) + (Accumulators::is_swapped ? first_row : 0);
     // While the first k-block is on its way.
     const auto ahead = store.look_ahead(product, work, m, n, consumer.stores());
 
     Accumulators acc;
-    Work own = Tile::own_part(work);
-    if (!is_own) own.end_k_block = own.first_k_block;
     consumer.begin(ring);
-    Gemm::MainLoop::run(ring, consumer, own, acc,
+    Gemm::MainLoop::run(ring, consumer, Tile::own_part(work), acc,
                         [&](int k_block) { store.meanwhile(product, work, k_block); });
     consumer.combine(acc);
     if (consumer.stores()) {
       store.store_tile(acc, ahead, product, work, m, n);
+      sync_warp();  // or ptxas takes the loop as divergent, and keeps descriptors out of uniform registers
     } else {
       Store::join_barriers();
     }
@@ -61,32 +56,38 @@ TSM_FUNCTION void consume(typename Gemm::Ring ring, typename Gemm::Consumer cons
 template <class Gemm>
 TSM_FUNCTION void warp_specialised_gemm(const typename Gemm::Scheduler::Arguments& products) {
   using Ring = typename Gemm::Ring;
+  using Producers = typename Gemm::Producers;
   using Consumer = typename Gemm::Consumer;
 
   const int warp = warp_uniform(thread_index() / 32);
   const Product& first = products.items[0];
   const auto barriers = (shared_memory() + Bytes{Gemm::barriers_offset}).template as<Mbarrier>();
+  const auto producer_barriers = barriers[Ring::barriers];
+  const auto consumer_barriers = producer_barriers[Producers::barriers];
   const Ring ring(first, barriers);
   if (thread_index() == 0) Gemm::Left::prefetch_descriptor(first.left);
   if (thread_index() == 32) Gemm::Right::prefetch_descriptor(first.right);
-  if (thread_index() == 64) {
+  if (thread_index() == warpgroup_size) {
     ring.init(Consumer::warps_per_stage);
-    Consumer::init(barriers[Ring::barriers]);
+    Producers::init(producer_barriers);
+    Consumer::init(consumer_barriers);
     publish_mbarriers();
   }
-  if constexpr (Gemm::Tile::cluster_tiles > 1) {
-    sync_cluster<false>();
-  } else {
-    sync_block();
-  }
+  // The last barrier, which no store uses.
+  const auto sync = [] {
+    Gemm::Tile::cluster_tiles > 1 ? sync_cluster<false>() : sync_threads<Gemm::threads>(15);
+  };
 
   if (warp < 4) {
     if constexpr (Gemm::producer_registers != 0) shrink_registers<Gemm::producer_registers>();
-    if (thread_index() == 64) Gemm::Store::prefetch_descriptor(first);
-    Gemm::Producers::template run<typename Gemm::Scheduler, typename Gemm::Store>(ring, products, warp);
+    // They find their first tile while the barriers are set up.
+    Producers::template run<typename Gemm::Scheduler, typename Gemm::Store>(ring, producer_barriers, products,
+                                                                            warp, sync);
   } else {
+    sync();
     if constexpr (Gemm::consumer_registers != 0) grow_registers<Gemm::consumer_registers>();
-    consume<Gemm>(ring, Consumer(barriers[Ring::barriers], warp / 4 - 1), products);
+    if (thread_index() == warpgroup_size) Gemm::Store::prefetch_descriptor(first);
+    consume<Gemm>(ring, Consumer(consumer_barriers, warp / 4 - 1), products);
   }
 }
 

@@ -26,7 +26,6 @@ class Cooperative {
   static TSM_FUNCTION bool claims(Ring& /*ring*/, const Work& /*work*/) {
     return true;
   }
-  static TSM_FUNCTION bool is_rehearsing() { return false; }  // with a tile that is not its own
 
   // Around the products of a tile. A stage always goes to the same turn, so no consumer waits for a phase
   // that it has missed.

@@ -8,9 +8,15 @@ namespace tsm {
 
 template <class Tile, class Left, class Right>
 struct PacketProducers {
+  static constexpr int barriers = 0;
+
+  static TSM_FUNCTION void init(Shared<Mbarrier> /*barriers*/) {}
+
   // By the whole producer warpgroup.
-  template <class Scheduler, class Store, class Ring>
-  static TSM_FUNCTION void run(Ring ring, const typename Scheduler::Arguments& products, int warp) {
+  template <class Scheduler, class Store, class Ring, class Start>
+  static TSM_FUNCTION void run(Ring ring, Shared<Mbarrier> /*barriers*/,
+                               const typename Scheduler::Arguments& products, int warp, Start start) {
+    start();
     Scheduler scheduler(products);
     const Product& product = scheduler.product();
     bool is_first = true;

@@ -1,5 +1,6 @@
-// Fills stages of a fixed size. Each operand has a thread of its own, since one cannot start small copies as
-// fast as they end.
+// Fills stages of a fixed size. Each operand has a thread that loads it, since one cannot start small copies
+// as fast as they end. Another brings its first k-blocks to L2 for as long as that one waits for the previous
+// kernel.
 #pragma once
 
 #include "tsm/schedules/block_tile.h"
@@ -9,23 +10,34 @@ namespace tsm {
 template <class Tile, class Left, class Right>
 class ThreadProducers {
  public:
-  // By the whole producer warpgroup.
-  template <class Scheduler, class Store, class Ring>
-  static TSM_FUNCTION void run(Ring ring, const typename Scheduler::Arguments& products, int warp) {
+  static constexpr int barriers = 1;
+
+  static TSM_FUNCTION void init(Shared<Mbarrier> loading) { mbarrier_init(loading, 2); }
+
+  // By the whole producer warpgroup. Barriers may be used after `start()`.
+  template <class Scheduler, class Store, class Ring, class Start>
+  static TSM_FUNCTION void run(Ring ring, Shared<Mbarrier> loading,
+                               const typename Scheduler::Arguments& products, int warp, Start start) {
+    Scheduler scheduler(products);
+    Work work;
+    bool has_work = scheduler.first(work);
+    start();
+    if (warp >= 2 && has_work && elect_lane()) {
+      if (warp == 2) prefetch<Left>(scheduler.product(), Tile::own_part(work), loading);
+      if (warp == 3) prefetch<Right>(scheduler.product(), Tile::own_part(work), loading);
+    }
     // A cluster's barrier counts every thread.
     constexpr bool all_take_part = Tile::cluster_k > 1;
     if (!all_take_part && !(warp < 2 && elect_lane())) return;
-    Scheduler scheduler(products);
-    bool is_first = true;
-    for (Work work; scheduler.next(work); is_first = false) {
-      const Unit unit{scheduler.product(), Tile::own_part(work), is_first, scheduler.is_at_last()};
+    for (bool is_first = true; has_work; is_first = false, has_work = scheduler.next(work)) {
+      const Unit unit{scheduler.product(), Tile::own_part(work), loading, is_first, scheduler.is_at_last()};
       if constexpr (all_take_part) {
-        if (warp == 0 && elect_lane()) fetch<Left>(ring, unit);
-        if (warp == 1 && elect_lane()) fetch<Right>(ring, unit);
+        if (warp == 0 && elect_lane()) load<Left>(ring, unit);
+        if (warp == 1 && elect_lane()) load<Right>(ring, unit);
         sync_warp();
         Store::join_barriers();
       } else {
-        warp == 0 ? fetch<Left>(ring, unit) : fetch<Right>(ring, unit);
+        warp == 0 ? load<Left>(ring, unit) : load<Right>(ring, unit);
       }
     }
     wait_for_previous_kernel();
@@ -38,38 +50,49 @@ class ThreadProducers {
   static constexpr int late_k_blocks =
       ceil_div(128 << 10, Left::value_bytes + Left::metadata_bytes + Right::value_bytes);
 
+  template <class Side>
+  static constexpr bool is_left = Side::axis == Left::axis;
+
   struct Unit {
     const Product& product;
     Work work;
+    Shared<Mbarrier> loading;
     bool is_first;
     bool is_last;
   };
 
-  template <class Side, class Ring>
-  static TSM_FUNCTION void fetch(Ring& ring, const Unit& unit) {
-    constexpr bool is_left = Side::axis == Left::axis;
-    const Work& work = unit.work;
-    const Operand& operand = is_left ? unit.product.left : unit.product.right;
-    const Traffic& traffic = is_left ? unit.product.left_traffic : unit.product.right_traffic;
-
-    // This keeps memory busy while the previous kernel ends and this one starts.
-    const int early_end =
-        unit.is_first ? work.first_k_block + lesser(work.k_blocks(), unit.product.early_k_blocks) : 0;
-    const int turn = (Side::axis == Axis::m ? work.tile_n : work.tile_m) & (traffic.sharers - 1);
+  // This keeps memory busy while the previous kernel ends. Any later, it would only delay the loads.
+  template <class Side>
+  static TSM_FUNCTION void prefetch(const Product& product, const Work& work, Shared<Mbarrier> loading) {
+    sleep_nanoseconds(200);  // mostly, the loads start by then
+    const int sharers = (is_left<Side> ? product.left_traffic : product.right_traffic).sharers;
+    const int turn = (Side::axis == Axis::m ? work.tile_n : work.tile_m) & (sharers - 1);
+    const int end = work.first_k_block + lesser(work.k_blocks(), product.early_k_blocks);
     TSM_NO_UNROLL
-    for (int k_block = work.first_k_block + turn; k_block < early_end; k_block += traffic.sharers)
-      Side::prefetch(operand, work, k_block);
+    for (int k_block = work.first_k_block + turn; k_block < end; k_block += sharers) {
+      if (mbarrier_seems_complete(loading)) return;
+      Side::prefetch(is_left<Side> ? product.left : product.right, work, k_block);
+    }
+  }
+
+  template <class Side, class Ring>
+  static TSM_FUNCTION void load(Ring& ring, const Unit& unit) {
+    const Work& work = unit.work;
+    const Operand& operand = is_left<Side> ? unit.product.left : unit.product.right;
+    const Traffic& traffic = is_left<Side> ? unit.product.left_traffic : unit.product.right_traffic;
 
     // Then the next kernel's prefetches queue just behind this one's last loads.
     const int signal = unit.is_last && !traffic.is_constant
                            ? greater(work.first_k_block, work.end_k_block - late_k_blocks)
                            : -1;
     if (!traffic.is_constant) wait_for_previous_kernel();
+    if (unit.is_first) mbarrier_arrive(unit.loading);
     TSM_NO_UNROLL
     for (int k_block = work.first_k_block; k_block < work.end_k_block; ++k_block, ring.advance()) {
       if (k_block == signal) let_next_kernel_start();
       ring.acquire(Bytes{Side::value_bytes + Side::metadata_bytes});
-      Side::load(operand, traffic.hint, work, k_block, is_left ? ring.left() : ring.right(), ring.full());
+      Side::load(operand, traffic.hint, work, k_block, is_left<Side> ? ring.left() : ring.right(),
+                 ring.full());
     }
   }
 };

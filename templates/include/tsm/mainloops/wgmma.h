@@ -38,7 +38,7 @@ struct WgmmaLoop {
     }
     consumer.end();
     wgmma_wait<0>();
-    if (!consumer.is_rehearsing()) ring.release_previous();
+    ring.release_previous();
     acc.pin_all();
   }
 };

@@ -43,6 +43,14 @@ class PersistentScheduler {
     return true;
   }
 
+  // For the first call of next(), where a kernel's first loads wait for the answer.
+  TSM_FUNCTION bool first(Work& work) {
+    if (unit_ >= static_cast<u32>(product().schedule.leading_units)) return next(work);
+    work = Tiles::leading_work(product().schedule, unit_);
+    unit_ += clusters();
+    return true;
+  }
+
  private:
   static TSM_FUNCTION int clusters() { return block_count() / Tile::cluster_size; }
 

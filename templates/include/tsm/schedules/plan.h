@@ -48,12 +48,13 @@ class EvenSplit {
 // The work of a product, in units of one cluster tile over one range of K.
 struct Schedule {
   int units;
+  int leading_units;     // so many of the first are whole tiles of the first raster group
+  Divisor raster_width;  // tiles are visited in raster groups this many wide along N, for reuse in L2
+  Divisor k_blocks;      // of DepthU each
   int tiles_n;
   Divisor tiles;              // of one batch
-  Divisor raster_width;       // tiles are visited in raster groups this many wide along N, for reuse in L2
   Divisor last_raster_width;  // of the last group
   Divisor raster_tiles;       // of a whole group
-  Divisor k_blocks;           // of DepthU each
   Divisor splits;             // at most `k_blocks`
   bool is_split;              // even one split leaves partial sums, if a second pass is to finish them
 

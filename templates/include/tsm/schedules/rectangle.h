@@ -19,6 +19,12 @@ struct Rectangle {
             -1};
   }
 
+  // For one of the schedule's `leading_units`.
+  static TSM_FUNCTION Work leading_work(const Schedule& schedule, u32 tile) {
+    return {0, static_cast<int>(tile / schedule.raster_width), static_cast<int>(tile % schedule.raster_width),
+            0, static_cast<int>(schedule.k_blocks.value()),    -1};
+  }
+
   // Tiles count on through the batches.
   static TSM_FUNCTION Work work(const Schedule& schedule, u32 tile) {
     return work(schedule, tile / schedule.tiles, tile % schedule.tiles);

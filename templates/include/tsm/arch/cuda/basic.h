@@ -122,6 +122,10 @@ TSM_FUNCTION Global<T> opaque(Global<T> at) {
   asm volatile("" : "+l"(at.address));
   return at;
 }
+TSM_FUNCTION int opaque(int number) {
+  asm volatile("" : "+r"(number));
+  return number;
+}
 
 TSM_FUNCTION void atomic_min(Global<u64> at, u64 value) {
   asm volatile("red.global.min.u64 [%0], %1;" ::"l"(at.address), "l"(value) : "memory");

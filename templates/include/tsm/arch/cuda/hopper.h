@@ -18,11 +18,10 @@ TSM_FUNCTION void sync_cluster() {
   }
 }
 
-// The same number, but nothing that follows from it is hoisted out of a loop.
-TSM_FUNCTION int opaque(int number) {
-  asm volatile("" : "+r"(number));
-  return number;
-}
+TSM_FUNCTION void sleep_nanoseconds(u32 about) { asm volatile("nanosleep.u32 %0;" ::"r"(about)); }
+
+// The branch that holds this stays one, and is not turned into selections.
+TSM_FUNCTION void keep_branch() { asm volatile(""); }
 
 // True in one lane of a converged warp.
 TSM_FUNCTION bool elect_lane() {
@@ -76,6 +75,15 @@ TSM_FUNCTION void mbarrier_wait(Shared<Mbarrier> barrier, int parity) {
       "@!done bra retry;}" ::"r"(barrier.address),
       "r"(parity)
       : "memory");
+}
+
+// Does not wait, and orders nothing: the answer may only decide on prefetches.
+TSM_FUNCTION bool mbarrier_seems_complete(Shared<Mbarrier> barrier) {
+  u32 done;
+  asm volatile("{.reg .pred p;\nmbarrier.test_wait.parity.shared::cta.b64 p, [%1], 0;\nselp.u32 %0, 1, 0, p;}"
+               : "=r"(done)
+               : "r"(barrier.address));
+  return done != 0;
 }
 
 // 16 bytes at the same offset in the shared memory of block `rank` of the cluster.
@@ -141,6 +149,9 @@ TSM_FUNCTION void tensor_prefetch(const TensorMap& map, int inner, int outer, in
   asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global [%0, {%1, %2, %3}];" ::"l"(&map), "r"(inner),
                "r"(outer), "r"(batch)
                : "memory");
+}
+TSM_FUNCTION void prefetch_line(Global<Untyped> at) {
+  asm volatile("prefetch.global.L2 [%0];" ::"l"(at.address));
 }
 TSM_FUNCTION void bulk_prefetch(Global<Untyped> from, Bytes bytes) {
   asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(from.address),

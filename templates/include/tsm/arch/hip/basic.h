@@ -164,6 +164,10 @@ TSM_FUNCTION Global<T> opaque(Global<T> at) {
   asm volatile("" : "+v"(at.address));
   return at;
 }
+TSM_FUNCTION int opaque(int number) {
+  asm volatile("" : "+v"(number));
+  return number;
+}
 
 TSM_FUNCTION void atomic_min(Global<u64> at, u64 value) {
   __atomic_fetch_min(pointer_to(at), value, __ATOMIC_RELAXED);

@@ -141,6 +141,7 @@ template <class T>
 Global<T> opaque(Global<T> at) {
   return at;
 }
+inline int opaque(int number) { return number; }
 
 // Threads take turns, so a read and a write with nothing between them are atomic.
 inline void atomic_min(Global<u64> at, u64 value) { store(at, lesser(load(at), value)); }

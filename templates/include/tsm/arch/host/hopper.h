@@ -14,7 +14,8 @@ void sync_cluster() {
   Publishes ? host::machine->sync_cluster() : host::machine->sync_cluster_relaxed();
 }
 
-inline int opaque(int number) { return number; }
+inline void sleep_nanoseconds(u32 /*about*/) {}
+inline void keep_branch() {}
 inline bool elect_lane() { return lane_index() == 0; }
 
 template <int Count>
@@ -45,6 +46,8 @@ inline void mbarrier_expect(Shared<Mbarrier> barrier, Bytes bytes) {
 inline void mbarrier_wait(Shared<Mbarrier> barrier, int parity) {
   host::machine->mbarrier_wait(barrier.address, parity);
 }
+// So that every prefetch is checked.
+inline bool mbarrier_seems_complete(Shared<Mbarrier> /*barrier*/) { return false; }
 
 template <class T>
 T load_from_peer(Shared<T> from, int rank) {
@@ -52,6 +55,7 @@ T load_from_peer(Shared<T> from, int rank) {
   return host::copy_of<T>(host::machine->peer_shared(from.address, sizeof(T), rank));
 }
 
+inline void prefetch_line(Global<Untyped> /*at*/) {}
 inline void prefetch_map(const TensorMap& /*map*/) {}
 
 inline void tensor_load(Shared<Untyped> to, const TensorMap& map, CacheHint /*hint*/, int inner, int outer,
