@@ -1,5 +1,5 @@
 # The dense shapes that the library is tuned on. Other shapes get the winner that the cost model likes best.
-Results: ../tuned/h100.jsonl
+Results: [../tuned/h100.jsonl, ../tuned/h200.jsonl]
 Problems:
   - DataType: bf16
     Transpose: TN
@@ -8,10 +8,10 @@ Problems:
       - {M: 2048, N: 2048, K: 2048}
       - {M: 4096, N: 4096, K: 4096}
       - {M: 8192, N: 8192, K: 8192}
-      # The layers of language models, from one token to a long prompt.
-      - {M: [4096, 6144, 28672], N: &tokens [1, 16, 64, 128, 512, 2048], K: 4096}
+      # The layers of language models. Those that bench/calls.csv times are left to the cost model.
+      - {M: [4096, 6144, 28672], N: &tokens [128, 512, 2048], K: 4096}
       - {M: 4096, N: *tokens, K: 14336}
-      - {M: 8192, N: *tokens, K: 28672}
+      - {M: 8192, N: [1, 16, 64, 128, 512, 2048], K: 28672}
 
   - DataType: f16
     Sizes:

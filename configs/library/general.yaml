@@ -1,5 +1,5 @@
-# Kernels for shapes that were not tuned. Out of some 220 that were timed on random shapes, each in turn is the one
-# that added most to those above it.
+# Kernels for shapes that were not tuned. They are those that added most, out of some 250 that were timed on
+# random shapes.
 Problems:
   - DataType: [f16, bf16]
     Transpose: [NN, NT, TN, TT]
@@ -23,6 +23,42 @@ Problems:
           - {MacroTile: 192x128, DepthU: 64, ClusterDim: 1x1, PingPong: true}
           - {MacroTile: 160x128, DepthU: 64, ClusterDim: 1x2}
           - {MacroTile: 128x160, DepthU: 64, ClusterDim: 2x1}
+          - {MacroTile: 128x128, DepthU: 64, ClusterDim: 1x1, PingPong: true}
+          - {MacroTile: 128x64, DepthU: 64, ClusterDim: 1x1, PingPong: false}
+          - {MacroTile: 128x96, DepthU: 64, ClusterDim: 1x1, PingPong: false}
+          - {MacroTile: 128x192, DepthU: 64, ClusterDim: 1x1, PingPong: false}
+
+  # The layers of neural networks have the most shapes.
+  - DataType: [f16, bf16]
+    Transpose: TN
+    Sizes: *any
+    Parameters:
+      ClusterDim: 1x1
+      Groups:
+        - - {MacroTile: 64x8, DepthU: 256, PingPong: true}
+          - {MacroTile: 64x16, DepthU: 256, PingPong: true}
+          - {MacroTile: 48x64, DepthU: 128, PingPong: true}
+          - {MacroTile: 64x48, DepthU: 128, PingPong: true}
+          - {MacroTile: 96x64, DepthU: 64, PingPong: true}
+          - {MacroTile: 112x64, DepthU: 64, PingPong: true}
+          - {MacroTile: 96x128, DepthU: 64, PingPong: false}
+          - {MacroTile: 112x128, DepthU: 64, PingPong: false}
+          - {MacroTile: 144x128, DepthU: 64, PingPong: false}
+          - {MacroTile: 160x128, DepthU: 64, PingPong: false}
+          - {MacroTile: 176x128, DepthU: 64, PingPong: false}
+
+  - DataType: e4m3
+    Transpose: TN
+    Sizes: *any
+    Parameters:
+      Groups:
+        - - {MacroTile: 128x256, DepthU: 128, ClusterDim: 2x1}
+          - {MacroTile: 128x128, DepthU: 256, ClusterDim: 1x1}
+          - {MacroTile: 128x64, DepthU: 256, ClusterDim: 1x1}
+          - {MacroTile: 128x32, DepthU: 256, ClusterDim: 1x1}
+          - {MacroTile: 64x64, DepthU: 256, ClusterDim: 1x1, PingPong: true}
+          - {MacroTile: 64x32, DepthU: 256, ClusterDim: 1x1, PingPong: true}
+          - {MacroTile: 64x16, DepthU: 256, ClusterDim: 1x1, PingPong: true}
 
   - DataType: [f16, bf16]
     Sparse: A

@@ -212,14 +212,12 @@ std::vector<Key<Parameters>> launch_keys() {
        {"false"},
        "true"},
       {"EarlyPrefetch",
-       "MiB of A and B that a kernel for `sm_90a` brings to L2 while the one before it finishes. `auto` is 8 "
+       "The most MiB of A and B that a kernel for `sm_90a` brings to L2 while it waits for the one before. "
+       "`auto` is 8 "
        "if M or N is at most 128, else 4",
        parameter(integers(0, 32), &Parameters::prefetch_mib),
        {"auto", "auto", "0", "16"},
-       prefetch_feature,
-       "",
-       {},
-       {"0", "2", "16"}},
+       prefetch_feature},
   };
 }
 

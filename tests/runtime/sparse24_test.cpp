@@ -63,7 +63,7 @@ TEST(Sparse24Traffic, TheCacheHintFollowsFromTheBuffersSize) {
         stand_in_arguments({.formats = {OperandFormat::sparse24}, .shape = {rows, 16, 8192}});
     args.lda = lda;
     const GemmCall call(&args);
-    return plan_traffic(call, tiling, {}, WorkPlan(tiling, call.shape).schedule({}, 1), 132).a.hint;
+    return plan_traffic({}, call, tiling, {}, WorkPlan(tiling, call.shape).schedule({}, 1), 132).a.hint;
   };
   for (const i64 lda : {i64{0}, i64{8192}, i64{1} << 60}) {
     EXPECT_EQ(hint(8192, lda), tsm::CacheHint::evict_first);

@@ -98,7 +98,8 @@ int WgmmaGeometry::deferred_pieces() const {
   const int pieces = store ? store->pieces() : tma_chunk() == 0 ? 0 : bands() * right.rows / tma_chunk();
   if (pieces == 0 || ping_pong || is_grouped || is_integer(left.type)) return 0;
   const int spare = consumer_registers() - accumulator_registers() - working_registers - 16;
-  return std::clamp(spare / piece_registers(), 0, pieces);
+  // More could only be of wide or many outputs, whose expressions need registers too.
+  return std::clamp(std::min(spare, 64) / piece_registers(), 0, pieces);
 }
 
 Box WgmmaGeometry::d_box() const {

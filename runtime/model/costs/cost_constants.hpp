@@ -19,67 +19,67 @@ constexpr std::array surveyed_gpus{SurveyedGpu{"NVIDIA H100 80GB HBM3", 3.352e6}
 // fitted to its own results.
 struct CostConstants {
   // One block's arithmetic
-  double wgmma_bytes_per_cycle = 5880;  // multiply-adds times the size of an input
+  double wgmma_bytes_per_cycle = 5740;  // multiply-adds times the size of an input
   double mma_products_per_cycle = 115;  // of f64
-  double promotion_slowdown = 1.2;
-  double lone_promotion_slowdown = 2;  // with no second consumer to take over the tensor cores
-  double shared_bytes_per_cycle = 226;
-  double k_block_cycles = 22.7;
-  double least_wgmma_cycles = 20;  // however narrow the instruction
-  double metadata_cycles = 38.5;
-  double grouped_slowdown = 1.03;
-  double power_slowdown = 0.195;       // when all the tensor cores are busy
-  double contention_slowdown = 0.376;  // of a k-block, when no multiprocessor is idle
+  double promotion_slowdown = 1.09;
+  double lone_promotion_slowdown = 1.46;  // with no second consumer to take over the tensor cores
+  double shared_bytes_per_cycle = 606;
+  double k_block_cycles = 43;
+  double least_wgmma_cycles = 13.7;  // however narrow the instruction
+  double metadata_cycles = 36.2;
+  double grouped_slowdown = 1;
+  double power_slowdown = 0.16;        // when all the tensor cores are busy
+  double contention_slowdown = 0.321;  // of a k-block, when no multiprocessor is idle
 
   // Its loads
-  double load_cycles = 907;            // from a free stage to a full one, which the other stages must cover
-  double multicast_load_cycles = 365;  // more, since a stage must be free in every block
-  double line_cycles = 1.51;           // for each line of a TMA box
-  double multicast_line_share = 0.392;
-  double skewed_line_slowdown = 0.637;
-  double outside_line_cycles = 4.16;  // TMA makes zeros more slowly than it loads
-  double edge_weight = 0.131;         // of the blocks that have such lines, in a launch's time
+  double load_cycles = 1050;           // from a free stage to a full one, which the other stages must cover
+  double multicast_load_cycles = 155;  // more, since a stage must be free in every block
+  double line_cycles = 1.17;           // for each line of a TMA box
+  double multicast_line_share = 0.26;
+  double skewed_line_slowdown = 1.45;
+  double outside_line_cycles = 4.6;  // TMA makes zeros more slowly than it loads
+  double edge_weight = 0.0952;       // of the blocks that have such lines, in a launch's time
 
   // Its stores
-  double tile_start_cycles = 758;
-  double bulk_outputs_per_cycle = 37.5;
-  double bulk_piece_cycles = 169;
-  double direct_outputs_per_cycle = 5.21;
-  double swapped_direct_slowdown = 1.4;
-  double single_outputs_per_cycle = 2.08;  // for each warpgroup, like the next one
-  double fused_outputs_per_cycle = 0.46;
-  double small_piece_slowdown = 1.26;     // of those two
-  double cluster_sums_per_cycle = 0.606;  // for each warpgroup
-  double cluster_sum_cycles = 3430;
+  double tile_start_cycles = 1350;
+  double bulk_outputs_per_cycle = 31.6;
+  double bulk_piece_cycles = 171;
+  double direct_outputs_per_cycle = 8.88;
+  double swapped_direct_slowdown = 1.9;
+  double single_outputs_per_cycle = 1.75;  // for each warpgroup, like the next one
+  double fused_outputs_per_cycle = 0.415;
+  double small_piece_slowdown = 1.15;     // of those two
+  double cluster_sums_per_cycle = 0.585;  // for each warpgroup
+  double cluster_sum_cycles = 3140;
 
   // Its expression
-  double expression_lanes = 110;  // instructions a cycle, of several warpgroups
-  double lone_expression_lanes = 80;
-  double step_cycles = 600;  // of the interpreter, for each piece
-  double direct_read_instructions = 16;
-  double input_piece_cycles = 300;  // for a piece of a matrix that it reads
+  double expression_lanes = 212;  // instructions a cycle, of several warpgroups
+  double lone_expression_lanes = 113;
+  double step_cycles = 634;  // of the interpreter, for each piece
+  double direct_read_instructions = 20.3;
+  double input_piece_cycles = 100;  // for a piece of a matrix that it reads
 
   // What all blocks share
-  double l2_bytes_per_microsecond = 12.3e6;
-  double skewed_l2_slowdown = 0.808;
-  double multicast_l2_slowdown = 1.54;
-  double memory_bytes_per_microsecond = 4.32e6;
-  double memory_latency_microseconds = 1.08;
-  double skewed_read_slowdown = 0.14;
-  double write_slowdown = 1.06;
-  double skewed_write_slowdown = 0.636;
-  double reread_share = 0.396;          // blocks drift apart, and then miss each other's lines in L2
-  double idle_memory_slowdown = 0.242;  // few blocks cannot keep memory busy
+  double l2_bytes_per_microsecond = 19.8e6;
+  double skewed_l2_slowdown = 3.78;
+  double multicast_l2_slowdown = 1.81;
+  double memory_bytes_per_microsecond = 4.57e6;
+  double memory_latency_microseconds = 3.5;
+  double skewed_read_slowdown = 0.136;
+  double write_slowdown = 1.51;
+  double skewed_write_slowdown = 1.79;
+  double reread_share = 0.191;         // blocks drift apart, and then miss each other's lines in L2
+  double idle_memory_slowdown = 0.15;  // few blocks cannot keep memory busy
 
   // A launch
-  double launch_microseconds = 2;                // with an ordinary kernel before it and after it
-  double cooperative_launch_microseconds = 0.3;  // more, without ping-pong
-  double cluster_launch_microseconds = 0.264;
-  double grouped_launch_microseconds = 0.958;  // for its large parameter
-  double stream_k_slowdown = 1.14;
-  double reduction_launch_microseconds = 1.41;
-  double blocked_reduction_microseconds = 1.03;    // more, if the product leaves it no room to start in
-  double reduction_bytes_per_microsecond = 2.9e6;  // of partial sums, which are written and read
+  double launch_microseconds = 1.44;               // with an ordinary kernel before it and after it
+  double cooperative_launch_microseconds = 0.107;  // more, without ping-pong
+  double cluster_launch_microseconds = 0.457;
+  double grouped_launch_microseconds = 0.535;  // for its large parameter
+  double stream_k_slowdown = 1.26;
+  double reduction_launch_microseconds = 0.922;
+  double blocked_reduction_microseconds = 0.639;    // more, if the product leaves it no room to start in
+  double reduction_bytes_per_microsecond = 2.94e6;  // of partial sums, which are written and read
 
   CostConstants with_memory(double peak_bytes_per_microsecond) const {
     CostConstants scaled = *this;

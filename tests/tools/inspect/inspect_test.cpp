@@ -87,6 +87,20 @@ TEST_F(Inspect, AWgmmaKernelsLoopIsOneKBlockOfItsConsumer) {
   EXPECT_TRUE(simt.at("before_first_matrix").is_null());
 }
 
+// Where ptxas takes the loop as divergent, each product needs four such moves, and waits for them.
+TEST_F(Inspect, AWgmmaLoopKeepsItsDescriptorsInUniformRegisters) {
+  SKIP_WITHOUT_DISASSEMBLER(Vendor::nvidia);
+  const nlohmann::json found = kernels(
+      library("sm_90a",
+              "Parameters: {MacroTile: 128x64, DepthU: 64, ClusterDim: 1x1, PingPong: [false, true]}"),
+      "wgmma");
+  ASSERT_EQ(found.size(), 2);
+  for (const nlohmann::json& kernel : found) {
+    const nlohmann::json& loop = kernel.at("main_loop");
+    EXPECT_LE(loop.at("mnemonics").value("R2UR", 0), loop.at("matrix")) << kernel.at("name");
+  }
+}
+
 TEST_F(Inspect, ABundleShowsEachTargetOfBothVendors) {
   SKIP_WITHOUT_DISASSEMBLER(Vendor::nvidia);
   SKIP_WITHOUT_DISASSEMBLER(Vendor::amd);

@@ -22,13 +22,16 @@ class ThreadProducers {
     Work work;
     bool has_work = scheduler.first(work);
     start();
-    if (warp >= 2 && has_work && elect_lane()) {
-      if (warp == 2) prefetch<Left>(scheduler.product(), Tile::own_part(work), loading);
-      if (warp == 3) prefetch<Right>(scheduler.product(), Tile::own_part(work), loading);
-    }
     // A cluster's barrier counts every thread.
     constexpr bool all_take_part = Tile::cluster_k > 1;
-    if (!all_take_part && !(warp < 2 && elect_lane())) return;
+    if (!all_take_part && !elect_lane()) return;
+    if (warp >= 2) {
+      if (has_work && (!all_take_part || elect_lane())) {
+        if (warp == 2) prefetch<Left>(scheduler.product(), Tile::own_part(work), loading);
+        if (warp == 3) prefetch<Right>(scheduler.product(), Tile::own_part(work), loading);
+      }
+      if (!all_take_part) return;
+    }
     for (bool is_first = true; has_work; is_first = false, has_work = scheduler.next(work)) {
       const Unit unit{scheduler.product(), Tile::own_part(work), loading, is_first, scheduler.is_at_last()};
       if constexpr (all_take_part) {
