@@ -59,10 +59,15 @@ Function spacer_function() {
 
 // Of a library's kernels, only what a product launches is ever captured.
 std::vector<std::size_t> argument_bytes_of(const Kernel& kernel) {
-  if (kernel.tiling) return {sizeof(tsm::Products<1>)};
+  if (kernel.tiling) {
+    const EpilogueKernel kind = kernel.tiling->epilogue_kernel;
+    return {kind == EpilogueKernel::general    ? sizeof(tsm::Products<1>)
+            : kind == EpilogueKernel::compiled ? sizeof(tsm::Products<1, tsm::FusedProduct>)
+                                               : sizeof(tsm::Products<1, tsm::InterpretedProduct>)};
+  }
   if (kernel.name.starts_with("csr_")) return {sizeof(tsm::csr::Spmm)};
-  if (kernel.name.starts_with("reduce"))
-    return {sizeof(tsm::Schedule), sizeof(tsm::Epilogue), sizeof(tsm::PartialSums), 8, 4, 1};
+  if (kernel.name.starts_with("reduce")) return {sizeof(tsm::Product), 8, 4, 1, 8};
+  if (kernel.name.starts_with("interpret")) return {sizeof(tsm::InterpretedProduct), 8, 4, 1, 8};
   return {sizeof(tsm::Realignment), sizeof(tsm::Realignment)};
 }
 

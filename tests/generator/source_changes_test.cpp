@@ -32,13 +32,14 @@ TEST_F(SourceChanges, OnlyTheTuningOfKernelsThatIncludeAHeaderGoesStale) {
 
   using Names = std::set<std::string>;
   auto before = stamps(plan);
-  for (const auto& [header, expected] : {std::pair{"tsm/csr/access.h", Names{"csr"}},
-                                         {"tsm/mainloops/warp_accumulators.h", {"mma"}},
-                                         {"tsm/mainloops/simt.h", {"simt"}},
-                                         {"tsm/mainloops/pipeline.h", {"wgmma"}},
-                                         {"tsm/epilogue/activations.h", {"mma", "reduce", "simt", "wgmma"}},
-                                         {"tsm/arch/host/basic.h", {}},
-                                         {"tsm/arch/hip/basic.h", {}}}) {
+  for (const auto& [header, expected] :
+       {std::pair{"tsm/csr/access.h", Names{"csr"}},
+        {"tsm/mainloops/warp_accumulators.h", {"mma"}},
+        {"tsm/mainloops/simt.h", {"simt"}},
+        {"tsm/mainloops/pipeline.h", {"wgmma"}},
+        {"tsm/epilogue/activations.h", {"interpret", "mma", "reduce", "simt", "wgmma"}},
+        {"tsm/arch/host/basic.h", {}},
+        {"tsm/arch/hip/basic.h", {}}}) {
     edit(header);
     const auto after = stamps(plan);
     Names stale;

@@ -121,9 +121,9 @@ TEST_F(Bundles, AnOpenBundleMayBeReplaced) {
 // table.
 TEST(StoredKernels, TheirParameterKeepsItsLayout) {
   EXPECT_EQ(offsetof(tsm::Product, plain), 384);
-  EXPECT_EQ(offsetof(tsm::Product, schedule), 600);
-  EXPECT_EQ(offsetof(tsm::Product, epilogue), 736);
-  EXPECT_EQ(offsetof(tsm::Product, partials), 1072);
+  EXPECT_EQ(offsetof(tsm::Product, schedule), 608);
+  EXPECT_EQ(offsetof(tsm::Product, epilogue), 752);
+  EXPECT_EQ(offsetof(tsm::Product, partials), 1088);
   EXPECT_EQ(sizeof(tsm::Product), 1152);
 }
 

@@ -3,7 +3,8 @@
 import contextlib
 import json
 import shlex
-import shutil
+from collections import Counter
+from pathlib
 
 from installed import PROGRAM, ScratchTest, needs_modules, require_gpu, run
 from released import RELEASES, choices, interface, run_example
@@ -62,7 +63,9 @@ class TestReleases(ReleasesTest):
             for key in ("name", "family", "tile", "depth", "stages", "cluster", "pace"):
                 before, after = ({each["name"]: each.get(key) for each in t["kernels"]} for t in (old, new))
                 self.assertLessEqual(before.items(), after.items())
-            self.assertEqual(sorted(old["model"].values()), sorted(new["model"].values()))
+            # The model has lost its terms for a kernel that starts under one like it.
+            kept = [v for k, v in old["model"].items() if not k.startswith(("late_", "straggler_"))]
+            self.assertLessEqual(Counter(kept), Counter(new["model"].values()))
             self.assertEqual(len(old["solutions"]), len(new["solutions"]))
             self.assertEqual((old["tuned"], old["matrices"]), (new["tuned"], new["matrices"]))
 

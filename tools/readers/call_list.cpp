@@ -183,9 +183,8 @@ std::vector<std::string> CallList::summary() const {
   for (const Call& call : merged()) total += call.count;
   std::vector<std::string> lines{counted(total, "call") + " of " + counted(variants_.size(), "problem")};
   if (positions_.size() > variants_.size()) {
-    lines[0] +=
-        fmt::format("; {} more differ from these only in layout or epilogue, and are merged into them",
-                    positions_.size() - variants_.size());
+    lines[0] += fmt::format("; {} more differ from these only in layout or numbers, and are merged into them",
+                            positions_.size() - variants_.size());
   }
   for (const auto& [cause, skips] : skips_)
     lines.push_back(fmt::format("skipped {}, first at {}: {}", skips.count, skips.first.text(), cause));

@@ -19,67 +19,67 @@ constexpr std::array surveyed_gpus{SurveyedGpu{"NVIDIA H100 80GB HBM3", 3.352e6}
 // fitted to its own results.
 struct CostConstants {
   // One block's arithmetic
-  double wgmma_bytes_per_cycle = 5740;  // multiply-adds times the size of an input
+  double wgmma_bytes_per_cycle = 5210;  // multiply-adds times the size of an input
   double mma_products_per_cycle = 115;  // of f64
-  double promotion_slowdown = 1.09;
-  double lone_promotion_slowdown = 1.46;  // with no second consumer to take over the tensor cores
-  double shared_bytes_per_cycle = 606;
-  double k_block_cycles = 43;
-  double least_wgmma_cycles = 13.7;  // however narrow the instruction
-  double metadata_cycles = 36.2;
-  double grouped_slowdown = 1;
-  double power_slowdown = 0.16;        // when all the tensor cores are busy
-  double contention_slowdown = 0.321;  // of a k-block, when no multiprocessor is idle
+  double promotion_slowdown = 1.13;
+  double lone_promotion_slowdown = 1.39;  // with no second consumer to take over the tensor cores
+  double shared_bytes_per_cycle = 260;
+  double k_block_cycles = 25.1;
+  double least_wgmma_cycles = 15.5;  // however narrow the instruction
+  double metadata_cycles = 42.1;
+  double grouped_slowdown = 1.02;
+  double power_slowdown = 0.0627;      // when all the tensor cores are busy
+  double contention_slowdown = 0.221;  // of a k-block, when no multiprocessor is idle
 
   // Its loads
-  double load_cycles = 1050;           // from a free stage to a full one, which the other stages must cover
-  double multicast_load_cycles = 155;  // more, since a stage must be free in every block
-  double line_cycles = 1.17;           // for each line of a TMA box
-  double multicast_line_share = 0.26;
-  double skewed_line_slowdown = 1.45;
-  double outside_line_cycles = 4.6;  // TMA makes zeros more slowly than it loads
-  double edge_weight = 0.0952;       // of the blocks that have such lines, in a launch's time
+  double load_cycles = 909;            // from a free stage to a full one, which the other stages must cover
+  double multicast_load_cycles = 147;  // more, since a stage must be free in every block
+  double line_cycles = 1.21;           // for each line of a TMA box
+  double multicast_line_share = 0.327;
+  double skewed_line_slowdown = 0.921;
+  double outside_line_cycles = 4.82;  // TMA makes zeros more slowly than it loads
+  double edge_weight = 0.0855;        // of the blocks that have such lines, in a launch's time
 
   // Its stores
-  double tile_start_cycles = 1350;
-  double bulk_outputs_per_cycle = 31.6;
-  double bulk_piece_cycles = 171;
-  double direct_outputs_per_cycle = 8.88;
-  double swapped_direct_slowdown = 1.9;
-  double single_outputs_per_cycle = 1.75;  // for each warpgroup, like the next one
-  double fused_outputs_per_cycle = 0.415;
-  double small_piece_slowdown = 1.15;     // of those two
-  double cluster_sums_per_cycle = 0.585;  // for each warpgroup
-  double cluster_sum_cycles = 3140;
+  double tile_start_cycles = 922;
+  double bulk_outputs_per_cycle = 42.9;
+  double bulk_piece_cycles = 149;
+  double direct_outputs_per_cycle = 7.36;
+  double swapped_direct_slowdown = 1.55;
+  double single_outputs_per_cycle = 1.81;  // for each warpgroup, like the next one
+  double fused_outputs_per_cycle = 0.484;
+  double small_piece_slowdown = 1.21;     // of those two
+  double cluster_sums_per_cycle = 0.715;  // for each warpgroup
+  double cluster_sum_cycles = 3440;
 
   // Its expression
-  double expression_lanes = 212;  // instructions a cycle, of several warpgroups
-  double lone_expression_lanes = 113;
-  double step_cycles = 634;  // of the interpreter, for each piece
-  double direct_read_instructions = 20.3;
-  double input_piece_cycles = 100;  // for a piece of a matrix that it reads
+  double expression_lanes = 189;  // instructions a cycle, of several warpgroups
+  double lone_expression_lanes = 129;
+  double step_cycles = 768;  // of the interpreter, for each piece
+  double direct_read_instructions = 12.2;
+  double input_piece_cycles = 143;  // for a piece of a matrix that it reads
 
   // What all blocks share
-  double l2_bytes_per_microsecond = 19.8e6;
-  double skewed_l2_slowdown = 3.78;
-  double multicast_l2_slowdown = 1.81;
-  double memory_bytes_per_microsecond = 4.57e6;
-  double memory_latency_microseconds = 3.5;
-  double skewed_read_slowdown = 0.136;
-  double write_slowdown = 1.51;
-  double skewed_write_slowdown = 1.79;
-  double reread_share = 0.191;         // blocks drift apart, and then miss each other's lines in L2
-  double idle_memory_slowdown = 0.15;  // few blocks cannot keep memory busy
+  double l2_bytes_per_microsecond = 18e6;
+  double skewed_l2_slowdown = 0.845;
+  double multicast_l2_slowdown = 1.45;
+  double memory_bytes_per_microsecond = 4.46e6;
+  double memory_latency_microseconds = 1.93;
+  double skewed_read_slowdown = 0.141;
+  double write_slowdown = 1.65;
+  double skewed_write_slowdown = 0.631;
+  double reread_share = 0.186;          // blocks drift apart, and then miss each other's lines in L2
+  double idle_memory_slowdown = 0.194;  // few blocks cannot keep memory busy
 
   // A launch
-  double launch_microseconds = 1.44;               // with an ordinary kernel before it and after it
-  double cooperative_launch_microseconds = 0.107;  // more, without ping-pong
-  double cluster_launch_microseconds = 0.457;
-  double grouped_launch_microseconds = 0.535;  // for its large parameter
-  double stream_k_slowdown = 1.26;
-  double reduction_launch_microseconds = 0.922;
-  double blocked_reduction_microseconds = 0.639;    // more, if the product leaves it no room to start in
-  double reduction_bytes_per_microsecond = 2.94e6;  // of partial sums, which are written and read
+  double launch_microseconds = 2.26;               // with an ordinary kernel before it and after it
+  double cooperative_launch_microseconds = 0.106;  // more, without ping-pong
+  double cluster_launch_microseconds = 0.602;
+  double grouped_launch_microseconds = 0.748;  // for its large parameter
+  double stream_k_slowdown = 1.45;
+  double reduction_launch_microseconds = 0.993;
+  double blocked_reduction_microseconds = 0.76;     // more, if the product leaves it no room to start in
+  double reduction_bytes_per_microsecond = 2.89e6;  // of partial sums, which are written and read
 
   CostConstants with_memory(double peak_bytes_per_microsecond) const {
     CostConstants scaled = *this;

@@ -43,7 +43,9 @@ class EveryTarget : public ScratchTest, public testing::WithParamInterface<const
       EXPECT_TRUE(std::regex_search(notes, std::regex(fmt::format("{}: +{}\n", field, value)))) << field;
     }
     EXPECT_FALSE(contains(notes, "hidden_"));
-    EXPECT_EQ(assembly.find("scratch_"), std::string::npos);
+    // An interpreter keeps its values in an array, which it indexes at run time.
+    const bool interprets = kernel.name.starts_with("interpret_") || kernel.name.ends_with("_EP_any");
+    EXPECT_TRUE(interprets || !contains(assembly, "scratch_"));
     if (!kernel.tiling || kernel.tiling->family != Family::mma) return;
     EXPECT_EQ(assembly.find("tensor_load_to_lds") != std::string::npos, kernel.name.ends_with("_TDM3"));
     const MatrixInstruction instruction = matrix_instruction(kernel.tiling->type, target_).value();

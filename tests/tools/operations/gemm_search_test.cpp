@@ -22,7 +22,7 @@ class ImaginedGpu final : public CandidateTimer {
     const Tiling tiling = each.tiling();
     const double quirk =
         1 + 0.02 * std::sin(static_cast<double>(std::hash<std::string>()(each.kernel()) % 1000));
-    return quirk * (each.parameters.prefetch_mib == 16 ? long_prefetch_factor : 1) *
+    return quirk * (each.parameters.raster_width == 16 ? wide_raster_factor : 1) *
            KernelCost(tiling, truth)
                .estimate(each.problem.profile(), each.parameters.solution(0), largest_workspace, 132)
                .microseconds;
@@ -51,7 +51,7 @@ class ImaginedGpu final : public CandidateTimer {
   std::string broken;
   std::string too_large;
   std::set<std::string> kernels;
-  double long_prefetch_factor = 1;
+  double wide_raster_factor = 1;
   double first_place_factor = 1;  // in a race
   int trials = 0;
 };
@@ -143,11 +143,11 @@ TEST_F(Searching, ALackOfMemoryBansNoKernel) {
 
 TEST_F(Searching, ASpentBudgetEndsTheCompilingButStillTunesTheLaunch) {
   SearchOptions options;
-  gpu_.long_prefetch_factor = 0.95;
+  gpu_.wide_raster_factor = 0.95;
   options.spent = [&] { return gpu_.trials / 10.0; };
   run(task_of({1024, 388, 4096}), options);
   EXPECT_LE(gpu_.kernels.size(), 16);
-  EXPECT_EQ(winner().parameters.prefetch_mib, 16);
+  EXPECT_EQ(winner().parameters.raster_width, 16);
   EXPECT_EQ(winner().stage, Stage::won);
   options.must_stop = [] { return true; };
   EXPECT_EQ(run(task_of({64, 64, 64}), options), 0);
@@ -214,6 +214,12 @@ TEST_F(Searching, PairsAreWeightedByTheFirstTuningsCalls) {
 TEST_F(Searching, TheModelStillAgreesWithTheRecordedTimes) {
   Notes notes;
   results_ = read_results(source_folder() / "configs/tuned/h100.jsonl", notes);
+  // These were timed without a spacer, which only long products do not feel.
+  std::set<std::string> brief;
+  for (const TuningResult& result : winners(current())) {
+    if (*result.microseconds < 25) brief.insert(result.problem.label());
+  }
+  std::erase_if(results_, [&](const TuningResult& result) { return brief.contains(result.problem.label()); });
   const Calibration fitted = calibrate(current(), target_);
   double errors = 0;
   const std::vector<TuningResult> best = winners(current());

@@ -42,12 +42,15 @@ TEST_F(Workloads, HipblasltsCommandsAndYamlMerge) {
       "-1.000000 " +
           types +
           "\n- { function: matmul, M: 16, N: 8, K: 32, lda: 64, transA: T, transB: N, a_type: f16_r, b_type: "
-          "f16_r, d_type: f32_r, call_count: 12 }\n",
+          "f16_r, d_type: f32_r, call_count: 12 }\n"
+          "- { function: matmul, M: 16, N: 8, K: 32, transA: T, transB: N, a_type: f16_r, b_type: f16_r, "
+          "d_type: f32_r }\n",
       "calls.yaml");
+  EXPECT_TRUE(contains(found, "1 more differ from these only in layout or numbers"));
   EXPECT_TRUE(contains(found,
-                       "13 x DataType=f16 DestDataType=f32 Transpose=TN M=16 N=8 K=32 Lda=64\n1 x "
-                       "DataType=f16 DestDataType=f32 Transpose=TN M=24 N=8 K=32 Beta=1\n"));
-  EXPECT_TRUE(contains(found, "1 more differ from these only in layout or epilogue"));
+                       "13 x DataType=f16 DestDataType=f32 Transpose=TN M=16 N=8 K=32 Lda=64\n"
+                       "1 x DataType=f16 DestDataType=f32 Transpose=TN M=16 N=8 K=32 Beta=1\n"
+                       "1 x DataType=f16 DestDataType=f32 Transpose=TN M=24 N=8 K=32 Beta=1\n"));
 }
 
 TEST_F(Workloads, TunableOpFilesOfEveryAgeRead) {

@@ -74,6 +74,17 @@ TSM_FUNCTION void apply(Run<Value>& run, Function function) {
   for (int i = 0; i < run_length; ++i) run[i] = function(run[i]);
 }
 
+// The same for a function of many instructions. In f64, a whole run of them would not fit the registers.
+template <class Real, class Function>
+TSM_FUNCTION void apply_long(Run<Real>& run, Function function) {
+  if constexpr (is_same<Real, f32>) {
+    apply(run, function);
+  } else {
+    TSM_NO_UNROLL
+    for (int half = 0; half < 2; ++half) run = {{run[2], run[3], function(run[0]), function(run[1])}};
+  }
+}
+
 // The activations that read E, which is `saved`.
 template <class Real>
 TSM_FUNCTION void activate_backward(Run<Real>& run, Activation activation, const Run<Real>& saved) {
@@ -98,13 +109,13 @@ TSM_FUNCTION void activate(Run<Real>& run, Activation activation, Real p0, Real 
     case Activation::leaky_relu: return apply(run, [=](Real x) { return x < 0 ? x * p0 : x; });
     case Activation::clipped_relu: return apply(run, [=](Real x) { return x <= p0 ? 0 : lesser(x, p1); });
     case Activation::clamp: return apply(run, [=](Real x) { return lesser(x < p0 ? p0 : x, p1); });
-    case Activation::sigmoid: return apply(run, [](Real x) { return sigmoid(x); });
+    case Activation::sigmoid: return apply_long(run, [](Real x) { return sigmoid(x); });
     case Activation::silu: p0 = 1; [[fallthrough]];
-    case Activation::swish: return apply(run, [=](Real x) { return swish(x, p0); });
+    case Activation::swish: return apply_long(run, [=](Real x) { return swish(x, p0); });
     case Activation::gelu: p0 = 1; [[fallthrough]];
-    case Activation::scaled_gelu: return apply(run, [=](Real x) { return gelu(x) * p0; });
-    case Activation::gelu_erf: return apply(run, [](Real x) { return gelu_erf(x); });
-    case Activation::tanh: return apply(run, [=](Real x) { return p1 * hyperbolic_tangent(p0 * x); });
+    case Activation::scaled_gelu: return apply_long(run, [=](Real x) { return gelu(x) * p0; });
+    case Activation::gelu_erf: return apply_long(run, [](Real x) { return gelu_erf(x); });
+    case Activation::tanh: return apply_long(run, [=](Real x) { return p1 * hyperbolic_tangent(p0 * x); });
   }
 }
 
