@@ -66,10 +66,11 @@ ProblemType Problem::type() const {
 Epilogue Problem::expression() const {
   if (epilogue_kind() == EpilogueKind::plain) return {};
   const DataType d_type = output.value_or(usual_output(input));
-  const std::string scales = (alpha_vector == VectorUse::none      ? ""
-                              : alpha_vector == VectorUse::along_m ? "m"
-                                                                   : "n") +
-                             std::string(scale_ab == ScaleUse::vector ? "mn" : "");
+  std::string scales = (alpha_vector == VectorUse::none      ? ""
+                        : alpha_vector == VectorUse::along_m ? "m"
+                                                             : "n") +
+                       std::string(scale_ab == ScaleUse::vector ? "mn" : "");
+  if (device_scalars && !scales.empty()) scales += 'a';
   if (!epilogue.empty()) return Epilogue({epilogue, d_type, scales, scale_cd || amax});
   const DataType type_of_e = e_type.value_or(auxiliary_types(d_type).front());
   // Such a problem is not valid.
@@ -78,7 +79,6 @@ Epilogue Problem::expression() const {
   return epilogue_of({.output = d_type,
                       .scales = scales,
                       .reads_c = reads_c() || device_scalars,
-                      .has_device_alpha = device_scalars,
                       .has_device_beta = device_scalars,
                       .has_scale_c = scale_cd,
                       .bias = bias == VectorUse::none

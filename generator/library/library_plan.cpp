@@ -3,6 +3,17 @@
 #include "generator/families/helpers.hpp"
 
 namespace tilesmith {
+namespace {
+
+// Without types, and without the spaces that a log lacks.
+std::string bare_line(EpilogueDefinition definition) {
+  for (auto& output : definition.outputs) output.type.reset();
+  std::string line = definition.line();
+  std::erase(line, ' ');
+  return line;
+}
+
+}  // namespace
 
 int LibraryPlan::add(KernelPlan plan) {
   const auto [entry, is_new] = index_of_.emplace(plan.kernel.name, kernels_.size());
@@ -29,20 +40,19 @@ void LibraryPlan::add_solution(const Case& each) {
   add_epilogue(each.problem.epilogue);
 }
 
+// A call says its inputs' types. An output keeps its own as the default, unless problems disagree.
 void LibraryPlan::add_epilogue(const std::string& line) {
-  // A call says the types.
   EpilogueDefinition definition = EpilogueDefinition::parse(line);
-  for (auto& input : definition.inputs) input.type.reset();
-  for (auto& output : definition.outputs) output.type.reset();
   if (definition.name.empty()) return;
-  const std::string& known = epilogues.try_emplace(definition.name, definition.line()).first->second;
-  // A log has them without spaces.
-  const auto unspaced = [](std::string text) {
-    std::erase(text, ' ');
-    return text;
-  };
-  if (unspaced(known) != unspaced(definition.line()))
-    throw std::invalid_argument("two epilogues have one name:\n  " + known + "\n  " + definition.line());
+  for (auto& input : definition.inputs) input.type.reset();
+  std::string& stored = epilogues.try_emplace(definition.name, definition.line()).first->second;
+  EpilogueDefinition known = EpilogueDefinition::parse(stored);
+  if (bare_line(known) != bare_line(definition))
+    throw std::invalid_argument("two epilogues have one name:\n  " + stored + "\n  " + definition.line());
+  for (std::size_t i = 0; i < known.outputs.size(); ++i) {
+    if (known.outputs[i].type != definition.outputs[i].type) known.outputs[i].type.reset();
+  }
+  stored = known.line();
 }
 
 void LibraryPlan::add_kernels(const csr::Suite& suite) {

@@ -51,9 +51,10 @@ PlannedGemm::PlannedGemm(Library& library, const GemmCall& call, std::optional<S
               : call.pinned_kernel != nullptr ? selector.select_on(library.pinned(call.pinned_kernel), some)
                                               : selector.select(some);
   };
-  for (const bool has_second_pass : {true, false}) {
+  for (const Scratch scratch : {Scratch::copies_and_sums, Scratch::sums, Scratch::copies}) {
+    const bool has_second_pass = scratch != Scratch::copies;
     if (has_second_pass && call.epilogue_kind != EpilogueKind::custom) continue;
-    const Shape part = part_that_fits(call, has_second_pass);
+    const Shape part = part_that_fits(call, scratch);
     if (part == call.shape) continue;
     choose(call.part(origin, part));
     if (has_second_pass ? choice_.division.has_second_pass : needs_alignment()) {

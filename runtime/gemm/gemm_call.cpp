@@ -30,14 +30,13 @@ std::string GemmCall::scale_axes() const {
   std::string axes;
   for (const Vector& vector : scale_vectors)
     axes += !vector.is_used() ? "" : vector.axis == tsm::Axis::m ? "m" : "n";
-  return axes;
+  return scalars.alpha.on_device && !axes.empty() ? axes + "a" : axes;
 }
 
 EpilogueFields GemmCall::fields() const {
   return {.output = type.output,
           .scales = scale_axes(),
           .reads_c = reads_c(),
-          .has_device_alpha = static_cast<bool>(scalars.alpha.on_device),
           .has_device_beta = static_cast<bool>(scalars.beta.on_device),
           .has_scale_c = static_cast<bool>(scalars.scale_c),
           .bias = bias.is_used() ? std::optional(bias.axis) : std::nullopt,
@@ -50,6 +49,8 @@ EpilogueOperand GemmCall::epilogue_operand(int index) const {
   const EpilogueGraph& graph = type.epilogue.graph();
   const auto scale = index - (std::ssize(graph.operands) - std::ssize(graph.source.scales));
   if (index == 0) return {d};
+  if (scale >= 0 && graph.source.scales[scale] == 'a')
+    return {{scalars.alpha.on_device.address, factor_type(type.output)}};
   if (scale >= 0) return {scale_vectors.at(scale).values};
   if (epilogue_kind == EpilogueKind::custom) return custom[index];
   const std::string& name = graph.operands[index].name;

@@ -51,10 +51,11 @@ void for_each_access(const GemmCall& call, const Visit& visit) {
   const auto use_custom = [&](bool are_outputs) {
     for (std::size_t i = 1; i < call.custom.size(); ++i) {
       const EpilogueGraph::Operand& operand = call.type.epilogue.graph().operands[i];
-      const Role role = operand.is_output                     ? Role::output
-                        : operand.kind == OperandKind::matrix ? Role::elementwise_input
-                                                              : Role::input;
-      if (operand.is_output == are_outputs) use(access_to(operand.name.c_str(), role, call.custom[i].matrix));
+      const Matrix& matrix = call.custom[i].matrix;
+      // Under a gate, twice the rows of a narrower type could have D's very bytes.
+      const bool is_like_d = operand.kind == OperandKind::matrix && matrix.inner == call.d.inner;
+      const Role role = operand.is_output ? Role::output : is_like_d ? Role::elementwise_input : Role::input;
+      if (operand.is_output == are_outputs) use(access_to(operand.name.c_str(), role, matrix));
     }
   };
   use_custom(true);

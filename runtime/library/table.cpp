@@ -56,7 +56,7 @@ Json encode(const EpilogueSource& source) {
 
 Epilogue decode_epilogue(const Json& json) {
   const std::string scales = json.at("scales");
-  require(scales.size() <= 3 && scales.find_first_not_of("mn") == std::string::npos,
+  require(scales.size() <= 4 && scales.find_first_not_of("mna") == std::string::npos,
           "unknown scales " + json.dump());
   return Epilogue({json.at("definition"), named<DataType>(json.at("output")), scales, json.at("scales_d")});
 }

@@ -58,12 +58,14 @@ u64 second_pass_bytes(const GemmRequest& request) {
       0x1p62));
 }
 
-Shape part_that_fits(const GemmRequest& request, bool has_second_pass) {
+Shape part_that_fits(const GemmRequest& request, Scratch scratch) {
+  const bool has_copies = scratch != Scratch::sums && is_low_precision(request.type.a);
+  const bool has_second_pass = scratch != Scratch::copies;
   // Parts start on multiples of this, which keeps aligned operands aligned.
-  constexpr i64 least_rows = 64;
+  const i64 least_rows = scratch == Scratch::sums ? 16 : 64;
   constexpr double most_parts = 1024;
   const auto fits = [&](const GemmRequest& part) {
-    const u64 copies = is_low_precision(part.type.a) ? realignment_bytes(part) : 0;
+    const u64 copies = has_copies ? realignment_bytes(part) : 0;
     return copies + (has_second_pass ? second_pass_bytes(part) : 0) <= part.workspace_bytes;
   };
   if (fits(request)) return request.shape;
@@ -71,8 +73,8 @@ Shape part_that_fits(const GemmRequest& request, bool has_second_pass) {
     GemmRequest part = request;
     part.cut_to({0, 0, 0, 0}, size);
     if (fits(part)) return size;
-    const double a_bytes = OperandCopy(part, Side::a).bytes();
-    const double b_bytes = OperandCopy(part, Side::b).bytes();
+    const double a_bytes = has_copies ? OperandCopy(part, Side::a).bytes() : 0;
+    const double b_bytes = has_copies ? OperandCopy(part, Side::b).bytes() : 0;
     const bool grows_with_batch = (a_bytes > 0 && !part.a.is_shared_by_batches()) ||
                                   (b_bytes > 0 && !part.b.is_shared_by_batches()) ||
                                   (has_second_pass && size.batch > 1);

@@ -33,9 +33,11 @@ class OperandCopy {
 // the operands at all.
 u64 realignment_bytes(const GemmRequest& request);
 
-// The largest block of D whose copies fit the request's workspace; all of D if no fair block does.
-// With a second pass, the part's sums must fit too.
-Shape part_that_fits(const GemmRequest& request, bool has_second_pass = false);
+// What a call keeps in its workspace: copies of A and B, the sums for a second pass, or both.
+enum class Scratch { copies, sums, copies_and_sums };
+
+// The largest block of D whose scratch fits the request's workspace; all of D if no fair block does.
+Shape part_that_fits(const GemmRequest& request, Scratch scratch = Scratch::copies);
 
 // The workspace that all of D's sums take, for a second pass to finish.
 u64 second_pass_bytes(const GemmRequest& request);

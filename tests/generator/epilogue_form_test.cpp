@@ -95,6 +95,15 @@ TEST_F(EpilogueForm, ANameStandsForOneDefinition) {
   EXPECT_TRUE(ended(generate(with_both("silu", "gelu")), 2, {"two epilogues have one name", "silu", "gelu"}));
 }
 
+TEST_F(EpilogueForm, TheLibraryKeepsTheTypeOfAnOutput) {
+  const auto stored = [&](const std::string& types) {
+    return plan_of("Problems: [{DataType: bf16, M: 64, N: 64, K: 64, Epilogue: [" + types + "]}]")
+        .epilogues.at("two");
+  };
+  EXPECT_EQ(stored("'two; D = -acc; e:f32 = acc'"), "two; D = -acc; e:f32 = acc");
+  EXPECT_EQ(stored("'two; D = -acc; e:f32 = acc', 'two; D = -acc; e:f16 = acc'"), "two; D = -acc; e = acc");
+}
+
 TEST_F(EpilogueForm, NoneOfItsTextReachesASource) {
   std::string yaml = with("limit", "marked_input");
   boost::replace_all(yaml, "gated", "marked_name");

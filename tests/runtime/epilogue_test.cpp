@@ -210,6 +210,29 @@ TEST_P(Epilogues, WithoutAProductAccIsZero) {
   EXPECT_TRUE(computes([](i64 i, i64 j, i64 b) { return bias_at(i) * gate_at(i, j, b); }));
 }
 
+TEST_P(Epilogues, AnAlphaOfZeroOnTheDeviceHidesScalesThatAreNaN) {
+  open_with("Epilogue: relu(acc)", "GlobalSplitU: 1, EpilogueKernel: [interpreted, general]");
+  start_scaled("acc + bias * gate");
+  args_.alpha_on_device = filled(1, TSM_F32, 0).data;
+  args_.alpha_vector = static_cast<const float*>(filled(args_.m, TSM_F32, NAN).data);
+  give_workspace(args_);
+  EXPECT_TRUE(computes([](i64 i, i64 j, i64 b) { return bias_at(i) * gate_at(i, j, b); }));
+  args_.alpha_on_device = filled(1, TSM_F32, 2).data;
+  args_.alpha_vector = static_cast<const float*>(filled(args_.m, TSM_F32, 3).data);
+  EXPECT_TRUE(computes([](i64 i, i64 j, i64 b) { return 6 * acc(i, j, b) + bias_at(i) * gate_at(i, j, b); }));
+}
+
+TEST_P(Epilogues, ASecondPassDoesWithoutCopiesThatDoNotFit) {
+  open_plain();
+  start("first(acc) - second(acc)", {136, 200, depth, 1}, 68);
+  const Values stored = by_index(depth, 136, [](i64 k, i64 row, i64 b) { return a_at(row, k, b); });
+  const DeviceArray unaligned = allocate(136 * depth + 1, TSM_F16).part(1, 136 * depth);
+  write(unaligned, stored);
+  args_.a = unaligned.data;
+  limit_workspace(136 * depth * 2);
+  EXPECT_TRUE(computes([](i64 i, i64 j, i64 b) { return acc(i, j, b) - acc(i + 68, j, b); }));
+}
+
 TEST_P(Epilogues, OnlyDMayTakeAnInputsPlace) {
   open_with(library_epilogues);
   start_scaled("scaled");
@@ -219,6 +242,10 @@ TEST_P(Epilogues, OnlyDMayTakeAnInputsPlace) {
   EXPECT_TRUE(holds(d_, by_index(args_.m, args_.n, scaled)));
   expect_refusal("d overlaps gate", [&] { operands_[0].data = d_.part(4, 1).data; });
   expect_refusal("d overlaps bias", [&] { operands_[1].data = d_.data; });
+
+  start("first(acc + h) + second(acc)", {72, 40, depth, 1}, 36);
+  add({"h", TSM_MATRIX, TSM_F16, d_.data, 72});
+  expect_refusal("d overlaps h", [] {});
 
   start_scaled("D = acc + bias; e = gate; f = acc");
   add_matrix("e", args_.m);

@@ -3,8 +3,8 @@
 import contextlib
 import json
 import shlex
+import shutil
 from collections import Counter
-from pathlib
 
 from installed import PROGRAM, ScratchTest, needs_modules, require_gpu, run
 from released import RELEASES, choices, interface, run_example

@@ -71,7 +71,7 @@ Selector selector_for(const Table& table) {
 GemmRequest planned_part(const Selector& selector, const GemmRequest& whole) {
   if (whole.epilogue_kind == EpilogueKind::custom) {
     GemmRequest part = whole;
-    part.cut_to({0, 0, 0, 0}, part_that_fits(whole, true));
+    part.cut_to({0, 0, 0, 0}, part_that_fits(whole, Scratch::copies_and_sums));
     if (part.shape != whole.shape && selector.select(part).division.has_second_pass) return part;
   }
   const GemmRequest part = first_part(whole);

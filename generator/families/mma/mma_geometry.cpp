@@ -45,6 +45,7 @@ MmaGeometry::MmaGeometry(const ProblemType& type, const Parameters& chosen, cons
       instruction(matrix_instruction(type, target).value()),
       sum(type.sum()),
       swapped(type.formats.compressed_side() == Side::b),
+      interprets(chosen.epilogue_kernel == EpilogueKernel::interpreted),
       local_splits(chosen.local_splits.value_or(1)),
       left(mma_operand(type, chosen, swapped ? Side::b : Side::a)),
       right(mma_operand(type, chosen, swapped ? Side::a : Side::b)) {
@@ -56,9 +57,11 @@ bool MmaGeometry::leaves_room(int warps_down, int warps_across) const {
   const int threads = warps_down * warps_across * target.wave_size;
   const int sums =
       left.rows * right.rows * (is_complex(sum) ? 2 : 1) * bytes_of(instruction.sum()) / 4 / threads;
-  // A complex product has more fragments at hand, and so has one that converts its elements.
+  // A complex product has more fragments at hand, and so has one that converts its elements. An
+  // interpreter in f64 needs as much room.
+  const bool is_crowded = is_complex(sum) || is_fp8(left.type) || (interprets && sum == DataType::f64);
   return warps_down * warps_across * local_splits <= most_warps &&
-         sums * (is_complex(sum) || is_fp8(left.type) ? 2 : 1) <= most_sum_registers;
+         sums * (is_crowded ? 2 : 1) <= most_sum_registers;
 }
 
 void MmaGeometry::divide_among_warps() {

@@ -48,6 +48,7 @@ struct MmaGeometry {
   MatrixInstruction instruction;
   DataType sum;
   bool swapped;
+  bool interprets;  // its epilogue
   int local_splits;
   MmaOperand left;
   MmaOperand right;

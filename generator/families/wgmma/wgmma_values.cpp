@@ -49,7 +49,7 @@ Json register_values(const WgmmaGeometry& geometry) {
   if (has_enough || geometry.consumer_registers() <= geometry.launch_registers()) return split(0, 0);
   // The largest tiles leave the epilogue so little room that it gets the producers' spare registers too.
   const bool is_full =
-      !geometry.is_general ||
+      (!geometry.is_general && geometry.cluster_splits == 1) ||
       geometry.accumulator_registers() + WgmmaGeometry::working_registers + 8 > geometry.consumer_registers();
   if (is_full && geometry.consumers == 2 && !geometry.is_grouped) return split(24, 240);
   return split(geometry.producer_registers(), geometry.consumer_registers());

@@ -3,8 +3,7 @@
 namespace tilesmith {
 
 Epilogue epilogue_of(const EpilogueFields& fields) {
-  // An alpha of 0 on the device must hide even scales that are NaN.
-  if (is_complex(fields.output) || (fields.has_device_alpha && !fields.scales.empty())) return {};
+  if (is_complex(fields.output)) return {};
   std::string inputs;
   std::string sum = "acc";
   if (fields.reads_c) {

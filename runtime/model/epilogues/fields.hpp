@@ -10,7 +10,6 @@ struct EpilogueFields {
   DataType output;
   std::string scales;  // as EpilogueSource has them
   bool reads_c = false;
-  bool has_device_alpha = false;
   bool has_device_beta = false;
   bool has_scale_c = false;
   std::optional<tsm::Axis> bias = {};

@@ -27,8 +27,10 @@ constexpr const OperationRow& row_of(tsm::Operation operation) {
 struct EpilogueSource {
   std::string definition;  // on one line
   DataType output = DataType::f16;
-  std::string scales = {};  // m or n for each vector that scales the product before it becomes acc
-  bool scales_d = false;    // D has a scale, or its amax is found
+  // m or n for each vector that scales the product before it becomes acc. An a follows them if alpha is on
+  // the device, since its 0 must hide even scales that are NaN.
+  std::string scales = {};
+  bool scales_d = false;  // D has a scale, or its amax is found
 
   auto operator<=>(const EpilogueSource&) const = default;
 };

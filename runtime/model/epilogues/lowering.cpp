@@ -62,8 +62,13 @@ class Lowering {
     if (outputs.empty() || outputs.front().name != "D") throw BadEpilogue("no output is named D");
     for (const auto& output : outputs) declare({output.name, OperandKind::matrix, {}, true}, output.type);
     for (const auto& input : graph_.definition.inputs) declare({input.name, input.kind}, input.type);
-    for (const char axis : source.scales)
-      declare({"a vector of scales", axis == 'm' ? OperandKind::per_m : OperandKind::per_n}, DataType::f32);
+    for (const char axis : source.scales) {
+      if (axis == 'a') {
+        declare({"the device's alpha", OperandKind::scalar}, factor_type(source.output));
+      } else {
+        declare({"a vector of scales", axis == 'm' ? OperandKind::per_m : OperandKind::per_n}, DataType::f32);
+      }
+    }
   }
 
   EpilogueGraph finish() && {
@@ -157,8 +162,12 @@ class Lowering {
       throw BadEpilogue(term.column, "beside a gate, acc has twice the rows; put it inside one too");
     int node = add({Node::Kind::sums, scope.side.value_or(0)});
     const int operands = static_cast<int>(graph_.operands.size());
-    for (int scale = operands - static_cast<int>(graph_.source.scales.size()); scale < operands; ++scale)
-      node = apply(Operation::multiply, {node, read(scale, scope, term.column)});
+    for (int scale = operands - static_cast<int>(graph_.source.scales.size()); scale < operands; ++scale) {
+      const int factor = read(scale, scope, term.column);
+      node = graph_.operands[scale].kind == OperandKind::scalar
+                 ? apply(Operation::where, {factor, node, constant(0)})
+                 : apply(Operation::multiply, {node, factor});
+    }
     return node;
   }
 
