@@ -101,7 +101,6 @@ std::string BitmapGeometry::values(const std::string& name) const {
       {"team_sums_offset", partners_offset()},
       {"barriers_offset", barriers_offset()},
       {"registers", {{"producer", needs_registers ? 40 : 0}, {"consumer", needs_registers ? 232 : 0}}},
-      {"threads", threads()},
       {"launch_bound", !is_general || own_bands() * right.rows > 32 ? threads() : threads_with_reduction}}
       .dump();
 }

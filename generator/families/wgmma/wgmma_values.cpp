@@ -88,7 +88,6 @@ std::string wgmma_values(const Kernel& kernel, const WgmmaGeometry& geometry, Ga
       {"barriers_offset", geometry.barriers_offset(stages)},
       {"registers", register_values(geometry)},
       // A bound of all the threads that share a multiprocessor holds ptxas to their registers.
-      {"threads", geometry.threads()},
       {"launch_bound", geometry.threads() * tiling.resident_blocks}}
       .dump();
 }

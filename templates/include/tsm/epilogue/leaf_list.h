@@ -31,6 +31,10 @@ struct LeafList {
   static TSM_FUNCTION constexpr int bytes() {
     return (0 + ... + PieceBox<Pieces, typename Leaves::Element>::bytes);
   }
+  template <class Pieces>
+  static TSM_FUNCTION constexpr int slabs() {
+    return (0 + ... + PieceBox<Pieces, typename Leaves::Element>::slabs);
+  }
 };
 
 template <class T>

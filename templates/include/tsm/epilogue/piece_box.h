@@ -10,12 +10,12 @@ class PieceBox {
   static constexpr int size = sizeof(T);
   static constexpr int line_bytes = lesser(Pieces::size_m * size, 128);
   static constexpr int slab_bytes = Pieces::size_n * line_bytes;
-  static constexpr int slabs = Pieces::size_m * size / line_bytes;
   static constexpr int in_word = 4 / size;
   static constexpr bool has_matrices = size == 2 && !Pieces::is_gated && Pieces::chunk % 16 == 0;
   using Bits = BitsOf<T>;
 
  public:
+  static constexpr int slabs = Pieces::size_m * size / line_bytes;
   using Values = Pack<f32, Pieces::count>;
   static constexpr int bytes = slabs * slab_bytes;
   static constexpr int room = round_up(bytes, 1024);  // so that the next box is swizzled alike

@@ -78,18 +78,20 @@ class TmaStore {
     if (Pieces::Accumulators::thread() == 0) tensor_store_wait<0>();
   }
 
-  // Two buffers alternate, so that a piece is written while TMA reads the one before.
+  // Two buffers alternate. A piece is written and sent while TMA still reads the one before, since one store
+  // at a time is slower than memory.
   TSM_FUNCTION void send(const Piece& piece, u32 number, const Product& product) {
     const Shared<Untyped> buffer = staging_ + Bytes{buffer_bytes} * buffer_;
     const auto box_of = [&](int leaf) { return buffer + Bytes{Outputs::template room_before<Pieces>(leaf)}; };
     buffer_ ^= 1;
+    if (Pieces::Accumulators::thread() == 0) tensor_store_wait<Outputs::template slabs<Pieces>()>();
+    sync_threads<warpgroup_size>(barrier_);  // the buffer is free
     Outputs::for_each([&](auto leaf) {
       Box<decltype(leaf)>::write(box_of(leaf.index),
                                  piece.words + Outputs::template words_before<Pieces>(leaf.index));
     });
     fence_async_proxy();
-    wait();
-    sync_threads<warpgroup_size>(barrier_);
+    sync_threads<warpgroup_size>(barrier_);  // the piece is written
     if (Pieces::Accumulators::thread() != 0) return;
     Outputs::for_each([&](auto leaf) {
       Box<decltype(leaf)>::for_each_slab(box_of(leaf.index), [&](Shared<Untyped> slab, int m) {

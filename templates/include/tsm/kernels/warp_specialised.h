@@ -73,18 +73,20 @@ TSM_FUNCTION void warp_specialised_gemm(const typename Gemm::Scheduler::Argument
     Consumer::init(consumer_barriers);
     publish_mbarriers();
   }
-  // The last barrier, which no store uses.
-  const auto sync = [] {
-    Gemm::Tile::cluster_tiles > 1 ? sync_cluster<false>() : sync_threads<Gemm::threads>(15);
-  };
+  // The producers find their first tile while the barriers are set up.
+  typename Gemm::Scheduler scheduler(products);
+  Work work{};
+  const bool has_work = warp < 4 && scheduler.first(work);
+  if constexpr (Gemm::Tile::cluster_tiles > 1) {
+    sync_cluster<false>();
+  } else {
+    sync_block();
+  }
 
   if (warp < 4) {
     if constexpr (Gemm::producer_registers != 0) shrink_registers<Gemm::producer_registers>();
-    // They find their first tile while the barriers are set up.
-    Producers::template run<typename Gemm::Scheduler, typename Gemm::Store>(ring, producer_barriers, products,
-                                                                            warp, sync);
+    Producers::template run<typename Gemm::Store>(ring, producer_barriers, scheduler, has_work, work, warp);
   } else {
-    sync();
     if constexpr (Gemm::consumer_registers != 0) grow_registers<Gemm::consumer_registers>();
     if (thread_index() == warpgroup_size) Gemm::Store::prefetch_descriptor(first);
     consume<Gemm>(ring, Consumer(consumer_barriers, warp / 4 - 1), products);

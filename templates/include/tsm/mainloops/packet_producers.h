@@ -12,15 +12,12 @@ struct PacketProducers {
 
   static TSM_FUNCTION void init(Shared<Mbarrier> /*barriers*/) {}
 
-  // By the whole producer warpgroup.
-  template <class Scheduler, class Store, class Ring, class Start>
-  static TSM_FUNCTION void run(Ring ring, Shared<Mbarrier> /*barriers*/,
-                               const typename Scheduler::Arguments& products, int warp, Start start) {
-    start();
-    Scheduler scheduler(products);
+  // As ThreadProducers::run.
+  template <class Store, class Ring, class Scheduler>
+  static TSM_FUNCTION void run(Ring ring, Shared<Mbarrier> /*barriers*/, Scheduler scheduler, bool has_work,
+                               Work unit, int warp) {
     const Product& product = scheduler.product();
-    bool is_first = true;
-    for (Work unit; scheduler.next(unit); is_first = false) {
+    for (bool is_first = true; has_work; is_first = false, has_work = scheduler.next(unit)) {
       const Work work = Tile::own_part(unit);
       if (warp == 2 && is_first) Left::prefetch_first(product.left.bitmap, work, product.early_k_blocks);
       if (warp != 0 || !product.left_traffic.is_constant) wait_for_previous_kernel();

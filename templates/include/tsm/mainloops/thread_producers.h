@@ -14,14 +14,10 @@ class ThreadProducers {
 
   static TSM_FUNCTION void init(Shared<Mbarrier> loading) { mbarrier_init(loading, 2); }
 
-  // By the whole producer warpgroup. Barriers may be used after `start()`.
-  template <class Scheduler, class Store, class Ring, class Start>
-  static TSM_FUNCTION void run(Ring ring, Shared<Mbarrier> loading,
-                               const typename Scheduler::Arguments& products, int warp, Start start) {
-    Scheduler scheduler(products);
-    Work work;
-    bool has_work = scheduler.first(work);
-    start();
+  // By the whole producer warpgroup. If it `has_work`, the scheduler has given the first `work`.
+  template <class Store, class Ring, class Scheduler>
+  static TSM_FUNCTION void run(Ring ring, Shared<Mbarrier> loading, Scheduler scheduler, bool has_work,
+                               Work work, int warp) {
     // A cluster's barrier counts every thread.
     constexpr bool all_take_part = Tile::cluster_k > 1;
     if (!all_take_part && !elect_lane()) return;
