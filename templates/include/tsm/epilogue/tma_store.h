@@ -78,8 +78,7 @@ class TmaStore {
     if (Pieces::Accumulators::thread() == 0) tensor_store_wait<0>();
   }
 
-  // Two buffers alternate. A piece is written and sent while TMA still reads the one before, since one store
-  // at a time is slower than memory.
+  // Two buffers alternate. A piece is written and sent while TMA still reads the one before.
   TSM_FUNCTION void send(const Piece& piece, u32 number, const Product& product) {
     const Shared<Untyped> buffer = staging_ + Bytes{buffer_bytes} * buffer_;
     const auto box_of = [&](int leaf) { return buffer + Bytes{Outputs::template room_before<Pieces>(leaf)}; };
