@@ -252,7 +252,8 @@ void bind_gemm(nb::module_& module, nb::class_<Library>& library) {
 
 void bind_definition(nb::module_& module) {
   using tilesmith::EpilogueDefinition;
-  nb::exception<tilesmith::BadEpilogue>(module, "BadEpilogue", module.attr("Error"));
+  nb::exception<tilesmith::BadEpilogue>(module, "BadEpilogue", module.attr("Error")).attr("__module__") =
+      "tilesmith._native";
   nb::class_<EpilogueDefinition>(module, "Definition")
       .def_static("parse", &EpilogueDefinition::parse)
       .def("add_output", &EpilogueDefinition::add_output)

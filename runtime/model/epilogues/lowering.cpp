@@ -223,6 +223,7 @@ class Lowering {
       fail_to_call(call);
 
     std::vector<int> given;
+    given.reserve(call.arguments.size());
     for (const Term& argument : call.arguments) given.push_back(lowered(argument, scope));
     if (is_activation) return activated(call, *activation, given);
     if (sign != signs.end()) {
