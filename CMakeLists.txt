@@ -21,10 +21,12 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 set(CMAKE_COMPILE_WARNING_AS_ERROR ${TILESMITH_WERROR})
-set(CMAKE_BUILD_RPATH ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})  # for the emulator's plug-in
 
 include(cmake/dependencies.cmake)
 include(cmake/tilesmith_add_library.cmake)
+
+cmake_path(GET NVRTC_LIBRARY PARENT_PATH nvrtc_folder)
+set(CMAKE_BUILD_RPATH ${CMAKE_LIBRARY_OUTPUT_DIRECTORY} ${nvrtc_folder})  # NVRTC and the emulator are opened by name
 
 # GCC 12 sees overlaps and unset values that are not there in std::string and std::optional.
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers

@@ -2,7 +2,6 @@
 include(CMakePackageConfigHelpers)
 
 # Where the program looks for NVRTC.
-cmake_path(GET NVRTC_LIBRARY PARENT_PATH nvrtc_folder)
 cmake_path(IS_PREFIX PROJECT_SOURCE_DIR "${nvrtc_folder}" is_nvrtc_in_checkout)
 if(SKBUILD)
   set(nvrtc_folder $ORIGIN/../../nvidia/cu13/lib)
@@ -12,11 +11,15 @@ elseif(is_nvrtc_in_checkout)
   set(nvrtc_folder $ORIGIN/../lib/tilesmith)
 endif()
 set_target_properties(tilesmith_program PROPERTIES INSTALL_RPATH "$ORIGIN/../lib;${nvrtc_folder};/usr/local/cuda/lib64")
-set_target_properties(tilesmith PROPERTIES INSTALL_RPATH $ORIGIN)
+set_target_properties(tilesmith tilesmith_emulator PROPERTIES INSTALL_RPATH $ORIGIN)
 
-install(TARGETS tilesmith tilesmith_static tilesmith_program EXPORT tilesmithTargets
+install(TARGETS tilesmith tilesmith_static tilesmith_program EXPORT tilesmithTargets RUNTIME_DEPENDENCY_SET linked
         RUNTIME DESTINATION bin LIBRARY DESTINATION lib ARCHIVE DESTINATION lib)
 install(TARGETS tilesmith_emulator tilesmith_cublas tilesmith_hipblas DESTINATION lib)
+if(SKBUILD)
+  # A wheel brings all that it links but the C and C++ runtimes.
+  install(RUNTIME_DEPENDENCY_SET linked DESTINATION lib PRE_EXCLUDE_REGEXES [[^lib(c|m|dl|pthread|gcc_s|stdc\+\+)\.so]] ^ld-)
+endif()
 install(DIRECTORY runtime/include/ DESTINATION include)
 set(not_shipped PATTERN __pycache__ EXCLUDE REGEX "examples/CMakeLists.txt$" EXCLUDE)
 install(DIRECTORY templates configs examples DESTINATION share/tilesmith ${not_shipped})

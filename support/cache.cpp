@@ -1,13 +1,46 @@
 #include "support/cache.hpp"
 
+#include <sys/stat.h>
+#include <unistd.h>
+
 namespace tilesmith {
 namespace {
 
 constexpr std::size_t seal_bytes = 32;
 
 // Entries without a seal have other names, so that releases can share a cache.
-fs::path entry_for(std::string_view key, std::string_view extension) {
-  return cache_folder() / digest(std::string("sealed\n").append(key)).append(extension);
+std::string entry_name(std::string_view key, std::string_view extension) {
+  return digest(std::string("sealed\n").append(key)).append(extension);
+}
+
+fs::path path_in(const char* variable) {
+  const char* const value = std::getenv(variable);
+  return value != nullptr && *value != '\0' ? fs::absolute(value) : fs::path();
+}
+
+// Empty for a user without a home.
+fs::path usual_cache() {
+  if (fs::path named = path_in("TILESMITH_CACHE"); !named.empty()) return named;
+  if (const fs::path all = path_in("XDG_CACHE_HOME"); !all.empty()) return all / "tilesmith";
+  return path_in("HOME").empty() ? fs::path() : path_in("HOME") / ".cache" / "tilesmith";
+}
+
+bool may_write_in(const fs::path& folder) {
+  std::error_code failure;
+  fs::create_directories(folder, failure);
+  return !failure && access(folder.c_str(), W_OK | X_OK) == 0;
+}
+
+// Its code will be run, so nobody else may have made the folder, or write in it.
+fs::path temporary_cache() {
+  fs::path folder = temporary_root() / ("tilesmith-cache-" + std::to_string(geteuid()));
+  mkdir(folder.c_str(), 0700);
+  struct stat found {};
+  if (lstat(folder.c_str(), &found) == 0 && S_ISDIR(found.st_mode) && found.st_uid == geteuid() &&
+      (found.st_mode & (S_IWGRP | S_IWOTH)) == 0)
+    return folder;
+  throw std::runtime_error("no folder for compiled kernels: the home cannot be written, and " +
+                           folder.string() + " is not this user's own; name one in TILESMITH_CACHE");
 }
 
 // It covers the name too, or another entry's file would pass for this one.
@@ -40,26 +73,25 @@ auto writing_to_cache(const Action& action) {
 }  // namespace
 
 fs::path cache_folder() {
-  const auto from = [](const char* variable) {
-    const char* value = std::getenv(variable);
-    return fs::path(value != nullptr ? value : "");
-  };
-  if (!from("TILESMITH_CACHE").empty()) return fs::absolute(from("TILESMITH_CACHE"));
-  if (!from("XDG_CACHE_HOME").empty()) return fs::absolute(from("XDG_CACHE_HOME") / "tilesmith");
-  if (!from("HOME").empty()) return fs::absolute(from("HOME") / ".cache" / "tilesmith");
-  throw std::runtime_error("no folder for compiled kernels: set TILESMITH_CACHE or HOME");
+  const fs::path usual = usual_cache();
+  if (!path_in("TILESMITH_CACHE").empty() || (!usual.empty() && may_write_in(usual))) return usual;
+  return temporary_cache();
 }
 
 FileLock cache_lock(const std::string& name) {
   return writing_to_cache([&] { return FileLock(cache_folder() / name); });
 }
 
-std::string cached(std::string_view key, std::string_view extension,
-                   const std::function<std::string()>& make) {
-  const fs::path entry = entry_for(key, extension);
-  if (std::optional<std::string> found = verified(entry)) return std::move(*found);
-  const FileLock lock = cache_lock(entry.filename().string() + ".lock");
-  if (std::optional<std::string> found = verified(entry)) return std::move(*found);
+CacheEntry cached_entry(std::string_view key, std::string_view extension,
+                        const std::function<std::string()>& make) {
+  const std::string name = entry_name(key, extension);
+  // A home that cannot be written may have been filled before, as an image's is.
+  if (const fs::path usual = usual_cache(); !usual.empty()) {
+    if (std::optional<std::string> found = verified(usual / name)) return {usual / name, std::move(*found)};
+  }
+  const fs::path entry = cache_folder() / name;
+  const FileLock lock = cache_lock(name + ".lock");
+  if (std::optional<std::string> found = verified(entry)) return {entry, std::move(*found)};
 
   std::string contents = make();
   // Nothing waits for the disk: what a power cut damages is made again.
@@ -68,13 +100,7 @@ std::string cached(std::string_view key, std::string_view extension,
     fs::remove(entry);
     Draft(entry, contents + seal_of(entry, contents)).commit();
   });
-  return contents;
-}
-
-fs::path cached_file(std::string_view key, std::string_view extension,
-                     const std::function<std::string()>& make) {
-  cached(key, extension, make);
-  return entry_for(key, extension);
+  return {entry, std::move(contents)};
 }
 
 }  // namespace tilesmith

@@ -6,17 +6,29 @@
 
 namespace tilesmith {
 
-// $TILESMITH_CACHE, else tilesmith/ in the user's cache folder.
+// $TILESMITH_CACHE, else tilesmith/ in the user's cache folder. If that one cannot be written, it is the
+// user's own folder among the temporary files.
 fs::path cache_folder();
 
-// The contents that the cache has for `key`. If they are missing or damaged, one of all the processes that
-// ask for them calls `make`, and the others wait. Throws if the cache cannot take them.
-std::string cached(std::string_view key, std::string_view extension,
-                   const std::function<std::string()>& make);
+struct CacheEntry {
+  fs::path file;  // it has a checksum after the contents
+  std::string contents;
+};
 
-// The same, for a reader that needs a file. It has a checksum after the contents.
-fs::path cached_file(std::string_view key, std::string_view extension,
-                     const std::function<std::string()>& make);
+// What the cache has for `key`. If that is missing or damaged, one of all the processes that ask for it calls
+// `make`, and the others wait. Throws if the cache cannot take it.
+CacheEntry cached_entry(std::string_view key, std::string_view extension,
+                        const std::function<std::string()>& make);
+
+inline std::string cached(std::string_view key, std::string_view extension,
+                          const std::function<std::string()>& make) {
+  return cached_entry(key, extension, make).contents;
+}
+
+inline fs::path cached_file(std::string_view key, std::string_view extension,
+                            const std::function<std::string()>& make) {
+  return cached_entry(key, extension, make).file;
+}
 
 // A lock that the users of one cache share. Throws if the cache cannot take it.
 FileLock cache_lock(const std::string& name);

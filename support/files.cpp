@@ -59,11 +59,16 @@ FileLock::FileLock(fs::path path) : path_(std::move(path)) {
 FileLock::~FileLock() {
   unlink(path_.c_str());
   for (auto folder = new_folders_.rbegin(); folder != new_folders_.rend(); ++folder) rmdir(folder->c_str());
+  flock(file_.get(), LOCK_UN);  // closing would not do it, if another thread has forked meanwhile
+}
+
+fs::path temporary_root() {
+  const char* const chosen = std::getenv("TMPDIR");
+  return chosen != nullptr && *chosen != '\0' ? fs::absolute(chosen) : "/tmp";
 }
 
 TemporaryFolder::TemporaryFolder() {
-  const char* const chosen = std::getenv("TMPDIR");
-  const fs::path parent = chosen != nullptr && *chosen != '\0' ? fs::absolute(chosen) : "/tmp";
+  const fs::path parent = temporary_root();
   std::string pattern = parent / "tilesmith-XXXXXX";
   if (mkdtemp(pattern.data()) == nullptr)
     fail_on(parent, "hold temporary files (TMPDIR names another folder)");

@@ -31,6 +31,9 @@ class FileLock {
   Descriptor file_;
 };
 
+// $TMPDIR, else /tmp.
+fs::path temporary_root();
+
 class TemporaryFolder {
  public:
   TemporaryFolder();

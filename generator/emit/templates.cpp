@@ -15,10 +15,12 @@ std::string python_program() {
   return access(TILESMITH_PYTHON, X_OK) == 0 ? TILESMITH_PYTHON : "python3";
 }
 
+fs::path installed_data() {
+  return fs::read_symlink("/proc/self/exe").parent_path().parent_path() / "share/tilesmith";
+}
+
 Templates::Templates(const fs::path& folder)
-    : folder_(!folder.empty() ? folder
-                              : fs::read_symlink("/proc/self/exe").parent_path().parent_path() /
-                                    "share/tilesmith/templates") {
+    : folder_(!folder.empty() ? folder : installed_data() / "templates") {
   const fs::path include = folder_ / "include";
   if (!fs::exists(folder_ / "render.py") || !fs::is_directory(include)) {
     throw std::runtime_error(folder_.string() + ": not a folder of tilesmith's templates");
@@ -55,8 +57,12 @@ std::vector<std::string> Templates::render(const std::vector<KernelPlan>& plans)
 KernelSource Templates::source_for(const Target& target, const std::string& text) const {
   const std::string wave_size =
       target.wave_size == 32 ? "" : "#define TSM_WAVE_SIZE " + std::to_string(target.wave_size) + "\n";
+  return with_headers(target, wave_size + text);
+}
+
+KernelSource Templates::with_headers(const Target& target, const std::string& text) const {
   return with_included_headers(
-      wave_size + text, target.is_amd() ? Platform::hip : Platform::cuda, [&](const std::string& name) {
+      text, target.is_amd() ? Platform::hip : Platform::cuda, [&](const std::string& name) {
         return headers_.contains(name) ? std::optional(headers_.at(name)) : std::nullopt;
       });
 }

@@ -5,6 +5,9 @@
 
 namespace tilesmith {
 
+// The folder of the templates, configs and library that came with the program.
+fs::path installed_data();
+
 // A folder of kernel templates.
 class Templates {
  public:
@@ -22,6 +25,9 @@ class Templates {
 
   // A rendered text as the target's compiler gets it.
   KernelSource source_for(const Target& target, const std::string& text) const;
+
+  // The same for the text of such a source, as a library stores it.
+  KernelSource with_headers(const Target& target, const std::string& text) const;
 
  private:
   void add_headers(const fs::path& include);

@@ -39,10 +39,9 @@ std::optional<EpilogueKernel> legal_epilogue_kernel(const Problem& problem, cons
   const bool is_custom = !problem.epilogue.empty();
   const EpilogueKernel kernel =
       wanted.epilogue_kernel.value_or(is_custom ? EpilogueKernel::compiled : EpilogueKernel::general);
-  const Gating gating = type.epilogue.gating();
-  const bool is_possible = kernel == EpilogueKernel::compiled
-                               ? gating != Gating::halves || family.interleaves_halves(type)
-                               : kernel == EpilogueKernel::interpreted && gating == Gating::none;
+  const bool is_possible = kernel == EpilogueKernel::compiled ? family.compiles_epilogue(type)
+                                                              : kernel == EpilogueKernel::interpreted &&
+                                                                    type.epilogue.gating() == Gating::none;
   if (is_possible && type.epilogue && (!type.grouped || wanted.family == Family::simt)) return kernel;
   return is_custom ? std::optional(EpilogueKernel::general) : std::nullopt;
 }
@@ -301,13 +300,13 @@ std::vector<Case> refined_cases(const Case& finalist, const Target& target) {
   return cases;
 }
 
-Parameters fallback_parameters(const Problem& problem, const Target& target) {
+Parameters fallback_parameters(const ProblemType& type, const Target& target) {
   Parameters parameters;
   parameters.family = Family::simt;
   parameters.tile = {64, 64};
   parameters.depth = 32;
   parameters.raster_width = default_raster_width;
-  return simt_family().legalise(problem.type(), parameters, target);
+  return simt_family().legalise(type, parameters, target);
 }
 
 std::vector<Case> expand_cases(Config& config, const Target& target) {

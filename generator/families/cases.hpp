@@ -48,7 +48,7 @@ std::vector<Case> searched_cases(const Problem& problem, const Parameters& candi
 std::vector<Case> refined_cases(const Case& finalist, const Target& target);
 
 // The kernel that takes every call of this type.
-Parameters fallback_parameters(const Problem& problem, const Target& target);
+Parameters fallback_parameters(const ProblemType& type, const Target& target);
 
 // All cases, without repeats, those of one problem together. Notes the values that it moves, and throws
 // InputError for a block that has no legal candidate.

@@ -6,6 +6,7 @@
 
 #include "generator/config/keys.hpp"
 #include "generator/families/epilogue_values.hpp"
+#include "support/text.hpp"
 
 namespace tilesmith {
 namespace {
@@ -90,6 +91,26 @@ std::string kernel_name(const ProblemType& type, const Parameters& chosen) {
     name += "_" + key.tag + (value == "true" ? "" : value);
   }
   return name;
+}
+
+// The tiling has the parameters that a launch needs, and the name has the others.
+Parameters parameters_of(const Kernel& kernel) {
+  const Tiling& tiling = kernel.tiling.value();
+  Parameters parameters{.family = tiling.family,
+                        .tile = tiling.tile,
+                        .depth = tiling.depth,
+                        .stages = tiling.stages,
+                        .cluster = tiling.cluster,
+                        .swapped = tiling.swapped};
+  if (!tiling.is_general()) parameters.epilogue_kernel = tiling.epilogue_kernel;
+  for (const std::string& word : split(kernel.name.substr(0, kernel.name.find("_EP_")), "_")) {
+    const std::size_t tag_end = std::min(word.find_first_of("0123456789"), word.size());
+    for (const Key<Parameters>& key : parameter_keys()) {
+      if (key.tag.empty() || key.tag != word.substr(0, tag_end)) continue;
+      key.field.parse(tag_end == word.size() ? "true" : word.substr(tag_end))(parameters);
+    }
+  }
+  return parameters;
 }
 
 int nearest_legal(int wanted, std::initializer_list<int> legal) {

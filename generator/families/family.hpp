@@ -46,6 +46,9 @@ class KernelFamily {
 
   // Whether it can take the rows of A's two halves in turns, which a compiled epilogue that gates them needs.
   virtual bool interleaves_halves(const ProblemType& type) const;
+  bool compiles_epilogue(const ProblemType& type) const {
+    return type.epilogue.gating() != Gating::halves || interleaves_halves(type);
+  }
 
   // tiling_of() and plan_kernel() add the epilogue to these.
   virtual Tiling tiling(const ProblemType& type, const Parameters& chosen) const = 0;
@@ -79,6 +82,9 @@ Family usual_family(const ProblemType& type, const Target& target);
 // layout, a compressed operand has its format's letter, and X is one of any transpose. A compiled epilogue
 // has a digest of its expression.
 std::string kernel_name(const ProblemType& type, const Parameters& chosen);
+
+// Those that a GEMM kernel was built with.
+Parameters parameters_of(const Kernel& kernel);
 
 // The entry of `legal`, which ascends, whose ratio to `wanted` is nearest to 1.
 int nearest_legal(int wanted, std::initializer_list<int> legal);

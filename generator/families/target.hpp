@@ -5,8 +5,6 @@
 
 namespace tilesmith {
 
-constexpr std::string_view default_target = "sm_90a";
-
 // Throws, naming the targets that exist.
 const Target& find_target(std::string_view name);
 

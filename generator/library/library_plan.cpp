@@ -28,16 +28,21 @@ Solution LibraryPlan::add_kernel(const ProblemType& type, const Parameters& chos
   return chosen.solution(kernel);
 }
 
-void LibraryPlan::add_solution(const Case& each) {
-  solutions.insert(add_kernel(each));
-  Parameters fallback = fallback_parameters(each.problem, target_);
-  if (each.parameters.family != Family::simt || !each.parameters.is_general())
-    solutions.insert(add_kernel(each.problem.type(), fallback));
-  if (each.problem.epilogue.empty()) return;
+void LibraryPlan::add_fallbacks(const ProblemType& type, bool compiles_epilogue) {
+  Parameters fallback = fallback_parameters(type, target_);
+  solutions.insert(add_kernel(type, fallback));
+  if (!compiles_epilogue) return;
   // So that a call needs no workspace for a second pass.
   fallback.epilogue_kernel = EpilogueKernel::compiled;
-  solutions.insert(add_kernel(each.problem.type(), fallback));
-  add_epilogue(each.problem.epilogue);
+  solutions.insert(add_kernel(type, fallback));
+}
+
+void LibraryPlan::add_solution(const Case& each) {
+  solutions.insert(add_kernel(each));
+  const bool is_custom = !each.problem.epilogue.empty();
+  if (each.parameters.family != Family::simt || !each.parameters.is_general() || is_custom)
+    add_fallbacks(each.problem.type(), is_custom);
+  if (is_custom) add_epilogue(each.problem.epilogue);
 }
 
 // A call says its inputs' types. An output keeps its own as the default, unless problems disagree.

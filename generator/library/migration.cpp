@@ -5,8 +5,6 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <nlohmann/json.hpp>
 
-#include "support/text.hpp"
-
 namespace tilesmith {
 namespace {
 
@@ -43,26 +41,6 @@ void upgrade_from_version_1(nlohmann::json& table) {
   rename_key(model, "crowding_slowdown", "contention_slowdown");
   rename_key(model, "crowded_reduction_microseconds", "blocked_reduction_microseconds");
   for (const auto& [name, member] : cost_constant_names) model.emplace(name, CostConstants{}.*member);
-}
-
-// The tiling has the parameters that a launch needs, and the name has the others.
-Parameters parameters_of(const Kernel& kernel) {
-  const Tiling& tiling = kernel.tiling.value();
-  Parameters parameters{.family = tiling.family,
-                        .tile = tiling.tile,
-                        .depth = tiling.depth,
-                        .stages = tiling.stages,
-                        .cluster = tiling.cluster,
-                        .swapped = tiling.swapped};
-  if (!tiling.is_general()) parameters.epilogue_kernel = tiling.epilogue_kernel;
-  for (const std::string& word : split(kernel.name.substr(0, kernel.name.find("_EP_")), "_")) {
-    const std::size_t tag_end = std::min(word.find_first_of("0123456789"), word.size());
-    for (const Key<Parameters>& key : parameter_keys()) {
-      if (key.tag.empty() || key.tag != word.substr(0, tag_end)) continue;
-      key.field.parse(tag_end == word.size() ? "true" : word.substr(tag_end))(parameters);
-    }
-  }
-  return parameters;
 }
 
 int add_gemm_kernel(LibraryPlan& plan, const Kernel& kernel, const Target& target) {

@@ -106,7 +106,7 @@ std::set<std::string> failed_kernels(const std::vector<TuningResult>& results, c
 
 Case trusted_case(const Case& each, const std::set<std::string>& failed, const Target& target) {
   if (failed.empty() || !failed.contains(each.kernel())) return each;
-  return {each.place, each.problem, fallback_parameters(each.problem, target)};
+  return {each.place, each.problem, fallback_parameters(each.problem.type(), target)};
 }
 
 std::vector<TuningResult> current_results(const std::vector<TuningResult>& results, const Target& target) {

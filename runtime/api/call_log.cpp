@@ -136,6 +136,8 @@ class LoggedCall {
 
 }  // namespace
 
+std::string logged_line(const GemmCall& call, bool is_grouped) { return LoggedCall(call, is_grouped).line(); }
+
 CallLog::CallLog() {
   const char* const named = secure_getenv("TILESMITH_LOG");
   if (named == nullptr || *named == '\0') return;
@@ -165,7 +167,7 @@ void CallLog::add_groups(const tsm_gemm_args* groups, i64 count, const Table& ta
 
 void CallLog::write(const GemmCall& call, bool is_grouped) const {
   if (!call.has_product() || call.d.is_empty()) return;
-  const std::string line = LoggedCall(call, is_grouped).line();
+  const std::string line = logged_line(call, is_grouped);
   // One write, so that the lines of threads and processes stay whole. A full disk must not fail the product.
   std::ignore = ::write(file_, line.data(), line.size());
 }

@@ -8,6 +8,9 @@ namespace tilesmith {
 constexpr std::string_view call_log_tag = "tilesmith-call";
 constexpr int call_log_version = 1;
 
+// The call as a line of the log, with its line end.
+std::string logged_line(const GemmCall& call, bool is_grouped);
+
 // Appends a line for each call to the file that $TILESMITH_LOG names, for `tilesmith tune` to read.
 class CallLog {
  public:

@@ -2,9 +2,10 @@
 
 namespace tilesmith {
 
-Library::Library(const std::vector<Store>& stores, std::shared_ptr<Device> device)
+Library::Library(const std::vector<Store>& stores, std::shared_ptr<Device> device, KernelCompiler compiler)
     : stack_(stores, device->info().target),
       device_(std::move(device)),
+      compiler_(std::move(compiler)),
       selector_(table(), device_->info().card()),
       slots_(table().kernels.size()) {
   for (int kernel = 0; kernel < std::ssize(table().kernels); ++kernel)
@@ -14,9 +15,12 @@ Library::Library(const std::vector<Store>& stores, std::shared_ptr<Device> devic
 const LoadedKernel& Library::loaded(int kernel) {
   std::atomic<const LoadedKernel*>& slot = slots_[kernel];
   if (const LoadedKernel* ready = slot.load(std::memory_order_acquire)) return *ready;
+  Kernel described = table().kernels[kernel];
+  Parts parts = stack_.parts_of(kernel);
+  if (compiler_ && described.code_file.empty()) compiler_(described, parts);
   // Not under the lock: a driver may call dlopen, whose own lock is held while constructors call us. So
   // threads may load a kernel twice. Both copies are kept, since unloading waits for the GPU.
-  std::unique_ptr<LoadedKernel> code = device_->load(table().kernels[kernel], stack_.parts_of(kernel));
+  std::unique_ptr<LoadedKernel> code = device_->load(described, parts);
   const std::lock_guard lock(mutex_);
   const LoadedKernel* const kept = owned_.emplace_back(std::move(code)).get();
   slot.store(kept, std::memory_order_release);

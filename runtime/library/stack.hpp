@@ -16,6 +16,7 @@ class Stack {
   const Table& table() const { return merged_; }
   const Target& target() const { return parts_.begin()->second.target; }
   const Parts& parts_of(int kernel) const { return std::prev(parts_.upper_bound(kernel))->second; }
+  bool is_of_base(int kernel) const { return &parts_of(kernel) == &parts_.begin()->second; }
 
  private:
   std::map<int, Parts> parts_;  // by their first kernel

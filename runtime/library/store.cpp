@@ -106,9 +106,9 @@ Store::Store(fs::path folder_or_bundle) : name_(std::move(folder_or_bundle)), wh
   }
 }
 
-Store Store::in_memory(std::string_view bundle) {
+Store Store::in_memory(std::string_view bundle, const char* name) {
   Store store;
-  store.name_ = "the embedded library";
+  store.name_ = name;
   const auto read = [bundle](std::size_t offset, std::size_t count) {
     return std::string(bundle.substr(offset, count));
   };

@@ -15,7 +15,8 @@ using LibraryFiles = std::map<std::string, std::string>;
 class Store {
  public:
   Store(std::filesystem::path folder_or_bundle);
-  static Store in_memory(std::string_view bundle);  // which must outlive the store and its copies
+  // The bundle must outlive the store and its copies.
+  static Store in_memory(std::string_view bundle, const char* name = "the embedded library");
 
   Store within(const std::string& folder) const;
   std::string read(const std::string& file) const;

@@ -318,6 +318,10 @@ std::string serialise(const Table& table) {
 
 std::string serialise(const Targets& targets) { return sealed("\"targets\": " + Json(targets).dump()); }
 
+std::string serialise(const ProblemType& type) { return encode(type).dump(); }
+
+ProblemType parse_problem_type(const std::string& text) { return decode_type(Json::parse(text)); }
+
 std::variant<Table, Targets> read_table_or_targets(const Store& library, Upgrade upgrade) {
   const std::string file(table_file_name);
   const std::string text = library.read(file);

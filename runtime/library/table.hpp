@@ -47,6 +47,10 @@ using Targets = std::vector<std::string>;
 std::string serialise(const Table& table);
 std::string serialise(const Targets& targets);
 
+// As a table spells it.
+std::string serialise(const ProblemType& type);
+ProblemType parse_problem_type(const std::string& text);
+
 // Rewrites a table of an older version with this one's keys. Without one, such a table is refused.
 using Upgrade = void (*)(nlohmann::json& table);
 

@@ -1,7 +1,7 @@
 // A generated kernel, as the runtime sees it.
 #pragma once
 
-#include "runtime/model/problem_type.hpp"
+#include "runtime/model/request.hpp"
 
 namespace tilesmith {
 
@@ -29,6 +29,14 @@ struct Tiling {
 
   bool adds_bias_in_place() const { return is_general() && d_box.inner != 0 && type.sum() == DataType::f32; }
   bool is_general() const { return epilogue_kernel == EpilogueKernel::general; }
+
+  // Whether it runs on matrix instructions, and has no slow way to the call's epilogue.
+  bool is_specialised_for(const GemmRequest& call) const {
+    if (family == Family::simt || epilogue_kernel == EpilogueKernel::interpreted || !serves(call.type))
+      return false;
+    return type.epilogue == call.type.epilogue ||
+           (call.epilogue_kind == EpilogueKind::bias && adds_bias_in_place());
+  }
 
   // It takes the rows of A's two halves in turns.
   bool interleaves_halves() const { return type.epilogue.gating() == Gating::halves; }
@@ -62,7 +70,7 @@ struct Kernel {
 
   // Relative to the library's folder.
   std::string source_file;
-  std::string code_file;
+  std::string code_file;  // empty if it is yet to be compiled
   u64 code_bytes = 0;
   std::string portable_file;  // PTX; empty if there is none
 

@@ -75,6 +75,9 @@ struct Target {
 
 std::span<const Target> all_targets();
 
+// Where there is no GPU to go by.
+constexpr std::string_view default_target = "sm_90a";
+
 // Null if there is none.
 const Target* target_named(std::string_view name);
 

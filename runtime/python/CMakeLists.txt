@@ -1,8 +1,15 @@
 # The package is put together in python/ of the build folder. In a wheel, it is also the install prefix.
 set(CMAKE_EXPORT_COMPILE_COMMANDS OFF)  # nanobind's own sources are not ours to lint
 add_compile_options(${brief_optimisation})
-nanobind_add_module(_native NOMINSIZE native.cpp ../model/epilogues/definition.cpp ../model/epilogues/syntax.cpp)
-target_link_libraries(_native PRIVATE tilesmith::tilesmith)
+sources_in(sources native ../on_demand)
+nanobind_add_module(_native NOMINSIZE ${sources})
+compile_in_batches(_native)
+# It holds the runtime, whose names must not meet those of another copy in the process.
+target_link_libraries(_native PRIVATE tilesmith_core tilesmith_support)
+target_link_options(_native PRIVATE LINKER:--exclude-libs,ALL)
+# The newer kind of search path would hide Python's own, and with it the C++ runtime that conda's PyTorch needs.
+target_link_options(_native PRIVATE LINKER:--disable-new-dtags)
+add_dependencies(_native tilesmith_emulator)
 set(package ${PROJECT_BINARY_DIR}/python/tilesmith)
 set_target_properties(_native PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package} INSTALL_RPATH $ORIGIN/lib
                                          EXPORT_COMPILE_COMMANDS ON)

@@ -71,7 +71,7 @@ std::vector<std::size_t> argument_bytes_of(const Kernel& kernel) {
   return {sizeof(tsm::Realignment), sizeof(tsm::Realignment)};
 }
 
-std::optional<Function> emulated_function(const fs::path& folder, const std::string& name) {
+std::optional<Function> emulated_function(const Store& folder, const std::string& name) {
   const Table table = read_table(folder);
   const std::optional<int> index = table.find_kernel(name);
   if (!index) return std::nullopt;
@@ -92,9 +92,17 @@ std::optional<Function> find_function(const std::string& name) {
   if (name == "timing_spacer") return spacer_function();
   for (const fs::directory_entry& folder : fs::directory_iterator(fs::temp_directory_path())) {
     try {
-      if (auto function = emulated_function(folder, name)) return function;
+      if (auto function = emulated_function(folder.path(), name)) return function;
     } catch (const Error&) {  // no library, or one that is just being removed
     }
+  }
+  // What was generated on demand: bundles, each before the cache's checksum.
+  std::error_code no_cache;
+  for (const fs::path& entry : fs::directory_iterator(fs::temp_directory_path() / "cache", no_cache)) {
+    if (entry.extension() != ".catalogue" && entry.extension() != ".supplement") continue;
+    std::string bundle = read_file(entry);
+    bundle.resize(bundle.size() - digest("").size());
+    if (auto function = emulated_function(Store::in_memory(bundle), name)) return function;
   }
   return std::nullopt;
 }

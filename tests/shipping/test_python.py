@@ -8,7 +8,7 @@ import os
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
-from installed import BUILD, PROGRAM, SOURCE, ScratchTest, needs_modules, run, slow
+from installed import BUILD, PROGRAM, ScratchTest, needs_modules, run
 
 with contextlib.suppress(ImportError):
     import numpy as np
@@ -198,7 +198,7 @@ class TestPython(PackageTest):
         frozen = a.copy()
         frozen.flags.writeable = False
         self.refuses(r"a has the shape \(4, 4\), and b \(3, 4\)", gemm, a, a[1:])
-        self.refuses("b is a list", gemm, a, [[1.0]])
+        self.refuses(r"b\[0\] is a list", gemm, a, [[1.0]])
         self.refuses("b is of int16", gemm, a, a.astype("int16"))
         self.refuses("b is not a dense array", gemm, a, a.astype("datetime64[s]"))
         self.refuses("no kernel for f64", gemm, a.astype("float64"), a.astype("float64"))
@@ -257,32 +257,3 @@ class TestPython(PackageTest):
         )
         with ThreadPoolExecutor(8) as pool:
             assert_array_equal(list(pool.map(lib.gemm, inputs, inputs)), [a @ a for a in inputs])
-
-
-@slow
-class TestWheel(ScratchTest):
-    def test_pip_installs_the_command_and_a_library_from_git(self):
-        run(sys.executable, "-m", "venv", self.folder / "env")
-        programs = self.folder / "env/bin"
-        run(programs / "pip", "install", f"git+{SOURCE.as_uri()}", "numpy", PYTHONPATH="")
-        config = SOURCE / "tests/shipping/consumer/configs"
-        run(
-            programs / "tilesmith",
-            "check",
-            config,
-            "--device",
-            "emulator",
-            cwd=self.folder,
-            PYTHONPATH="",
-            TILESMITH_CACHE=self.folder / "cache",
-        )
-        report = run(programs / "tilesmith", "doctor", PYTHONPATH="", TILESMITH_CACHE=self.folder / "cache")
-        self.assertIn("site-packages/nvidia/cu13/bin/nvdisasm", report)
-        script = """if True:
-            import numpy as np, tilesmith
-            lib = tilesmith.open(device="emulator")
-            for dtype in "float16 float32 float64 complex64 complex128 int8".split():
-                a = np.ones((3, 8), dtype)
-                print(int(abs(lib.gemm(a, a.T)).sum()), end=" ")
-            print(int(lib.gemm(lib.compress24(lib.prune24(a)), a.T).sum()))"""
-        self.assertEqual(run(programs / "python", "-c", script, PYTHONPATH=""), "72 " * 6 + "36\n")

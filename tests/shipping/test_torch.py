@@ -13,7 +13,7 @@ from layers import LayerFixtures
 with contextlib.suppress(ImportError):
     import tilesmith.torch
     import torch
-    from tilesmith import _buffers, _layer
+    from tilesmith import _buffers, _devices, _layer
     from torch.autograd import forward_ad
     from torch.func import functional_call
     from torch.nn.utils import prune
@@ -44,9 +44,12 @@ class Layers(LayerFixtures):
             ):
                 converted[0].bias.data = reference[0].bias.data = self.signs(12)
                 assert_close(converted(x), reference(x), rtol=0, atol=0)
-            with mock.patch.object(self.lib, "gemm") as general:
-                assert_close(converted(x.clone()), reference(x), rtol=0, atol=0)
-            general.assert_not_called()
+            for mode in (torch.enable_grad, torch.no_grad, torch.inference_mode):
+                with mock.patch("tilesmith._layer.launch") as first_call, mode():
+                    y = converted(x.clone())
+                first_call.assert_not_called()
+                assert_close(y, reference(x), rtol=0, atol=0)
+                self.assertEqual(y.requires_grad, mode is torch.enable_grad)
 
     def test_it_compiles_to_one_graph(self):
         for reference, converted in self.pairs():
@@ -175,12 +178,12 @@ class Layers(LayerFixtures):
         self.assertLessEqual(len(graphs), 2)  # the second takes any length
 
     def test_packed_layers_share_a_plan(self):
-        _layer._plans.clear()
+        _devices.layer_plans.clear()
         x = self.signs(3, 128)
         for density in (0.75, 0.72, 0.78, 0.75):
             reference, layer = self.packed_pair(density, (128, 128))
             assert_close(layer(x), reference(x), rtol=0, atol=0)
-        self.assertEqual(len(_layer._plans), 1)
+        self.assertEqual(len(_devices.layer_plans), 1)
 
     def test_derivatives_of_every_mode_are_pytorchs(self):
         x, v, dy = self.signs(3, 16), self.signs(3, 16), self.signs(3, 5)
@@ -294,7 +297,7 @@ class TestTorchOnGpu(Layers, ScratchTest):
         with torch.no_grad(), torch.cuda.graph(graph):
             y = layer(x)
         tilesmith.torch.use(self.lib)
-        _layer._plans.clear()
+        _devices.layer_plans.clear()
         gc.collect()
         graph.replay()
         assert_close(y, reference(x).detach(), rtol=0, atol=0)

@@ -15,6 +15,7 @@
 #include "tools/common/source_options.hpp"
 #include "tools/generate/generate.hpp"
 #include "tools/generate/migrate.hpp"
+#include "tools/generate/supply.hpp"
 #include "tools/harness/worker.hpp"
 #include "tools/inspect/inspect.hpp"
 #include "tools/interface/checker.hpp"
@@ -156,6 +157,16 @@ void add_migrate_options(CLI::App& command, MigrateOptions& options) {
   add_output(command, "-o,--output", options.output, "The new one, of the same kind. It may be OLD itself")
       ->required();
   add_build_options(command, options);
+}
+
+void add_supply_options(CLI::App& command, SupplyOptions& options) {
+  command.group("");  // hidden: the Python package runs it
+  command.add_option("PART", options.part)->required();
+  command.add_option("--target", options.target)->required();
+  add_path(command, "--input", options.input, "");
+  command.add_option("--subject", options.subject);
+  command.add_option("--python", options.python);
+  add_path(command, "--output", options.output, "")->required();
 }
 
 void add_publish_options(CLI::App& command, PublishOptions& options) {
@@ -323,6 +334,7 @@ int run(int argc, char** argv) {
               add_inspect_options, "library 'mma_f16*TN' --asm");
   add_command("report", "Write one HTML page of times, candidates, failures and kernels", report,
               add_report_options, "tuned times.csv report.json -o report.html");
+  add_command("supply", "", supply, add_supply_options, "catalogue --target sm_90a --output catalogue.tsm");
   add_matrix_commands(app, status);
   add("doctor", "Say what this machine has and lacks", doctor).footer("Example: tilesmith doctor");
   add("schema", "Print a JSON Schema of configs, for editors", schema)

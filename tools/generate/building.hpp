@@ -19,6 +19,8 @@ class TunedLibrary {
   // Prints the compiler's warnings. With `strict` they are errors, and there is no library.
   std::optional<BuiltLibrary> build(const SourceOptions& options, bool strict) const;
 
+  LibraryPlan& plan() { return plan_; }
+
  private:
   const Target& target_;
   LibraryPlan plan_;

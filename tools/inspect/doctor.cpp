@@ -46,8 +46,7 @@ bool print_trial(std::string_view trial, bool has_its_parts, const std::function
 }
 
 std::string shipped_library() {
-  const fs::path prefix = fs::read_symlink("/proc/self/exe").parent_path().parent_path();
-  const fs::path file = prefix / "share/tilesmith/library.tsm";
+  const fs::path file = installed_data() / "library.tsm";
   if (!fs::exists(file)) throw std::runtime_error("there is no " + file.string());
   return fmt::format("{}, with {} kernels", file.string(), read_table(file).kernels.size());
 }
@@ -97,7 +96,7 @@ int doctor() {
   print_part("host compiler", "the emulator", "apt install g++, or name one in TILESMITH_HOST_COMPILER", [] {
     return first_line_of({host_compiler(), "--version"});
   });
-  print_part("shipped library", "Python and the shims, unless they are given another",
+  print_part("shipped library", "the shims, unless they are given another",
              "build with -DTILESMITH_SHIPPED_CONFIGS=configs/library, and install", shipped_library);
   print_part("cuBLASLt", "bench's peer", "install the CUDA toolkit, and build tilesmith again",
              cublaslt_version);

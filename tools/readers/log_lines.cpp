@@ -54,10 +54,18 @@ Call read_own(std::string_view line) {
     throw BadValue("the line's format version is unknown");
   if (!Fields::is_among(words.back(), "Batch=*")) throw BadValue("the line is cut short");
   Settings settings;
-  for (const std::string& word : std::span(words).subspan(2))
-    settings.emplace_back(word.substr(0, word.find('=')), word.substr(word.find('=') + 1));
+  double count = 1;
+  for (const std::string& word : std::span(words).subspan(2)) {
+    const std::string key = word.substr(0, word.find('='));
+    const std::string value = word.substr(word.find('=') + 1);
+    if (same_word(key, "Calls")) {
+      count = call_count(value);
+    } else {
+      settings.emplace_back(key, value);
+    }
+  }
   try {
-    return {normalised(from_settings<Problem>(settings))};
+    return {normalised(from_settings<Problem>(settings)), count};
   } catch (const UnsupportedValue& error) {
     throw BadValue(std::string(error.what()) + " is not yet supported");
   }

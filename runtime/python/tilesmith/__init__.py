@@ -2,9 +2,11 @@
 
 from ._csr import Analysed
 from ._device_array import DeviceArray
-from ._library import PREFIX, Library, open
+from ._library import Library, open
 from ._native import Error
 from ._packed import Packed
+from ._program import PREFIX
 from ._sparse24 import Sparse24
+from ._tuning import Problem
 
-__all__ = ["PREFIX", "Analysed", "DeviceArray", "Error", "Library", "Packed", "Sparse24", "open"]
+__all__ = ["PREFIX", "Analysed", "DeviceArray", "Error", "Library", "Packed", "Problem", "Sparse24", "open"]

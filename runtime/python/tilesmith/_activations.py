@@ -11,7 +11,8 @@ from ._native import Error
 Activation: TypeAlias = str | Sequence[str | float] | None
 
 # tsm_activation, and the defaults of its parameters. None has to be given.
-ACTIVATIONS = {name: (code, defaults) for name, code, defaults, reads_e in _native.ACTIVATIONS if not reads_e}
+ACTIVATIONS = {name: (code, defaults) for name, code, defaults, _ in _native.ACTIVATIONS}
+READ_PRE_ACTIVATION = tuple(name for name, *_, reads_e in _native.ACTIVATIONS if reads_e)
 
 
 def activation_of(activation: Activation) -> tuple[int, float, float]:

@@ -9,7 +9,7 @@ from typing import TypeAlias
 from ._frameworks import Array, Framework, Mark
 from ._names import renamed
 from ._native import Error
-from ._views import Contents, View
+from ._views import OP_N, OP_T, Contents, Shape, View
 
 ALIGNMENT = 16
 
@@ -52,14 +52,12 @@ def check(framework: Framework, buffer: Array, view: View, name: str, inspect: I
         contents = inspect(framework, view)
     except Error as error:
         raise renamed(error, {"buffer": name, "compressed": name}) from None
-    if contents.batch != 1:
-        raise Error(f"{name} holds a batch of {contents.batch} matrices, and not one")
     remember(framework.mark(buffer), inspect, contents)
     return contents
 
 
-def require_matrix(contents: Contents, name: str, shape: tuple[int, int], dtype: str) -> None:
-    if (contents.shape, contents.dtype) != (shape, dtype):
+def require_matrix(contents: Contents, name: str, shape: Shape, dtype: str) -> None:
+    if not contents.holds(shape, dtype):
         raise Error(f"{name} holds {contents.dtype} {contents.shape}, and not {dtype} {shape}")
 
 
@@ -69,11 +67,27 @@ def contents_of(
     view: View,
     name: str,
     inspect: Inspect,
-    matrix: tuple[tuple[int, int], str],
+    matrix: tuple[Shape, str],
 ) -> Contents:
     """Of a buffer that must hold a matrix of this shape and type. It waits, unless that is known."""
     contents = recall(framework.mark(buffer), inspect)
-    if not contents or (contents.shape, contents.dtype) != matrix:
+    if not contents or not contents.holds(*matrix):
         contents = check(framework, buffer, view, name, inspect)
         require_matrix(contents, name, *matrix)
     return contents
+
+
+def weights_view(framework: Framework, w: Array) -> View:
+    """Of a matrix or a stack to compress, or of a copy that the kernels can address."""
+    dense = framework.view(w, "w")
+    if len(dense.shape) not in (2, 3):
+        raise Error(f"w has the shape {dense.shape}, but must be a matrix, or a stack of them")
+    return dense if dense.is_matrix() and dense.strides[0] >= 0 else framework.packed_view(w, "w")
+
+
+def layout_of(dense: View) -> tuple[int, int, int, int, int, int]:
+    """Its batch, rows, k, transpose, leading dimension and stride."""
+    batch, rows, k = (1, *dense.shape)[-3:]
+    pitch = dense.row_pitch()
+    trans, ld = (OP_T, pitch) if pitch else (OP_N, dense.transposed().row_pitch() or 0)
+    return batch, rows, k, trans, ld, dense.strides[0] if batch > 1 else 0

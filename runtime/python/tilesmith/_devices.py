@@ -6,10 +6,12 @@ import torch
 from torch import Tensor
 
 from ._library import Library, open
-from ._native import Error
+from ._native import Error, Plans
 
 _libraries: dict[torch.device, Library] = {}
 _ever_used: set[Library] = set()  # closing one would unload kernels that a CUDA graph may point to
+
+layer_plans = Plans()
 
 
 def use(library: Library) -> None:
@@ -21,6 +23,7 @@ def use(library: Library) -> None:
     name = "cpu" if library.device == "emulator" else library.device.replace("hip", "cuda")
     _ever_used.add(library)
     _libraries[torch.device(name)] = library
+    layer_plans.clear()
 
 
 def library_for(tensor: Tensor) -> Library:

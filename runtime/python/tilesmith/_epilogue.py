@@ -69,6 +69,17 @@ def _by_output(given: Array, argument: str, outputs: Mapping[str, int]) -> Mappi
     return given
 
 
+def parse(library: Library, epilogue: Epilogue) -> tuple[Definition, bool]:
+    """Its definition, and whether a call with it returns a dict."""
+    try:
+        definition = _definition_of(library, epilogue)
+    except BadEpilogue as error:
+        raise Error(f"epilogue: {error}") from None
+    if "D" not in definition.outputs:
+        raise Error("epilogue: no output is named D")
+    return definition, isinstance(epilogue, Mapping) or len(definition.outputs) > 1
+
+
 class Request:
     """A library's epilogue is passed on as its text too: kernels are found by what they compute."""
 
@@ -80,15 +91,8 @@ class Request:
         out: Array,
         out_dtype: object,
     ) -> None:
-        try:
-            definition = _definition_of(library, epilogue)
-        except BadEpilogue as error:
-            raise Error(f"epilogue: {error}") from None
-        kinds, types = definition.inputs, definition.outputs
-        if "D" not in types:
-            raise Error("epilogue: no output is named D")
-        self.text = definition.expressions
-        self.returns_dict = isinstance(epilogue, Mapping) or len(types) > 1
+        definition, self.returns_dict = parse(library, epilogue)
+        kinds, types, self.text = definition.inputs, definition.outputs, definition.expressions
 
         inputs = {} if inputs is None else inputs
         if not isinstance(inputs, Mapping):

@@ -6,17 +6,24 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from . import _operators
+from ._layer import repeat
 from ._native import Error
-from ._operators import SPARSE_OPERATORS, is_dense, is_transformed
-from ._stored import SPARSE_TYPES
+from ._operators import SPARSE_OPERATORS, dense_product, is_dense, is_sharded, is_transformed, is_unobserved
+from ._stored import FORMS, SPARSE_TYPES
+
+
+def _may_repeat() -> bool:
+    return is_unobserved() and not torch._C._is_any_autocast_enabled()
+
+
+def _are_dense(x: Tensor, bias: Tensor | None) -> bool:
+    return is_dense(x) and (bias is None or is_dense(bias))
 
 
 def _is_served(x: Tensor, bias: Tensor | None, features: int) -> bool:
     return (
-        is_dense(x)
-        and (x.dtype.is_floating_point or x.dtype.is_complex)
-        and (bias is None or (is_dense(bias) and bias.shape == (features,)))
+        (x.dtype.is_floating_point or x.dtype.is_complex)
+        and (bias is None or bias.shape == (features,))
         and not is_transformed()
     )
 
@@ -42,22 +49,27 @@ def _require_input(x: Tensor, features: int, dtype: torch.dtype) -> None:
 
 
 def dense_forward(x: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
-    if not (is_dense(weight) and weight.ndim == 2 and _is_served(x, bias, weight.shape[0])):
+    if _may_repeat() and (y := repeat(x, weight, bias)) is not None:
+        return y
+    are_usual = (is_dense(weight) and _are_dense(x, bias)) or is_sharded(x, weight, bias)
+    if not (are_usual and weight.ndim == 2 and _is_served(x, bias, weight.shape[0])):
         return functional.linear(x, weight, bias)
     if dtype := _autocast_type(x):
         x, weight, bias = _cast(x, dtype), _cast(weight, dtype), _cast(bias, dtype)
     _require_input(x, weight.shape[1], weight.dtype)
-    return _operators.linear(x, weight, bias)
+    return dense_product(x, weight, bias)
 
 
 def sparse_forward(
     x: Tensor, buffer: Tensor, bias: Tensor | None, form: str, shape: tuple[int, int], dtype: torch.dtype
 ) -> Tensor:
+    if _may_repeat() and (y := repeat(x, FORMS[form].stored(buffer, shape, dtype), bias)) is not None:
+        return y
     product, expand = SPARSE_OPERATORS[form]
     # To cast the input to another type than autocast's would lose its range or its precision.
     if (
         dtype not in SPARSE_TYPES
-        or not _is_served(x, bias, shape[0])
+        or not (_are_dense(x, bias) and _is_served(x, bias, shape[0]))
         or (cast := _autocast_type(x)) not in (None, dtype)
     ):
         return functional.linear(x, expand(buffer, shape[0], shape[1], dtype), bias)

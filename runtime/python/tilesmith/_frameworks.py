@@ -4,9 +4,11 @@ Every array reaches the kernels through `view` or `writing`, which honour or ref
 
 from __future__ import annotations
 
+import functools
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from operator import attrgetter
 from typing import Any, NamedTuple, TypeAlias
 
 from . import _native
@@ -15,6 +17,9 @@ from ._native import Error
 from ._views import ELEMENTS, Shape, View, overlaps_itself
 
 Array: TypeAlias = Any
+
+# The last two fields of a Recording.
+Repeats: TypeAlias = tuple[Callable[[], int | None], Callable[[Array], bool]]
 
 DEVICE_TYPES = {"emulator": CPU, "cuda": CUDA, "hip": ROCM}
 DTYPES = {(element.dlpack_code, element.bits): name for name, element in ELEMENTS.items()}
@@ -40,6 +45,15 @@ class Framework:
         self.library = library
         kind, _, ordinal = library.device.partition(":")
         self.device = (DEVICE_TYPES[kind], int(ordinal or 0))
+        self.is_repeatable = True  # by its launches alone
+        self.written: list[Array] = []
+
+    def owns(self, value: object) -> bool:
+        return hasattr(value, "__dlpack__") and _kind_of(value) is type(self)
+
+    def repeats(self) -> Repeats | None:
+        """None unless plans can read its arrays, and repeat this call."""
+        return None
 
     def objection(self, array: Array) -> str | None:
         """What the array is, if that is more than its elements."""
@@ -59,6 +73,10 @@ class Framework:
     def empty(self, shape: Shape, dtype: str) -> Array:
         return allocate(self.library, self.device, shape, dtype)
 
+    def scalar(self, value: float, name: str) -> Array:
+        """One float32 on the device."""
+        raise Error(f"{name} is a number, which needs NumPy, PyTorch or CuPy arrays: pass an array")
+
     def copy(self, array: Array, name: str) -> Array:
         """A row-major one."""
         view = self._import(array, name)
@@ -67,6 +85,10 @@ class Framework:
         return copy
 
     def assign(self, target: Array, source: Array, name: str) -> None:
+        self.is_repeatable = False
+        self._assign(target, source, name)
+
+    def _assign(self, target: Array, source: Array, name: str) -> None:
         to, of = self._import(target, name, writable=True), self._import(source, name)
         if to.shape != of.shape or not to.is_packed() or not of.is_packed():
             raise Error(f"{name} would have to be copied, which needs NumPy, PyTorch or CuPy arrays")
@@ -133,6 +155,7 @@ class Framework:
         if view.array is not array:
             self.assign(array, view.array, name)
         self.count_write(array)
+        self.written.append(array)
 
     def scratch(self, size: int) -> View:
         return self._import(self.empty((size,), "uint8"), "the workspace")
@@ -185,6 +208,14 @@ class NumPyLike(Known):
         axes = zip(array.shape, array.strides, strict=True)
         return any(extent > 1 and stride % (array.itemsize or 1) for extent, stride in axes)
 
+    def scalar(self, value: float, name: str) -> Array:
+        array = self.empty((1,), "float32")
+        self._fill(array, value)
+        return array
+
+    def _fill(self, array: Array, value: float) -> None:
+        array.fill(value)
+
     def copy(self, array: Array, name: str) -> Array:
         copy = self.empty(array.shape, array.dtype.newbyteorder("="))
         self.assign(copy, array, name)
@@ -198,6 +229,10 @@ class NumPy(NumPyLike):
     def __init__(self, library: _native.Library, arrays: dict[str, Array]) -> None:
         super().__init__(library, arrays)
         self.module = sys.modules["numpy"]
+
+    def repeats(self) -> Repeats:
+        _introduce_numpy(self.module)
+        return lambda: 0, lambda array: True
 
     def objection(self, array: Array) -> str | None:
         if (masked := sys.modules.get("numpy.ma")) and masked.isMaskedArray(array):
@@ -220,13 +255,26 @@ class NumPy(NumPyLike):
         except TypeError as error:
             raise Error(f"NumPy has no {dtype} until ml_dtypes is imported") from error
 
-    def assign(self, target: Array, source: Array, name: str) -> None:
+    def _assign(self, target: Array, source: Array, name: str) -> None:
         target[...] = source
 
     def require_writable(self, array: Array, name: str) -> None:
         super().require_writable(array, name)
         if not array.flags.writeable:
             raise Error(f"{name} is not a writable array")
+
+
+@functools.cache
+def _introduce_numpy(numpy: Array) -> None:
+    def allocator(array: Array) -> Callable[[], Array]:
+        if array.flags.c_contiguous:
+            return functools.partial(numpy.empty, array.shape, array.dtype)
+        stored, dtype = array.swapaxes(-1, -2).shape, array.dtype
+        return lambda: numpy.empty(stored, dtype).swapaxes(-1, -2)
+
+    traits = attrgetter("shape", "strides", "dtype", "dtype.type", "flags.writeable")
+    _native.know_arrays(numpy.ndarray, attrgetter("ctypes.data"), [traits], allocator)
+    _native.know_values(numpy.dtype)
 
 
 class CuPy(NumPyLike):
@@ -255,12 +303,16 @@ class CuPy(NumPyLike):
         self.keep_for_graph(array)  # its pool would hand the memory to others
         return array
 
-    def assign(self, target: Array, source: Array, name: str) -> None:
+    def _assign(self, target: Array, source: Array, name: str) -> None:
         if any(array.data.ptr % array.itemsize for array in (target, source)):  # its kernels would fault
-            super().assign(target, source, name)
+            super()._assign(target, source, name)
             return
         with self.gpu:
             target[...] = source
+
+    def _fill(self, array: Array, value: float) -> None:
+        with self.gpu:
+            array.fill(value)
 
     def mark(self, array: Array) -> Mark:
         return Mark(array, (array.data.ptr, array.shape, array.strides, array.dtype), None)
@@ -298,6 +350,7 @@ def framework_of(library: _native.Library, **arrays: Array) -> Iterator[Framewor
     if len(kinds) != 1:
         raise Error(f"{', '.join(given or arrays)} must be arrays of one framework")
     framework = kinds.pop()(library, given)
+    _native.begin_call()
     framework.keep_for_graph(library)  # closing it would unload its kernels
     yield framework
     framework.finish()

@@ -9,10 +9,11 @@ from typing import NamedTuple
 
 from ._epilogue import Input, Output, Request
 from ._frameworks import Array
-from ._gemm import Gemm, fields_in, lies_in
+from ._gemm import Gemm, lies_in
 from ._names import renamed
-from ._native import Error, FusedArgs, GemmArgs
-from ._product import Batches, Product
+from ._native import Error, GemmArgs
+from ._prepared import Prepared
+from ._product import Product
 from ._views import ELEMENTS, Shape, View, tsm_type
 
 # tsm_epilogue_kind has a bit for each axis. M is the last one of a row-major result.
@@ -55,30 +56,39 @@ class FusedGemm:
         # Gates go along M, and in this order that is the result's last axis.
         self.gate_order = "C" if gemm.has_columns else "F"
 
-    def run(self) -> Array:
+    def prepare(self, writes: ExitStack) -> Prepared:
         outputs = self.request.outputs
-        with ExitStack() as stack:
-            given = {
-                name: view
-                for name, output in outputs.items()
-                if (view := stack.enter_context(self.framework.writing(output.array, output.label)))
-            }
-            d_type = self.gemm.output_type(outputs["D"].dtype, given.get("D"), None)
-            dtypes = {
-                name: self._dtype(name, each, given.get(name), d_type) for name, each in outputs.items()
-            }
-            written = self._multiply(given, dtypes)
+        given = {
+            name: view
+            for name, output in outputs.items()
+            if (view := writes.enter_context(self.framework.writing(output.array, output.label)))
+        }
+        dtypes = self.output_types(given)
+        shapes, is_gated = self.shapes(dtypes)
+        self.gemm.read_extras(dtypes["D"], is_gated, writes)
+        order, operands, written = self._lay_out(given, dtypes, shapes, is_gated)
+
+        def finish() -> Array:
             for name, view in given.items():
                 if written[name].array is not view.array:
                     self.framework.assign(view.array, written[name].array, outputs[name].label)
-        results = {
-            name: output.array if name in given else self.framework.result(written[name].array)
-            for name, output in outputs.items()
-        }
-        return results if self.request.returns_dict else results["D"]
+            results = {
+                name: output.array if name in given else self.framework.result(written[name].array)
+                for name, output in outputs.items()
+            }
+            return results if self.request.returns_dict else results["D"]
 
-    def _multiply(self, given: dict[str, View], dtypes: dict[str, str]) -> dict[str, View]:
-        shapes, is_gated = self._shapes(dtypes)
+        return Prepared(list(self._calls(written["D"], operands, order)), order, finish, (self, operands))
+
+    def output_types(self, given: dict[str, View]) -> dict[str, str]:
+        outputs = self.request.outputs
+        d_type = self.gemm.output_type(outputs["D"].dtype, given.get("D"), None)
+        return {name: self._dtype(name, each, given.get(name), d_type) for name, each in outputs.items()}
+
+    def _lay_out(
+        self, given: dict[str, View], dtypes: dict[str, str], shapes: dict[str, Shape], is_gated: bool
+    ) -> tuple[str, dict[str, Operand], dict[str, View]]:
+        """The order, the launches' operands, and where they write each output."""
         for name, view in given.items():
             if view.shape != shapes[name]:
                 label = self.request.outputs[name].label
@@ -95,11 +105,7 @@ class FusedGemm:
             array = self.gemm.allocate(shapes[name], dtypes[name], order)
             written[name] = self.gemm.as_matrices(self.framework.view(array, "the result"))
         operands |= {name: Operand(MATRIX, view) for name, view in written.items() if name != "D"}
-        try:
-            self.gemm.enqueue(self._calls(written["D"], operands, order))
-        except Error as error:
-            raise renamed(error, fields_in(order)) from None
-        return written
+        return order, operands, written
 
     def _typed_view(self, given: Input) -> View:
         view = self.framework.view(given.array, given.label)
@@ -123,16 +129,16 @@ class FusedGemm:
         columns = last_two.pop() if gemm.has_columns else 1
         rows = last_two.pop() if gemm.has_rows else 1
         along_rows, along_columns = (PER_N, PER_M) if order == "C" else (PER_M, PER_N)
-        kind = along_rows * (rows != 1) + along_columns * (columns != 1)
+        kind = (along_rows if rows != 1 else 0) + (along_columns if columns != 1 else 0)
 
         # Where the product has one row or column, several kinds fit, but a kernel is compiled for one.
-        free = along_rows * (gemm.a.shape[-2] == 1) + along_columns * (gemm.b.shape[-1] == 1)
+        free = (along_rows if gemm.a.shape[-2] == 1 else 0) + (along_columns if gemm.b.shape[-1] == 1 else 0)
         likely = self.request.inputs[name].declared_kind
         if likely is None:
             likely = MATRIX if kind != SCALAR and len(shape) > 1 else kind
         return kind | (likely & free)
 
-    def _shapes(self, dtypes: dict[str, str]) -> tuple[dict[str, Shape], bool]:
+    def shapes(self, dtypes: dict[str, str]) -> tuple[dict[str, Shape], bool]:
         """What each input broadcasts to, and each output has; and whether there is a gate."""
         types = dtypes | {name: view.dtype for name, view in self.views.items()}
         kinds = {name: self._kind(name, self.gate_order) for name in self.request.inputs}
@@ -142,12 +148,9 @@ class FusedGemm:
             (name, kind, tsm_type(types[name]) if name in types else 0, int(name in types), 0, 0, 0.0)
             for name, kind in kinds.items()
         ]
-        probe = GemmArgs()
-        probe.m, probe.d_type = 2, tsm_type(dtypes["D"])
-        args, rows_of = (
-            FusedArgs(probe, self.request.text, operands).args,
-            self.framework.library.epilogue_rows,
-        )
+        args, rows_of = GemmArgs(), self.framework.library.epilogue_rows
+        args.m, args.d_type = 2, tsm_type(dtypes["D"])
+        args.set_epilogue(self.request.text, operands)
         try:
             is_gated = rows_of(args, "D") == 1
         except Error as error:
@@ -195,7 +198,7 @@ class FusedGemm:
         """Without touching an input. Only D is written after all of them are read."""
         read = [each.view for each in inputs.values() if name != "D" or not _is_in_place(out, each)]
         return lies_in(out, order) and not any(
-            view and view.may_overlap(out) for view in (self.gemm.a, self.gemm.b, *read)
+            view and view.may_overlap(out) for view in (*self.gemm.inputs(), *read)
         )
 
     def _require_apart(self, given: dict[str, View], written: dict[str, View]) -> None:
@@ -207,10 +210,10 @@ class FusedGemm:
                 raise Error(f"{outputs[first].label} and {outputs[second].label} overlap, or interleave")
 
     def _calls(self, d: View, operands: dict[str, Operand], order: str) -> Iterator[GemmArgs]:
-        product = Product(self.gemm.a, self.gemm.b, d)
+        product = Product(self.gemm.a, self.gemm.b, d, extras=self.gemm.extras)
         product = product if order == "C" else product.transposed()
         views = {name: _oriented(each.view, order) for name, each in operands.items() if each.view}
-        batches = Batches(d.shape, [product.a, product.b, product.d, *views.values()])
+        batches = product.batches(views.values())
         for args, index in zip(product.calls(self.gemm.scalars, batches), batches.starts(), strict=True):
             fields = [
                 (name, SCALAR, 0, 0, 0, 0, each.value) for name, each in operands.items() if not each.view
@@ -218,4 +221,5 @@ class FusedGemm:
             for name, view in views.items():
                 place = batches.address(view, index), view.row_pitch() or 0, batches.stride(view)
                 fields.append((name, operands[name].kind, tsm_type(view.dtype), *place, 0.0))
-            yield FusedArgs(args, self.request.text, fields).args
+            args.set_epilogue(self.request.text, fields)
+            yield args

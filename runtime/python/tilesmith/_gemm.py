@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterable
-from typing import TypeAlias
+import operator
+from contextlib import ExitStack
 
+from ._activations import activation_of
+from ._call import Call, Operand
+from ._extras import Extras, ExtrasReader
 from ._frameworks import Array, Framework
-from ._names import renamed
-from ._native import Error, GemmArgs, usual_output
+from ._native import Error, usual_output
 from ._packed import Packed
 from ._product import Product, Scalars
 from ._sparse24 import Sparse24
 from ._views import ELEMENTS, STORED_AS, Shape, View, dtype_name, packed_strides, swapped
-
-Operand: TypeAlias = Array | Sparse24 | Packed
 
 # The fields of tsm_gemm_args, as a caller of `gemm` knows them.
 FIELDS = {
@@ -23,32 +23,68 @@ FIELDS = {
     "beta_imag is not 0": "beta is complex",
     "bias_type": "bias",
     "d_type": "the result",
+    "e_type": "pre_activation",
+    "e is null": "pre_activation is None",
+    "e equals d": "pre_activation is out",
+    "e overlaps": "pre_activation overlaps",
+    "d overlaps": "out overlaps",
 }
 
 
 def fields_in(order: str) -> dict[str, str]:
     left, right = ("b", "a") if order == "C" else ("a", "b")
-    return {**FIELDS, "a_type": left, "b_type": right}
+    sides = {
+        form.format(own): form.format(name)
+        for form in ("scale_{}", "overlaps {}")
+        for own, name in zip("ab", (left, right), strict=True)
+    }
+    return {**FIELDS, "a_type": left, "b_type": right, **sides}
 
 
-def _usual_output(a: str, b: str) -> str:
+def _usual_output(a: str, b: str, math_type: int) -> str:
     for name, dtype in (("a", a), ("b", b)):
         if not ELEMENTS[dtype].tsm_type:
             raise Error(f"{name} is of {dtype}, for which there are no kernels")
-    if not (output := usual_output(ELEMENTS[a].tsm_type, ELEMENTS[b].tsm_type)):
-        raise Error(f"a is {a}, but b {b}: convert one of them")
+    if not (output := usual_output(math_type or ELEMENTS[a].tsm_type, math_type or ELEMENTS[b].tsm_type)):
+        raise Error(f"a is {a}, but b {b}: convert one of them, or name a math_type")
     return STORED_AS[output]
 
 
-class Gemm:
-    """One call. A vector operand becomes a matrix of one row or column, an axis that the result lacks."""
+def _scalars_of(call: Call) -> Scalars:
+    """But for alpha and beta."""
+    math = None if call.math_type is None else dtype_name(call.math_type)
+    if math not in (None, "tf32") and not (math in ELEMENTS and ELEMENTS[math].tsm_type):
+        raise Error(f"math_type is {math}, for which there are no kernels")
+    if math and call.tf32 is not None and bool(call.tf32) != (math == "tf32"):
+        raise Error(f"math_type is {math}, but tf32 is {call.tf32}")
+    try:
+        cap = operator.index(0 if call.max_multiprocessors is None else call.max_multiprocessors)
+    except TypeError:
+        cap = -1
+    if not 0 <= cap < 2**31:
+        raise Error(f"max_multiprocessors is {call.max_multiprocessors!r}, and not a count")
+    if call.kernel is not None and not (isinstance(call.kernel, str) and call.kernel.isidentifier()):
+        raise Error(f"kernel is {call.kernel!r}, and not a kernel's name")
+    return Scalars(
+        activation=activation_of(call.activation),
+        tf32=bool(call.tf32) or math == "tf32",
+        math_type=ELEMENTS[math].tsm_type if math in ELEMENTS else 0,
+        fast_accumulation=bool(call.fast_accumulation),
+        max_multiprocessors=cap,
+        kernel=call.kernel,
+    )
 
-    def __init__(self, framework: Framework, a: Operand, b: Operand, scalars: Scalars) -> None:
-        self.framework = framework
-        left, right = self._operand(a, "a"), self._operand(b, "b")
+
+class Gemm:
+    """One product. A vector operand becomes a matrix of one row or column, an axis that the result lacks."""
+
+    def __init__(self, framework: Framework, call: Call) -> None:
+        self.framework, self.call = framework, call
+        self.scalars, self.extras = _scalars_of(call), Extras()
+        left, right = self._operand(call.a, "a"), self._operand(call.b, "b")
         if left.is_sparse and right.is_sparse:
             raise Error("only one of a and b can be sparse")
-        self.usual_output = _usual_output(left.dtype, right.dtype)
+        self.usual_output = _usual_output(left.dtype, right.dtype, self.scalars.math_type)
         self.has_rows, self.has_columns = len(left.shape) > 1, len(right.shape) > 1
         shapes = f"a has the shape {left.shape}, and b {right.shape}"
         left = left if self.has_rows else left.with_axis(1)
@@ -61,57 +97,23 @@ class Gemm:
         self.b = right.broadcast(batch + right.shape[-2:], "b")
         self.shape = batch + left.shape[-2:-1] * self.has_rows + right.shape[-1:] * self.has_columns
         if left.dtype == "float32" and (left.is_sparse or right.is_sparse):
-            if scalars.tf32 is not None and not scalars.tf32:
+            if call.tf32 is not None and not call.tf32:
                 raise Error(
                     f"{'a' if left.is_sparse else 'b'} is compressed float32, which is multiplied as tf32: "
                     "leave out tf32=False, or pass the dense matrix"
                 )
-            scalars = scalars._replace(tf32=True)
-        self.scalars = scalars
+            self.scalars = self.scalars._replace(tf32=True)
 
-    def run(self, c: Array, bias: Array, out: Array, out_dtype: object) -> Array:
-        if self.scalars.beta != 0 and c is None:
-            raise Error("beta is not 0, but there is no c")
-        framework = self.framework
-        given_c = framework.view(c, "c") if self.scalars.beta != 0 else None
-        bias_view = None if bias is None else self.like_result(framework.packed_view(bias, "bias"), "bias")
-        if bias_view and not ELEMENTS[bias_view.dtype].tsm_type:
-            raise Error(f"bias is of {bias_view.dtype}, for which there are no kernels")
-        with framework.writing(out, "out") as given_out:
-            dtype = self.output_type(out_dtype, given_out, given_c)
-            if given_out and given_out.shape != self.shape:
-                raise Error(f"out has the shape {given_out.shape}, but the result {self.shape}")
-            d = self._multiply(given_c and self.like_result(given_c, "c"), bias_view, given_out, dtype)
-            if given_out and d.array is not given_out.array:
-                framework.assign(given_out.array, d.array, "out")
-        return framework.result(d.array) if out is None else out
+    def read_extras(self, dtype: str, is_gated: bool, writes: ExitStack) -> None:
+        """Alpha and beta too, once the result's type is known."""
+        shape = (*self.a.shape[:-1], self.b.shape[-1])
+        columns = shape[-1] // 2 if is_gated and self.has_columns else shape[-1]
+        reader = ExtrasReader(self.framework, self.call, shape, dtype, columns)
+        alpha, beta, self.extras = reader.read(writes)
+        self.scalars = self.scalars._replace(alpha=alpha, beta=beta)
 
-    def _multiply(self, c: View | None, bias: View | None, out: View | None, dtype: str) -> View:
-        """Into `out`, if the kernels can write it there without touching an input; else into a new array."""
-        orders, order = self.orders(dtype), None
-        if out:
-            d = self.like_result(out, "out")
-            is_in_place = c and (c.address, c.strides) == (d.address, d.strides)
-            inputs = (self.a, self.b, bias, None if is_in_place else c)
-            if not any(view and view.may_overlap(d) for view in inputs):
-                order = next((each for each in orders if lies_in(d, each)), None)
-        if order is None:
-            order = orders[0]
-            d = self.like_result(
-                self.framework.view(self.allocate(self.shape, dtype, order), "the result"), "the result"
-            )
-
-        copies_c = c and not lies_in(c, order)
-        product = Product(self.a, self.b, d, d if copies_c else c, bias)
-        product = product if order == "C" else product.transposed()
-        try:
-            if c and copies_c and (first := next(product.calls(self.scalars), None)):
-                self.framework.library.workspace_size(first)  # refuses a bad call before d changes
-                self.framework.assign(d.array, c.array, "c")
-            self.enqueue(product.calls(self.scalars))
-        except Error as error:
-            raise renamed(error, fields_in(order)) from None
-        return d
+    def inputs(self) -> list[View]:
+        return [self.a, self.b, *self.extras._replace(amax=None, bias_gradient=None).views().values()]
 
     def _operand(self, operand: Operand, name: str) -> View:
         if isinstance(operand, Sparse24 | Packed):
@@ -146,17 +148,24 @@ class Gemm:
 
     def orders(self, dtype: str) -> str:
         """In which the library can write the result. Each has a sparse operand on another side."""
+        orders = self._orders(dtype)
+        if not self.extras.bias_gradient or self.extras.summed != "out":
+            return orders
+        if "C" not in orders:
+            raise Error("the library's kernels for this sparse operand give no bias_gradient of out")
+        return "C"
+
+    def _orders(self, dtype: str) -> str:
         if not self.a.is_sparse and not self.b.is_sparse:
             return "CF"
         if self.a.contents or self.b.contents:
             return "F" if self.a.contents else "C"
         shape = (self.a.shape[-2], self.b.shape[-1])
+        scalars = self.scalars._replace(activation=(0, 0, 0))
         by_rows = Product(self.a, self.b, View(None, 0, shape, packed_strides(shape), dtype))
         by_columns = by_rows._replace(d=by_rows.d._replace(strides=(1, shape[0]))).transposed()
         supports = self.framework.library.supports
-        found = "C" * supports(by_rows.arguments(self.scalars)) + "F" * supports(
-            by_columns.arguments(self.scalars)
-        )
+        found = "C" * supports(by_rows.arguments(scalars)) + "F" * supports(by_columns.arguments(scalars))
         return found or "C"
 
     def allocate(self, shape: Shape, dtype: str, order: str) -> Array:
@@ -164,14 +173,10 @@ class Gemm:
             return self.framework.empty(swapped(shape), dtype).swapaxes(-1, -2)
         return self.framework.empty(shape, dtype)
 
-    def enqueue(self, calls: Iterable[GemmArgs]) -> None:
-        library, workspace = self.framework.library, None
-        for args in calls:
-            if size := library.workspace_size(args):
-                if workspace is None or workspace.shape[0] < size:
-                    workspace = self.framework.scratch(size)
-                args.workspace, args.workspace_size = workspace.address, size
-            library.gemm(args, self.framework.stream)
+    def new_result(self, dtype: str, order: str) -> View:
+        return self.like_result(
+            self.framework.view(self.allocate(self.shape, dtype, order), "the result"), "the result"
+        )
 
 
 def lies_in(view: View, order: str) -> bool:

@@ -3,42 +3,48 @@
 from __future__ import annotations
 
 import functools
+import itertools
 import os
 import sys
+import weakref
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import ParamSpec, TypeVar
+from typing import ParamSpec, TypeAlias, TypeVar
 
-from . import _csr, _native, _packed, _sparse24
-from ._activations import Activation, activation_of
+from . import _csr, _native, _packed, _program, _sparse24, _tuning
+from ._activations import Activation
+from ._call import Call, Operand
 from ._csr import Analysed
-from ._epilogue import Epilogue, Request
+from ._epilogue import Epilogue
+from ._extras import factor
 from ._frameworks import Array, framework_of
-from ._fused import FusedGemm
-from ._gemm import Gemm, Operand
+from ._launch import launch
 from ._native import Error
 from ._packed import Packed
-from ._product import Scalars
 from ._sparse24 import Sparse24
+from ._tuning import Problem
 
 _Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result")
+_Path: TypeAlias = str | os.PathLike[str]
 
-PREFIX = Path(__file__).parent
-"""The folder that holds bin/, include/, lib/ and share/, for CMAKE_PREFIX_PATH."""
-
-
-def _storage(operand: Operand) -> Array:
-    return operand.buffer if isinstance(operand, Sparse24 | Packed) else operand
+# An operator can take a library only by a number.
+_numbers = itertools.count()
+_libraries: weakref.WeakValueDictionary[int, Library] = weakref.WeakValueDictionary()
 
 
-def _factor(value: Array, name: str) -> complex:
-    if getattr(value, "requires_grad", False) and sys.modules["torch"].is_grad_enabled():
-        raise Error(f"{name} requires a gradient, which a library's calls do not give: detach it")
-    try:
-        return complex(value)
-    except (OverflowError, RuntimeError, TypeError, ValueError) as error:
-        raise Error(f"{name} is {value!r}, but alpha and beta must be numbers") from error
+def library_numbered(number: int) -> Library:
+    if (library := _libraries.get(number)) is None:
+        raise Error("the library of this graph is closed, or was another process's")
+    return library
+
+
+def _path(given: object, name: str) -> Path:
+    if not isinstance(given, str | bytes | os.PathLike) or "\0" in os.fsdecode(given):
+        raise Error(f"{name} is {given!r}, and not a path")
+    if not os.fsdecode(given):
+        raise Error(f"{name} is empty")
+    return Path(os.fsdecode(given))
 
 
 def _uncompiled(method: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Result]:
@@ -58,7 +64,8 @@ class Library:
     """A generated library, open on one device. Threads may share it. `tilesmith.open` makes one."""
 
     def __init__(self, native: _native.Library) -> None:
-        self._native = native
+        self._native, self._plans, self._number = native, _native.Plans(), next(_numbers)
+        _libraries[self._number] = self
 
     @property
     def device(self) -> str:
@@ -66,17 +73,16 @@ class Library:
         return self._native.device
 
     def preload(self) -> None:
-        """Checks and loads all kernels now, and not each on its first use."""
+        """Checks and loads its kernels now, and not each on its first use. It generates none."""
         self._native.preload()
 
-    @_uncompiled
     def gemm(
         self,
         a: Operand,
         b: Operand,
         c: Array | None = None,
-        alpha: complex = 1,
-        beta: complex | None = None,
+        alpha: complex | Array = 1,
+        beta: complex | Array | None = None,
         bias: Array | None = None,
         activation: Activation = None,
         out: Array | None = None,
@@ -85,30 +91,59 @@ class Library:
         tf32: bool | None = None,
         epilogue: Epilogue | None = None,
         inputs: Mapping[str, Array | float] | None = None,
+        scale_a: Array | float | None = None,
+        scale_b: Array | float | None = None,
+        scale_c: Array | float | None = None,
+        scale_d: Array | float | None = None,
+        amax: Array | None = None,
+        pre_activation: Array | None = None,
+        bias_gradient: Array | None = None,
+        bias_gradient_of: str | None = None,
+        math_type: object = None,
+        fast_accumulation: bool | None = None,
+        max_multiprocessors: int | None = None,
+        kernel: str | None = None,
     ) -> Array:
         """activation(alpha * (a @ b) + beta * c + bias), on the current stream of the arrays' framework.
 
         Or an `epilogue`, which is an expression of `inputs` and of acc = alpha * (a @ b). One with several
-        outputs returns a dict, and `out` and `out_dtype` may then be dicts too."""
-        for name, operand in (("a", a), ("b", b)):
-            if _storage(operand) is None:
-                raise Error(f"{name if operand is None else f'the buffer of {name}'} is None")
-        if epilogue is not None:
-            for name, given in (("c", c), ("beta", beta), ("bias", bias), ("activation", activation)):
-                if given is not None:
-                    raise Error(f"epilogue takes the place of {name}: write it into the expression")
-        elif inputs is not None:
-            raise Error("there are inputs, but no epilogue")
-        if beta is None and c is not None:
-            raise Error("there is a c, but no beta: pass beta=1 to add it, or beta=0 to leave it unread")
-        factors = _factor(alpha, "alpha"), _factor(0 if beta is None else beta, "beta")
-        scalars = Scalars(*factors, activation_of(activation), tf32)
-        if epilogue is not None:
-            request = Request(self._native, epilogue, inputs, out, out_dtype)
-            with framework_of(self._native, a=_storage(a), b=_storage(b), **request.arrays()) as framework:
-                return FusedGemm(Gemm(framework, a, b, scalars), request).run()
-        with framework_of(self._native, a=_storage(a), b=_storage(b), c=c, bias=bias, out=out) as framework:
-            return Gemm(framework, a, b, scalars).run(c, bias, out, out_dtype)
+        outputs returns a dict, and `out` and `out_dtype` may then be dicts too. If a or b is a list, the
+        products run as a group, and give a list. The manual's page on Python has the rest."""
+        # A Call, whose construction would take a good part of a repeat's time.
+        fields = (
+            alpha, beta, a, b, c, bias, activation, out, out_dtype, tf32, epilogue, inputs,
+            scale_a, scale_b, scale_c, scale_d, amax, pre_activation, bias_gradient, bias_gradient_of,
+            math_type, fast_accumulation, max_multiprocessors, kernel,
+        )  # fmt: skip
+        if (torch := sys.modules.get("torch")) is not None and torch.compiler.is_compiling():
+            from . import _compiled
+
+            return _compiled.gemm(self, Call(*fields))
+        result = self._plans.run(fields)
+        return self._launch(Call(*fields)) if result is None else result
+
+    @_uncompiled
+    def _launch(self, call: Call) -> Array:
+        result, recording = launch(self._native, call)
+        if recording:
+            self._plans.remember(call, recording, result)
+        return result
+
+    def problems(self) -> list[Problem]:
+        """The products that it has run, the most frequent first, each with its kernel."""
+        return _tuning.problems_of(self._native)
+
+    def tune(self, budget: float = 60, folder: _Path | None = None) -> Path:
+        """Searches for so many seconds for the best kernels of its `problems`, and takes them from now on.
+
+        It returns the folder of the results. By default that is in the cache, where `open()` finds them."""
+        return _tuning.tune(
+            self._native, budget, None if folder is None else _path(folder, "folder").absolute()
+        )
+
+    def save(self, bundle: _Path) -> None:
+        """Writes the kernels in use as one file, for `open` or `tsm_open`. It needs no compiler."""
+        _tuning.save(self._native, _path(bundle, "bundle"))
 
     @_uncompiled
     def prune24(self, w: Array) -> Array:
@@ -159,8 +194,8 @@ class Library:
         It waits for the stream, unless `csr` comes from `analyse`."""
         if x is None:
             raise Error("x is None")
-        factors = _factor(alpha, "alpha"), _factor(beta, "beta")
-        if any(factor.imag for factor in factors):
+        factors = factor(alpha, "alpha"), factor(beta, "beta")
+        if any(each.imag for each in factors):
             raise Error("alpha and beta must be real numbers")
         analysed = csr if isinstance(csr, Analysed) else None
         parts = _csr.parts_of(analysed._matrix if analysed else csr, "csr")
@@ -184,16 +219,25 @@ class Library:
 
 
 def open(
-    path: str | os.PathLike[str] | None = None,
+    path: _Path | None = None,
     device: str = "auto",
     *,
-    overlay: str | os.PathLike[str] | None = None,
+    overlay: _Path | None = None,
+    generate: bool | None = None,
 ) -> Library:
-    """Opens a library's folder or bundle; by default, the one in this package.
+    """Opens a library's folder or bundle, which stays as it is unless `generate` is True. Without a path,
+    each kernel is generated when a call first needs it.
 
     `device` is "auto" (the current GPU, and never the emulator), "cuda:N", "hip:N" or "emulator"."""
-    for name, given in (("path", path), ("overlay", overlay)):
-        if not isinstance(given, str | bytes | os.PathLike | None) or (given and "\0" in os.fsdecode(given)):
-            raise Error(f"{name} is {given!r}, and not a path")
-    path = PREFIX / "share/tilesmith/library.tsm" if path is None else path
-    return Library(_native.Library(path, str(device), overlay))
+    own = None if path is None else _path(path, "path")
+    overlay = (os.environ.get("TILESMITH_OVERLAY") or None) if overlay is None else overlay
+    over = None if overlay is None else _path(overlay, "overlay")
+    if own is None and (shipped := _program.PREFIX / "share/tilesmith/library.tsm").exists():
+        own = shipped
+    generates = path is None if generate is None else generate
+    if own is None and not generates:
+        raise Error("generate is False, but there is no library to open: pass its path")
+    native = _native.Library(own, str(device), over, _program.generator() if generates else None)
+    if path is None and overlay is None and generates:
+        _tuning.use_earlier_tuning(native)
+    return Library(native)

@@ -1,5 +1,5 @@
-from collections.abc import Sequence
-from os import PathLike
+from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Any, overload
 
 class Error(RuntimeError): ...
@@ -13,6 +13,21 @@ ACTIVATIONS: list[tuple[str, int, list[float | None], bool]]
 
 def usual_output(a: int, b: int, /) -> int:
     """0 if these types are not multiplied with each other."""
+
+def factor_type(output: int, /) -> int:
+    """Of an alpha or a beta on the device."""
+
+def cache_folder() -> Path: ...
+def check_library(bundle: Path, /) -> None:
+    """Raises if any of its files is damaged."""
+
+def begin_call() -> None:
+    """The next kernel that this thread generates gets a notice."""
+
+class Generator:
+    def __init__(self, prefix: Path, python: str, /) -> None: ...
+    @property
+    def identity(self) -> str: ...
 
 class GemmArgs:
     m: int
@@ -45,12 +60,57 @@ class GemmArgs:
     bias_type: int
     bias_axis: int
     stride_bias: int
+    alpha_on_device: int
+    beta_on_device: int
+    alpha_vector: int
+    alpha_vector_axis: int
+    e: int
+    e_type: int
+    lde: int
+    stride_e: int
+    bias_gradient: int
+    bias_gradient_of: int
+    stride_bias_gradient: int
+    scale_a: int
+    scale_b: int
+    scale_c: int
+    scale_d: int
+    amax: int
+    math_type: int
+    flags: int
+    max_multiprocessors: int
     workspace: int
     workspace_size: int
+    def copy(self) -> GemmArgs: ...
     def activate(self, activation: int, p0: float, p1: float, /) -> None: ...
-    def with_packed(
-        self, size: int, nonzeros: int, m: int, k: int, batch: int, type: int, largest: int, /
-    ) -> GemmArgs: ...
+    def set_packed(self, fields: tuple[int, ...], /) -> None: ...
+    def pin(self, kernel: str, /) -> None: ...
+    def set_epilogue(
+        self, text: str, operands: Sequence[tuple[str, int, int, int, int, int, float]], /
+    ) -> None:
+        """An operand has the fields of tsm_epilogue_operand."""
+
+class Route: ...
+
+class Stored:
+    def __init__(self, address: int, form: object, packed: tuple[int, ...] | None, /) -> None: ...
+
+def know_arrays(
+    kind: type,
+    address: Callable[[Any], int],
+    traits: Sequence[Callable[[Any], object]],
+    allocator: Callable[[Any], Callable[[], Any]],
+    /,
+) -> None: ...
+def know_operands(kind: type, stored: Callable[[Any], Stored | None], /) -> None: ...
+def know_values(kind: type, /) -> None: ...
+
+class Plans:
+    def run(self, call: tuple[object, ...], /) -> Any:  # noqa: ANN401
+        """The result; or None, and then nothing has run."""
+    def remember(self, call: tuple[object, ...], recording: object, result: object, /) -> None: ...
+    def clear(self) -> None: ...
+    def __len__(self) -> int: ...
 
 class Definition:
     @staticmethod
@@ -66,43 +126,41 @@ class Definition:
     def expressions(self) -> str:
         """The line, without its name and its inputs."""
 
-class FusedArgs:
-    def __init__(
-        self,
-        plain: GemmArgs,
-        epilogue: str,
-        operands: Sequence[tuple[str, int, int, int, int, int, float]],
-        /,
-    ) -> None:
-        """An operand has the fields of tsm_epilogue_operand."""
-    @property
-    def args(self) -> GemmArgs: ...
-
 class Weights:
-    def __init__(self, type: int, m: int, k: int, trans: int, ld: int, /) -> None: ...
+    def __init__(
+        self, type: int, batch: int, m: int, k: int, trans: int, ld: int, stride: int, /
+    ) -> None: ...
 
 class Sparse24Matrix:
-    def __init__(self, type: int, rows: int, k: int, trans: int, ld: int, /) -> None: ...
+    def __init__(
+        self, type: int, batch: int, rows: int, k: int, trans: int, ld: int, stride: int, /
+    ) -> None: ...
     @property
     def bytes(self) -> int: ...
 
 class Library:
     def __init__(
-        self, path: str | PathLike[str], device: str, overlay: str | PathLike[str] | None, /
+        self, path: Path | None, device: str, overlay: Path | None, generator: Generator | None, /
     ) -> None: ...
     @property
     def device(self) -> str: ...
+    @property
+    def gpu(self) -> str: ...
+    @property
+    def target(self) -> str: ...
+    def lay_over(self, overlay: Path, /) -> None: ...
+    def problems(self) -> list[tuple[str, int, str]]:
+        """Each has its line of a log, its count and its kernel."""
+    def write_table_in_use(self, file: Path, /) -> bool: ...
     def preload(self) -> None: ...
     def copy(self, to: int, source: int, size: int, stream: int, /) -> None: ...
     def wait(self, stream: int, /) -> None: ...
     def supports(self, args: GemmArgs, /) -> bool: ...
-    def workspace_size(self, args: GemmArgs, /) -> int: ...
+    def workspace_size(self, args: GemmArgs, is_grouped: bool, /) -> int: ...
     def epilogue_definition(self, name: str, /) -> str: ...
     def epilogue_rows(self, args: GemmArgs, name: str, /) -> int: ...
-    def gemm(self, args: GemmArgs, stream: int, /) -> None: ...
-    def gemm_at(
-        self, args: GemmArgs, a: int, b: int, d: int, bias: int, workspace: int, size: int, stream: int, /
-    ) -> None: ...
+    def gemm(self, args: GemmArgs, stream: int, /) -> Route: ...
+    def grouped_gemm(self, groups: Sequence[GemmArgs], stream: int, /) -> None: ...
     def prune24(self, matrix: Sparse24Matrix, dense: int, pruned: int, stream: int, /) -> None: ...
     def compress24(
         self, matrix: Sparse24Matrix, dense: int, buffer: int, size: int, stream: int, /

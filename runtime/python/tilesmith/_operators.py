@@ -1,4 +1,4 @@
-# mypy: disallow-untyped-decorators=false
+# mypy: disallow-untyped-decorators=false, disallow-subclassing-any=false
 """The layers' custom operators, which torch.compile keeps in its graph, and their gradients."""
 
 from __future__ import annotations
@@ -14,13 +14,13 @@ from torch._subclasses.functional_tensor import FunctionalTensor
 from torch.autograd import forward_ad
 from torch.utils.flop_counter import flop_registry
 
-from ._devices import library_for
-from ._layer import Weight, multiply, result_for, rows_of
+from ._layer import multiply, multiply_sparse, result_for, rows_of
 from ._native import Error
 from ._stored import COMPRESSED, PACKED, Form
-from ._views import dtype_name
 
 Context: TypeAlias = Any
+
+_HAS_SHARDING = torch.__version__ >= "2.5"
 
 # Each has its schema written out, since PyTorch 2.4 infers none from postponed annotations.
 _operator = partial(torch.library.custom_op, mutates_args=())
@@ -40,17 +40,39 @@ def is_transformed() -> bool:
     )
 
 
-def _multiply(x: Tensor, weight: Weight, bias: Tensor | None) -> Tensor:
+def is_unobserved() -> bool:
+    """Whether no compiler, tracer or mode needs to see an operator, so that a layer may skip it."""
+    return not (
+        torch.compiler.is_compiling()
+        or torch._C._is_tracing()
+        or torch._C._len_torch_dispatch_stack()
+        or torch._C._is_torch_function_mode_enabled()
+    )
+
+
+def is_sharded(*tensors: Tensor | None) -> bool:
+    """Whether all are DTensors, which then know how to spread the dense operator."""
+    if not _HAS_SHARDING or any([type(each).__name__ != "DTensor" for each in tensors if each is not None]):
+        return False
+    from . import _sharded  # noqa: F401  # it is slow to import
+
+    return True
+
+
+def _require_reverse_mode() -> None:
     # PyTorch would take the tangent to be zero. Layers avoid this, but an exported graph cannot.
     if forward_ad._current_level >= 0:
         raise Error("tilesmith's operators have no forward-mode derivative: call the layers themselves")
-    return multiply(library_for(x), x, weight, bias)
+
+
+def _multiply(x: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
+    _require_reverse_mode()
+    return multiply(x, weight, bias)
 
 
 def _multiply_sparse(form: Form, x: Tensor, buffer: Tensor, bias: Tensor | None, features: int) -> Tensor:
-    if buffer.device != x.device:
-        raise Error(f"the input is on {x.device}, but the weights on {buffer.device}")
-    return _multiply(x, form.weights(buffer, (features, x.shape[-1]), dtype_name(x.dtype)), bias)
+    _require_reverse_mode()
+    return multiply_sparse(form, x, buffer, bias, features)
 
 
 @_operator("tilesmith::linear", schema="(Tensor x, Tensor weight, Tensor? bias) -> Tensor")
@@ -100,7 +122,7 @@ def _without_data(x: Tensor, weight: Tensor, bias: Tensor | None, features: int)
     return result_for(x, features)
 
 
-def _save(ctx: Context, inputs: tuple[Tensor, ...], output: Tensor) -> None:
+def _save(ctx: Context, inputs: tuple[Tensor, ...], output: Tensor | None) -> None:
     # Each serves only the other's gradient, and what is saved must not be changed in place.
     (x, weight), needs = inputs[:2], ctx.needs_input_grad
     ctx.save_for_backward(x if needs[1] else None, weight if needs[0] else None)
@@ -112,7 +134,8 @@ def _gradients(
 ) -> tuple[Tensor | None, ...]:
     x, weight = ctx.saved_tensors
     needs = (*ctx.needs_input_grad, False)
-    product = linear if is_dense(dy) and not is_transformed() else torch.nn.functional.linear
+    is_served = (is_dense(dy) or is_sharded(dy, x, weight)) and not is_transformed()
+    product = dense_product if is_served else torch.nn.functional.linear
     if needs[0] and expand:
         weight = expand(weight, dy.shape[-1], ctx.k, dy.dtype)
     return (
@@ -120,6 +143,29 @@ def _gradients(
         product(rows_of(dy).mT, rows_of(x).mH, None) if needs[1] else None,
         rows_of(dy).sum(0) if needs[2] else None,
     )
+
+
+class _Direct(torch.autograd.Function):
+    """The dense operator, without the dispatcher's cost."""
+
+    @staticmethod
+    def forward(ctx: Context, x: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
+        _save(ctx, (x, weight), None)
+        return multiply(x, weight, bias)
+
+    @staticmethod
+    def backward(ctx: Context, dy: Tensor) -> tuple[Tensor | None, ...]:
+        return _gradients(ctx, dy)
+
+
+_PLAIN = (Tensor, torch.nn.Parameter, type(None))
+
+
+def dense_product(x: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
+    are_plain = type(x) in _PLAIN and type(weight) in _PLAIN and type(bias) in _PLAIN
+    if not (is_unobserved() and are_plain) or x.is_meta or weight.is_meta:
+        return linear(x, weight, bias)
+    return _Direct.apply(x, weight, bias) if torch.is_grad_enabled() else multiply(x, weight, bias)
 
 
 def _frozen_gradients(expand: Callable[..., Tensor], ctx: Context, dy: Tensor) -> tuple[Tensor | None, ...]:

@@ -4,17 +4,20 @@ from __future__ import annotations
 
 from . import _buffers
 from ._frameworks import Array, Framework
-from ._native import Error, Weights
-from ._views import OP_N, OP_T, Contents, View, tsm_type
+from ._native import Weights
+from ._views import Contents, Shape, View, swapped, tsm_type
 
 
 class Packed:
-    """Unstructured-sparse weights. They are the left operand of a product, and their `T` the right one.
+    """Unstructured-sparse weights, or a stack. They are a product's left operand, and their `T` the right.
 
     They come from `Library.pack`, or from `Library.load_packed`, which checks a `buffer` that was saved."""
 
-    def __init__(self, buffer: Array, contents: Contents, is_transposed: bool = False) -> None:
+    def __init__(
+        self, buffer: Array, contents: Contents, is_transposed: bool = False, is_stack: bool = False
+    ) -> None:
         self._buffer, self._contents, self.is_transposed = buffer, contents, is_transposed
+        self._is_stack = is_stack or contents.batch != 1
 
     @property
     def buffer(self) -> Array:
@@ -22,9 +25,10 @@ class Packed:
         return self._buffer
 
     @property
-    def shape(self) -> tuple[int, int]:
-        m, k = self._contents.m, self._contents.k
-        return (k, m) if self.is_transposed else (m, k)
+    def shape(self) -> Shape:
+        held = self._contents
+        stored = (held.batch, held.m, held.k) if self._is_stack else (held.m, held.k)
+        return swapped(stored) if self.is_transposed else stored
 
     @property
     def dtype(self) -> str:
@@ -36,7 +40,8 @@ class Packed:
 
     @property
     def T(self) -> Packed:
-        return Packed(self._buffer, self._contents, not self.is_transposed)
+        """With the last two axes swapped."""
+        return Packed(self._buffer, self._contents, not self.is_transposed, self._is_stack)
 
     def _view(self, framework: Framework, name: str) -> View:
         name, matrix = f"the buffer of {name}", (self._contents.shape, self.dtype)
@@ -49,22 +54,20 @@ def inspect(framework: Framework, buffer: View) -> Contents:
     return Contents(*framework.library.inspect_packed(buffer.address, buffer.shape[0], framework.stream))
 
 
+def _describe(dense: View) -> Weights:
+    return Weights(tsm_type(dense.dtype), *_buffers.layout_of(dense))
+
+
 def pack(framework: Framework, w: Array) -> Packed:
-    dense = framework.view(w, "w")
-    if len(dense.shape) != 2:
-        raise Error(f"w has the shape {dense.shape}, but must be a matrix")
-    if not dense.is_matrix():
-        dense = framework.packed_view(w, "w")
-    pitch = dense.row_pitch()
-    trans, ld = (OP_T, pitch) if pitch else (OP_N, dense.transposed().row_pitch() or 0)
-    weights = Weights(tsm_type(dense.dtype), dense.shape[0], dense.shape[1], trans, ld)
+    dense = _buffers.weights_view(framework, w)
+    weights = _describe(dense)
     library, stream = framework.library, framework.stream
     size = library.packed_size(weights, dense.address, stream)
     buffer = framework.empty((size,), "uint8")
     target = framework.view(buffer, "w")
     contents = Contents(*library.pack(weights, dense.address, target.address, size, stream))
     _buffers.remember(framework.mark(buffer), inspect, contents)
-    return Packed(buffer, contents)
+    return Packed(buffer, contents, is_stack=len(dense.shape) == 3)
 
 
 def load(framework: Framework, buffer: Array) -> Packed:
@@ -74,9 +77,10 @@ def load(framework: Framework, buffer: Array) -> Packed:
 
 def unpack(framework: Framework, w: Packed) -> Array:
     if w.is_transposed:
-        return unpack(framework, w.T).T
-    (m, k), source = w.shape, w._view(framework, "w")
-    dense = framework.empty(w.shape, w.dtype)
-    weights, target = Weights(tsm_type(w.dtype), m, k, OP_T, max(k, 1)), framework.view(dense, "w")
-    framework.library.unpack(weights, source.address, source.buffer_bytes, target.address, framework.stream)
+        return unpack(framework, w.T).swapaxes(-1, -2)
+    source, dense = w._view(framework, "w"), framework.empty(w.shape, w.dtype)
+    target = framework.view(dense, "w")
+    framework.library.unpack(
+        _describe(target), source.address, source.buffer_bytes, target.address, framework.stream
+    )
     return dense

@@ -9,12 +9,12 @@ import torch
 from torch import Tensor
 
 from . import _buffers, _devices, _packed, _sparse24
+from ._checked_tensors import mark_of, stored
 from ._frameworks import framework_of
 from ._library import Library
-from ._native import Error
+from ._native import Error, Stored
 from ._packed import Packed
 from ._sparse24 import Sparse24
-from ._tensors import mark_of
 from ._views import ELEMENTS, Contents, dtype_name
 
 SPARSE_TYPES = tuple(getattr(torch, name) for name, element in ELEMENTS.items() if element.is_float16)
@@ -43,6 +43,10 @@ class Form(NamedTuple):
                 framework, buffer, _buffers.bytes_of(framework, buffer, name), name, self.inspect
             )
 
+    def stored(self, buffer: Tensor, shape: tuple[int, int], dtype: torch.dtype) -> Stored | None:
+        """For a layer of this shape and type. None if the buffer must be checked first."""
+        return None if buffer.is_inference() else stored(buffer, self.inspect, (shape, dtype))
+
     def weights(self, buffer: Tensor, shape: tuple[int, int], dtype: str | None = None) -> Sparse24 | Packed:
         """They must have this shape, and this type if one is given."""
         contents = self.contents_of(buffer)
@@ -66,7 +70,7 @@ COMPRESSED = Form(
     Library.compress24,
     Library.decompress24,
     lambda buffer, contents: Sparse24(buffer, contents.shape, contents.dtype),
-    lambda shape, dtype: _sparse24.row_major(shape, dtype).bytes,
+    _sparse24.size_of,
 )
 PACKED = Form("packed", _packed.inspect, Library.pack, Library.unpack, Packed, lambda shape, dtype: 0)
 FORMS = {form.name: form for form in (COMPRESSED, PACKED)}

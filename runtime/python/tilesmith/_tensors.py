@@ -3,8 +3,9 @@
 
 from __future__ import annotations
 
-import ctypes
-import zlib
+from collections.abc import Callable
+from functools import partial
+from operator import attrgetter
 from typing import NoReturn
 
 import torch
@@ -12,28 +13,25 @@ from torch import Tensor
 from torch.autograd import forward_ad
 
 from . import _devices, _native
+from ._checked_tensors import mark_of
 from ._device_array import CPU
-from ._frameworks import Known, Mark, require_distinct
+from ._frameworks import Known, Mark, Repeats, require_distinct
 from ._native import Error
 from ._read_only import ReadOnly, refuse_write
 from ._views import Shape, dtype_name
-
-
-def mark_of(tensor: Tensor) -> Mark:
-    """PyTorch counts no write through `.data` or a raw pointer. In host memory, the bytes show them."""
-    revision: object = None if tensor.is_inference() else tensor._version
-    if tensor.is_cpu:
-        adjacent = tensor.contiguous()
-        revision = revision, zlib.crc32((ctypes.c_char * adjacent.nbytes).from_address(adjacent.data_ptr()))
-    return Mark(
-        tensor.untyped_storage(), (tensor.data_ptr(), tensor.shape, tensor.stride(), tensor.dtype), revision
-    )
 
 
 def _has_own_arithmetic(kind: type[Tensor]) -> bool:
     function = getattr(kind.__torch_function__, "__func__", kind.__torch_function__)
     usual = (Tensor.__torch_function__.__func__, torch.nn.Parameter.__torch_function__)
     return function not in usual or kind.__torch_dispatch__ is not Tensor.__torch_dispatch__
+
+
+def no_derivative(name: str) -> Error:
+    return Error(
+        f"{name} required a gradient, but a library's calls have no derivative: "
+        "detach it, or use tilesmith.torch.Linear"
+    )
 
 
 class _WithoutDerivative(torch.autograd.Function):
@@ -46,10 +44,42 @@ class _WithoutDerivative(torch.autograd.Function):
 
     @staticmethod
     def backward(ctx: torch.autograd.function.FunctionCtx, _: Tensor) -> NoReturn:
-        raise Error(
-            f"{ctx.name} required a gradient, but a library's calls have no derivative: "
-            "detach it, or use tilesmith.torch.Linear"
-        )
+        raise no_derivative(ctx.name)
+
+
+def _stream(gpu: int | None, needs_gradient: bool) -> int | None:
+    """None if something watches or differentiates the call."""
+    if (
+        (needs_gradient and torch.is_grad_enabled())
+        or forward_ad._current_level >= 0
+        or torch._C._is_tracing()
+        or torch._C._len_torch_dispatch_stack()
+        or torch._C._are_functorch_transforms_active()
+    ):
+        return None
+    return 0 if gpu is None else int(torch._C._cuda_getCurrentRawStream(gpu))
+
+
+def stream_for(*tensors: Tensor) -> Callable[[], int | None]:
+    """For the repeats of a call on these."""
+    return partial(
+        _stream,
+        tensors[0].device.index if tensors[0].is_cuda else None,
+        any(each.requires_grad for each in tensors),
+    )
+
+
+def _claim(tensor: Tensor) -> bool:
+    if tensor.is_inference():
+        return bool(torch.is_inference_mode_enabled())
+    torch.autograd.graph.increment_version(tensor)
+    return True
+
+
+def _allocator(tensor: Tensor) -> Callable[[], Tensor]:
+    return partial(
+        torch.empty_strided, tensor.shape, tensor.stride(), dtype=tensor.dtype, device=tensor.device
+    )
 
 
 class PyTorch(Known):
@@ -61,6 +91,9 @@ class PyTorch(Known):
         if self.place != "cpu":
             self.stream = torch.cuda.current_stream(self.place).cuda_stream
         self.arrays = arrays
+
+    def repeats(self) -> Repeats | None:
+        return None if self._tracked() else (stream_for(*self.arrays.values()), _claim)
 
     def objection(self, array: Tensor) -> str | None:
         if array.is_nested:
@@ -89,10 +122,15 @@ class PyTorch(Known):
     def empty(self, shape: Shape, dtype: str) -> Tensor:
         return torch.empty(shape, dtype=getattr(torch, dtype), device=self.place)
 
-    def copy(self, array: Tensor, name: str) -> Tensor:
-        return torch.empty(array.shape, dtype=array.dtype, device=array.device).copy_(array.detach())
+    def scalar(self, value: float, name: str) -> Tensor:
+        return torch.full((1,), value, dtype=torch.float32, device=self.place)
 
-    def assign(self, target: Tensor, source: Tensor, name: str) -> None:
+    def copy(self, array: Tensor, name: str) -> Tensor:
+        copy = torch.empty(array.shape, dtype=array.dtype, device=array.device)
+        self.assign(copy, array, name)
+        return copy
+
+    def _assign(self, target: Tensor, source: Tensor, name: str) -> None:
         target.detach().copy_(source.detach())
 
     def require_writable(self, array: Tensor, name: str) -> None:
@@ -130,3 +168,14 @@ class PyTorch(Known):
     def _tracked(self) -> dict[str, Tensor]:
         arrays = self.arrays if torch.is_grad_enabled() else {}
         return {name: array for name, array in arrays.items() if array.requires_grad}
+
+
+_TRAITS = [
+    attrgetter("shape", "dtype", "device", "requires_grad"),
+    Tensor.stride,
+    Tensor.is_conj,
+    Tensor.is_neg,
+]
+for _kind in (Tensor, torch.nn.Parameter):
+    _native.know_arrays(_kind, Tensor.data_ptr, _TRAITS, _allocator)
+_native.know_values(torch.dtype)

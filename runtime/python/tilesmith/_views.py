@@ -71,8 +71,11 @@ class Contents(NamedTuple):
     largest_packet: int
 
     @property
-    def shape(self) -> tuple[int, int]:
-        return self.m, self.k
+    def shape(self) -> Shape:
+        return (self.m, self.k) if self.batch == 1 else (self.batch, self.m, self.k)
+
+    def holds(self, shape: Shape, dtype: str) -> bool:
+        return (self.batch, self.m, self.k, self.dtype) == (*(1, *shape)[-3:], dtype)
 
     @property
     def dtype(self) -> str:
@@ -80,7 +83,7 @@ class Contents(NamedTuple):
 
 
 class View(NamedTuple):
-    """Strides count elements. A sparse matrix has a shape, but strides of 0."""
+    """Strides count elements. A sparse matrix has strides of 0, and a stack of them 1 before those."""
 
     owner: object
     address: int
@@ -101,8 +104,11 @@ class View(NamedTuple):
         return len(self._span())
 
     def as_sparse(self, shape: Shape, dtype: str, contents: Contents | None = None) -> View:
-        """The matrix that these bytes hold."""
-        return View(self.owner, self.address, shape, (0, 0), dtype, True, contents, self.array, self.shape[0])
+        """The matrix or the stack that these bytes hold."""
+        strides = (1, 0, 0)[-len(shape) :]
+        return View(
+            self.owner, self.address, shape, strides, dtype, True, contents, self.array, self.shape[0]
+        )
 
     def transposed(self) -> View:
         return self._replace(shape=swapped(self.shape), strides=swapped(self.strides))

@@ -122,8 +122,12 @@ TEST_F(Verdict, ACacheThatCannotBeWrittenIsNoFailedKernel) {
   EXPECT_TRUE(blames_no_kernel(check_after(under_a_file), {"the cache", "Not a directory"}));
   EXPECT_TRUE(
       blames_no_kernel(check_after("TILESMITH_CACHE=/proc/tilesmith"), {"the cache", "/proc/tilesmith"}));
-  EXPECT_TRUE(
-      blames_no_kernel(check_after("unset TILESMITH_CACHE XDG_CACHE_HOME HOME;"), {"set TILESMITH_CACHE"}));
+  // Without a home the cache is a temporary folder, but never one that others may write.
+  fs::create_directories(path("shared") / ("tilesmith-cache-" + std::to_string(geteuid())));
+  const std::string homeless =
+      "chmod -R a+w " + shell_line({path("shared")}) +
+      "; unset TILESMITH_CACHE XDG_CACHE_HOME HOME; TMPDIR=" + shell_line({path("shared")});
+  EXPECT_TRUE(blames_no_kernel(check_after(homeless), {"not this user's own", "TILESMITH_CACHE"}));
   // This compiler's output is a link to a file that is too large for the cache.
   const std::string large = compiler("for last; do :; done; ln -s " +
                                      shell_line({file("large", std::string(3 << 20, 'x'))}) + " $last");

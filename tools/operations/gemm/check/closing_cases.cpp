@@ -42,7 +42,8 @@ void each_of(const Pairs& pairs, const Visit& visit) {
 
 // The kernels that a library needs for a case: its own, and the one that it falls back to.
 std::set<std::string> needed_for(const Case& each, const Target& target) {
-  return {each.kernel(), Case{each.place, each.problem, fallback_parameters(each.problem, target)}.kernel()};
+  return {each.kernel(),
+          Case{each.place, each.problem, fallback_parameters(each.problem.type(), target)}.kernel()};
 }
 
 // A pair that few kernels cross counts for more, since the others come along anyway. A kernel counts for less

@@ -138,7 +138,7 @@ std::vector<Case> edge_cases(const std::vector<Case>& cases, const Target& targe
     if (converted.emplace(kernel, each.problem.stored_a(), each.problem.stored_b(), epilogue).second)
       add(with_special_values(each), each.parameters);
     if (!seen.emplace(kernel, each.parameters.splits, each.parameters.stream_k, epilogue).second) continue;
-    Parameters fallback = fallback_parameters(each.problem, target);
+    Parameters fallback = fallback_parameters(each.problem.type(), target);
     fallback.splits = each.parameters.splits;
     for (const Problem& problem : edge_problems(each)) {
       add(problem, each.parameters);

@@ -1,0 +1,89 @@
+#include "generator/library/supplement.hpp"
+
+namespace tilesmith {
+namespace {
+
+// The kernels whose tiles a new one may take.
+class Models {
+ public:
+  Models(const Table& catalogue, const ProblemType& type, Family family) {
+    for (const Solution& solution : catalogue.solutions) {
+      const Kernel& kernel = catalogue.kernels[solution.kernel];
+      const Tiling& tiling = kernel.tiling.value();
+      if (tiling.family == family && tiling.epilogue_kernel != EpilogueKernel::interpreted &&
+          tiling.type.formats == type.formats && bits_of(tiling.type.a) == bits_of(type.a))
+        kernels.push_back(&kernel);
+    }
+    prefer([&](const Tiling& tiling) { return tiling.type.grouped == type.grouped; });
+  }
+
+  // Keeps only those that have the property, if any has.
+  void prefer(const std::function<bool(const Tiling&)>& property) {
+    const auto lacks = [&](const Kernel* kernel) { return !property(*kernel->tiling); };
+    if (!std::ranges::all_of(kernels, lacks)) std::erase_if(kernels, lacks);
+  }
+
+  std::vector<const Kernel*> kernels;
+};
+
+Models general_models(const Table& catalogue, const ProblemType& type, Family family) {
+  Models models(catalogue, type, family);
+  models.prefer(&Tiling::is_general);
+  models.prefer([&](const Tiling& tiling) { return tiling.multiplies(type); });
+  models.prefer([&](const Tiling& tiling) { return tiling.type.transposes() == type.transposes(); });
+  return models;
+}
+
+// Compiled kernels leave an epilogue its registers and its shared memory, which depends on the size of D.
+Models compiled_models(const Table& catalogue, const ProblemType& type, Family family) {
+  Models models(catalogue, type, family);
+  if (std::ranges::all_of(models.kernels, [](const Kernel* kernel) { return kernel->tiling->is_general(); }))
+    return general_models(catalogue, type, family);
+  models.prefer(std::not_fn(&Tiling::is_general));
+  models.prefer([&](const Tiling& tiling) { return bits_of(tiling.type.output) == bits_of(type.output); });
+  return models;
+}
+
+void add_like(LibraryPlan& plan, const Kernel& model, const ProblemType& type,
+              std::optional<EpilogueKernel> epilogue_kernel) {
+  Parameters wanted = parameters_of(model);
+  wanted.epilogue_kernel = epilogue_kernel;
+  wanted.raster_width = default_raster_width;
+  const KernelFamily& family = family_of(wanted, plan.target());
+  if (epilogue_kernel && !family.compiles_epilogue(type)) return;
+  for (const std::optional<int> stages : {wanted.stages, std::optional<int>()}) {
+    wanted.stages = stages;
+    const Parameters legal = family.legalise(type, wanted, plan.target());
+    if (family.broken_rule(type, legal, plan.target()) != nullptr) continue;
+    plan.solutions.insert(plan.add_kernel(type, legal));
+    plan.calibration.paces[kernel_name(type, legal)] = model.tiling->pace;
+    return;
+  }
+}
+
+}  // namespace
+
+LibraryPlan plan_supplement(const Table& catalogue, const ProblemType& type, const Target& target) {
+  LibraryPlan plan(target);
+  plan.calibration.constants = catalogue.constants;
+  plan.calibration.gpu = catalogue.fitted_gpu;
+  ProblemType single = type;
+  single.grouped = false;
+  plan.add_fallbacks(single, static_cast<bool>(type.epilogue));
+
+  const Family family = usual_family(single, target);
+  if (family == Family::simt) return plan;
+  for (const Kernel* model : general_models(catalogue, single, family).kernels)
+    add_like(plan, *model, single, {});
+  if (type.epilogue) {
+    for (const Kernel* model : compiled_models(catalogue, single, family).kernels)
+      add_like(plan, *model, single, EpilogueKernel::compiled);
+  }
+  if (type.grouped) {
+    for (const Kernel* model : general_models(catalogue, type, family).kernels)
+      add_like(plan, *model, type, {});
+  }
+  return plan;
+}
+
+}  // namespace tilesmith

@@ -1,0 +1,53 @@
+"""PyTorch's buffers of sparse weights, as plans take them: only while unchanged since their check."""
+
+from __future__ import annotations
+
+import ctypes
+import functools
+import zlib
+
+import torch
+from torch import Tensor
+
+from . import _buffers, _native, _packed, _sparse24
+from ._frameworks import Mark
+from ._native import Stored
+from ._packed import Packed
+from ._sparse24 import Sparse24
+from ._views import Contents, dtype_name
+
+
+def mark_of(tensor: Tensor) -> Mark:
+    """PyTorch counts no write through `.data` or a raw pointer. In host memory, the bytes show them."""
+    revision: object = None if tensor.is_inference() else tensor._version
+    if tensor.is_cpu:
+        adjacent = tensor.contiguous()
+        revision = revision, zlib.crc32((ctypes.c_char * adjacent.nbytes).from_address(adjacent.data_ptr()))
+    return Mark(
+        tensor.untyped_storage(), (tensor.data_ptr(), tensor.shape, tensor.stride(), tensor.dtype), revision
+    )
+
+
+@functools.lru_cache(maxsize=4096)
+def _stored(address: int, device: torch.device, held: Contents, is_packed: bool, claims: object) -> Stored:
+    # Packed weights share a plan, whatever their length. The kernel follows the tenths of their zeros.
+    tenths = int(100 * (1 - held.nonzeros / max(held.batch * held.m * held.k, 1)) + 5) // 10
+    form = is_packed, held.shape, held.type, tenths, device, claims
+    return Stored(address, form, held if is_packed else None)
+
+
+def stored(buffer: Tensor, inspect: _buffers.Inspect, claims: object) -> Stored | None:
+    """`claims` is what the caller takes the buffer to hold."""
+    if type(buffer) is not Tensor or buffer.layout != torch.strided or buffer.stride() != (1,):
+        return None
+    held = _buffers.recall(mark_of(buffer), inspect)
+    return held and _stored(buffer.data_ptr(), buffer.device, held, inspect is _packed.inspect, claims)
+
+
+def _operand(inspect: _buffers.Inspect, w: Sparse24 | Packed) -> Stored | None:
+    shape = w._sizes() if isinstance(w, Sparse24) else w.shape
+    return stored(w.buffer, inspect, (shape, dtype_name(w.dtype), bool(w.is_transposed)))
+
+
+_native.know_operands(Sparse24, functools.partial(_operand, _sparse24.inspect))
+_native.know_operands(Packed, functools.partial(_operand, _packed.inspect))
