@@ -24,7 +24,7 @@ class Layers(LayerFixtures):
     def test_outputs_and_gradients_are_pytorchs(self):
         for reference, converted in self.pairs():
             self.assertNotIn(torch.nn.Linear, map(type, converted))
-            for shape in ((2, 3, 16), (16,), (0, 16)):
+            for shape in ((2, 3, 16), (16,), (0, 16)) * 2:  # the second time, by their plans
                 inputs = [self.signs(*shape).requires_grad_()]
                 inputs.append(inputs[0].detach().clone().requires_grad_())
                 expected, got = reference(inputs[0]), converted(inputs[1])
@@ -44,12 +44,19 @@ class Layers(LayerFixtures):
             ):
                 converted[0].bias.data = reference[0].bias.data = self.signs(12)
                 assert_close(converted(x), reference(x), rtol=0, atol=0)
-            for mode in (torch.enable_grad, torch.no_grad, torch.inference_mode):
+            for mode in (
+                torch.enable_grad,
+                torch.no_grad,
+                torch.inference_mode,
+                lambda: torch.device("meta"),
+            ):
+                with mode():
+                    converted(x.clone())
                 with mock.patch("tilesmith._layer.launch") as first_call, mode():
                     y = converted(x.clone())
                 first_call.assert_not_called()
                 assert_close(y, reference(x), rtol=0, atol=0)
-                self.assertEqual(y.requires_grad, mode is torch.enable_grad)
+                self.assertEqual(y.requires_grad, mode not in (torch.no_grad, torch.inference_mode))
 
     def test_it_compiles_to_one_graph(self):
         for reference, converted in self.pairs():

@@ -8,7 +8,15 @@ from torch.nn import functional
 
 from ._layer import repeat
 from ._native import Error
-from ._operators import SPARSE_OPERATORS, dense_product, is_dense, is_sharded, is_transformed, is_unobserved
+from ._operators import (
+    SPARSE_OPERATORS,
+    dense_product,
+    is_dense,
+    is_sharded,
+    is_transformed,
+    is_unobserved,
+    with_derivative,
+)
 from ._stored import FORMS, SPARSE_TYPES
 
 
@@ -50,7 +58,7 @@ def _require_input(x: Tensor, features: int, dtype: torch.dtype) -> None:
 
 def dense_forward(x: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
     if _may_repeat() and (y := repeat(x, weight, bias)) is not None:
-        return y
+        return with_derivative(y, x, weight, bias)
     are_usual = (is_dense(weight) and _are_dense(x, bias)) or is_sharded(x, weight, bias)
     if not (are_usual and weight.ndim == 2 and _is_served(x, bias, weight.shape[0])):
         return functional.linear(x, weight, bias)
@@ -64,7 +72,7 @@ def sparse_forward(
     x: Tensor, buffer: Tensor, bias: Tensor | None, form: str, shape: tuple[int, int], dtype: torch.dtype
 ) -> Tensor:
     if _may_repeat() and (y := repeat(x, FORMS[form].stored(buffer, shape, dtype), bias)) is not None:
-        return y
+        return with_derivative(y, x, buffer, bias, form)
     product, expand = SPARSE_OPERATORS[form]
     # To cast the input to another type than autocast's would lose its range or its precision.
     if (

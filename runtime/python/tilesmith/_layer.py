@@ -12,7 +12,7 @@ from ._devices import layer_plans, library_for
 from ._launch import launch
 from ._native import Error, Stored
 from ._stored import Form
-from ._tensors import stream_for
+from ._tensors import run_past_modes, stream_for
 from ._views import dtype_name
 
 
@@ -36,7 +36,9 @@ def _signature(x: Tensor, weight: Tensor | Stored | None, bias: Tensor | None) -
 
 
 def repeat(x: Tensor, weight: Tensor | Stored | None, bias: Tensor | None) -> Tensor | None:
-    """None unless a call like it has been made, and nothing needs a gradient."""
+    """None unless a call like it has been made. The result has no derivative."""
+    if torch._C._is_torch_function_mode_enabled():
+        return run_past_modes(layer_plans, _signature(x, weight, bias))
     return layer_plans.run(_signature(x, weight, bias))
 
 
@@ -53,8 +55,7 @@ def _launch(x: Tensor, weight: Operand, known_as: Tensor | Stored | None, bias: 
         bias is None or bias.shape == y.shape[-1:]
     )
     if recording and is_usual and len(weight.shape) == 2 and (x.is_floating_point() or x.is_complex()):
-        stream = stream_for(x, storage_of(weight), *([] if bias is None else [bias]))
-        layer_plans.remember(signature, recording._replace(written=[], stream=stream), y)
+        layer_plans.remember(signature, recording._replace(written=[], stream=stream_for(x, False)), y)
     return y
 
 

@@ -119,7 +119,12 @@ class Library:
             from . import _compiled
 
             return _compiled.gemm(self, Call(*fields))
-        result = self._plans.run(fields)
+        if torch is not None and torch._C._is_torch_function_mode_enabled():
+            from ._tensors import run_past_modes
+
+            result = run_past_modes(self._plans, fields)
+        else:
+            result = self._plans.run(fields)
         return self._launch(Call(*fields)) if result is None else result
 
     @_uncompiled

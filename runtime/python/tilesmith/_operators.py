@@ -14,9 +14,10 @@ from torch._subclasses.functional_tensor import FunctionalTensor
 from torch.autograd import forward_ad
 from torch.utils.flop_counter import flop_registry
 
-from ._layer import multiply, multiply_sparse, result_for, rows_of
+from ._layer import multiply, multiply_sparse, repeat, result_for, rows_of
 from ._native import Error
 from ._stored import COMPRESSED, PACKED, Form
+from ._tensors import has_only_default_device
 
 Context: TypeAlias = Any
 
@@ -46,7 +47,7 @@ def is_unobserved() -> bool:
         torch.compiler.is_compiling()
         or torch._C._is_tracing()
         or torch._C._len_torch_dispatch_stack()
-        or torch._C._is_torch_function_mode_enabled()
+        or (torch._C._is_torch_function_mode_enabled() and not has_only_default_device())
     )
 
 
@@ -145,27 +146,39 @@ def _gradients(
     )
 
 
-class _Direct(torch.autograd.Function):
-    """The dense operator, without the dispatcher's cost."""
+class _Derivative(torch.autograd.Function):
+    """What the operators give their results, for a product that was made without one."""
 
     @staticmethod
-    def forward(ctx: Context, x: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
+    def forward(
+        ctx: Context, x: Tensor, weight: Tensor, bias: Tensor | None, made: tuple[Tensor, str]
+    ) -> Tensor:
         _save(ctx, (x, weight), None)
-        return multiply(x, weight, bias)
+        y, ctx.form = made
+        return y
 
     @staticmethod
     def backward(ctx: Context, dy: Tensor) -> tuple[Tensor | None, ...]:
-        return _gradients(ctx, dy)
+        return *_gradients(ctx, dy, SPARSE_OPERATORS[ctx.form][1] if ctx.form else None), None
 
 
-_PLAIN = (Tensor, torch.nn.Parameter, type(None))
+# Function.apply wraps this one for torch.func, which never comes here, and takes as long again.
+_apply = super(torch.autograd.Function, _Derivative).apply
+
+
+def with_derivative(y: Tensor, x: Tensor, weight: Tensor, bias: Tensor | None, form: str = "") -> Tensor:
+    """`form` names a sparse layer's buffer, which then stands for the weight."""
+    if torch.is_grad_enabled() and (
+        weight.requires_grad or x.requires_grad or (bias is not None and bias.requires_grad)
+    ):
+        return _apply(x, weight, bias, (y, form))
+    return y
 
 
 def dense_product(x: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
-    are_plain = type(x) in _PLAIN and type(weight) in _PLAIN and type(bias) in _PLAIN
-    if not (is_unobserved() and are_plain) or x.is_meta or weight.is_meta:
-        return linear(x, weight, bias)
-    return _Direct.apply(x, weight, bias) if torch.is_grad_enabled() else multiply(x, weight, bias)
+    if is_unobserved() and (y := repeat(x, weight, bias)) is not None:
+        return with_derivative(y, x, weight, bias)
+    return linear(x, weight, bias)
 
 
 def _frozen_gradients(expand: Callable[..., Tensor], ctx: Context, dy: Tensor) -> tuple[Tensor | None, ...]:

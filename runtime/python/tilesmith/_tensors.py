@@ -11,6 +11,7 @@ from typing import NoReturn
 import torch
 from torch import Tensor
 from torch.autograd import forward_ad
+from torch.utils._device import DeviceContext
 
 from . import _devices, _native
 from ._checked_tensors import mark_of
@@ -60,13 +61,25 @@ def _stream(gpu: int | None, needs_gradient: bool) -> int | None:
     return 0 if gpu is None else int(torch._C._cuda_getCurrentRawStream(gpu))
 
 
-def stream_for(*tensors: Tensor) -> Callable[[], int | None]:
-    """For the repeats of a call on these."""
-    return partial(
-        _stream,
-        tensors[0].device.index if tensors[0].is_cuda else None,
-        any(each.requires_grad for each in tensors),
+def stream_for(tensor: Tensor, needs_gradient: bool) -> Callable[[], int | None]:
+    """For the repeats of a call on its device."""
+    return partial(_stream, tensor.device.index if tensor.is_cuda else None, needs_gradient)
+
+
+def has_only_default_device() -> bool:
+    """Whether the one function mode is that of `torch.set_default_device` or of `with torch.device`."""
+    return (
+        torch._C._len_torch_function_stack() == 1
+        and type(torch._C._get_function_stack_at(0)) is DeviceContext
     )
+
+
+def run_past_modes(plans: _native.Plans, call: tuple[object, ...]) -> Tensor | None:
+    """A mode would be asked about every attribute that a plan reads."""
+    if not has_only_default_device():
+        return None
+    with torch._C.DisableTorchFunction():
+        return plans.run(call)
 
 
 def _claim(tensor: Tensor) -> bool:
@@ -93,7 +106,12 @@ class PyTorch(Known):
         self.arrays = arrays
 
     def repeats(self) -> Repeats | None:
-        return None if self._tracked() else (stream_for(*self.arrays.values()), _claim)
+        tensors = list(self.arrays.values())
+        return (
+            None
+            if self._tracked()
+            else (stream_for(tensors[0], any(t.requires_grad for t in tensors)), _claim)
+        )
 
     def objection(self, array: Tensor) -> str | None:
         if array.is_nested:
