@@ -11,9 +11,10 @@ class Models {
       const Kernel& kernel = catalogue.kernels[solution.kernel];
       const Tiling& tiling = kernel.tiling.value();
       if (tiling.family == family && tiling.epilogue_kernel != EpilogueKernel::interpreted &&
-          tiling.type.formats == type.formats && bits_of(tiling.type.a) == bits_of(type.a))
+          tiling.type.formats == type.formats)
         kernels.push_back(&kernel);
     }
+    prefer([&](const Tiling& tiling) { return bits_of(tiling.type.a) == bits_of(type.a); });
     prefer([&](const Tiling& tiling) { return tiling.type.grouped == type.grouped; });
   }
 

@@ -11,8 +11,8 @@ target_link_options(_native PRIVATE LINKER:--exclude-libs,ALL)
 target_link_options(_native PRIVATE LINKER:--disable-new-dtags)
 add_dependencies(_native tilesmith_emulator)
 set(package ${PROJECT_BINARY_DIR}/python/tilesmith)
-set_target_properties(_native PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package} INSTALL_RPATH $ORIGIN/lib
-                                         EXPORT_COMPILE_COMMANDS ON)
+set_target_properties(_native PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package} EXPORT_COMPILE_COMMANDS ON
+                                         INSTALL_RPATH "$ORIGIN/lib;$ORIGIN/lib/tilesmith")
 
 file(MAKE_DIRECTORY ${package})
 file(GLOB modules CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/tilesmith tilesmith/*.*)

@@ -1,4 +1,4 @@
-"""`tilesmith.open()` generates each kernel when a call first needs it; and what is run can be tuned and saved."""
+"""`tilesmith.open()` generates each kernel when a call first needs it. What has run can be tuned and saved."""
 
 import contextlib
 import json
@@ -10,7 +10,6 @@ from installed import BUILD, PROGRAM, ScratchTest, needs_modules, run
 from test_python import PackageTest, integers
 
 with contextlib.suppress(ImportError):
-    import numpy as np
     import scipy.sparse
     import tilesmith
     from numpy.testing import assert_array_equal
@@ -29,7 +28,8 @@ def kernels_of(lib):
 @needs_modules("tilesmith", "numpy", "scipy")
 class TestOnDemand(PackageTest):
     config = """Problems:
-  - {DataType: f16, Transpose: TN, M: 64, N: 64, K: 64, Parameters: {MacroTile: 64x24, DepthU: 64, ClusterDim: 1x1}}
+  - {DataType: f16, Transpose: TN, M: 64, N: 64, K: 64,
+     Parameters: {MacroTile: 64x24, DepthU: 64, ClusterDim: 1x1}}
 """
 
     def setUp(self):

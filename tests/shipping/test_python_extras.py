@@ -13,10 +13,12 @@ with contextlib.suppress(ImportError):
     from numpy.testing import assert_allclose, assert_array_equal
 
 CONFIG = """Problems:
-  - {DataType: f32, GroupedGemm: true, M: 8, N: 8, K: 8, Parameters: {Family: simt, MacroTile: 64x64, DepthU: 8}}
+  - {DataType: f32, GroupedGemm: true, M: 8, N: 8, K: 8,
+     Parameters: {Family: simt, MacroTile: 64x64, DepthU: 8}}
   - {Transpose: TN, M: 64, N: 64, K: 64, Parameters: {MacroTile: 64x64, ClusterDim: 1x1},
      Sizes: [{DataType: e4m3, DestDataType: f32, FastAccumulation: [false, true]},
-             {DataType: f16, DestDataType: f32, Sparse: A}, {DataType: f16, DestDataType: f32, GroupedGemm: true}]}
+             {DataType: f16, DestDataType: f32, Sparse: A},
+             {DataType: f16, DestDataType: f32, GroupedGemm: true}]}
   - {DataType: f16, DestDataType: f32, Transpose: TN, Sparse: unstructured, M: 64, N: 16, K: 64,
      Parameters: {MacroTile: 128x16}}
 """

@@ -1,9 +1,10 @@
-"""The wheel, built from git and installed where nothing of the checkout is at hand."""
+"""The wheel, built and installed where nothing of the checkout is at hand."""
 
 import sys
+import unittest
 import zipfile
 
-from installed import SOURCE, ScratchTest, needs_modules, needs_programs, run
+from installed import BUILD, SOURCE, ScratchTest, needs_modules, run
 
 SCRIPT = """if True:
     import numpy as np, tilesmith
@@ -13,17 +14,16 @@ SCRIPT = """if True:
 
 
 @needs_modules("tilesmith")
-@needs_programs("git", "ldd")
+@unittest.skipUnless((BUILD / "nvrtc/newest").exists(), "needs PyPI, which `tools/setup test` did not use")
 class TestWheel(ScratchTest):
     def run_installed(self, name, *arguments, **options):
         alone = {"PYTHONPATH": "", "LD_LIBRARY_PATH": "", "TILESMITH_CACHE": self.folder / "cache"}
         return run(self.folder / "env/bin" / name, *arguments, cwd=self.folder, **alone, **options)
 
     def test_it_needs_only_the_system_and_generates_what_it_runs(self):
-        if not (SOURCE / ".git").exists() or "nanobind" not in run(sys.executable, "-m", "pip", "list"):
-            self.skipTest("needs a git checkout, and pip")
         run(sys.executable, "-m", "venv", self.folder / "env")
-        self.run_installed("pip", "wheel", "--no-deps", f"git+{SOURCE.as_uri()}")
+        # Unoptimised, it is packaged alike in half the time.
+        self.run_installed("pip", "wheel", "--no-deps", "--config-settings=cmake.build-type=None", SOURCE)
         (wheel,) = self.folder.glob("*.whl")
         self.run_installed("pip", "install", wheel, "numpy", "auditwheel")
         self.assertRegex(
