@@ -1,5 +1,6 @@
 #include "runtime/shims/blas_call.hpp"
 
+#include <algorithm>
 #include <cstring>
 #include <tuple>
 
@@ -19,6 +20,17 @@ bool go_together(tsm_type input, tsm_type output, Compute compute) {
   }
   if (input == TSM_F16 || input == TSM_BF16) return output == input || output == TSM_F32;
   return input == output && (input == TSM_F32 || input == TSM_C32);
+}
+
+// cuBLASLt has 8-bit floats only as TN, with at most one operand of e5m2.
+bool are_fp8_operands(const tsm_gemm_args& args, const Meaning& meaning) {
+  const bool has_e5m2 = args.a_type == TSM_E5M2 || args.b_type == TSM_E5M2;
+  const bool is_pair =
+      std::min(args.a_type, args.b_type) == TSM_E4M3 && (has_e5m2 || args.a_type == args.b_type);
+  const bool is_output = args.d_type == TSM_F16 || args.d_type == TSM_BF16 || args.d_type == TSM_F32 ||
+                         args.d_type == TSM_E4M3 || (has_e5m2 && args.d_type == TSM_E5M2);
+  return meaning.takes_fp8 && meaning.compute == Compute::f32 && is_pair && is_output &&
+         meaning.trans_a == TSM_OP_T && meaning.trans_b == TSM_OP_N;
 }
 
 template <class Stored>
@@ -64,6 +76,8 @@ tsm_type type_of(int element_code) {
     case CUDA_C_64F: return TSM_C64;
     case CUDA_R_32I: return TSM_I32;
     case CUDA_R_16BF: return TSM_BF16;
+    case CUDA_R_8F_E4M3: return TSM_E4M3;
+    case CUDA_R_8F_E5M2: return TSM_E5M2;
     default: decline("the data type " + std::to_string(element_code));
   }
 }
@@ -81,11 +95,13 @@ Compute typed_compute(const BlasCall& call, bool may_use_tf32) {
 
 tsm_gemm_args arguments_of(const BlasCall& call, const Meaning& meaning) {
   tsm_gemm_args args = TSM_GEMM_ARGS_INIT;
-  const tsm_type input = type_of(call.a.type);
+  args.a_type = type_of(call.a.type);
+  args.b_type = type_of(call.b.type);
   args.d_type = type_of(call.c.type);
-  if (call.b.type != call.a.type || !go_together(input, args.d_type, meaning.compute))
-    decline("this mix of data and compute types");
-  args.a_type = args.b_type = meaning.compute == Compute::tf32 ? tsm_type{TSM_TF32} : input;
+  const bool are_usual = args.a_type == args.b_type && go_together(args.a_type, args.d_type, meaning.compute);
+  if (!are_usual && !are_fp8_operands(args, meaning)) decline("this mix of data and compute types");
+  if (meaning.compute == Compute::tf32) args.a_type = args.b_type = TSM_TF32;
+  args.flags = call.flags;
   args.trans_a = meaning.trans_a;
   args.trans_b = meaning.trans_b;
   std::tie(args.m, args.n, args.k, args.batch) = std::tie(call.m, call.n, call.k, call.batch);

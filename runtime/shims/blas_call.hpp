@@ -16,7 +16,9 @@ enum ElementCode {
   CUDA_C_32F = 4,
   CUDA_C_64F = 5,
   CUDA_R_32I = 10,
-  CUDA_R_16BF = 14
+  CUDA_R_16BF = 14,
+  CUDA_R_8F_E4M3 = 28,
+  CUDA_R_8F_E5M2 = 29
 };
 
 // The least precision that the caller accepts. The typed functions leave it to the handle's math mode.
@@ -35,6 +37,7 @@ struct BlasCall {
   const void *alpha, *beta;
   Operand a, b, c;
   std::optional<int> compute;  // likewise
+  std::uint32_t flags = 0;     // of tsm_gemm_args
 };
 
 // What the vendor's numbers and the handle come to.
@@ -42,6 +45,7 @@ struct Meaning {
   tsm_transpose trans_a, trans_b;
   Compute compute;
   bool are_scalars_on_device;
+  bool takes_fp8 = false;  // of the vendor's functions, only cublasLtMatmul does
 };
 
 // These decline what has no exact counterpart.

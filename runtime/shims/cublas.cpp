@@ -78,24 +78,20 @@ Request vendor::describe(void* handle, const BlasCall& call) {
   return request;
 }
 
-TSM_GEMM(cublasHgemm, CUDA_R_16F)
-TSM_GEMM(cublasSgemm_v2, CUDA_R_32F)
-TSM_GEMM(cublasDgemm_v2, CUDA_R_64F)
-TSM_GEMM(cublasCgemm_v2, CUDA_C_32F)
-TSM_GEMM(cublasZgemm_v2, CUDA_C_64F)
-TSM_GEMM_STRIDED(cublasHgemmStridedBatched, CUDA_R_16F)
-TSM_GEMM_STRIDED(cublasSgemmStridedBatched, CUDA_R_32F)
-TSM_GEMM_STRIDED(cublasDgemmStridedBatched, CUDA_R_64F)
-TSM_GEMM_STRIDED(cublasCgemmStridedBatched, CUDA_C_32F)
-TSM_GEMM_STRIDED(cublasZgemmStridedBatched, CUDA_C_64F)
-TSM_GEMM_EX(cublasGemmEx)
-TSM_GEMM_STRIDED_EX(cublasGemmStridedBatchedEx)
+TSM_EXPORT_TYPED(cublasHgemm, , , CUDA_R_16F)
+TSM_EXPORT_TYPED(cublasSgemm, _v2, , CUDA_R_32F)
+TSM_EXPORT_TYPED(cublasDgemm, _v2, , CUDA_R_64F)
+TSM_EXPORT_TYPED(cublasCgemm, _v2, , CUDA_C_32F)
+TSM_EXPORT_TYPED(cublasZgemm, _v2, , CUDA_C_64F)
+TSM_EXPORT_EX(cublasGemm, )
 
-TSM_ENTRY(cublasSgemmEx, const void* a, int a_type, int lda, const void* b, int b_type, int ldb,
-          const void* beta, void* c, int c_type, int ldc) {
-  TSM_INTERCEPT(cublasSgemmEx, (alpha, a, a_type, lda, b, b_type, ldb, beta, c, c_type, ldc), 1, alpha, beta,
-                {a, a_type, lda, 0}, {b, b_type, ldb, 0}, {c, c_type, ldc, 0}, CUBLAS_COMPUTE_32F);
-}
+#define TSM_SGEMM_EX(name, Size)                                                                       \
+  TSM_ENTRY(name, Size, const void* a, int a_type, Size lda, const void* b, int b_type, Size ldb,      \
+            const void* beta, void* c, int c_type, Size ldc) {                                         \
+    TSM_INTERCEPT(name, (alpha, a, a_type, lda, b, b_type, ldb, beta, c, c_type, ldc), 1, alpha, beta, \
+                  {a, a_type, lda, 0}, {b, b_type, ldb, 0}, {c, c_type, ldc, 0}, CUBLAS_COMPUTE_32F);  \
+  }
+TSM_EXPORT(TSM_SGEMM_EX, cublasSgemmEx)
 
 extern "C" TSM_API int cublasSetWorkspace_v2(void* handle, void* workspace, std::size_t bytes) {
   TSM_NOTE_CALLER;

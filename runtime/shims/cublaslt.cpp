@@ -58,12 +58,9 @@ Layout read_layout(const void* data, void* handle) {
           layout.get(CUBLASLT_MATRIX_LAYOUT_BATCH_COUNT)};
 }
 
+bool is_fp8(tsm_type type) { return type == TSM_E4M3 || type == TSM_E5M2; }
+
 Meaning meaning_of(const Descriptor& matmul, int output_type) {
-  for (const int scale : {CUBLASLT_MATMUL_DESC_A_SCALE_POINTER, CUBLASLT_MATMUL_DESC_B_SCALE_POINTER,
-                          CUBLASLT_MATMUL_DESC_C_SCALE_POINTER, CUBLASLT_MATMUL_DESC_D_SCALE_POINTER,
-                          CUBLASLT_MATMUL_DESC_AMAX_D_POINTER}) {
-    if (matmul.get<void*>(scale) != nullptr) decline("a scale or amax");
-  }
   if (matmul.get(CUBLASLT_MATMUL_DESC_TRANSC) != CUBLAS_OP_N ||
       matmul.get(CUBLASLT_MATMUL_DESC_FILL_MODE) != CUBLAS_FILL_MODE_FULL)
     decline("a transposed or triangular C");
@@ -72,12 +69,40 @@ Meaning meaning_of(const Descriptor& matmul, int output_type) {
     decline("alpha is a vector");
   const Compute compute = cublas_compute(matmul.get(CUBLASLT_MATMUL_DESC_COMPUTE_TYPE));
   const bool is_widened =
-      compute == Compute::f32 && (output_type == CUDA_R_16F || output_type == CUDA_R_16BF);
+      compute == Compute::f32 &&
+      (output_type == CUDA_R_16F || output_type == CUDA_R_16BF || is_fp8(type_of(output_type)));
   if (matmul.get(CUBLASLT_MATMUL_DESC_SCALE_TYPE) != (is_widened ? int{CUDA_R_32F} : output_type))
     decline("this scale type");
   return {transpose_of(matmul.get(CUBLASLT_MATMUL_DESC_TRANSA), CUBLAS_OP_N),
           transpose_of(matmul.get(CUBLASLT_MATMUL_DESC_TRANSB), CUBLAS_OP_N), compute,
-          pointers == CUBLASLT_POINTER_MODE_DEVICE};
+          pointers == CUBLASLT_POINTER_MODE_DEVICE, true};
+}
+
+// Versions that lack a mode or a pointer have only single scales.
+void read_scales(const Descriptor& matmul, tsm_gemm_args& args) {
+  args.scale_a = matmul.get<const float*>(CUBLASLT_MATMUL_DESC_A_SCALE_POINTER);
+  args.scale_b = matmul.get<const float*>(CUBLASLT_MATMUL_DESC_B_SCALE_POINTER);
+  args.scale_d = matmul.get<const float*>(CUBLASLT_MATMUL_DESC_D_SCALE_POINTER);
+  args.amax = matmul.get<float*>(CUBLASLT_MATMUL_DESC_AMAX_D_POINTER);
+  if (matmul.get<void*>(CUBLASLT_MATMUL_DESC_C_SCALE_POINTER) != nullptr ||
+      (!is_fp8(args.a_type) && (args.scale_a != nullptr || args.scale_b != nullptr)) ||
+      (!is_fp8(args.d_type) && (args.scale_d != nullptr || args.amax != nullptr)))
+    decline("a scale or amax of a matrix that has no 8-bit floats");
+  if (!is_fp8(args.a_type)) return;
+
+  const auto mode = [&](int attribute) {
+    return matmul.find(attribute).value_or(CUBLASLT_MATMUL_MATRIX_SCALE_SCALAR_32F);
+  };
+  const int of_a = mode(CUBLASLT_MATMUL_DESC_A_SCALE_MODE);
+  const bool are_vectors = of_a == CUBLASLT_MATMUL_MATRIX_SCALE_OUTER_VEC_32F && args.batch == 1 &&
+                           args.scale_a != nullptr && args.scale_b != nullptr;
+  if ((of_a != CUBLASLT_MATMUL_MATRIX_SCALE_SCALAR_32F && !are_vectors) ||
+      mode(CUBLASLT_MATMUL_DESC_B_SCALE_MODE) != of_a ||
+      mode(CUBLASLT_MATMUL_DESC_D_SCALE_MODE) != CUBLASLT_MATMUL_MATRIX_SCALE_SCALAR_32F ||
+      matmul.find<void*>(CUBLASLT_MATMUL_DESC_D_OUT_SCALE_POINTER).value_or(nullptr) != nullptr)
+    decline("this mode of scaling");
+  if (are_vectors) args.flags |= TSM_SCALE_A_VECTOR | TSM_SCALE_B_VECTOR;
+  if (matmul.get<std::int8_t>(CUBLASLT_MATMUL_DESC_FAST_ACCUM) != 0) args.flags |= TSM_FAST_ACCUMULATION;
 }
 
 void read_epilogue(const Descriptor& matmul, tsm_gemm_args& args) {
@@ -94,6 +119,9 @@ void read_epilogue(const Descriptor& matmul, tsm_gemm_args& args) {
   args.bias = matmul.get<void*>(CUBLASLT_MATMUL_DESC_BIAS_POINTER);
   if (args.bias == nullptr) decline("the bias is null");
   const int type = matmul.get(CUBLASLT_MATMUL_DESC_BIAS_DATA_TYPE);
+  // Only for these outputs is the default of 8-bit operands the output's own type.
+  if (type < 0 && is_fp8(args.a_type) && args.d_type != TSM_F16 && args.d_type != TSM_BF16)
+    decline("the bias has no type");
   args.bias_type = type < 0 ? args.d_type : type_of(type);
   args.stride_bias = matmul.get<std::int64_t>(CUBLASLT_MATMUL_DESC_BIAS_BATCH_STRIDE);
 }
@@ -107,15 +135,20 @@ tsm_gemm_args read_matmul(void* handle, const void* alpha, const void* beta,
   if (!a.has_size(d.rows, k, meaning.trans_a) || !b.has_size(k, d.columns, meaning.trans_b) ||
       !c.has_size(d.rows, d.columns) || a.batch != d.batch || b.batch != d.batch || c.batch != d.batch)
     decline("the layouts' sizes differ");
-  if (c.operand.type != d.operand.type) decline("C and D differ in type");
 
   tsm_gemm_args args = arguments_of(
       {0, 0, d.rows, d.columns, k, d.batch, alpha, beta, a.operand, b.operand, d.operand, std::nullopt},
       meaning);
+  // Beside a D of 8 bits, C has 16.
+  const bool is_c_unread = args.beta == 0 && args.beta_on_device == nullptr;
+  const bool is_c_16_bit = c.operand.type == CUDA_R_16F || c.operand.type == CUDA_R_16BF;
+  if (is_fp8(args.d_type) ? !(is_c_unread && is_c_16_bit) : c.operand.type != d.operand.type)
+    decline("C and D differ in type");
   args.c = c.operand.data;
   args.ldc = c.operand.ld;
   args.stride_c = c.operand.stride;
   args.max_multiprocessors = matmul.get(CUBLASLT_MATMUL_DESC_SM_COUNT_TARGET);
+  read_scales(matmul, args);
   read_epilogue(matmul, args);
   return args;
 }

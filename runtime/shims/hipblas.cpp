@@ -67,26 +67,17 @@ Request vendor::describe(void* handle, const BlasCall& call) {
   return request;
 }
 
-TSM_GEMM(hipblasHgemm, CUDA_R_16F)
-TSM_GEMM(hipblasSgemm, CUDA_R_32F)
-TSM_GEMM(hipblasDgemm, CUDA_R_64F)
-TSM_GEMM(hipblasCgemm, CUDA_C_32F)
-TSM_GEMM(hipblasZgemm, CUDA_C_64F)
-TSM_GEMM_STRIDED(hipblasHgemmStridedBatched, CUDA_R_16F)
-TSM_GEMM_STRIDED(hipblasSgemmStridedBatched, CUDA_R_32F)
-TSM_GEMM_STRIDED(hipblasDgemmStridedBatched, CUDA_R_64F)
-TSM_GEMM_STRIDED(hipblasCgemmStridedBatched, CUDA_C_32F)
-TSM_GEMM_STRIDED(hipblasZgemmStridedBatched, CUDA_C_64F)
-TSM_GEMM_EX(hipblasGemmEx)
-TSM_GEMM_STRIDED_EX(hipblasGemmStridedBatchedEx)
+TSM_EXPORT_TYPED(hipblasHgemm, , , CUDA_R_16F)
+TSM_EXPORT_TYPED(hipblasSgemm, , , CUDA_R_32F)
+TSM_EXPORT_TYPED(hipblasDgemm, , , CUDA_R_64F)
+TSM_EXPORT_TYPED(hipblasCgemm, , , CUDA_C_32F)
+TSM_EXPORT_TYPED(hipblasZgemm, , , CUDA_C_64F)
+TSM_EXPORT_EX(hipblasGemm, )
 
 // ROCm 6's names for the forms that take HIP's own types.
-TSM_GEMM(hipblasCgemm_v2, CUDA_C_32F)
-TSM_GEMM(hipblasZgemm_v2, CUDA_C_64F)
-TSM_GEMM_STRIDED(hipblasCgemmStridedBatched_v2, CUDA_C_32F)
-TSM_GEMM_STRIDED(hipblasZgemmStridedBatched_v2, CUDA_C_64F)
-TSM_GEMM_EX(hipblasGemmEx_v2)
-TSM_GEMM_STRIDED_EX(hipblasGemmStridedBatchedEx_v2)
+TSM_EXPORT_TYPED(hipblasCgemm, _v2, _v2, CUDA_C_32F)
+TSM_EXPORT_TYPED(hipblasZgemm, _v2, _v2, CUDA_C_64F)
+TSM_EXPORT_EX(hipblasGemm, _v2)
 
 // Unlike cuBLAS's, it outlasts a change of stream, and an empty one leaves the matter to the library.
 extern "C" TSM_API int hipblasSetWorkspace(void* handle, void* workspace, std::size_t bytes) {

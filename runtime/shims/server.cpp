@@ -92,6 +92,22 @@ Context usable_context() {
   decline("the driver is missing or too old");
 }
 
+// The vendor's own kernel is likely to beat any of these.
+void require_fast(const Library& library, const GemmCall& call, const Choice& choice) {
+  const Selector& selector = library.selector();
+  if (selector.tiling_of(choice.solution).family == Family::simt)
+    decline("only simt would take " + call.type.describe());
+  const auto is_specialised = [&](const Solution& each) {
+    return selector.tiling_of(each).is_specialised_for(call);
+  };
+  if (!is_specialised(choice.solution) &&
+      std::ranges::none_of(selector.solutions_for(call.type), is_specialised))
+    decline("only a general kernel would take " + call.type.describe() + " with this epilogue");
+  const std::string& gpu = library.device().info().target;
+  if (library.target().architecture != Architecture::named(gpu))
+    decline("the kernels are for " + library.target().name + ", which is older than " + gpu);
+}
+
 // Part of C may have been updated, so the vendor cannot start again.
 struct LaunchFailure : std::runtime_error {
   using runtime_error::runtime_error;
@@ -109,8 +125,7 @@ const std::string& run(Request request) {
 
   const auto plan = [&] {
     const PlannedGemm planned(library, call);
-    if (call.has_product() && library.selector().tiling_of(planned.choice().solution).family == Family::simt)
-      decline("only simt would take " + call.type.describe());
+    if (call.has_product()) require_fast(library, call, planned.choice());
     return planned;
   };
   std::optional<OutsideCapture> outside_capture;
@@ -126,8 +141,10 @@ const std::string& run(Request request) {
   }
 
   const PlannedGemm planned = plan();
+  planned.prepare(request.stream);
   planned.load_product();
   try {
+    planned.clear_amax(request.stream);
     planned.enqueue(request.stream);
   } catch (const std::exception& error) {
     throw LaunchFailure(error.what());

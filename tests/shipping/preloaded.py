@@ -3,8 +3,9 @@
 import ctypes
 import os
 import unittest
-from ctypes import byref, c_int, c_longlong, c_size_t, c_void_p
+from ctypes import byref, c_float, c_int, c_longlong, c_size_t, c_void_p
 
+import ml_dtypes
 import numpy as np
 from numpy.testing import assert_allclose, assert_array_equal
 
@@ -59,10 +60,14 @@ class Blas:
         before, expected = c.copy(), alpha * (left.astype(c.dtype) @ b) + beta * c
         scalars = [np.array(value, c.dtype) for value in (alpha, beta)]
         operations = (self.op_n + "NTC?".index(letter) for letter in trans)
-        status = getattr(program, self.prefix + name)(
+        given = (
             byref(self.handle), *operations, self.M, self.N, self.K,
             at(scalars[0]), *lay_out(a), *lay_out(b), at(scalars[1]), *lay_out(c), *more,
         )  # fmt: skip
+        # An int of either width takes one register or stack slot.
+        status = getattr(program, self.prefix + name)(
+            *(c_longlong(x) if type(x) is int else x for x in given)
+        )
         assert_array_equal(c, expected if status == 0 else before)
         return status
 
@@ -88,6 +93,19 @@ class Blas:
             0,
         )
         self.assertEqual(self.strided_ex(self.compute_32f, **halves), 0)
+
+    def test_arrays_of_pointers_and_sizes_of_64_bits_are_served(self):
+        def pointers(x):
+            return (c_void_p * len(x))(*(matrix.ctypes.data for matrix in x))
+
+        def typed(x):
+            return pointers(x), TYPES[x.dtype.name], ld(x)
+
+        halves = {"dtype": "float16", "output": "float32", "batch": 3}
+        for bits in ("", "_64"):
+            self.assertEqual(self.call("SgemmBatched" + bits, lambda x: (pointers(x), ld(x)), 3, batch=3), 0)
+            self.assertEqual(self.call("GemmBatchedEx" + bits, typed, 3, self.compute_32f, -1, **halves), 0)
+        self.assertEqual(self.call(self.sgemm + "_64"), 0)
 
     def seen(self, name):
         return c_int.in_dll(self.driver, name)
@@ -183,7 +201,8 @@ class Cublas(Blas, unittest.TestCase):
 class CublasLt(unittest.TestCase):
     """The descriptors are those of the real cuBLASLt, which makes them without a GPU."""
 
-    EPILOGUE, BIAS, TRANS_A, A_SCALE = 7, 8, 3, 17
+    EPILOGUE, BIAS, TRANS_A = 7, 8, 3
+    A_SCALE, B_SCALE, D_SCALE, AMAX, FAST, MODES = 17, 18, 20, 21, 25, (31, 32)
 
     @classmethod
     def setUpClass(cls):
@@ -193,15 +212,19 @@ class CublasLt(unittest.TestCase):
             c_void_p.in_dll(double, slot).value = ctypes.cast(getter, c_void_p).value
         Cublas.setUpClass()
 
-    def matmul(self, attributes, k_of_b=24, function=None):
-        """A linear layer. Returns the status, D and what it is without the epilogue."""
-        a, b = matrices(2, 24, 9, "float16"), matrices(2, k_of_b, 5, "float16")
-        c, d = matrices(2, 9, 5, "float16"), np.zeros((2, 5, 9), "float16").swapaxes(1, 2)
-        matmul, operands = c_void_p(), []
+    def described(self, attributes):
+        matmul = c_void_p()
         self.lt.cublasLtMatmulDescCreate(byref(matmul), 68, 0)
         for name, value in ({self.TRANS_A: c_int(1)} | attributes).items():
             size = c_size_t(ctypes.sizeof(value))
             self.assertEqual(self.lt.cublasLtMatmulDescSetAttribute(matmul, name, byref(value), size), 0)
+        return matmul
+
+    def matmul(self, attributes, k_of_b=24, function=None):
+        """A linear layer. Returns the status, D and what it is without the epilogue."""
+        a, b = matrices(2, 24, 9, "float16"), matrices(2, k_of_b, 5, "float16")
+        c, d = matrices(2, 9, 5, "float16"), np.zeros((2, 5, 9), "float16").swapaxes(1, 2)
+        matmul, operands = self.described(attributes), []
         for x in (a, b, c, d):
             layout = c_void_p()
             self.lt.cublasLtMatrixLayoutCreate(byref(layout), 2, *map(c_longlong, (*x.shape[1:], ld(x))))
@@ -241,6 +264,47 @@ class CublasLt(unittest.TestCase):
             status, d, _ = self.matmul(attributes, k)
             self.assertEqual(status, 0x50)
             self.assertFalse(d.any())
+
+    def scaled(self, attributes, b_type="float8_e4m3fn", d_type="float32", beta=0):
+        """The status, D, and the plain product."""
+        codes = {"float32": 0, "bfloat16": 14, "float8_e4m3fn": 28, "float8_e5m2": 29}
+        a, b = (
+            random.integers(-2, 3, (rows, 32)).astype(getattr(ml_dtypes, dtype))
+            for rows, dtype in ((16, "float8_e4m3fn"), (8, b_type))
+        )
+        d, layouts = np.zeros((8, 16), d_type), [c_void_p() for _ in range(4)]
+        types = a.dtype.name, b_type, "float32" if d_type == "float32" else "bfloat16", d_type
+        for layout, dtype, x in zip(layouts, types, (a, b, d, d), strict=True):
+            sizes = map(c_longlong, (*x.shape[::-1], x.shape[1]))
+            self.lt.cublasLtMatrixLayoutCreate(byref(layout), codes[dtype], *sizes)
+        status = program.cublasLtMatmul(
+            c_void_p(1), self.described(attributes), byref(c_float(1)), at(a), layouts[0], at(b), layouts[1],
+            byref(c_float(beta)), at(d), layouts[2], at(d), layouts[3],
+            None, None, c_size_t(0), c_void_p(0x50),
+        )  # fmt: skip
+        return status, d.astype("float32"), b.astype("float32") @ a.astype("float32").T
+
+    def test_scaled_eight_bit_floats_are_served(self):
+        rows, columns, amax = (
+            np.arange(2, 18, dtype="float32"),
+            np.arange(3, 11, dtype="float32"),
+            np.ones(1, "float32"),
+        )
+        scales = {self.A_SCALE: at(rows), self.B_SCALE: at(columns), self.FAST: ctypes.c_int8(1)}
+        status, d, plain = self.scaled(scales)
+        self.assertEqual(status, 0)
+        assert_array_equal(d, 6 * plain)
+        status, d, plain = self.scaled(scales | dict.fromkeys(self.MODES, c_int(3)))
+        self.assertEqual(status, 0)
+        assert_array_equal(d, plain * rows * columns[:, None])
+        narrow = {self.D_SCALE: at(rows), self.AMAX: at(amax)}, "float8_e5m2", "float8_e4m3fn"
+        status, d, plain = self.scaled(*narrow)
+        self.assertEqual((status, amax[0]), (0, abs(plain).max()))
+        assert_array_equal(d, (2 * plain).astype("float8_e4m3fn").astype("float32"))
+
+        self.assertEqual(self.scaled(*narrow, beta=1)[0], 0x50)
+        self.assertEqual(self.scaled({self.D_SCALE: at(rows)})[0], 0x50)
+        self.assertEqual(self.scaled(scales | dict.fromkeys(self.MODES, c_int(4)))[0], 0x50)
 
     def test_calls_from_cublas_itself_are_passed_on(self):
         self.assertEqual(self.matmul({}, function=Cublas.original.built_on_matmul)[0], -0x50)

@@ -16,7 +16,10 @@ CUPY_CONFIG = """Problems:
   - {DataType: c32, M: 8, N: 8, K: 8, Parameters: {Family: simt, MacroTile: 64x64, DepthU: 8}}
   - {Operation: [SpMV, SpGEMM], DataType: f64, IndexBits: 32}
 """
-SHIM_CONFIG = "Problems: [{DataType: [f16, bf16, tf32, f32, f64, c32], Transpose: TN, M: 64, N: 64, K: 64}]"
+SHIM_CONFIG = """Problems:
+  - {DataType: [f16, bf16, tf32, f32, f64, c32], Transpose: TN, M: 64, N: 64, K: 64}
+  - {DataType: e4m3, DestDataType: f32, Transpose: TN, M: 64, N: 64, K: 64}
+"""
 
 
 @needs_modules("tilesmith", "cupy")
@@ -112,7 +115,15 @@ class TestShimUnderPyTorch(ScratchTest):
             TILESMITH_LIBRARY=self.generate("library", SHIM_CONFIG),
             TILESMITH_SHIM_REPORT=1,
         )
-        for kernel in ("wgmma_f16", "wgmma_bf16", "wgmma_tf32", "mma_f32", "mma_f64", "mma_c32"):
+        for kernel in (
+            "wgmma_f16",
+            "wgmma_bf16",
+            "wgmma_tf32",
+            "wgmma_e4m3",
+            "mma_f32",
+            "mma_f64",
+            "mma_c32",
+        ):
             self.assertIn(f"served by {kernel}", report)
         self.assertIn("cublasLtMatmul served by", report)
         self.assertIn("StridedBatchedEx served by", report)
@@ -136,6 +147,13 @@ def multiply_in_pytorch():
         graph.replay()
         for got, expected in zip(results, 2 * products(*host), strict=True):
             torch.testing.assert_close(got.cpu(), expected, rtol=0, atol=0, check_dtype=False)
+
+    x, w = (torch.randint(-1, 2, (rows, 64), device="cuda").float() for rows in (16, 32))
+    scales = (torch.tensor(value, device="cuda") for value in (2.0, 0.25))
+    got = torch._scaled_mm(
+        x.to(torch.float8_e4m3fn), w.to(torch.float8_e4m3fn).T, *scales, out_dtype=torch.float32
+    )
+    torch.testing.assert_close(got.cpu(), x.cpu() @ w.cpu().T / 2, rtol=0, atol=0)
 
 
 if __name__ == "__main__":

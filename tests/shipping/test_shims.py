@@ -11,10 +11,14 @@ from installed import BUILD, PREFIX, PROGRAM, SOURCE, ScratchTest, needs_modules
 from released import RELEASES
 
 CONFIG = """Problems:
-  - {Transpose: TN, M: 64, N: 64, K: 64, Sizes: [%s],
-     Parameters: {MacroTile: 64x64, DepthU: 32, ClusterDim: 1x1, GlobalSplitU: 1}}
+  - {Transpose: TN, M: 64, N: 64, K: 64, Beta: 1, Sizes: [%s],
+     Parameters: {MacroTile: 64x64, DepthU: 32, ClusterDim: 1x1, GlobalSplitU: 1, EpilogueKernel: compiled}}
 """
-COMMON_TYPES = "{DataType: f32}, {DataType: f16, DestDataType: f32}"
+COMMON_TYPES = "{DataType: f32, DeviceScalars: [false, true]}, {DataType: f16, DestDataType: f32}"
+LT_TYPES = """{DataType: f16, UseBias: M, ActivationType: [none, relu]},
+    {DataType: f16, ActivationType: gelu},
+    {DataType: e4m3, DestDataType: f32, Beta: 0, UseScaleAB: [Scalar, Vector]},
+    {DataType: f8b8, DestDataType: e4m3, Beta: 0, UseScaleCD: true, OutputAmaxD: true}"""
 HEADER = Path(os.environ.get("CUDA_INCLUDE_DIR", "")) / "cublasLt.h"
 
 # The loader holds its lock all through the plug-in's constructor, so the other thread stops in the first
@@ -67,16 +71,16 @@ class Preloading(ScratchTest):
         return run(*command, status=status, cwd=Path(__file__).parent, **self.settings(vendor) | environment)
 
 
-@needs_modules("numpy")
+@needs_modules("numpy", "ml_dtypes")
 class TestCublasShim(Preloading):
     @classmethod
     def setUpClass(cls):
         super().setUpClass()
-        cls.generate("library", CONFIG % f"{COMMON_TYPES}, {{DataType: [f16, c64]}}")
+        cls.generate("library", CONFIG % f"{COMMON_TYPES}, {{DataType: [f16, c64]}}, {LT_TYPES}")
 
     def test_calls_are_served_or_passed_on_and_reported(self):
         report = self.preload("cuda", "Cublas")
-        self.assertRegex(report, " 2  cublasSgemm_v2 served by mma_f32")
+        self.assertRegex(report, "cublasSgemm_v2_64 served by mma_f32")
         for cause in (
             "the math mode 2",
             "lda is 2",
@@ -118,6 +122,16 @@ class TestCublasShim(Preloading):
             "all calls are passed on: the driver is for CUDA 12.9", self.passes_on(DOUBLE_VERSION=12090)
         )
 
+    def test_a_general_kernel_or_one_for_an_older_gpu_serves_nothing(self):
+        general = self.generate(
+            "other/general", "Problems: [{DataType: f32, Transpose: TN, M: 64, N: 64, K: 64}]"
+        )
+        self.assertIn(
+            "passed on: only a general kernel would take f32", self.passes_on(TILESMITH_LIBRARY=general)
+        )
+        older = self.generate("other/older", CONFIG % "{DataType: f32, DeviceScalars: true}", "sm_80")
+        self.assertIn("for sm_80, which is older than sm_90a", self.passes_on(TILESMITH_LIBRARY=older))
+
     def test_f32_does_not_run_on_f64_units_that_are_cut_down(self):
         self.assertIn("passed on: only simt would take f32", self.passes_on(DOUBLE_F64_RATIO=64))
 
@@ -149,8 +163,9 @@ class TestCublasShim(Preloading):
         if not Path(os.environ.get("CUBLASLT_LIBRARY", "")).is_file():
             self.skipTest("needs cuBLASLt")
         report = self.preload("cuda", "CublasLt")
-        for line in ("4  cublasLtMatmul served by wgmma_f16", "the epilogue 130", "a scale", "sizes differ"):
+        for line in ("the epilogue 130", "a scale", "sizes differ", "mode of scaling", "differ in type"):
             self.assertIn(line, report)
+        self.assertEqual(report.count("cublasLtMatmul served by wgmma_"), 7)
 
 
 class TestSeveralVersions(ScratchTest):
@@ -179,7 +194,7 @@ class TestSeveralVersions(ScratchTest):
         self.assertEqual(printed.split(), ["12", "13", "14"])
 
 
-@needs_modules("numpy")
+@needs_modules("numpy", "ml_dtypes")
 class TestHipblasShim(Preloading):
     def test_calls_are_served_or_passed_on(self):
         if re.search("AMD compiler +missing", run(PROGRAM, "doctor")):
@@ -206,13 +221,14 @@ class TestCublasDeclarations(ScratchTest):
             "c++", "-std=c++20", "-E", "-P", *includes, shims / "cublas.cpp", shims / "cublaslt.cpp"
         )
         functions = re.findall(r'"default"\)\)\) int (cublas\w+)\(([^)]*)\)', expanded)
-        self.assertEqual(len(functions), 17)
+        self.assertEqual(len(functions), 42)
         # The exported declaration comes before its C++ overloads.
         header = run("c++", "-x", "c++", "-E", "-P", *includes, HEADER)
         theirs = dict(reversed(re.findall(r"(cublas\w+)\(([^)]*)\);", header)))
         checks += [f"static_assert(Alike<int({theirs[name]}), int({ours})>);" for name, ours in functions]
         source = """
             #include <cublasLt.h>
+            #include <cstdint>
             #include <type_traits>
             template <class T> using Passed = std::conditional_t<std::is_pointer_v<T>, void*,
                 std::conditional_t<std::is_enum_v<T>, int, T>>;
