@@ -107,7 +107,7 @@ def report(title: str, steps: dict[str, Callable[[], object]], tokens: int, roun
 @torch.no_grad()
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--library", help="by default, the package's")
+    parser.add_argument("--library", help="by default, kernels are generated on demand")
     parser.add_argument("--layers", type=int, default=32)
     parser.add_argument("--context", type=int, default=1024, help="tokens in the cache")
     options = parser.parse_args()

@@ -1,4 +1,4 @@
-"""`tilesmith.open()` generates each kernel when a call first needs it. What has run can be tuned and saved."""
+"""`tilesmith.open()` generates each kernel when a call first needs it. What ran can be tuned and saved."""
 
 import contextlib
 import json
