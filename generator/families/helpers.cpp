@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "generator/families/epilogue_values.hpp"
-#include "generator/families/parts.hpp"
+#include "runtime/model/helpers.hpp"
 
 namespace tilesmith {
 namespace {
@@ -57,7 +57,7 @@ std::vector<KernelPlan> helper_plans(const ProblemType& type) {
   if (is_narrow_float(type.a)) plans.push_back(helper_plan(Helper::convert, type));
   if (is_low_precision(type.a)) plans.push_back(helper_plan(Helper::realign, type));
   for (const Side side : both_sides) {
-    for (const Helper helper : operand_parts(type.formats.of(side)).helpers)
+    for (const Helper helper : converters_of(type.formats.of(side)))
       plans.push_back(helper_plan(helper, {type.element(side)}));
   }
   return plans;

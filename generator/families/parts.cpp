@@ -14,11 +14,9 @@ const OperandParts& operand_parts(OperandFormat format) {
                                      {"Sparse24ByThreads", "tsm/operands/sparse24_copied.h"},
                                      {"Sparse24ByBufferLoads", "tsm/operands/amd/sparse24_buffered.h"},
                                      {"Sparse24ByDataMover", "tsm/operands/amd/sparse24_moved.h"},
-                                     {"Sparse24ByElement", "tsm/operands/elements.h"},
-                                     {Helper::compress24, Helper::decompress24, Helper::prune24}};
+                                     {"Sparse24ByElement", "tsm/operands/elements.h"}};
   // The bitmap family's templates name the others themselves.
-  static const OperandParts packed{.by_element = {"PackedByElement", "tsm/operands/elements.h"},
-                                   .helpers = {Helper::pack, Helper::inspect_packed, Helper::unpack}};
+  static const OperandParts packed{.by_element = {"PackedByElement", "tsm/operands/elements.h"}};
   switch (format) {
     case OperandFormat::sparse24: return sparse24;
     case OperandFormat::packed: return packed;

@@ -3,9 +3,8 @@
 
 #include <nlohmann/json_fwd.hpp>
 #include <string_view>
-#include <vector>
 
-#include "runtime/model/helpers.hpp"
+#include "runtime/model/problem_type.hpp"
 
 namespace tilesmith {
 
@@ -21,7 +20,6 @@ struct OperandParts {
   Part by_buffer_loads;  // AMD's
   Part by_data_mover;
   Part by_element;
-  std::vector<Helper> helpers = {};  // that write and read the format
 };
 
 const OperandParts& operand_parts(OperandFormat format);

@@ -13,8 +13,12 @@ namespace tilesmith {
 namespace {
 
 struct Group {
-  Group(Library& library, const tsm_gemm_args* args, std::optional<Solution> forced, Stream stream)
-      : call(args, library.table()), planned(library, call, forced) {
+  Group(const Table& table, const LibraryFor& library_for, const tsm_gemm_args* args,
+        std::optional<Solution> forced, Stream stream)
+      : call(args, table),
+        library(library_for(call)),
+        planned(library, call, forced),
+        kernel(planned.kernel_name()) {
     call.require_pointers();
     planned.prepare(stream);
   }
@@ -22,11 +26,14 @@ struct Group {
   Group& operator=(const Group&) = delete;
 
   GemmCall call;
+  Library& library;
   PlannedGemm planned;
+  std::string_view kernel;
 };
 
-std::deque<Group> checked_groups(Library& library, const tsm_gemm_args* groups, i64 count,
-                                 std::optional<Solution> forced, Stream stream) {
+std::deque<Group> checked_groups(const Table& table, const LibraryFor& library_for,
+                                 const tsm_gemm_args* groups, i64 count, std::optional<Solution> forced,
+                                 Stream stream) {
   require_range("count", count, 0, most_grouped_calls);
   if (groups == nullptr && count > 0) refuse_argument("groups is null");
   std::deque<Group> checked;
@@ -36,7 +43,7 @@ std::deque<Group> checked_groups(Library& library, const tsm_gemm_args* groups, 
       const auto* args =
           static_cast<const tsm_gemm_args*>(pointer_to(address_of(groups) + index * groups->size));
       if (args->size != groups->size) refuse_argument("its size differs from the first group's");
-      checked.emplace_back(library, args, forced, stream);
+      checked.emplace_back(table, library_for, args, forced, stream);
     } catch (const Error& error) {
       throw Error(error.status(), "group " + std::to_string(index) + ": " + error.what());
     }
@@ -50,10 +57,11 @@ std::deque<Group> checked_groups(Library& library, const tsm_gemm_args* groups, 
 
 // Products that one kernel takes together.
 struct SharedLaunch {
+  Library& library;
   Solution solution;
   std::vector<const GemmCall*> calls;
 
-  void enqueue(Library& library, Stream stream) const {
+  void enqueue(Stream stream) const {
     Enqueue enqueue(library, calls.front()->most_blocks, solution.dependent_launch, stream);
     tsm::Products<tsm::most_groups> products{};
     i64 units = 0;
@@ -68,40 +76,47 @@ struct SharedLaunch {
 };
 
 // Nothing if no kernel takes them together. Otherwise that kernel is loaded.
-std::optional<SharedLaunch> shared_launch(Library& library, std::span<const Group* const> groups,
-                                          std::optional<Solution> forced) {
+std::optional<SharedLaunch> shared_launch(std::span<Group* const> groups, std::optional<Solution> forced) {
   if (groups.size() == 1) return std::nullopt;
+  Library& library = groups.front()->library;
   std::vector<const GemmCall*> calls;
   for (const Group* group : groups) calls.push_back(&group->call);
   const std::vector<const GemmRequest*> requests(calls.begin(), calls.end());
   const std::optional<Solution> solution = forced ? forced : library.selector().select_for_group(requests);
   if (!solution || !library.selector().tiling_of(*solution).type.grouped) return std::nullopt;
   library.loaded(solution->kernel);
-  return SharedLaunch{*solution, std::move(calls)};
+  for (Group* group : groups) group->kernel = library.table().kernels[solution->kernel].name;
+  return SharedLaunch{library, *solution, std::move(calls)};
 }
 
 }  // namespace
 
-int grouped_gemm(Library& library, const tsm_gemm_args* groups, i64 count, Stream stream,
-                 std::optional<Solution> forced) {
-  const std::deque<Group> checked = checked_groups(library, groups, count, forced, stream);
-  std::vector<const Group*> alone;
-  std::map<std::pair<ProblemType, int>, std::vector<const Group*>> alike;
-  for (const Group& group : checked) {
+GroupedRun grouped_gemm(Library& library, const tsm_gemm_args* groups, i64 count, Stream stream,
+                        std::optional<Solution> forced) {
+  const auto always = [&](const GemmCall& /*call*/) -> Library& { return library; };
+  return grouped_gemm(library.table(), always, groups, count, stream, forced);
+}
+
+GroupedRun grouped_gemm(const Table& table, const LibraryFor& library_for, const tsm_gemm_args* groups,
+                        i64 count, Stream stream, std::optional<Solution> forced) {
+  std::deque<Group> checked = checked_groups(table, library_for, groups, count, forced, stream);
+  std::vector<Group*> alone;
+  std::map<std::tuple<ProblemType, int, Library*>, std::vector<Group*>> alike;
+  for (Group& group : checked) {
     const GemmCall& call = group.call;
     const bool runs_alone = call.d.is_empty() || !call.has_product() || call.pinned_kernel != nullptr ||
                             call.epilogue_kind == EpilogueKind::custom || realignment_bytes(call) != 0 ||
                             (forced && group.planned.choice().division.needs_reduction());
     ProblemType type = call.type.as_stored();
     type.epilogue = {};  // a grouped kernel has the general one
-    (runs_alone ? alone : alike[{type, call.most_blocks}]).push_back(&group);
+    (runs_alone ? alone : alike[{type, call.most_blocks, &group.library}]).push_back(&group);
   }
-  const std::size_t capacity = library.target().most_groups();
   std::vector<SharedLaunch> shared;
   for (const auto& [kind, members] : alike) {
+    const std::size_t capacity = members.front()->library.target().most_groups();
     for (std::size_t first = 0; first < members.size(); first += capacity) {
       const auto some = std::span(members).subspan(first, std::min(capacity, members.size() - first));
-      if (std::optional<SharedLaunch> launch = shared_launch(library, some, forced)) {
+      if (std::optional<SharedLaunch> launch = shared_launch(some, forced)) {
         shared.push_back(std::move(*launch));
       } else {
         alone.insert(alone.end(), some.begin(), some.end());
@@ -115,9 +130,12 @@ int grouped_gemm(Library& library, const tsm_gemm_args* groups, i64 count, Strea
     if (cleared.insert(group.call.scalars.amax.address).second) group.planned.clear_amax(stream);
   }
   for (const Group* group : alone) group->planned.enqueue(stream);
-  for (const SharedLaunch& launch : shared) launch.enqueue(library, stream);
+  for (const SharedLaunch& launch : shared) launch.enqueue(stream);
   for (const Group& group : checked) group.planned.sum_bias_gradient(stream);
-  return static_cast<int>(shared.size());
+
+  GroupedRun run{static_cast<int>(shared.size()), std::vector<std::string_view>(checked.size())};
+  std::ranges::transform(checked, run.kernels.begin(), &Group::kernel);
+  return run;
 }
 
 }  // namespace tilesmith

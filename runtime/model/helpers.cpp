@@ -2,6 +2,15 @@
 
 namespace tilesmith {
 
+std::vector<Helper> converters_of(OperandFormat format) {
+  switch (format) {
+    case OperandFormat::sparse24: return {Helper::compress24, Helper::decompress24, Helper::prune24};
+    case OperandFormat::packed: return {Helper::pack, Helper::inspect_packed, Helper::unpack};
+    case OperandFormat::dense: break;
+  }
+  return {};
+}
+
 std::string helper_name(Helper helper, const ProblemType& type) {
   const std::string bits = std::to_string(bits_of(type.a));
   switch (helper) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <vector>
+
 #include "runtime/model/problem_type.hpp"
 
 namespace tilesmith {
@@ -34,6 +36,9 @@ constexpr Names<Helper, 12> names(Helper /*tag*/) {
            {Helper::inspect_packed, "inspect_packed"},
            {Helper::unpack, "unpack"}}};
 }
+
+// Those that write and read the format.
+std::vector<Helper> converters_of(OperandFormat format);
 
 // Types that a helper treats alike share one kernel. Those that convert one matrix go by `type.a`.
 std::string helper_name(Helper helper, const ProblemType& type);

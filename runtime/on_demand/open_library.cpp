@@ -1,9 +1,6 @@
 #include "runtime/on_demand/open_library.hpp"
 
-#include <deque>
-
 #include "runtime/gemm/gemm.hpp"
-#include "runtime/gemm/gemm_overlap.hpp"
 #include "runtime/gemm/grouped_gemm.hpp"
 
 namespace tilesmith {
@@ -48,7 +45,7 @@ OpenLibrary::Route OpenLibrary::gemm(const tsm_gemm_args& args, Stream stream) {
   tsm_library& library = libraries.serving(call, false);
   library.log.add(call);
   tilesmith::gemm(library, call, stream);
-  return {&libraries, &library, &usage_.add(call, false)};
+  return {&libraries, &library, &usage_.add(call)};
 }
 
 void OpenLibrary::repeat(const Route& route, const tsm_gemm_args& args, Stream stream) {
@@ -60,26 +57,11 @@ void OpenLibrary::repeat(const Route& route, const tsm_gemm_args& args, Stream s
 
 void OpenLibrary::grouped_gemm(std::span<const tsm_gemm_args> groups, Stream stream) {
   LibrarySet& libraries = set();
-  std::deque<GemmCall> calls;
-  std::vector<const GemmCall*> all;
-  std::map<tsm_library*, std::vector<tsm_gemm_args>> by_library;
-  for (const tsm_gemm_args& args : groups) {
-    const GemmCall& call = calls.emplace_back(&args, libraries.base().table());
-    all.push_back(&call);
-    by_library[&libraries.serving(call, true)].push_back(args);
-  }
-  // If any is refused, none may run. And each library clears an amax.
-  if (by_library.size() > 1) {
-    for (const GemmCall& call : calls) call.require_pointers();
-    require_no_overlap_between(all);
-    if (std::ranges::any_of(calls, [](const GemmCall& call) { return static_cast<bool>(call.scalars.amax); }))
-      by_library = {{&libraries.base(), {groups.begin(), groups.end()}}};
-  }
-  for (const auto& [library, own] : by_library) {
-    library->log.add_groups(own.data(), std::ssize(own), library->table());
-    tilesmith::grouped_gemm(*library, own.data(), std::ssize(own), stream);
-  }
-  for (const GemmCall& call : calls) usage_.add(call, true);
+  const Table& table = libraries.base().table();
+  const auto serving = [&](const GemmCall& call) -> Library& { return libraries.serving(call, true); };
+  libraries.base().log.add_groups(groups.data(), std::ssize(groups), table);
+  const GroupedRun run = tilesmith::grouped_gemm(table, serving, groups.data(), std::ssize(groups), stream);
+  for (std::size_t i = 0; i < groups.size(); ++i) usage_.add(GemmCall(&groups[i], table), run.kernels[i]);
 }
 
 }  // namespace tilesmith

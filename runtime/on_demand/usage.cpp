@@ -33,10 +33,27 @@ class Selection {
     }
   }
 
+  // A table has the kernels that convert a format if it has a product in that format.
+  void add_converters(const Library& from) {
+    for (const Solution& solution : from.table().solutions) {
+      const Tiling& tiling = from.selector().tiling_of(solution);
+      if (tiling.family != Family::simt) continue;
+      for (const Side side : both_sides) {
+        for (const Helper helper : converters_of(tiling.type.formats.of(side))) {
+          const std::string name = helper_name(helper, {tiling.type.element(side)});
+          const std::optional<int> kernel = from.find(name);
+          if (kernel && from.is_loaded(*kernel) && converters_.insert(name).second)
+            add(from.table(), solution.kernel);
+        }
+      }
+    }
+  }
+
   Table table;
 
  private:
   std::map<std::string, int> numbers_;
+  std::set<std::string> converters_;
 };
 
 }  // namespace
@@ -46,14 +63,18 @@ Usage::Entry::Entry(GemmCall first, bool grouped) : call(std::move(first)), is_g
   if (call.pinned_kernel != nullptr) call.pinned_kernel = pinned_kernel.assign(call.pinned_kernel).c_str();
 }
 
-Usage::Counter& Usage::add(const GemmCall& call, bool is_grouped) {
-  if (!call.has_product() || call.d.is_empty()) return unlisted_;
-  const std::string line = logged_line(call, is_grouped);
+Usage::Counter& Usage::add(const GemmCall& call, std::optional<std::string_view> kernel_in_group) {
   const std::lock_guard lock(mutex_);
+  if (!call.has_product() || call.d.is_empty()) {
+    without_product_.try_emplace(call.type, call).first->second.pinned_kernel = nullptr;
+    return unlisted_;
+  }
+  const std::string line = logged_line(call, kernel_in_group.has_value());
   if (entries_.size() == most_problems && !entries_.contains(line)) return unlisted_;
-  Counter& calls = entries_.try_emplace(line, call, is_grouped).first->second.calls;
-  ++calls;
-  return calls;
+  Entry& entry = entries_.try_emplace(line, call, kernel_in_group.has_value()).first->second;
+  entry.kernel_in_group = kernel_in_group.value_or("");
+  ++entry.calls;
+  return entry.calls;
 }
 
 void Usage::add(const csr::Suite& suite) {
@@ -73,8 +94,10 @@ std::vector<Usage::Problem> Usage::problems(LibrarySet& set) {
   std::vector<Problem> all;
   for (const auto* each : entries()) {
     const auto& [line, entry] = *each;
-    all.push_back({line, entry.calls,
-                   PlannedGemm(set.serving(entry.call, entry.is_grouped), entry.call).kernel_name()});
+    const std::string alone =
+        entry.is_grouped ? "" : PlannedGemm(set.serving(entry.call, false), entry.call).kernel_name();
+    const std::lock_guard lock(mutex_);
+    all.push_back({line, entry.calls, entry.is_grouped ? std::string(entry.kernel_in_group) : alone});
   }
   return all;
 }
@@ -103,9 +126,12 @@ Table Usage::table(LibrarySet& set) {
       used.add(library->table(), kernel);
       used.add_fallbacks(*library, type);
     }
+    used.add_converters(*library);
   }
 
   const std::lock_guard lock(mutex_);
+  for (const auto& [type, call] : without_product_)
+    used.add_fallbacks(set.serving(call, false), type.of_kernel());
   for (const std::string& name : csr_kernels_) {
     if (const std::optional<int> kernel = set.base().find(name)) used.add(base, *kernel);
   }

@@ -15,8 +15,9 @@ class Usage {
 
   using Counter = std::atomic<u64>;
 
-  // Counts the call. The counter lives as long as this, for its repeats.
-  Counter& add(const GemmCall& call, bool is_grouped);
+  // Counts the call. The counter lives as long as this, for its repeats. A call in a group comes with its
+  // kernel, which depends on the others.
+  Counter& add(const GemmCall& call, std::optional<std::string_view> kernel_in_group = std::nullopt);
   void add(const csr::Suite& suite);
 
   struct Problem {
@@ -37,6 +38,7 @@ class Usage {
     GemmCall call;
     std::string pinned_kernel;
     bool is_grouped;
+    std::string_view kernel_in_group;  // the mutex guards it
     Counter calls = 0;
   };
   std::vector<std::pair<const std::string, Entry>*> entries();
@@ -44,7 +46,8 @@ class Usage {
   std::mutex mutex_;
   std::map<std::string, Entry> entries_;  // by line
   Counter unlisted_ = 0;
-  std::set<std::string> csr_kernels_;  // the last of each suite
+  std::map<ProblemType, GemmCall> without_product_;  // one of each type
+  std::set<std::string> csr_kernels_;                // the last of each suite
 };
 
 }  // namespace tilesmith

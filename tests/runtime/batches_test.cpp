@@ -44,7 +44,7 @@ TEST_P(Batches, GroupsOfOneTypeShareLaunches) {
     groups.push_back(calls.back().args);
     groups.back().amax = static_cast<float*>(amax.data);
   }
-  EXPECT_EQ(grouped_gemm(*library_, groups.data(), std::ssize(groups), nullptr), 2);
+  EXPECT_EQ(grouped_gemm(*library_, groups.data(), std::ssize(groups), nullptr).shared_launches, 2);
   for (const Product& call : calls) EXPECT_TRUE(holds(call.d, call.args.k));
   EXPECT_TRUE(holds(amax, 248));
   EXPECT_TRUE(gives(calls[3], 32));

@@ -10,6 +10,7 @@ from installed import BUILD, PROGRAM, ScratchTest, needs_modules, run
 from test_python import PackageTest, integers
 
 with contextlib.suppress(ImportError):
+    import numpy as np
     import scipy.sparse
     import tilesmith
     from numpy.testing import assert_array_equal
@@ -42,6 +43,12 @@ class TestOnDemand(PackageTest):
             assert_array_equal(lib.gemm(x, lib.pack(w).T, out_dtype="float32"), x @ w.T)
             assert_array_equal(lib.gemm(x, w.T, bias=bias, activation="abs"), abs(x @ w.T + bias))
             assert_array_equal(lib.gemm([x, x[1:]], w.T)[1], x[1:] @ w.T)
+            amax, fused = np.zeros(1, "float32"), {"bias": bias, "activation": "abs"}
+            got = lib.gemm([x, x[2:]], [w.T, w.T.copy()], amax=amax, **fused)
+            self.assertEqual(amax[0], max(y.max() for y in got))
+            assert_array_equal(lib.gemm(np.ones((3, 0)), np.ones((0, 2))), np.zeros((3, 2)))
+            pruned = lib.prune24(integers(4, 32))
+            assert_array_equal(lib.decompress24(lib.compress24(pruned)), pruned)
             assert_array_equal(lib.spmv(csr, bias), csr @ bias)
             return kernels_of(lib)
 
@@ -54,7 +61,7 @@ class TestOnDemand(PackageTest):
         )
         lib.save(self.folder / "saved.tsm")
         self.assertEqual(work(tilesmith.open(self.folder / "saved.tsm", "emulator")), kernels)
-        self.assertIn(b"_GROUPED_", (self.folder / "saved.tsm").read_bytes())
+        self.assertIn("_GROUPED_", " ".join(kernels.values()))
         self.assertLess((self.folder / "saved.tsm").stat().st_size, 8e6)
 
         self.refuses(

@@ -102,6 +102,31 @@ class TestPythonExtras(PackageTest):
         self.assertTrue(any("DeviceScalars" in each.keys for each in self.lib.problems()))
         assert_array_equal(self.lib.gemm(a, b, c * np.nan, np.array(2.0), floats(0)), 2 * (a @ b))
 
+    def test_alpha_broadcasts_to_the_result_as_a_bias_does(self):
+        for left, right, shapes in (
+            ((2, 4, 8), (2, 8, 3), [(2, 1, 1), (2, 4, 1), (2, 1, 3), (3,)]),
+            ((2, 2, 8), (8,), [(2, 1), (2,)]),
+            ((8,), (2, 8, 2), [(2, 1), (2,)]),
+            ((4, 8), (8,), [(4,)]),
+        ):
+            a, b = integers(*left), integers(*right)
+            for shape, epilogue in itertools.product(shapes, (None, "acc + 0")):
+                alpha = np.arange(1, 1 + np.prod(shape), dtype="float32").reshape(shape)
+                assert_array_equal(self.lib.gemm(a, b, alpha=alpha, epilogue=epilogue), alpha * (a @ b))
+        self.refuses("one value for each column", self.lib.gemm, a, a.T, alpha=integers(4, 4))
+
+    def test_outputs_that_are_written_through_copies_may_not_overlap(self):
+        a, wide, gemm = integers(4, 4), np.zeros((4, 8), "float32"), self.lib.gemm
+        even, odd = wide[:, ::2], wide[:, 1::2]
+        self.refuses("out of group 0 and out of group 1 overlap", gemm, [a, -a], a, out=even)
+        self.refuses("out and pre_activation overlap", gemm, a, a, out=even, pre_activation=even)
+        self.refuses("out of group 0 and a of group 1 overlap", gemm, [a, even], a, out=[even, None])
+        self.refuses("out and amax overlap", gemm, a, a, out=even, amax=wide[0, :1])
+        self.refuses("pre_activation overlaps a", gemm, a, a + 1, pre_activation=a)
+        assert_array_equal(wide, 0)
+        gemm([a, -a], a, out=[even, odd])
+        assert_array_equal([even, odd], [a @ a, -a @ a])
+
     def test_the_pre_activation_is_written_and_read_again(self):
         a, b, bias = integers(2, 4, 6), integers(6, 5), integers(5)
         for before, out in itertools.product(orders(2, 4, 5), repeat=2):
@@ -147,7 +172,7 @@ class TestPythonExtras(PackageTest):
         got = self.lib.gemm(a, [a, -a], out=outs, epilogue="acc + s", inputs=[{"s": 1}, {"s": 2}])
         self.assertIs(got[1], outs[1])
         assert_array_equal(outs, [a @ a + 1, 2 - a @ a])
-        self.assertEqual(self.lib.gemm([], []), [])
+        self.assertEqual((self.lib.gemm([], [], amax=amax), amax[0]), ([], 0))
 
     def test_a_stack_of_weights_is_compressed_stored_and_multiplied(self):
         x = integers(2, 3, 5, 32, dtype="float16")

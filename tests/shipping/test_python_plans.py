@@ -66,6 +66,21 @@ class TestPythonPlans(PackageTest):
                 got = self.lib.gemm(-abs(a) - 1, abs(a) + 1, activation=("clamp", low, 1))
                 assert_array_equal(np.signbit(got), np.signbit(low))
 
+    def test_a_number_that_the_host_read_from_an_array_is_read_again(self):
+        a = np.ones((4, 4), "float32")
+        for value in (2, 3, 4):
+            half, single = np.array(value, "float16"), np.array([value], "float32")
+            got = self.lib.gemm(a, a, alpha=half, epilogue="acc + s", inputs={"s": half})
+            assert_array_equal(got, 5 * value)
+            got = self.lib.gemm(a, a, alpha=single, activation=("clamp", 0, single.reshape(())))
+            assert_array_equal(got, value)
+
+    def test_a_c_that_is_not_read_is_no_obstacle_to_a_plan(self):
+        a, c = integers(4, 4), np.full((4, 4), np.nan, "float32")
+        self.lib.gemm(a, a, c, beta=0)
+        with only_repeats():
+            assert_array_equal(self.lib.gemm(a, a, c, beta=0), a @ a)
+
     def test_a_repeat_refuses_what_a_first_call_would(self):
         a, out = integers(4, 4), np.ones((4, 4), "float32")
         self.lib.gemm(a, a, out=np.empty_like(out))

@@ -208,8 +208,15 @@ class Layers(LayerFixtures):
         def jvp(model):
             return torch.func.jvp(model, (x,), (v,))
 
+        def with_state_as_arguments(model):
+            def loss(x, state):
+                return torch.func.functional_call(model, state, x).sum()
+
+            return torch.func.grad(loss)(x, dict([*model.named_parameters(), *model.named_buffers()]))
+
         for reference, converted in self.pairs():
             for derive in (
+                with_state_as_arguments,
                 dual,
                 dual_backward,
                 jvp,

@@ -87,6 +87,27 @@ class Compiled:
         writing = torch.compile(lambda out: self.lib.gemm(x, w.T, out=out), backend="aot_eager")
         self.assertRaisesRegex(tilesmith.Error, "requires a gradient", writing, self.signs(4, 8))
 
+    def test_no_other_derivative_is_dropped(self):
+        x = self.signs(4, 16)
+
+        def product(a):
+            return self.lib.gemm(a, x.T).sum() + a.sum()
+
+        for derive in (torch.func.grad(product), lambda a: torch.func.jvp(product, (a,), (a,))):
+            for options in ({}, {"fullgraph": True}):
+                torch.compiler.reset()
+                self.assertRaises(RuntimeError, torch.compile(derive, backend="aot_eager", **options), x)
+
+    def test_numbers_and_the_library_may_change(self):
+        x, other = self.signs(4, 16), tilesmith.open(device=self.lib.device)
+        compiled = torch.compile(
+            lambda lib, s: lib.gemm(x, x.T, epilogue="acc + s", inputs={"s": s}),
+            fullgraph=True,
+            backend="aot_eager",
+        )
+        for lib, s in ((self.lib, 2.0), (self.lib, 3.0), (other, 4.0)):
+            assert_equal(compiled(lib, s), x @ x.T + s)
+
     def test_a_bad_call_raises_its_own_error(self):
         x = self.signs(4, 16)
         bad = torch.compile(lambda x: self.lib.gemm(x, x), backend="aot_eager")

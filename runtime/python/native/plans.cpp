@@ -14,13 +14,14 @@ void for_each_pointer(GemmArguments& args, const Visit& visit) {
   for (tsm_epilogue_operand& operand : args.operands) visit(operand.data);
 }
 
-// What Python's side tells of the call that it has just made: see _plans.py.
+// What Python's side tells of the call that it has just made: see _launch.py.
 struct Recording {
   explicit Recording(nb::handle from)
       : library(from.attr("library")),
         route(nb::cast<OpenLibrary::Route>(from.attr("route"))),
         launches(nb::cast<std::vector<GemmArguments>>(from.attr("launches"))),
         written(nb::cast<std::vector<nb::object>>(from.attr("written"))),
+        unread(nb::cast<std::vector<nb::object>>(from.attr("unread"))),
         workspace(from.attr("workspace")),
         stream(from.attr("stream")),
         claim(from.attr("claim")) {}
@@ -29,6 +30,7 @@ struct Recording {
   OpenLibrary::Route route;  // of no library, if the launches are a group
   std::vector<GemmArguments> launches;
   std::vector<nb::object> written;
+  std::vector<nb::object> unread;
   nb::object workspace;
   nb::object stream;
   nb::object claim;
@@ -37,7 +39,7 @@ struct Recording {
 // A call's arrays are numbered: first the caller's, and then those that it allocates.
 class Plan {
  public:
-  // Null unless the launches point to each of these arrays, and to nothing else.
+  // Null unless the launches point to each array that the call reads or writes, and to nothing else.
   static std::shared_ptr<const Plan> of(Signature call, Recording made, nb::handle result) {
     const auto plan = std::make_shared<Plan>();
     plan->owner_ = made.library;
@@ -49,7 +51,7 @@ class Plan {
     plan->result_ = plan->outline_of(result, call);
     if (!made.workspace.is_none()) plan->number_of(made.workspace, call);
     plan->launches_ = std::move(made.launches);
-    return plan->match_pointers(call) && plan->match_numbers(call) ? plan : nullptr;
+    return plan->match_pointers(call, made.unread) && plan->match_numbers(call) ? plan : nullptr;
   }
 
   // None if Python must work this call out too. Then nothing has been launched.
@@ -136,9 +138,12 @@ class Plan {
     return outline.names.empty() ? nb::object(list) : nb::object(dict);
   }
 
-  bool match_pointers(const Signature& call) {
+  bool match_pointers(const Signature& call, std::span<const nb::object> unread) {
     std::set<Address> unused;
-    for (const Signature::Array& array : call.arrays) unused.insert(array.address);
+    for (const Signature::Array& array : call.arrays) {
+      if (std::ranges::none_of(unread, [&](nb::handle each) { return each.is(array.object); }))
+        unused.insert(array.address);
+    }
     bool are_known = true;
     for (GemmArguments& args : launches_) {
       for_each_pointer(args, [&](const void* pointer) {

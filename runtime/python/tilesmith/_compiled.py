@@ -8,15 +8,16 @@ from typing import Any, NoReturn
 
 import torch
 from torch import Tensor
+from torch.autograd import forward_ad
 
-from ._call import WRITTEN, Call
+from ._call import WRITTEN, Call, storage_of
 from ._epilogue import parse
 from ._flat_call import Flat, unflatten
 from ._frameworks import Array, Framework
 from ._fused import FusedGemm
 from ._gemm import Gemm
 from ._launch import request_of
-from ._library import Library, library_numbered
+from ._library import Library, library_with
 from ._plain import reads_c
 from ._tensors import no_derivative
 from ._views import Shape, View, dtype_name, packed_strides
@@ -64,14 +65,14 @@ def _given(call: Call, name: str) -> Tensor | None:
     return call.out.get(name) if isinstance(call.out, Mapping) else call.out if name == "D" else None
 
 
-_SCHEMA = "(int library, str[] outline, Tensor[] tensors, Scalar[] numbers) -> Tensor[]"
+_SCHEMA = "(str library, str[] outline, Tensor[] tensors, Scalar[] numbers) -> Tensor[]"
 
 
 @torch.library.custom_op("tilesmith::gemm", mutates_args=(), schema=_SCHEMA)
-def _gemm(library: int, outline: list[str], tensors: list[Tensor], numbers: list[Any]) -> list[Tensor]:
+def _gemm(library: str, outline: list[str], tensors: list[Tensor], numbers: list[Any]) -> list[Tensor]:
     """What the call's own outputs are to receive, and then its new results."""
     call, stand_ins = _with_stand_ins(unflatten(outline, tensors, numbers))
-    opened = library_numbered(library)
+    opened = library_with(library)
     result = opened._plans.run(call)
     results = _leaves(opened._launch(call) if result is None else result)
     return stand_ins + [each.contiguous() for each in results if not any(each is own for own in stand_ins)]
@@ -86,6 +87,9 @@ class _Shapes(Framework):
 
 
 def _new_results(library: Library, call: Call) -> list[tuple[Shape, str]]:
+    if isinstance(call.inputs, Mapping):  # no shape depends on their numbers
+        symbols = {name for name, each in call.inputs.items() if isinstance(each, torch.SymInt | torch.SymFloat)}
+        call = call._replace(inputs={**call.inputs, **dict.fromkeys(symbols, 0)})
     request, framework = request_of(library._native, call), _Shapes(library._native, {})
     dense = {
         name: torch.empty(operand.shape, dtype=getattr(torch, operand.dtype), device="meta")
@@ -108,15 +112,14 @@ def _new_results(library: Library, call: Call) -> list[tuple[Shape, str]]:
 
 
 @_gemm.register_fake
-def _(library: int, outline: list[str], tensors: list[Tensor], numbers: list[Any]) -> list[Tensor]:
+def _(library: str, outline: list[str], tensors: list[Tensor], numbers: list[Any]) -> list[Tensor]:
     call, stand_ins = _with_stand_ins(unflatten(outline, tensors, numbers))
     groups = call.groups()
-    new = [
-        each
+    return stand_ins + [
+        storage_of(group.a).new_empty(shape, dtype=getattr(torch, dtype))
         for group in ([call] if groups is None else groups)
-        for each in _new_results(library_numbered(library), group)
+        for shape, dtype in _new_results(library_with(library), group)
     ]
-    return stand_ins + [tensors[0].new_empty(shape, dtype=getattr(torch, dtype)) for shape, dtype in new]
 
 
 @torch.library.custom_op(
@@ -143,10 +146,10 @@ class _WithoutDerivative(torch.autograd.Function):
 
 
 @torch.compiler.assume_constant_result
-def _output_names(library: int, epilogue: str | tuple[str, ...]) -> tuple[str, ...]:
+def _output_names(library: str, epilogue: str | tuple[str, ...]) -> tuple[str, ...]:
     """None of them, if the call returns one array."""
     given = epilogue if isinstance(epilogue, str) else dict(zip(epilogue[::2], epilogue[1::2], strict=True))
-    definition, returns_dict = parse(library_numbered(library)._native, given)
+    definition, returns_dict = parse(library_with(library)._native, given)
     return tuple(definition.outputs) if returns_dict else ()
 
 
@@ -154,10 +157,11 @@ def gemm(library: Library, call: Call) -> Array:
     flat = Flat(call)
     tracked = [tensor for tensor in flat.tensors if tensor.requires_grad] if torch.is_grad_enabled() else []
     written = _written(call) if flat.is_whole else []
-    if not flat.is_whole or not flat.tensors or (tracked and written):
+    is_transformed = forward_ad._current_level >= 0 or torch._C._are_functorch_transforms_active()
+    if not flat.is_whole or not flat.tensors or (tracked and written) or is_transformed:
         return library._launch(call)  # outside the graph, where it raises as it does without one
 
-    made = _gemm(library._number, flat.outline, [tensor.detach() for tensor in flat.tensors], flat.numbers)
+    made = _gemm(library._key, flat.outline, [tensor.detach() for tensor in flat.tensors], flat.numbers)
     for tensor, values in zip(written, made, strict=False):
         tensor.copy_(values)
     new = made[len(written) :]
@@ -172,7 +176,7 @@ def gemm(library: Library, call: Call) -> Array:
     epilogue = call.epilogue
     if isinstance(epilogue, Mapping):
         epilogue = tuple([text for pair in epilogue.items() for text in pair])  # type: ignore[assignment]
-    names = () if epilogue is None else _output_names(library._number, epilogue)
+    names = () if epilogue is None else _output_names(library._key, epilogue)
     groups, left, results = call.groups(), iter(new), []
     for group in [call] if groups is None else groups:
         own = {

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import sys
+from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from typing import NamedTuple
 
@@ -78,12 +79,16 @@ class ExtrasReader:
         self.framework, self.call, self.dtype, self.columns = framework, call, dtype, columns
         self.batch, self.m, self.n = shape[:-2], *shape[-2:]
 
-    def read(self, writes: ExitStack) -> tuple[complex, complex, Extras]:
+    def read(
+        self, like_result: Callable[[View, str], View], writes: ExitStack
+    ) -> tuple[complex, complex, Extras]:
         """Alpha and beta too. One that is read on the device counts as 1."""
         call = self.call
         alpha = self._on_device(call.alpha, "alpha")
         beta = None if call.c is None else self._on_device(call.beta, "beta")
-        vector = None if alpha else self._alpha_vector()
+        vector = None if alpha else self._alpha_vector(like_result)
+        if vector and not _is_vector(vector):
+            alpha, vector = self._by_batch(vector), None
         extras = Extras(
             alpha,
             beta,
@@ -96,10 +101,22 @@ class ExtrasReader:
             *self._bias_gradient(writes),
         )
         return (
-            1 if alpha or vector else factor(call.alpha, "alpha"),
-            1 if beta else factor(0 if call.beta is None else call.beta, "beta"),
+            1 if alpha or vector else self._factor(call.alpha, "alpha"),
+            1 if beta else self._factor(0 if call.beta is None else call.beta, "beta"),
             extras,
         )
+
+    def _factor(self, value: Array, name: str) -> complex:
+        self.framework.note_host_read(value)
+        return factor(value, name)
+
+    def _factor_type(self) -> str:
+        return STORED_AS[factor_type(tsm_type(self.dtype))]
+
+    def _by_batch(self, alpha: View) -> View:
+        if alpha.dtype != self._factor_type():
+            raise Error(f"alpha has one value for each batch, which a result of {self.dtype} does not take")
+        return alpha
 
     def _one_value(self, view: View) -> View:
         return view._replace(shape=(*self.batch, 1, 1), strides=(0,) * (len(self.batch) + 2))
@@ -110,16 +127,19 @@ class ExtrasReader:
             self.framework.is_repeatable &= not getattr(value, "requires_grad", False)
             with suppress(Error):  # it is elsewhere
                 view = self.framework.view(value, name)
-                if math.prod(view.shape) == 1 and view.dtype == STORED_AS[factor_type(tsm_type(self.dtype))]:
+                if math.prod(view.shape) == 1 and view.dtype == self._factor_type():
                     return self._one_value(view)
         return None
 
-    def _alpha_vector(self) -> View | None:
+    def _alpha_vector(self, like_result: Callable[[View, str], View]) -> View | None:
         alpha = self.call.alpha
         if not self.framework.owns(alpha) or math.prod(getattr(alpha, "shape", ())) == 1:
             return None
-        view = self._floats(alpha, "alpha")
-        return self._vector(view, "alpha", (self.m, 1) if view.shape[-1] == 1 else (1, self.n))
+        view = like_result(self._floats(alpha, "alpha"), "alpha")
+        rows, columns = (view.shape[axis] if view.strides[axis] else 1 for axis in (-2, -1))
+        if rows > 1 and columns > 1:
+            raise Error("alpha must have one value for each column of the result, or one for each row")
+        return view._replace(shape=(*self.batch, rows, columns))
 
     def _floats(self, array: Array, name: str) -> View:
         view = self.framework.packed_view(array, name)

@@ -21,7 +21,7 @@ from ._stored import FORMS, SPARSE_TYPES
 
 
 def _may_repeat() -> bool:
-    return is_unobserved() and not torch._C._is_any_autocast_enabled()
+    return is_unobserved() and not torch._C._is_any_autocast_enabled() and not is_transformed()
 
 
 def _are_dense(x: Tensor, bias: Tensor | None) -> bool:

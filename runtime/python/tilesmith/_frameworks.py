@@ -36,6 +36,12 @@ class Mark(NamedTuple):
     revision: object
 
 
+class Viewed(NamedTuple):
+    name: str
+    view: View
+    is_written: bool
+
+
 class Framework:
     """Any producer of DLPack. It has no current stream, so calls take the default one and wait for it."""
 
@@ -47,9 +53,14 @@ class Framework:
         self.device = (DEVICE_TYPES[kind], int(ordinal or 0))
         self.is_repeatable = True  # by its launches alone
         self.written: list[Array] = []
+        self.viewed: list[Viewed] = []
 
     def owns(self, value: object) -> bool:
         return hasattr(value, "__dlpack__") and _kind_of(value) is type(self)
+
+    def note_host_read(self, *values: object) -> None:
+        """A repeat would keep the numbers that were read from arrays."""
+        self.is_repeatable &= not any(hasattr(value, "__dlpack__") for value in values)
 
     def repeats(self) -> Repeats | None:
         """None unless plans can read its arrays, and repeat this call."""
@@ -132,6 +143,7 @@ class Framework:
             self.require_writable(array, name)
         if not self.needs_copy(array):
             view = self._import(array, name, writable)
+            self.viewed.append(Viewed(name, view, writable))
             if view.address % view.element_bytes == 0:
                 return view
             # A GPU's own strided copy would fault.

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import itertools
 from collections.abc import Iterator
 from contextlib import ExitStack
 from typing import NamedTuple
@@ -68,17 +67,19 @@ class FusedGemm:
         self.gemm.read_extras(dtypes["D"], is_gated, writes)
         order, operands, written = self._lay_out(given, dtypes, shapes, is_gated)
 
+        copied = [name for name, view in given.items() if written[name].array is not view.array]
+
         def finish() -> Array:
-            for name, view in given.items():
-                if written[name].array is not view.array:
-                    self.framework.assign(view.array, written[name].array, outputs[name].label)
+            for name in copied:
+                self.framework.assign(given[name].array, written[name].array, outputs[name].label)
             results = {
                 name: output.array if name in given else self.framework.result(written[name].array)
                 for name, output in outputs.items()
             }
             return results if self.request.returns_dict else results["D"]
 
-        return Prepared(list(self._calls(written["D"], operands, order)), order, finish, (self, operands))
+        launches = list(self._calls(written["D"], operands, order))
+        return Prepared(launches, order, finish, [outputs[name].label for name in copied], (self, operands))
 
     def output_types(self, given: dict[str, View]) -> dict[str, str]:
         outputs = self.request.outputs
@@ -100,7 +101,6 @@ class FusedGemm:
         operands = {name: self._input(name, shapes[name], order) for name in self.request.inputs}
 
         written = {name: view for name, view in given.items() if self._can_write(name, view, operands, order)}
-        self._require_apart(given, written)
         for name in dtypes.keys() - written.keys():
             array = self.gemm.allocate(shapes[name], dtypes[name], order)
             written[name] = self.gemm.as_matrices(self.framework.view(array, "the result"))
@@ -200,14 +200,6 @@ class FusedGemm:
         return lies_in(out, order) and not any(
             view and view.may_overlap(out) for view in (*self.gemm.inputs(), *read)
         )
-
-    def _require_apart(self, given: dict[str, View], written: dict[str, View]) -> None:
-        """Of two that the kernels write, the library can tell if they only interleave."""
-        for (first, one), (second, other) in itertools.combinations(given.items(), 2):
-            is_checked = first in written and second in written and one.address != other.address
-            if one.may_overlap(other) and not is_checked:
-                outputs = self.request.outputs
-                raise Error(f"{outputs[first].label} and {outputs[second].label} overlap, or interleave")
 
     def _calls(self, d: View, operands: dict[str, Operand], order: str) -> Iterator[GemmArgs]:
         product = Product(self.gemm.a, self.gemm.b, d, extras=self.gemm.extras)

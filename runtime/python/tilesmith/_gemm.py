@@ -26,19 +26,21 @@ FIELDS = {
     "e_type": "pre_activation",
     "e is null": "pre_activation is None",
     "e equals d": "pre_activation is out",
-    "e overlaps": "pre_activation overlaps",
-    "d overlaps": "out overlaps",
 }
+OVERLAPPING = {"d": "out", "e": "pre_activation"}
 
 
 def fields_in(order: str) -> dict[str, str]:
     left, right = ("b", "a") if order == "C" else ("a", "b")
-    sides = {
-        form.format(own): form.format(name)
-        for form in ("scale_{}", "overlaps {}")
-        for own, name in zip("ab", (left, right), strict=True)
+    arrays = {"a": left, "b": right, "scale_a": f"scale_{left}", "scale_b": f"scale_{right}", **OVERLAPPING}
+    overlaps = {
+        f"{first} overlaps {second}": f"{OVERLAPPING[first]} overlaps {arrays[second]}"
+        for first, second in itertools.product(OVERLAPPING, arrays)
     }
-    return {**FIELDS, "a_type": left, "b_type": right, **sides}
+    overlaps |= {f"{own} overlaps": f"{name} overlaps" for own, name in OVERLAPPING.items()}
+    overlaps |= {f"overlaps {own}": f"overlaps {arrays[own]}" for own in "ab"}
+    sides = {"a_type": left, "b_type": right, "scale_a": arrays["scale_a"], "scale_b": arrays["scale_b"]}
+    return FIELDS | overlaps | sides
 
 
 def _usual_output(a: str, b: str, math_type: int) -> str:
@@ -81,6 +83,8 @@ class Gemm:
     def __init__(self, framework: Framework, call: Call) -> None:
         self.framework, self.call = framework, call
         self.scalars, self.extras = _scalars_of(call), Extras()
+        parameters = call.activation if isinstance(call.activation, list | tuple) else ()
+        framework.note_host_read(call.tf32, call.fast_accumulation, call.max_multiprocessors, *parameters)
         left, right = self._operand(call.a, "a"), self._operand(call.b, "b")
         if left.is_sparse and right.is_sparse:
             raise Error("only one of a and b can be sparse")
@@ -109,7 +113,7 @@ class Gemm:
         shape = (*self.a.shape[:-1], self.b.shape[-1])
         columns = shape[-1] // 2 if is_gated and self.has_columns else shape[-1]
         reader = ExtrasReader(self.framework, self.call, shape, dtype, columns)
-        alpha, beta, self.extras = reader.read(writes)
+        alpha, beta, self.extras = reader.read(self.like_result, writes)
         self.scalars = self.scalars._replace(alpha=alpha, beta=beta)
 
     def inputs(self) -> list[View]:

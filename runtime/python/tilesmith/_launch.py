@@ -9,12 +9,12 @@ from typing import NamedTuple
 from . import _native
 from ._call import Call
 from ._epilogue import Request
-from ._frameworks import Array, Framework, framework_of
+from ._frameworks import Array, Framework, Viewed, framework_of
 from ._fused import FusedGemm
 from ._gemm import Gemm, fields_in
 from ._names import renamed
 from ._native import Error, GemmArgs, Route
-from ._plain import PlainGemm
+from ._plain import PlainGemm, reads_c
 
 
 class Recording(NamedTuple):
@@ -25,6 +25,7 @@ class Recording(NamedTuple):
     launches: list[GemmArgs]
     workspace: Array
     written: list[Array]
+    unread: list[Array]
     stream: Callable[[], int | None]  # None if a repeat may not run now
     claim: Callable[[Array], bool]  # of an array that is about to be written; False if it may not be
 
@@ -61,10 +62,31 @@ def _enqueue(framework: Framework, launches: list[GemmArgs], is_grouped: bool) -
     return route, workspace and workspace.array
 
 
+def _require_apart(viewed: dict[int | None, list[Viewed]], group: int | None, copied: str) -> None:
+    """The runtime checks what the launches write. It never sees an output that is written through a copy."""
+
+    def label(name: str, index: int | None) -> str:
+        return name if index is None else f"{name} of group {index}"
+
+    for output in (each.view for each in viewed[group] if each.is_written and each.name == copied):
+        for index, views in viewed.items():
+            for name, view, is_written in views:
+                if (index != group or (is_written and name != copied)) and view.may_share_elements(output):
+                    raise Error(f"{label(copied, group)} and {label(name, index)} overlap, or interleave")
+
+
+def _clear(library: _native.Library, amax: Array) -> None:
+    with framework_of(library, amax=amax) as framework:
+        nothing = framework.empty((0, 0), "float32")
+    launch(library, Call(1, None, nothing, nothing, amax=amax))
+
+
 def launch(library: _native.Library, call: Call) -> tuple[Array, Recording | None]:
     """The result, and what its repeats need."""
     groups = call.groups()
     if groups == []:
+        if hasattr(call.amax, "__dlpack__"):
+            _clear(library, call.amax)
         return [], None
     calls: dict[int | None, Call] = {None: call} if groups is None else dict(enumerate(groups))
     requests: dict[int | None, Request | None] = {}
@@ -76,11 +98,15 @@ def launch(library: _native.Library, call: Call) -> tuple[Array, Recording | Non
         arrays |= {name if index is None else f"{name}[{index}]": array for name, array in own.items()}
 
     with framework_of(library, **arrays) as framework, ExitStack() as writes:
-        products = []
+        products, viewed = [], {}
         for index, each in calls.items():
+            framework.viewed = viewed[index] = []
             with _in_group(index):
                 gemm, request = Gemm(framework, each), requests[index]
                 products.append((FusedGemm(gemm, request) if request else PlainGemm(gemm)).prepare(writes))
+        for index, product in zip(calls, products, strict=True):
+            for name in product.copied:
+                _require_apart(viewed, index, name)
         launches = [args for product in products for args in product.launches]
         # Each launch by itself would clear an amax.
         is_grouped = len(launches) > 1 and (groups is not None or call.amax is not None)
@@ -93,4 +119,5 @@ def launch(library: _native.Library, call: Call) -> tuple[Array, Recording | Non
     result, repeats = results[0] if groups is None else results, framework.repeats()
     if not repeats or not framework.is_repeatable or (len(launches) > 1 and not is_grouped):
         return result, None
-    return result, Recording(library, route, launches, workspace, framework.written, *repeats)
+    unread = [each.c for each in calls.values() if each.c is not None and not reads_c(each)]
+    return result, Recording(library, route, launches, workspace, framework.written, unread, *repeats)

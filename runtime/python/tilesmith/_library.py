@@ -30,11 +30,12 @@ _Path: TypeAlias = str | os.PathLike[str]
 
 # An operator can take a library only by a number.
 _numbers = itertools.count()
-_libraries: weakref.WeakValueDictionary[int, Library] = weakref.WeakValueDictionary()
+_libraries: weakref.WeakValueDictionary[str, Library] = weakref.WeakValueDictionary()
 
 
-def library_numbered(number: int) -> Library:
-    if (library := _libraries.get(number)) is None:
+def library_with(key: str) -> Library:
+    """A key is text, since torch.compile would make a symbol of a number."""
+    if (library := _libraries.get(key)) is None:
         raise Error("the library of this graph is closed, or was another process's")
     return library
 
@@ -64,8 +65,8 @@ class Library:
     """A generated library, open on one device. Threads may share it. `tilesmith.open` makes one."""
 
     def __init__(self, native: _native.Library) -> None:
-        self._native, self._plans, self._number = native, _native.Plans(), next(_numbers)
-        _libraries[self._number] = self
+        self._native, self._plans, self._key = native, _native.Plans(), str(next(_numbers))
+        _libraries[self._key] = self
 
     @property
     def device(self) -> str:

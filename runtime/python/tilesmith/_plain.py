@@ -40,7 +40,7 @@ class PlainGemm:
         e = self._pre_activation(reads_e, writes)
 
         order, d = self._destination(out, dtype, [*gemm.inputs(), bias], [c, e if reads_e else None])
-        copies = [("out", out, d)] if out else []
+        copies = [("out", out, d)] if out and d.array is not out.array else []
         if c and not lies_in(c, order):
             c = self._copy(c, "c", order)
         if e and not lies_in(e, order):
@@ -52,8 +52,7 @@ class PlainGemm:
 
         def finish() -> Array:
             for name, given, written in copies:
-                if written.array is not given.array:
-                    framework.assign(given.array, written.array, name)
+                framework.assign(given.array, written.array, name)
             return framework.result(d.array) if call.out is None else call.out
 
         product = Product(gemm.a, gemm.b, d, c, bias, e, gemm.extras)
@@ -61,6 +60,7 @@ class PlainGemm:
             list((product if order == "C" else product.transposed()).calls(gemm.scalars)),
             order,
             finish,
+            [name for name, *_ in copies],
             product,
         )
 

@@ -13,4 +13,5 @@ class Prepared(NamedTuple):
     launches: list[GemmArgs]
     order: str  # "C" or "F", in which they write the result
     finish: Callable[[], Array]  # it follows the launches, and gives what the caller gets
+    copied: list[str]  # the outputs that `finish` writes, and the launches do not
     views: object  # whose memory the launches point to

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any, NamedTuple
 
 from ._native import ELEMENT_TYPES, Error
@@ -150,6 +151,16 @@ class View(NamedTuple):
     def may_overlap(self, other: View) -> bool:
         mine, theirs = self._span(), other._span()
         return max(mine.start, theirs.start) < min(mine.stop, theirs.stop)
+
+    def may_share_elements(self, other: View) -> bool:
+        """It also tells x[::2] from x[1::2]."""
+        step = math.gcd(*self._byte_strides(), *other._byte_strides())
+        offset = (other.address - self.address) % (step or 1)
+        return self.may_overlap(other) and not self.element_bytes <= offset <= step - other.element_bytes
+
+    def _byte_strides(self) -> list[int]:
+        axes = zip(self.shape, self.strides, strict=True)
+        return [1] if self.is_sparse else [stride * self.element_bytes for extent, stride in axes if extent > 1]
 
     def _span(self) -> range:
         if self.is_sparse:
