@@ -30,6 +30,7 @@ Problems:
       - {DataType: f8b8n, DestDataType: [e4m3fnuz, e5m2fnuz]}
       - {DataType: [f32, c64]}
     Parameters: {Family: simt, MacroTile: 64x64, GlobalSplitU: 1}
+  - {DataType: [f16, e5m2, c32], Transpose: TN, M: 8, N: 8, K: 8, Parameters: {MacroTile: 4x4, GlobalSplitU: 1}}
   - {Operation: [SpMV, SpMM, SpGEMM], DataType: [f32, f64], Parameters: {WorkGroupSize: 128, ItemsPerThread: 2}}
   - {Operation: Convert, DataType: [f32, c64], Parameters: {WorkGroupSize: 128, ItemsPerThread: 2}}
   # So many short rows that a thread merges each.

@@ -1,3 +1,5 @@
+#include <bit>
+
 #include "generator/config/codecs.hpp"
 
 namespace tilesmith {
@@ -8,6 +10,16 @@ Field<Parameters> parameter(const Codec<Value>& codec, std::optional<Value> Para
   return field(or_else("auto", codec), member);
 }
 
+Codec<Extent> tiles() {
+  Codec<Extent> codec = extents(8, 512);
+  codec.legal += "; or 4x1, 4x2, 4x4 or 4x8";
+  codec.parse = [of_block = codec.parse, any = extents(1, 8).parse](std::string_view text) {
+    const std::optional<Extent> tile = any(text);
+    return tile && is_thin_tile(*tile) && std::has_single_bit<unsigned>(tile->n) ? tile : of_block(text);
+  };
+  return codec;
+}
+
 // Tiles differ in kind by how many warpgroups and bands share their rows.
 std::string tile_feature(const Problem& /*problem*/, const Parameters& chosen) {
   if (chosen.family == Family::mma) {
@@ -16,11 +28,12 @@ std::string tile_feature(const Problem& /*problem*/, const Parameters& chosen) {
                                              : "wide tile";
   }
   if (chosen.family == Family::bitmap) return fmt::format("tile of {} rows", chosen.tile->m);
-  if (chosen.family == Family::simt) return fmt::format("tile {}x{}", chosen.tile->m, chosen.tile->n);
+  if (chosen.family >= Family::thin) return fmt::format("tile {}x{}", chosen.tile->m, chosen.tile->n);
   return fmt::format("tile of {} rows", chosen.swapped.value() ? chosen.tile->n : chosen.tile->m);
 }
 
 std::string depth_feature(const Problem& problem, const Parameters& chosen) {
+  if (chosen.family == Family::thin) return "";  // it follows from the others
   if (chosen.family != Family::wgmma) return fmt::format("DepthU {}", chosen.depth.value());
   return fmt::format("DepthU of {} bytes", chosen.depth.value() * bytes_of(problem.input));
 }
@@ -65,15 +78,16 @@ std::string prefetch_feature(const Problem& /*problem*/, const Parameters& chose
 std::vector<Key<Parameters>> source_keys() {
   return {
       {"Family",
-       "The kind of kernel. `auto` is `wgmma`, `mma` or `bitmap`, whichever takes the type",
+       "The kind of kernel. `auto` is `wgmma`, `mma` or `bitmap`, whichever takes the type, and `thin` "
+       "beside it where that is faster",
        parameter(names_of<Family>(), &Parameters::family),
        {"auto", "auto", "auto", "simt"},
        nullptr},
       {"MacroTile",
-       "The part of D that one block computes",
-       parameter(extents(8, 512), &Parameters::tile),
+       "The part of D that one block computes. One of 4 rows is a thread's, and asks for `thin`",
+       parameter(tiles(), &Parameters::tile),
        {"64x64", "64x40", "128x32", "128x128", "32x128", "192x48", "48x192", "256x16", "16x256", "64x128",
-        "128x64"},
+        "128x64", "4x1", "4x8"},
        tile_feature,
        "MT",
        {"128x256", "256x128", "256x192", "192x256", "128x224", "224x128", "128x208", "208x128", "128x192",
@@ -135,9 +149,9 @@ std::vector<Key<Parameters>> source_keys() {
 Key<Parameters> local_split_key() {
   return {"LocalSplitU",
           "Sets of warps in an `mma` or `bitmap` block that share its K, and add their sums through shared "
-          "memory",
+          "memory. On `thin`, 1, 4 or 32 lanes that share a tile's K",
           parameter(integers(1, most_local_splits), &Parameters::local_splits),
-          {"1", "1", "1", "2"},
+          {"1", "1", "1", "1", "2", "32"},
           if_unusual(&Parameters::local_splits, "K split in a block"),
           "LSU",
           {},

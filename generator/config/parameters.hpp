@@ -6,6 +6,9 @@ namespace tilesmith {
 
 constexpr int most_local_splits = 64;
 
+// The others come in steps of 8.
+constexpr bool is_thin_tile(Extent tile) { return tile.m == tsm::run_length && tile.n <= 8; }
+
 // What only AMD's `mma` kernels have. amd_keys() says what each field means.
 struct AmdParameters {
   std::optional<int> moved_operands;

@@ -4,7 +4,7 @@
 
 #include "generator/config/grid.hpp"
 #include "generator/families/fitting.hpp"
-#include "runtime/model/costs/cost_model.hpp"
+#include "runtime/model/costs/thin_cost.hpp"
 #include "runtime/model/realignment.hpp"
 #include "support/files.hpp"
 
@@ -15,12 +15,18 @@ enum class Search { defaults, all };
 
 constexpr Rule input_type{"input-type", "on this target, that family does not take the type"};
 constexpr Rule alignment{"alignment", "A or B needs a copy, and no fair part of it fits the workspace"};
+constexpr Rule as_stored{"as-stored",
+                         "`thin` cannot convert A or B, and takes tf32 and 8-bit types only as TN"};
 constexpr Rule one_division{"one-division", "StreamK and a GlobalSplitU above 1 exclude each other"};
 constexpr Rule multiprocessor_cap{"multiprocessor-cap", "a cluster has more blocks than MaxMultiprocessors"};
 
 // What keeps a family from the problem, whatever the other parameters.
 const Rule* broken_family_rule(const Problem& problem, Family family, const Target& target) {
   if (family == Family::simt) return nullptr;
+  if (family == Family::thin) {
+    if (!thin_family().takes(problem.type(), target)) return &input_type;
+    return problem.request().is_as_stored() ? nullptr : &as_stored;
+  }
   if (family != usual_family(problem.type(), target)) return &input_type;
   return problem.copy_bytes() > largest_workspace ? &alignment : nullptr;
 }
@@ -110,6 +116,10 @@ std::vector<Option> rank_options(const Problem& problem, Parameters candidate, c
                                  Search search) {
   // So that one config serves every target.
   if (candidate.family == Family::wgmma && !target.has_wgmma) candidate.family.reset();
+  if (candidate.tile && is_thin_tile(*candidate.tile)) {
+    candidate.family = candidate.family.value_or(Family::thin);
+    if (candidate.family != Family::thin) candidate.tile = {8, 8};
+  }
   const Rule* barred =
       broken_family_rule(problem, candidate.family.value_or(usual_family(problem.type(), target)), target);
   if (!candidate.family)
@@ -176,12 +186,22 @@ void note_moves(const Parameters& wanted, const Case& made, const Target& target
   }
 }
 
-// A config that leaves the tile to us gets a kernel with its fields compiled in, beside the one that takes
-// any.
+// A config that leaves the tile to us also gets a thin kernel where that is faster, and one with its fields
+// compiled in.
 std::vector<Parameters> candidates_for(const Problem& problem, const Block& block, const Target& target) {
   std::vector<Parameters> candidates = block.candidates;
-  if (block.is_tensile || problem.epilogue_kind() != EpilogueKind::fields || !target.has_wgmma)
-    return candidates;
+  if (block.is_tensile) return candidates;
+  for (const Parameters& candidate : block.candidates) {
+    const std::optional<Parameters> thin = thin_candidate(problem, candidate, target);
+    if (!thin) continue;
+    const Case best = searched_cases(problem, *thin, target).front();
+    const double usual = default_case(problem, candidate, target).estimate +
+                         copy_microseconds(problem.copy_bytes(), CostConstants{});
+    if (best.rejected != nullptr || best.estimate >= usual) continue;
+    Parameters& added = candidates.emplace_back(*thin);
+    std::tie(added.tile, added.local_splits) = std::pair(best.parameters.tile, best.parameters.local_splits);
+  }
+  if (problem.epilogue_kind() != EpilogueKind::fields || !target.has_wgmma) return candidates;
   for (Parameters candidate : block.candidates) {
     if (candidate.tile || candidate.epilogue_kernel || candidate.family == Family::simt) continue;
     candidate.epilogue_kernel = EpilogueKernel::compiled;
@@ -260,6 +280,16 @@ std::optional<Case> legal_case(const Problem& problem, const Parameters& candida
   }
   const Case each = default_case(problem, candidate, target);
   return each.rejected == nullptr ? std::optional(each) : std::nullopt;
+}
+
+std::optional<Parameters> thin_candidate(const Problem& problem, Parameters candidate, const Target& target) {
+  Parameters own{.splits = candidate.splits};
+  own.epilogue_kernel = candidate.epilogue_kernel;
+  if (candidate != own || !problem.has_product() || !is_thin(problem.shape) ||
+      broken_family_rule(problem, Family::thin, target) != nullptr)
+    return std::nullopt;
+  candidate.family = Family::thin;
+  return candidate;
 }
 
 std::vector<Case> searched_cases(const Problem& problem, const Parameters& candidate, const Target& target) {

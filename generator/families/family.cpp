@@ -16,6 +16,7 @@ const KernelFamily& family_named(Family family) {
     case Family::wgmma: return wgmma_family();
     case Family::mma: return mma_family();
     case Family::bitmap: return bitmap_family();
+    case Family::thin: return thin_family();
     case Family::simt: break;
   }
   return simt_family();
@@ -41,8 +42,8 @@ const KernelFamily::Searches& KernelFamily::searches(bool /*is_refining*/) const
 }
 
 std::span<const KernelFamily* const> all_families() {
-  static const std::array all{&wgmma_family(), &mma_family(), &amd_mma_family(), &bitmap_family(),
-                              &simt_family()};
+  static const std::array all{&wgmma_family(),  &mma_family(),  &amd_mma_family(),
+                              &bitmap_family(), &thin_family(), &simt_family()};
   return all;
 }
 
@@ -67,7 +68,7 @@ KernelPlan plan_kernel(const ProblemType& type, const Parameters& chosen, const 
 
 Family usual_family(const ProblemType& type, const Target& target) {
   for (const auto& [family, name] : names(Family{})) {
-    if (family_of({family}, target).takes(type, target)) return family;
+    if (family != Family::thin && family_of({family}, target).takes(type, target)) return family;
   }
   return Family::simt;
 }

@@ -66,6 +66,7 @@ const KernelFamily& wgmma_family();
 const KernelFamily& mma_family();
 const KernelFamily& amd_mma_family();
 const KernelFamily& bitmap_family();
+const KernelFamily& thin_family();
 const KernelFamily& simt_family();
 std::span<const KernelFamily* const> all_families();
 const KernelFamily& family_of(const Parameters& chosen, const Target& target);
@@ -75,7 +76,7 @@ Tiling tiling_of(const ProblemType& type, const Parameters& chosen);
 
 KernelPlan plan_kernel(const ProblemType& type, const Parameters& chosen, const Target& target);
 
-// The first that takes the type: simt, if the target has no matrix instruction for it.
+// The first that takes the type, thin aside: simt, if the target has no matrix instruction for it.
 Family usual_family(const ProblemType& type, const Target& target);
 
 // family_input_output_layout, FAST and GROUPED if they apply, then each parameter's tag and value. In the

@@ -131,7 +131,8 @@ std::vector<std::vector<TuningResult>> current_results_by_gpu(const std::vector<
 std::vector<TuningResult> winners(const std::vector<TuningResult>& current) {
   // An unaligned problem's simt winner must not take a shared entry from an aligned one.
   const auto rank = [](const TuningResult* result) {
-    return std::tuple(result->parameters.family, result->stage != Stage::won, *result->microseconds);
+    return std::tuple(result->parameters.family == Family::simt, result->stage != Stage::won,
+                      *result->microseconds);
   };
   std::map<TableKey, const TuningResult*> best;
   for (const TuningResult& result : current) {

@@ -72,6 +72,11 @@ LibraryPlan plan_supplement(const Table& catalogue, const ProblemType& type, con
   single.grouped = false;
   plan.add_fallbacks(single, static_cast<bool>(type.epilogue));
 
+  const std::optional<EpilogueKernel> own =
+      type.epilogue ? std::optional(EpilogueKernel::compiled) : std::nullopt;
+  for (const Kernel* model : general_models(catalogue, single, Family::thin).kernels)
+    add_like(plan, *model, single, own);
+
   const Family family = usual_family(single, target);
   if (family == Family::simt) return plan;
   for (const Kernel* model : general_models(catalogue, single, family).kernels)

@@ -5,6 +5,7 @@
 #include "runtime/formats/packing.hpp"
 #include "runtime/formats/sparse24.hpp"
 #include "runtime/formats/sparse24_inspection.hpp"
+#include "runtime/gemm/fold_batches.hpp"
 #include "runtime/gemm/gemm.hpp"
 #include "runtime/gemm/grouped_gemm.hpp"
 
@@ -65,7 +66,7 @@ tsm_status tsm_close(tsm_library* library) {
 
 tsm_status tsm_gemm(tsm_library* library, const tsm_gemm_args* args, void* stream) {
   return guarded([&] {
-    const GemmCall call(args, opened(library).table());
+    const GemmCall call = read_call(args, opened(library));
     opened(library).log.add(call);
     gemm(*library, call, stream);
   });
@@ -80,13 +81,13 @@ tsm_status tsm_gemm_grouped(tsm_library* library, const tsm_gemm_args* groups, i
 
 tsm_status tsm_gemm_workspace_size(tsm_library* library, const tsm_gemm_args* args, size_t* bytes) {
   return guarded([&] {
-    required(bytes, "bytes") = gemm_workspace_size(opened(library), GemmCall(args, opened(library).table()));
+    required(bytes, "bytes") = gemm_workspace_size(opened(library), read_call(args, opened(library)));
   });
 }
 
 tsm_status tsm_gemm_kernel_name(tsm_library* library, const tsm_gemm_args* args, const char** name) {
   return guarded([&] {
-    const GemmCall call(args, opened(library).table());
+    const GemmCall call = read_call(args, opened(library));
     required(name, "name") = PlannedGemm(opened(library), call).kernel_name().c_str();
   });
 }

@@ -140,7 +140,8 @@ void PlannedGemm::multiply(const GemmCall& part, const Choice& choice, Stream st
     if (tiling.d_box.inner != 0 && !choice.division.is_split())
       add_maps(product, library_, call, tiling, solution.cache_hints);
   }
-  enqueue.clusters(solution.kernel, product.schedule.units - choice.division.workers, products);
+  const int units = product.schedule.units - choice.division.workers;
+  enqueue.clusters(solution.kernel, ceil_div(units, tiling.units_per_cluster()), products);
   if (choice.division.needs_reduction()) reduce(library_, enqueue, call, product, choice.division, &tiling);
 }
 

@@ -20,7 +20,7 @@ tsm::Operand operand_argument(Device& device, const GemmCall& call, const Tiling
 tsm::PlainOutput plain_output(const Library& library, const GemmCall& call, const Tiling& tiling,
                               const Choice& choice) {
   const bool in_bulk = tiling.d_box.inner != 0;
-  const bool directly = tiling.family != Family::simt && call.type.output == call.type.sum();
+  const bool directly = tiling.has_matrix_instructions() && call.type.output == call.type.sum();
   const bool applies = call.epilogue_kind == EpilogueKind::plain;
   const bool adds_bias =
       call.epilogue_kind == EpilogueKind::bias && tiling.adds_bias_in_place() && call.d.suits_tma();

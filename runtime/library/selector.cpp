@@ -6,6 +6,7 @@
 #include <bit>
 #include <memory>
 
+#include "runtime/model/costs/thin_cost.hpp"
 #include "runtime/model/realignment.hpp"
 
 namespace tilesmith {
@@ -151,6 +152,7 @@ const char* Selector::obstacle(const Solution& solution, const GemmRequest& call
   const Tiling& tiling = tiling_of(solution);
   if (tiling.needs_alignment() && copy_bytes > call.workspace_bytes)
     return "a copy of A or B does not fit the workspace";
+  if (tiling.family == Family::thin && !call.is_as_stored()) return "A or B needs converting or transposing";
   if (call.epilogue_kind == EpilogueKind::custom && tiling.is_general() &&
       second_pass_bytes(call) + (tiling.needs_alignment() ? copy_bytes : 0) > call.workspace_bytes)
     return "it lacks the epilogue, and the sums for a second pass do not fit the workspace";
@@ -238,13 +240,18 @@ Choice Selector::choose(const GemmRequest& call, const CallProfile& profile, u64
 
   std::optional<Choice> best;
   double least = std::numeric_limits<double>::infinity();
+  const bool may_be_thin = is_thin(call.shape);
   for (const Solution& solution : solutions_for(call.type)) {
-    if (best && tiling_of(solution).family != tiling_of(best->solution).family) break;
+    const Tiling& tiling = tiling_of(solution);
+    if (tiling.family == Family::thin ? !may_be_thin
+                                      : best && tiling.family != tiling_of(best->solution).family)
+      continue;
     if (obstacle(solution, call, copy_bytes) != nullptr) continue;
-    const Estimate found = cost(solution, call, profile, copy_bytes, least);
-    if (found.microseconds < least) {
+    const double copying = copy_microseconds(tiling.needs_alignment() ? copy_bytes : 0, *constants_);
+    const Estimate found = cost(solution, call, profile, copy_bytes, least - copying);
+    if (found.microseconds + copying < least) {
       best = {solution, found.division};
-      least = found.microseconds;
+      least = found.microseconds + copying;
     }
   }
   if (best) return *best;

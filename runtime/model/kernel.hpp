@@ -7,6 +7,8 @@ namespace tilesmith {
 
 // What a launch needs to know of a GEMM kernel.
 struct Tiling {
+  static constexpr int thin_threads = 128;
+
   Family family = Family::simt;
   ProblemType type;  // as stored; simt takes any transposes
   Extent tile;
@@ -20,19 +22,22 @@ struct Tiling {
   int cluster_splits = 1;  // blocks of a cluster that share one tile's K
   bool ping_pong = false;
   double pace = 1;          // how long its k-blocks really take, over what the cost model derives
-  int local_splits = 1;     // warpgroups of a bitmap kernel that share one band's K
+  int local_splits = 1;     // warpgroups of a bitmap kernel, or lanes of a thin one, that share a K
   int resident_blocks = 1;  // that fit one multiprocessor together
   EpilogueKernel epilogue_kernel = EpilogueKernel::general;
 
+  bool has_matrix_instructions() const { return family < Family::thin; }
+  int units_per_cluster() const { return family == Family::thin ? thin_threads / local_splits : 1; }
+
   // Operands that are not aligned to 16 bytes, or not as stored, must first be copied.
-  bool needs_alignment() const { return family != Family::simt && is_low_precision(type.a); }
+  bool needs_alignment() const { return has_matrix_instructions() && is_low_precision(type.a); }
 
   bool adds_bias_in_place() const { return is_general() && d_box.inner != 0 && type.sum() == DataType::f32; }
   bool is_general() const { return epilogue_kernel == EpilogueKernel::general; }
 
   // Whether it runs on matrix instructions, and has no slow way to the call's epilogue.
   bool is_specialised_for(const GemmRequest& call) const {
-    if (family == Family::simt || epilogue_kernel == EpilogueKernel::interpreted || !serves(call.type))
+    if (!has_matrix_instructions() || epilogue_kernel == EpilogueKernel::interpreted || !serves(call.type))
       return false;
     return type.epilogue == call.type.epilogue ||
            (call.epilogue_kind == EpilogueKind::bias && adds_bias_in_place());

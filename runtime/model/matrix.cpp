@@ -33,6 +33,21 @@ bool Matrix::batches_overlap() const {
 }
 
 // All parts of a call must need the same copies, since the first one stands for them in its plan.
+std::optional<Matrix> Matrix::folded(NAxis n) const {
+  Matrix all = *this;
+  all.batch = 1;
+  all.stride = 0;
+  if (n == NAxis::outer) {
+    all.outer *= batch;
+    if (outer == 1) all.ld = stride;
+  } else if (n != NAxis::none) {
+    all.inner *= batch;
+    if (n == NAxis::vector) all.ld = all.inner;
+  }
+  const i64 next = n == NAxis::none ? 0 : n == NAxis::outer ? all.ld * outer : inner;
+  return stride == next && all.ld >= all.inner && !is_behind_pointers ? std::optional(all) : std::nullopt;
+}
+
 bool Matrix::has_unaligned_batches() const {
   return is_of_unaligned_batches || (!is_shared_by_batches() && stride * bytes_of(type) % 16 != 0);
 }

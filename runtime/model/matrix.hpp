@@ -36,6 +36,9 @@ struct Range {
   i64 count;
 };
 
+// Where the N of a product lies in one of its matrices.
+enum class NAxis { none, inner, outer, vector };
+
 struct Matrix {
   struct ArgumentNames {
     const char* data;
@@ -90,6 +93,7 @@ struct Matrix {
   tsm::OutputMatrix as_output() const { return {batches(), {ld}}; }
 
   bool is_shared_by_batches() const { return batch == 1 || (stride == 0 && !is_behind_pointers); }
+  std::optional<Matrix> folded(NAxis n) const;  // all batches as one, if they lie end to end along N
   bool has_unaligned_batches() const;
   bool suits_tma() const;
   TensorDescription as_tensor(Box box) const;

@@ -16,4 +16,18 @@ void GemmRequest::cut_to(const Shape& start, const Shape& size) {
   d = d.block({start.m, type.epilogue.rows(shape.m)}, {start.n, shape.n}, batch);
 }
 
+bool GemmRequest::may_fold_batches() const {
+  constexpr i64 longest = i64{1} << 30;
+  return shape.batch > 1 && a.is_shared_by_batches() && !d.is_empty() && shape.n <= longest / shape.batch &&
+         !type.formats.is_compressed(Side::b) && b.folded(type.trans_b ? NAxis::inner : NAxis::outer) &&
+         d.folded(NAxis::outer);
+}
+
+void GemmRequest::fold_batches() {
+  shape = {shape.m, shape.n * shape.batch, shape.k, 1};
+  a.batch = 1;
+  b = b.folded(type.trans_b ? NAxis::inner : NAxis::outer).value();
+  d = d.folded(NAxis::outer).value();
+}
+
 }  // namespace tilesmith

@@ -29,9 +29,20 @@ struct GemmRequest {
   const Matrix& operand(Side side) const { return side == Side::a ? a : b; }
   Matrix& operand(Side side) { return side == Side::a ? a : b; }
 
+  // Whether A and B have the types and the transposes that kernels are built for.
+  bool is_as_stored() const {
+    return std::ranges::none_of(both_sides, [&](Side side) {
+      return operand(side).is_converted || type.stored_k_major(side) != type.k_major(side);
+    });
+  }
+
   // Keeps a block of D, from `start` and of at most `size`. K stays whole, and so does a compressed operand,
   // and M under a gate.
   void cut_to(const Shape& start, const Shape& size);
+
+  // Batches that share A become one product, as far as these matrices go.
+  bool may_fold_batches() const;
+  void fold_batches();
 };
 
 }  // namespace tilesmith

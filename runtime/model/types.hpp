@@ -26,15 +26,18 @@ enum class Side { a, b };
 inline constexpr std::array both_sides{Side::a, Side::b};
 constexpr Side other_side(Side side) { return side == Side::a ? Side::b : Side::a; }
 
-// Selection takes the first that has a kernel for the call.
-enum class Family { wgmma, mma, bitmap, simt };
+// Selection takes the first that has a kernel for the call, or thin where that is faster.
+enum class Family { wgmma, mma, bitmap, thin, simt };
 
 template <class Enum, std::size_t Count>
 using Names = std::array<std::pair<Enum, std::string_view>, Count>;
 
-constexpr Names<Family, 4> names(Family /*tag*/) {
-  return {
-      {{Family::wgmma, "wgmma"}, {Family::mma, "mma"}, {Family::bitmap, "bitmap"}, {Family::simt, "simt"}}};
+constexpr Names<Family, 5> names(Family /*tag*/) {
+  return {{{Family::wgmma, "wgmma"},
+           {Family::mma, "mma"},
+           {Family::bitmap, "bitmap"},
+           {Family::thin, "thin"},
+           {Family::simt, "simt"}}};
 }
 
 template <class Enum>

@@ -1,5 +1,6 @@
 #include "runtime/on_demand/open_library.hpp"
 
+#include "runtime/gemm/fold_batches.hpp"
 #include "runtime/gemm/gemm.hpp"
 #include "runtime/gemm/grouped_gemm.hpp"
 
@@ -35,21 +36,24 @@ bool OpenLibrary::supports(const tsm_gemm_args& args) const {
 }
 
 u64 OpenLibrary::workspace_size(const tsm_gemm_args& args, bool is_grouped) const {
-  const GemmCall call(&args, base()->table());
-  return gemm_workspace_size(set().serving(call, is_grouped), call);
+  GemmCall call(&args, base()->table());
+  Library& library = set().serving(call, is_grouped);
+  if (!is_grouped) fold_batches(call, library);
+  return gemm_workspace_size(library, call);
 }
 
 OpenLibrary::Route OpenLibrary::gemm(const tsm_gemm_args& args, Stream stream) {
   LibrarySet& libraries = set();
-  const GemmCall call(&args, libraries.base().table());
+  GemmCall call(&args, libraries.base().table());
   tsm_library& library = libraries.serving(call, false);
+  fold_batches(call, library);
   library.log.add(call);
   tilesmith::gemm(library, call, stream);
   return {&libraries, &library, &usage_.add(call)};
 }
 
 void OpenLibrary::repeat(const Route& route, const tsm_gemm_args& args, Stream stream) {
-  const GemmCall call(&args, route.library->table());
+  const GemmCall call = read_call(&args, *route.library);
   route.library->log.add(call);
   tilesmith::gemm(*route.library, call, stream);
   route.calls->fetch_add(1, std::memory_order_relaxed);

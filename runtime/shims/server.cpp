@@ -6,6 +6,7 @@
 #include <set>
 
 #include "runtime/api/handle.hpp"
+#include "runtime/gemm/fold_batches.hpp"
 #include "runtime/gemm/gemm.hpp"
 #include "runtime/shims/memo.hpp"
 #include "runtime/shims/workspace_pool.hpp"
@@ -121,6 +122,7 @@ const std::string& run(Request request) {
   call.require_pointers();
   Server& server = server_for(usable_context());
   tsm_library& library = server.library;
+  fold_batches(call, library);
   library.log.add(call);
 
   const auto plan = [&] {
@@ -137,7 +139,7 @@ const std::string& run(Request request) {
       outside_capture.emplace(server.gpu.graphs());
       args.workspace = lease.emplace(server.workspaces, args.workspace_size, request.stream).memory();
     }
-    call = GemmCall(&args);
+    call = read_call(&args, library);
   }
 
   const PlannedGemm planned = plan();

@@ -2,6 +2,7 @@
 #include <cmath>
 #include <random>
 
+#include "runtime/gemm/fold_batches.hpp"
 #include "runtime/gemm/grouped_gemm.hpp"
 #include "tests/runtime/device_test.hpp"
 
@@ -30,6 +31,59 @@ TEST_P(Batches, PointersMayComeInAnyOrderAndAtAnyAlignment) {
     call.args.d = array_of(call.d, {64, 128, 0});
     EXPECT_TRUE(gives(call.args, call.d, [](i64 index) { return 24 * std::array{2, 3, 1}[index / 64]; }));
   }
+}
+
+TEST_P(Batches, ThoseThatShareABecomeOneProductIfAllElseLiesEndToEnd) {
+  open("Transpose: [TN, TT], DataType: f32");
+  constexpr i64 m = 5;
+  constexpr i64 k = 7;
+  constexpr i64 batch = 3;
+  std::mt19937 random(1);
+  std::set<bool> outcomes;
+  for (int trial = 0; trial < 150; ++trial) {
+    const auto now_and_then = [&] { return static_cast<i64>(random() % 6 == 0); };
+    const i64 n = 1 + trial % 2;
+    tsm_gemm_args args = product({m, n, k, batch}, TSM_F32).args;
+    const auto numbered = [&](int period) {
+      const DeviceArray array = allocate(200, TSM_F32);
+      write(array, [=](i64 index) { return index % period; });
+      return array;
+    };
+    const DeviceArray d = allocate(200, TSM_F32);
+    const bool is_transposed = trial % 3 == 0;
+    const bool is_along_n = trial % 5 < 2;
+    const std::array gaps{now_and_then(), now_and_then(), now_and_then(), now_and_then(), now_and_then()};
+    std::tie(args.a, args.stride_a) = std::pair(numbered(3).data, gaps[0]);
+    std::tie(args.b, args.trans_b) = std::pair(numbered(11).data, is_transposed ? TSM_OP_T : TSM_OP_N);
+    args.ldb = is_transposed ? 10 : k;
+    args.stride_b = (is_transposed ? n : k * n) + gaps[1];
+    std::tie(args.c, args.ldc, args.stride_c, args.beta) =
+        std::tuple(numbered(13).data, 6, 6 * n + gaps[2], 1);
+    std::tie(args.d, args.ldd, args.stride_d) = std::tuple(d.data, m, m * n + gaps[3]);
+    std::tie(args.bias, args.bias_type) = std::pair(numbered(17).data, TSM_F32);
+    args.bias_axis = is_along_n ? TSM_ALONG_N : TSM_ALONG_M;
+    args.stride_bias = (is_along_n ? n : 0) + gaps[4];
+
+    // A single column may lie anywhere.
+    const bool lie_end_to_end =
+        gaps[0] + gaps[4] + (n > 1 || is_transposed ? gaps[1] : 0) + (n > 1 ? gaps[2] + gaps[3] : 0) == 0;
+    EXPECT_EQ(read_call(&args, *library_).shape.batch, lie_end_to_end ? 1 : batch) << trial;
+    outcomes.insert(lie_end_to_end);
+    EXPECT_TRUE(gives(args, d, [&](i64 index) -> float {
+      const i64 z = index / args.stride_d;
+      const i64 i = index % args.stride_d % m;
+      const i64 j = index % args.stride_d / m;
+      if (z >= batch || j >= n) return NAN;
+      i64 sum =
+          (z * args.stride_c + j * args.ldc + i) % 13 + (z * args.stride_bias + (is_along_n ? j : i)) % 17;
+      for (i64 l = 0; l < k; ++l) {
+        sum += (z * args.stride_a + i * k + l) % 3 *
+               ((z * args.stride_b + (is_transposed ? l * args.ldb + j : j * args.ldb + l)) % 11);
+      }
+      return static_cast<float>(sum);
+    })) << trial;
+  }
+  EXPECT_EQ(outcomes.size(), 2);
 }
 
 TEST_P(Batches, GroupsOfOneTypeShareLaunches) {

@@ -164,6 +164,12 @@ int explain(const ExplainOptions& options) {
     fmt::print("there is nothing to multiply, so no GEMM kernel runs\n");
     return exit_success;
   }
+  if (whole.may_fold_batches() && selector.tuned_for(whole) == nullptr) {
+    whole.fold_batches();
+    fmt::print(
+        "the batches share A, and run as one product with N = {} if the epilogue's operands allow it\n",
+        whole.shape.n);
+  }
   const GemmRequest call = planned_part(selector, whole);
   const Choice choice = selector.select(call);
   fmt::print("runs {} with {}:\n{}\n", table.kernels[choice.solution.kernel].name,

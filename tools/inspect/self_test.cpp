@@ -22,6 +22,7 @@ std::string compile_each_family(const Target& target) {
   for (const Case& each :
        {small_case({{"DataType", "f16"}}, {}, target), small_case({{"DataType", "f64"}}, {}, target),
         small_case({{"DataType", "f16"}, {"Sparse", "unstructured"}}, {}, target),
+        small_case({{"DataType", "f16"}}, {Family::thin}, target),
         small_case({{"DataType", "f16"}}, {Family::simt}, target)}) {
     by_family.try_emplace(each.family(), each.plan(target));
   }

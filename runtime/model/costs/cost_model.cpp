@@ -1,5 +1,7 @@
 #include "runtime/model/costs/cost_model.hpp"
 
+#include "runtime/model/costs/thin_cost.hpp"
+
 namespace tilesmith {
 namespace {
 
@@ -215,6 +217,8 @@ double KernelCost::unit_cycles(double multiplying, double storing) const {
 
 Estimate KernelCost::estimate(const CallProfile& call, const Solution& solution, u64 workspace_bytes,
                               int multiprocessors, double to_beat) const {
+  if (tiling_.family == Family::thin)
+    return thin_estimate(tiling_, constants_, call, solution, workspace_bytes, multiprocessors);
   const WorkPlan plan(tiling_, call.shape);
   const int slots = cluster_slots(tiling_, multiprocessors);
 

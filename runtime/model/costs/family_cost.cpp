@@ -63,6 +63,7 @@ FamilyCost family_cost(const Tiling& tiling, const CostConstants& constants) {
     case Family::wgmma: return wgmma_cost(tiling, constants);
     case Family::mma: return mma_cost(tiling, constants);
     case Family::bitmap: return bitmap_cost(tiling);
+    case Family::thin:  // thin_estimate() has all of it
     case Family::simt: break;
   }
   return simt_cost(tiling);

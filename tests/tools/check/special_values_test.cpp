@@ -15,9 +15,9 @@ using SpecialValues = ScratchTest;
 fs::path every_type() { return source_folder() / "configs/edges"; }
 
 TEST_F(SpecialValues, EveryFamilyAndTypePassesOnTheEmulator) {
-  EXPECT_TRUE(
-      ended(check_file(every_type(), {"--edges", "--all", "--filter", "SpecialValues"}), 0,
-            {"on wgmma", "on mma", "on bitmap", "on simt", "on csr", " 0 failed, 0 skipped, 0 rejected"}));
+  EXPECT_TRUE(ended(check_file(every_type(), {"--edges", "--all", "--filter", "SpecialValues"}), 0,
+                    {"on wgmma", "on mma", "on bitmap", "on thin", "on simt", "on csr",
+                     " 0 failed, 0 skipped, 0 rejected"}));
 }
 
 TEST_F(SpecialValues, EveryFamilyAndTypePassesOnAGpu) {

@@ -4,6 +4,7 @@
 
 #include "runtime/api/handle.hpp"
 #include "runtime/gemm/gemm.hpp"
+#include "runtime/model/costs/thin_cost.hpp"
 #include "tools/operations/gemm/bench/cublaslt.hpp"
 #include "tools/operations/gemm/bench/cusparselt.hpp"
 #include "tools/operations/gemm/reference/rotation.hpp"
@@ -105,6 +106,9 @@ class Contenders {
     std::vector<std::string> labels;
     for (Solution solution : selector.solutions_for(call.type)) {
       if (selector.tiling_of(solution).family == Family::simt) continue;
+      if (selector.tiling_of(solution).family == Family::thin &&
+          !(is_thin(call.shape) && call.is_as_stored()))
+        continue;
       const Division modelled = PlannedGemm(library_, call, solution).choice().division;
       for (int variant = 0; variant < (modelled.needs_reduction() ? 2 : 1); ++variant, solution.splits = 1) {
         labels.push_back(

@@ -32,7 +32,11 @@ std::vector<Case> Task::cases(const Target& target) const {
   std::set<Parameters> seen;
   std::map<Extent, int> tiles;
   std::map<std::pair<Extent, std::optional<Extent>>, int> clusters;
+  std::vector<Parameters> all_candidates(candidates.begin(), candidates.end());
   for (const Parameters& candidate : candidates) {
+    if (const auto thin = thin_candidate(problem, candidate, target)) all_candidates.push_back(*thin);
+  }
+  for (const Parameters& candidate : all_candidates) {
     for (const Case& each : searched_cases(problem, candidate, target)) {
       if (each.rejected != nullptr || !seen.insert(each.parameters).second) continue;
       const Extent tile = each.parameters.tile.value();

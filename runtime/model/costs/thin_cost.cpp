@@ -1,0 +1,159 @@
+#include "runtime/model/costs/thin_cost.hpp"
+
+namespace tilesmith {
+namespace {
+
+constexpr double cycles_per_microsecond = 1800;
+constexpr double warp_lanes = 32;
+constexpr double issued_per_cycle = 4;  // instructions of warps, by a multiprocessor
+constexpr double cache_line = 128;      // L1 serves one a cycle
+constexpr double load_microseconds = 0.5;
+constexpr double l2_bytes_per_microsecond = 5e6;
+constexpr double physical_share = 0.66;  // of the fitted rate of memory, which allows for overlap
+constexpr double load_instructions = 6;  // with its address
+constexpr double unit_instructions = 300;
+constexpr double plain_run_instructions = 14;
+constexpr double general_run_instructions = 120;
+
+double as_real(i64 value) { return static_cast<double>(value); }
+
+// On thin shapes, measured wgmma kernels beat their estimates by up to this much, and mma ones do not.
+double caution(const Tiling& tiling) { return is_low_precision(tiling.type.a) ? 1.35 : 1; }
+
+// The tiles of so many neighbouring units: how many batches they reach, and how many tiles along each side.
+struct Neighbours {
+  Neighbours(double units, const WorkPlan& plan, int raster_width) {
+    const double tiles_m = as_real(plan.tiles_m());
+    const double tiles_n = as_real(plan.tiles_n());
+    const double in_batch = std::min(units, tiles_m * tiles_n);
+    batches = units / in_batch;
+    along_m = std::min(tiles_m, in_batch / std::min<double>({in_batch, tiles_n, 1.0 * raster_width}));
+    along_n = in_batch / along_m;
+  }
+  double along(Side side) const { return side == Side::a ? along_m : along_n; }
+
+  double batches;
+  double along_m;
+  double along_n;
+};
+
+// What one operand costs. The first two are a warp's, for each k of a lane.
+struct Loads {
+  double instructions;
+  double l1_cycles;
+  double l2_bytes;
+  double memory_bytes;
+};
+
+Loads loads_of(Side side, const Tiling& tiling, const CallProfile& call, const WorkPlan& plan,
+               int raster_width) {
+  const double size = bytes_of(tiling.type.a);
+  const double rows = tiling.tile.along(side);
+  const double lanes = tiling.local_splits;
+  const double all_rows = as_real(call.shape.rows_of(side));
+  const double k = as_real(call.shape.k);
+  const bool k_major = tiling.type.k_major(side);
+  const Neighbours warp(warp_lanes / lanes, plan, raster_width);
+  const Neighbours block(Tiling::thin_threads / lanes, plan, raster_width);
+
+  const double line = k_major ? 16 : std::min(16.0, rows * size);
+  const bool has_pieces = call.line_alignment >= line && k * size >= 16 * lanes;
+  const double load_bytes = has_pieces ? line : size;
+  const double loads = rows * size / load_bytes;
+  // Of one load, the bytes that lie together, and the cache lines.
+  const double warp_rows = std::min(all_rows, warp.along(side) * rows);
+  const double run = k_major ? lanes * load_bytes : warp_rows * size;
+  const double scattered = (k_major ? warp.along(side) : lanes) * std::ceil(run / cache_line);
+  const double lines = warp.batches * std::min(scattered, warp_rows * k * size / cache_line);
+
+  const double bytes = all_rows * k * size * as_real(call.shape.batch);
+  const double sharers =
+      std::ceil(as_real(side == Side::a ? plan.tiles_n() : plan.tiles_m()) / block.along(other_side(side)));
+  // Memory is slow at short runs that lie far apart.
+  const double step = k_major ? tiling.depth * size : block.along(side) * rows * size;
+  const double slowdown =
+      (k_major ? k : all_rows) * size <= 2 * cache_line ? 1 : std::max(1.0, 1.5 - step / 512);
+  return {loads * load_instructions, loads * std::max(lines, load_bytes * warp_lanes / cache_line),
+          bytes * sharers, bytes * slowdown};
+}
+
+// A warp's, to multiply one k of each lane.
+double arithmetic_instructions(const Tiling& tiling) {
+  const DataType input = tiling.type.a;
+  const double converting = !is_low_precision(input) ? 0 : bytes_of(input) == 1 ? 2 : 1;
+  return tiling.tile.area() * (is_complex(input) ? 4 : 1) * (real_type(input) == DataType::f64 ? 2 : 1) +
+         converting * (tiling.tile.m + tiling.tile.n);
+}
+
+// And to finish a unit.
+double finishing_instructions(const Tiling& tiling, const CallProfile& call) {
+  const double lanes = tiling.local_splits;
+  const bool is_quick = lanes == 1 && (call.epilogue_kind == EpilogueKind::plain || !tiling.is_general());
+  return unit_instructions + std::log2(lanes) * tiling.tile.area() * (1 + bytes_of(tiling.type.sum()) / 4.0) +
+         std::ceil(tiling.tile.n / lanes) * (is_quick ? plain_run_instructions : general_run_instructions);
+}
+
+}  // namespace
+
+bool is_thin(const Shape& shape) {
+  constexpr double most_uses = 24;
+  return 1 / as_real(shape.m) + 1 / as_real(shape.n) + 1 / as_real(shape.k) >= 1 / most_uses;
+}
+
+Estimate thin_estimate(const Tiling& tiling, const CostConstants& constants, const CallProfile& call,
+                       const Solution& solution, u64 workspace_bytes, int multiprocessors) {
+  const WorkPlan plan(tiling, call.shape);
+  const Loads a = loads_of(Side::a, tiling, call, plan, solution.raster_width);
+  const Loads b = loads_of(Side::b, tiling, call, plan, solution.raster_width);
+  const double lanes = tiling.local_splits;
+  const double k_cycles =
+      nearly_longest((arithmetic_instructions(tiling) + a.instructions + b.instructions) / issued_per_cycle,
+                     a.l1_cycles + b.l1_cycles);
+  const double unit_cycles = finishing_instructions(tiling, call) / issued_per_cycle;
+  const i64 slots = i64{multiprocessors} * tiling.resident_blocks * tiling.units_per_cluster();
+  const double outputs = call.shape.multiply_adds() / as_real(call.shape.k);
+  const double output_bytes =
+      std::max<double>(bytes_of(tiling.type.output), call.epilogue.written_bytes + call.epilogue.read_bytes);
+  const double memory = nearly_longest((a.memory_bytes + b.memory_bytes + outputs * output_bytes) /
+                                           (physical_share * constants.memory_bytes_per_microsecond),
+                                       (a.l2_bytes + b.l2_bytes) / l2_bytes_per_microsecond);
+
+  const auto with = [&](Division division) -> Estimate {
+    division.has_second_pass = call.needs_second_pass(tiling);
+    const double units = as_real(plan.tiles() * division.splits);
+    const double k_blocks = std::ceil(as_real(plan.k_blocks()) / division.splits);
+    const double k = std::ceil(std::min(k_blocks * tiling.depth, as_real(call.shape.k)) / lanes);
+    const double blocks = std::ceil(units / tiling.units_per_cluster() / multiprocessors);
+    const double issuing =
+        blocks * Tiling::thin_threads / warp_lanes * (k * k_cycles + unit_cycles) / cycles_per_microsecond;
+    const double waves = units / as_real(slots);
+    const double waiting = std::ceil(waves) * (k_blocks + 1) * load_microseconds;
+    const double compute = softly_longest(issuing, waiting);
+    // The reduction kernel takes 16 partial sums at a time.
+    const double reduction = !division.needs_reduction()
+                                 ? 0
+                                 : constants.reduction_launch_microseconds +
+                                       constants.blocked_reduction_microseconds +
+                                       division.splits * load_microseconds / 64 +
+                                       static_cast<double>(plan.workspace_bytes(division)) /
+                                           constants.reduction_bytes_per_microsecond;
+    const double total = softly_longest(compute, memory) + constants.memory_latency_microseconds + reduction;
+    return {division, constants.launch_microseconds + caution(tiling) * total, compute, memory, reduction,
+            waves};
+  };
+  if (solution.splits != 0) return with(plan.split(solution.splits, workspace_bytes));
+  Estimate best = with({});
+  for (i64 splits = quotient(slots, plan.tiles()), tries = 0; splits > 1 && tries < 3; splits /= 4, ++tries) {
+    const Estimate next = with(plan.split(std::min<i64>(splits, 4096), workspace_bytes));
+    if (next.microseconds < best.microseconds) best = next;
+  }
+  return best;
+}
+
+double copy_microseconds(u64 copy_bytes, const CostConstants& constants) {
+  if (copy_bytes == 0) return 0;
+  return constants.memory_latency_microseconds +
+         2 * static_cast<double>(copy_bytes) / (physical_share * constants.memory_bytes_per_microsecond);
+}
+
+}  // namespace tilesmith
