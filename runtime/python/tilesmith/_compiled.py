@@ -88,7 +88,9 @@ class _Shapes(Framework):
 
 def _new_results(library: Library, call: Call) -> list[tuple[Shape, str]]:
     if isinstance(call.inputs, Mapping):  # no shape depends on their numbers
-        symbols = {name for name, each in call.inputs.items() if isinstance(each, torch.SymInt | torch.SymFloat)}
+        symbols = {
+            name for name, each in call.inputs.items() if isinstance(each, torch.SymInt | torch.SymFloat)
+        }
         call = call._replace(inputs={**call.inputs, **dict.fromkeys(symbols, 0)})
     request, framework = request_of(library._native, call), _Shapes(library._native, {})
     dense = {

@@ -160,7 +160,9 @@ class View(NamedTuple):
 
     def _byte_strides(self) -> list[int]:
         axes = zip(self.shape, self.strides, strict=True)
-        return [1] if self.is_sparse else [stride * self.element_bytes for extent, stride in axes if extent > 1]
+        return (
+            [1] if self.is_sparse else [stride * self.element_bytes for extent, stride in axes if extent > 1]
+        )
 
     def _span(self) -> range:
         if self.is_sparse:
