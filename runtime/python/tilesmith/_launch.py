@@ -98,7 +98,8 @@ def launch(library: _native.Library, call: Call) -> tuple[Array, Recording | Non
         arrays |= {name if index is None else f"{name}[{index}]": array for name, array in own.items()}
 
     with framework_of(library, **arrays) as framework, ExitStack() as writes:
-        products, viewed = [], {}
+        products = []
+        viewed: dict[int | None, list[Viewed]] = {}
         for index, each in calls.items():
             framework.viewed = viewed[index] = []
             with _in_group(index):
