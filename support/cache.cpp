@@ -73,7 +73,7 @@ auto writing_to_cache(const Action& action) {
 }  // namespace
 
 fs::path cache_folder() {
-  const fs::path usual = usual_cache();
+  fs::path usual = usual_cache();
   if (!path_in("TILESMITH_CACHE").empty() || (!usual.empty() && may_write_in(usual))) return usual;
   return temporary_cache();
 }

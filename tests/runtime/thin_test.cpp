@@ -10,7 +10,7 @@ class Thin : public DeviceTest {
     ASSERT_TRUE(ended(generate("Problems: [{DataType: [f16, e4m3], DestDataType: f32, Transpose: TN, "
                                "M: 4, N: 4, K: 16, Batch: 9000}]"),
                       0));
-    require(tsm_open(path("library").c_str(), GetParam(), &library_));
+    ASSERT_EQ(tsm_open(path("library").c_str(), GetParam(), &library_), TSM_SUCCESS);
   }
 };
 ON_EACH_DEVICE(Thin);

@@ -209,7 +209,7 @@ class Plan {
 class Plans {
  public:
   nb::object run(const nb::tuple& call) const {
-    if (plans_.size() == 0) return nb::none();
+    if (size() == 0) return nb::none();
     std::optional<Signature> signature = Signature::of(call);
     if (!signature) return nb::none();
     // The reference keeps the plan, whatever other threads do to the dict.
@@ -239,13 +239,12 @@ PyTypeObject* kept(nb::handle type) { return reinterpret_cast<PyTypeObject*>(typ
 }  // namespace
 
 void bind_plans(nb::module_& module) {
-  module.def("know_arrays", [](nb::type_object type, nb::object address, std::vector<nb::object> traits,
-                               nb::object allocator) {
-    KnownTypes::all().arrays.try_emplace(kept(type), std::move(address), std::move(traits),
-                                         std::move(allocator));
+  module.def("know_arrays", [](const nb::type_object& type, const nb::object& address,
+                               const std::vector<nb::object>& traits, const nb::object& allocator) {
+    KnownTypes::all().arrays.try_emplace(kept(type), address, traits, allocator);
   });
-  module.def("know_operands", [](nb::type_object type, nb::object stored) {
-    KnownTypes::all().operands.try_emplace(kept(type), std::move(stored));
+  module.def("know_operands", [](const nb::type_object& type, const nb::object& stored) {
+    KnownTypes::all().operands.try_emplace(kept(type), stored);
   });
   module.def("know_values", [](nb::object type) { KnownTypes::all().values.push_back(std::move(type)); });
   nb::class_<Stored>(module, "Stored")
