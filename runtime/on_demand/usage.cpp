@@ -64,12 +64,13 @@ Usage::Entry::Entry(GemmCall first, bool grouped) : call(std::move(first)), is_g
 }
 
 Usage::Counter& Usage::add(const GemmCall& call, std::optional<std::string_view> kernel_in_group) {
-  const std::lock_guard lock(mutex_);
   if (!call.has_product() || call.d.is_empty()) {
+    const std::lock_guard lock(mutex_);
     without_product_.try_emplace(call.type, call).first->second.pinned_kernel = nullptr;
     return unlisted_;
   }
   const std::string line = logged_line(call, kernel_in_group.has_value());
+  const std::lock_guard lock(mutex_);
   if (entries_.size() == most_problems && !entries_.contains(line)) return unlisted_;
   Entry& entry = entries_.try_emplace(line, call, kernel_in_group.has_value()).first->second;
   entry.kernel_in_group = kernel_in_group.value_or("");

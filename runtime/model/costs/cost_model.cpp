@@ -5,14 +5,11 @@
 namespace tilesmith {
 namespace {
 
-constexpr double microseconds_per_cycle = 1.0 / 1800;
 constexpr double exposed_k_blocks = 2;    // while the pipeline fills
 constexpr double drifting_k = 4096;       // after so much of K, blocks are half as far apart as they get
 constexpr double stream_k_stores = 1.5;   // a stream-K worker's k-blocks lie in one or two tiles
 constexpr double worthwhile_fill = 0.05;  // the share of the slots that a further wave must gain
 constexpr double never = std::numeric_limits<double>::infinity();
-
-double real(i64 value) { return static_cast<double>(value); }
 
 // A launch's own time and that of its traffic overlap poorly, since loads take longer the busier memory is.
 double overlapped(double compute, double memory) { return std::sqrt(compute * compute + memory * memory); }

@@ -8,6 +8,10 @@
 
 namespace tilesmith {
 
+constexpr double microseconds_per_cycle = 1.0 / 1800;
+
+inline double real(i64 value) { return static_cast<double>(value); }
+
 struct Estimate {
   Division division;
   double microseconds = 0;  // good for ranking kernels against each other

@@ -3,7 +3,6 @@
 namespace tilesmith {
 namespace {
 
-constexpr double cycles_per_microsecond = 1800;
 constexpr double warp_lanes = 32;
 constexpr double issued_per_cycle = 4;  // instructions of warps, by a multiprocessor
 constexpr double cache_line = 128;      // L1 serves one a cycle
@@ -15,16 +14,14 @@ constexpr double unit_instructions = 300;
 constexpr double plain_run_instructions = 14;
 constexpr double general_run_instructions = 120;
 
-double as_real(i64 value) { return static_cast<double>(value); }
-
 // On thin shapes, measured wgmma kernels beat their estimates by up to this much, and mma ones do not.
 double caution(const Tiling& tiling) { return is_low_precision(tiling.type.a) ? 1.35 : 1; }
 
 // The tiles of so many neighbouring units: how many batches they reach, and how many tiles along each side.
 struct Neighbours {
   Neighbours(double units, const WorkPlan& plan, int raster_width) {
-    const double tiles_m = as_real(plan.tiles_m());
-    const double tiles_n = as_real(plan.tiles_n());
+    const double tiles_m = real(plan.tiles_m());
+    const double tiles_n = real(plan.tiles_n());
     const double in_batch = std::min(units, tiles_m * tiles_n);
     batches = units / in_batch;
     along_m = std::min(tiles_m, in_batch / std::min<double>({in_batch, tiles_n, 1.0 * raster_width}));
@@ -50,8 +47,8 @@ Loads loads_of(Side side, const Tiling& tiling, const CallProfile& call, const W
   const double size = bytes_of(tiling.type.a);
   const double rows = tiling.tile.along(side);
   const double lanes = tiling.local_splits;
-  const double all_rows = as_real(call.shape.rows_of(side));
-  const double k = as_real(call.shape.k);
+  const double all_rows = real(call.shape.rows_of(side));
+  const double k = real(call.shape.k);
   const bool k_major = tiling.type.k_major(side);
   const Neighbours warp(warp_lanes / lanes, plan, raster_width);
   const Neighbours block(Tiling::thin_threads / lanes, plan, raster_width);
@@ -66,9 +63,9 @@ Loads loads_of(Side side, const Tiling& tiling, const CallProfile& call, const W
   const double scattered = (k_major ? warp.along(side) : lanes) * std::ceil(run / cache_line);
   const double lines = warp.batches * std::min(scattered, warp_rows * k * size / cache_line);
 
-  const double bytes = all_rows * k * size * as_real(call.shape.batch);
+  const double bytes = all_rows * k * size * real(call.shape.batch);
   const double sharers =
-      std::ceil(as_real(side == Side::a ? plan.tiles_n() : plan.tiles_m()) / block.along(other_side(side)));
+      std::ceil(real(side == Side::a ? plan.tiles_n() : plan.tiles_m()) / block.along(other_side(side)));
   // Memory is slow at short runs that lie far apart.
   const double step = k_major ? tiling.depth * size : block.along(side) * rows * size;
   const double slowdown =
@@ -97,7 +94,7 @@ double finishing_instructions(const Tiling& tiling, const CallProfile& call) {
 
 bool is_thin(const Shape& shape) {
   constexpr double most_uses = 24;
-  return 1 / as_real(shape.m) + 1 / as_real(shape.n) + 1 / as_real(shape.k) >= 1 / most_uses;
+  return 1 / real(shape.m) + 1 / real(shape.n) + 1 / real(shape.k) >= 1 / most_uses;
 }
 
 Estimate thin_estimate(const Tiling& tiling, const CostConstants& constants, const CallProfile& call,
@@ -111,7 +108,7 @@ Estimate thin_estimate(const Tiling& tiling, const CostConstants& constants, con
                      a.l1_cycles + b.l1_cycles);
   const double unit_cycles = finishing_instructions(tiling, call) / issued_per_cycle;
   const i64 slots = i64{multiprocessors} * tiling.resident_blocks * tiling.units_per_cluster();
-  const double outputs = call.shape.multiply_adds() / as_real(call.shape.k);
+  const double outputs = call.shape.multiply_adds() / real(call.shape.k);
   const double output_bytes =
       std::max<double>(bytes_of(tiling.type.output), call.epilogue.written_bytes + call.epilogue.read_bytes);
   const double memory = nearly_longest((a.memory_bytes + b.memory_bytes + outputs * output_bytes) /
@@ -120,13 +117,13 @@ Estimate thin_estimate(const Tiling& tiling, const CostConstants& constants, con
 
   const auto with = [&](Division division) -> Estimate {
     division.has_second_pass = call.needs_second_pass(tiling);
-    const double units = as_real(plan.tiles() * division.splits);
-    const double k_blocks = std::ceil(as_real(plan.k_blocks()) / division.splits);
-    const double k = std::ceil(std::min(k_blocks * tiling.depth, as_real(call.shape.k)) / lanes);
+    const double units = real(plan.tiles() * division.splits);
+    const double k_blocks = std::ceil(real(plan.k_blocks()) / division.splits);
+    const double k = std::ceil(std::min(k_blocks * tiling.depth, real(call.shape.k)) / lanes);
     const double blocks = std::ceil(units / tiling.units_per_cluster() / multiprocessors);
     const double issuing =
-        blocks * Tiling::thin_threads / warp_lanes * (k * k_cycles + unit_cycles) / cycles_per_microsecond;
-    const double waves = units / as_real(slots);
+        blocks * Tiling::thin_threads / warp_lanes * (k * k_cycles + unit_cycles) * microseconds_per_cycle;
+    const double waves = units / real(slots);
     const double waiting = std::ceil(waves) * (k_blocks + 1) * load_microseconds;
     const double compute = softly_longest(issuing, waiting);
     // The reduction kernel takes 16 partial sums at a time.
