@@ -1,4 +1,4 @@
-sources_in(sources config tensile reader families families/wgmma families/mma families/mma_amd families/bitmap families/thin families/simt families/csr emit library)
+sources_in(sources config tensile reader families families/wgmma families/dmma families/mma families/mma_amd families/bitmap families/thin families/simt families/csr emit library)
 add_library(tilesmith_generator STATIC ${sources})
 compile_in_batches(tilesmith_generator)
 target_link_libraries(tilesmith_generator

@@ -22,7 +22,7 @@ Codec<Extent> tiles() {
 
 // Tiles differ in kind by how many warpgroups and bands share their rows.
 std::string tile_feature(const Problem& /*problem*/, const Parameters& chosen) {
-  if (chosen.family == Family::mma) {
+  if (chosen.family == Family::mma || chosen.family == Family::dmma) {
     return chosen.tile->m == chosen.tile->n  ? "square tile"
            : chosen.tile->m > chosen.tile->n ? "tall tile"
                                              : "wide tile";
@@ -34,7 +34,7 @@ std::string tile_feature(const Problem& /*problem*/, const Parameters& chosen) {
 
 std::string depth_feature(const Problem& problem, const Parameters& chosen) {
   if (chosen.family == Family::thin) return "";  // it follows from the others
-  if (chosen.family != Family::wgmma) return fmt::format("DepthU {}", chosen.depth.value());
+  if (chosen.family > Family::dmma) return fmt::format("DepthU {}", chosen.depth.value());
   return fmt::format("DepthU of {} bytes", chosen.depth.value() * bytes_of(problem.input));
 }
 
@@ -78,10 +78,10 @@ std::string prefetch_feature(const Problem& /*problem*/, const Parameters& chose
 std::vector<Key<Parameters>> source_keys() {
   return {
       {"Family",
-       "The kind of kernel. `auto` is `wgmma`, `mma` or `bitmap`, whichever takes the type, and `thin` "
-       "beside it where that is faster",
+       "The kind of kernel. `auto` is `wgmma`, `mma` or `bitmap`, whichever takes the type. `transposing`, "
+       "`bf16x6`, `dmma` and `thin` stand beside it where they are faster",
        parameter(names_of<Family>(), &Parameters::family),
-       {"auto", "auto", "auto", "simt"},
+       {"auto", "auto", "auto", "auto", "auto", "auto", "simt", "simt", "transposing", "transposing", "bf16x6", "dmma"},
        nullptr},
       {"MacroTile",
        "The part of D that one block computes. One of 4 rows is a thread's, and asks for `thin`",

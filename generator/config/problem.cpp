@@ -91,12 +91,10 @@ Epilogue Problem::expression() const {
 
 EpilogueKind Problem::epilogue_kind() const {
   if (!epilogue.empty()) return EpilogueKind::custom;
-  const bool is_general = reads_c() || device_scalars || alpha_vector != VectorUse::none ||
+  const bool is_general = device_scalars || alpha_vector != VectorUse::none ||
                           activation != tsm::Activation::none || scale_ab == ScaleUse::vector || scale_cd ||
                           use_e || amax;
-  return is_general                ? EpilogueKind::fields
-         : bias != VectorUse::none ? EpilogueKind::bias
-                                   : EpilogueKind::plain;
+  return kind_of_fields(reads_c(), bias != VectorUse::none, is_general);
 }
 
 Matrix Problem::matrix_a() const {

@@ -75,7 +75,7 @@ std::vector<ProblemKey> type_keys() {
        field(booleans(), &Problem::fast_sums),
        {"false", "true"},
        [](const Problem& p, const Parameters& chosen) {
-         if (!is_fp8(p.input) || chosen.family != Family::wgmma) return "";
+         if (!is_fp8(p.input) || chosen.family > Family::transposing) return "";
          return p.fast_sums ? "fast sums" : "promoted sums";
        }},
       {"Transpose",

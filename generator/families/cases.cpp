@@ -4,7 +4,7 @@
 
 #include "generator/config/grid.hpp"
 #include "generator/families/fitting.hpp"
-#include "runtime/model/costs/thin_cost.hpp"
+#include "runtime/model/costs/cost_model.hpp"
 #include "runtime/model/realignment.hpp"
 #include "support/files.hpp"
 
@@ -17,18 +17,22 @@ constexpr Rule input_type{"input-type", "on this target, that family does not ta
 constexpr Rule alignment{"alignment", "A or B needs a copy, and no fair part of it fits the workspace"};
 constexpr Rule as_stored{"as-stored",
                          "`thin` cannot convert A or B, and takes tf32 and 8-bit types only as TN"};
+constexpr Rule in_place{"in-place", "`transposing` needs A and B aligned to 16 bytes, and cannot convert them"};
 constexpr Rule one_division{"one-division", "StreamK and a GlobalSplitU above 1 exclude each other"};
 constexpr Rule multiprocessor_cap{"multiprocessor-cap", "a cluster has more blocks than MaxMultiprocessors"};
 
 // What keeps a family from the problem, whatever the other parameters.
 const Rule* broken_family_rule(const Problem& problem, Family family, const Target& target) {
   if (family == Family::simt) return nullptr;
-  if (family == Family::thin) {
-    if (!thin_family().takes(problem.type(), target)) return &input_type;
-    return problem.request().is_as_stored() ? nullptr : &as_stored;
-  }
-  if (family != usual_family(problem.type(), target)) return &input_type;
-  return problem.copy_bytes() > largest_workspace ? &alignment : nullptr;
+  if (family == usual_family(problem.type(), target))
+    return problem.copy_bytes() > largest_workspace ? &alignment : nullptr;
+  if (!is_companion(family) ||
+      !family_of({family}, target).takes(problem.type(), target))
+    return &input_type;
+  const GemmRequest request = problem.request();
+  if (family == Family::thin) return request.is_as_stored() ? nullptr : &as_stored;
+  if (family == Family::transposing) return request.suits_tma() ? nullptr : &in_place;
+  return realignment_bytes(request) > largest_workspace ? &alignment : nullptr;
 }
 
 const Rule* broken_launch_rule(const Problem& problem, const Parameters& chosen) {
@@ -56,7 +60,7 @@ std::optional<EpilogueKernel> legal_epilogue_kernel(const Problem& problem, cons
 Parameters canonical(Parameters parameters, const Target& target) {
   if (parameters.ping_pong == false) parameters.ping_pong.reset();
   if (parameters.cluster_splits == 1) parameters.cluster_splits.reset();
-  if (parameters.local_splits == 1 || parameters.family == Family::wgmma || parameters.family == Family::simt)
+  if (parameters.local_splits == 1 || runs_wgmma_from_stages(parameters.family.value()) || parameters.family == Family::simt)
     parameters.local_splits.reset();
   if (parameters.family != Family::mma || !target.is_amd()) parameters.amd = {};
   if (parameters.amd.moved_operands == 0) parameters.amd.moved_operands.reset();
@@ -115,7 +119,7 @@ struct Option {
 std::vector<Option> rank_options(const Problem& problem, Parameters candidate, const Target& target,
                                  Search search) {
   // So that one config serves every target.
-  if (candidate.family == Family::wgmma && !target.has_wgmma) candidate.family.reset();
+  if (candidate.family <= Family::dmma && !target.has_wgmma) candidate.family.reset();
   if (candidate.tile && is_thin_tile(*candidate.tile)) {
     candidate.family = candidate.family.value_or(Family::thin);
     if (candidate.family != Family::thin) candidate.tile = {8, 8};
@@ -186,22 +190,30 @@ void note_moves(const Parameters& wanted, const Case& made, const Target& target
   }
 }
 
-// A config that leaves the tile to us also gets a thin kernel where that is faster, and one with its fields
+double with_copies(const Case& each) {
+  const u64 bytes = each.rejected == nullptr && each.tiling().needs_alignment() ? realignment_bytes(each.problem.request()) : 0;
+  return each.estimate + copy_microseconds(bytes, CostConstants{});
+}
+
+// A config that leaves the tile to us also gets a kernel of each companion family that is faster, and one with its fields
 // compiled in.
 std::vector<Parameters> candidates_for(const Problem& problem, const Block& block, const Target& target) {
   std::vector<Parameters> candidates = block.candidates;
   if (block.is_tensile) return candidates;
   for (const Parameters& candidate : block.candidates) {
-    const std::optional<Parameters> thin = thin_candidate(problem, candidate, target);
-    if (!thin) continue;
-    const Case best = searched_cases(problem, *thin, target).front();
-    const double usual = default_case(problem, candidate, target).estimate +
-                         copy_microseconds(problem.copy_bytes(), CostConstants{});
-    if (best.rejected != nullptr || best.estimate >= usual) continue;
-    Parameters& added = candidates.emplace_back(*thin);
-    std::tie(added.tile, added.local_splits) = std::pair(best.parameters.tile, best.parameters.local_splits);
+    for (const Parameters& companion : companion_candidates(problem, candidate, target)) {
+      const Case best = searched_cases(problem, companion, target).front();
+      if (best.rejected != nullptr ||
+          with_copies(best) >= with_copies(default_case(problem, candidate, target)))
+        continue;
+      Parameters& added = candidates.emplace_back(best.parameters);
+      std::tie(added.splits, added.epilogue_kernel) = std::pair(companion.splits, companion.epilogue_kernel);
+      added.stages.reset();
+      added.stream_k.reset();
+    }
   }
-  if (problem.epilogue_kind() != EpilogueKind::fields || !target.has_wgmma) return candidates;
+  const EpilogueKind kind = problem.epilogue_kind();
+  if ((kind != EpilogueKind::update && kind != EpilogueKind::fields) || !target.has_wgmma) return candidates;
   for (Parameters candidate : block.candidates) {
     if (candidate.tile || candidate.epilogue_kernel || candidate.family == Family::simt) continue;
     candidate.epilogue_kernel = EpilogueKernel::compiled;
@@ -282,14 +294,18 @@ std::optional<Case> legal_case(const Problem& problem, const Parameters& candida
   return each.rejected == nullptr ? std::optional(each) : std::nullopt;
 }
 
-std::optional<Parameters> thin_candidate(const Problem& problem, Parameters candidate, const Target& target) {
+std::vector<Parameters> companion_candidates(const Problem& problem, Parameters candidate,
+                                             const Target& target) {
   Parameters own{.splits = candidate.splits};
   own.epilogue_kernel = candidate.epilogue_kernel;
-  if (candidate != own || !problem.has_product() || !is_thin(problem.shape) ||
-      broken_family_rule(problem, Family::thin, target) != nullptr)
-    return std::nullopt;
-  candidate.family = Family::thin;
-  return candidate;
+  if (candidate != own || !problem.has_product()) return {};
+  std::vector<Parameters> companions;
+  for (const Family family : companion_families) {
+    candidate.family = family;
+    if (competes(family, problem.shape) && broken_family_rule(problem, family, target) == nullptr)
+      companions.push_back(candidate);
+  }
+  return companions;
 }
 
 std::vector<Case> searched_cases(const Problem& problem, const Parameters& candidate, const Target& target) {

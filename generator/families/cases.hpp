@@ -39,8 +39,8 @@ Case default_case(const Problem& problem, const Parameters& candidate, const Tar
 // The same, but nothing if the problem is not valid or a rule rejects the candidate.
 std::optional<Case> legal_case(const Problem& problem, const Parameters& candidate, const Target& target);
 
-// The same on the thin family, if the problem is thin and the candidate says nothing of its main loop.
-std::optional<Parameters> thin_candidate(const Problem& problem, Parameters candidate, const Target& target);
+// The same on each companion family that suits the problem, if the candidate says nothing of its main loop.
+std::vector<Parameters> companion_candidates(const Problem& problem, Parameters candidate, const Target& target);
 
 // The candidate with every searched value of what it leaves out, cheapest first; if none is legal, one that
 // is rejected.

@@ -14,6 +14,9 @@ namespace {
 const KernelFamily& family_named(Family family) {
   switch (family) {
     case Family::wgmma: return wgmma_family();
+    case Family::transposing: return transposing_family();
+    case Family::bf16x6: return bf16x6_family();
+    case Family::dmma: return dmma_family();
     case Family::mma: return mma_family();
     case Family::bitmap: return bitmap_family();
     case Family::thin: return thin_family();
@@ -42,7 +45,7 @@ const KernelFamily::Searches& KernelFamily::searches(bool /*is_refining*/) const
 }
 
 std::span<const KernelFamily* const> all_families() {
-  static const std::array all{&wgmma_family(),  &mma_family(),  &amd_mma_family(),
+  static const std::array all{&wgmma_family(), &transposing_family(), &bf16x6_family(), &dmma_family(),  &mma_family(),  &amd_mma_family(),
                               &bitmap_family(), &thin_family(), &simt_family()};
   return all;
 }
@@ -68,13 +71,13 @@ KernelPlan plan_kernel(const ProblemType& type, const Parameters& chosen, const 
 
 Family usual_family(const ProblemType& type, const Target& target) {
   for (const auto& [family, name] : names(Family{})) {
-    if (family != Family::thin && family_of({family}, target).takes(type, target)) return family;
+    if (!is_companion(family) && family_of({family}, target).takes(type, target)) return family;
   }
   return Family::simt;
 }
 
 std::string kernel_name(const ProblemType& type, const Parameters& chosen) {
-  const ProblemType seen = chosen.family == Family::simt ? type.elements() : type.as_stored();
+  const ProblemType seen = chosen.family == Family::simt ? type.elements() : chosen.family == Family::transposing ? type : type.as_stored();
   std::string layout = chosen.family == Family::simt ? "XX" : seen.transposes();
   for (const Side side : both_sides) {
     if (type.formats.is_compressed(side))
@@ -112,6 +115,11 @@ Parameters parameters_of(const Kernel& kernel) {
     }
   }
   return parameters;
+}
+
+Extent legal_cluster(Extent wanted) {
+  const int m = nearest_legal(wanted.m, {1, 2, 4});
+  return {m, std::min(nearest_legal(wanted.n, {1, 2, 4}), 8 / m)};
 }
 
 int nearest_legal(int wanted, std::initializer_list<int> legal) {

@@ -16,6 +16,8 @@ struct Rule {
 };
 
 inline constexpr Rule registers_rule{"registers", "the tile's sums do not fit the registers"};
+inline constexpr Rule multicast_share{"multicast-share",
+                                      "each block of a cluster must fetch whole groups of 8 lines"};
 inline constexpr Rule shared_memory_rule{"shared-memory", "the pipeline stages do not fit shared memory"};
 
 // All that is needed to render, compile and launch a kernel.
@@ -63,6 +65,9 @@ class KernelFamily {
 };
 
 const KernelFamily& wgmma_family();
+const KernelFamily& transposing_family();
+const KernelFamily& bf16x6_family();
+const KernelFamily& dmma_family();
 const KernelFamily& mma_family();
 const KernelFamily& amd_mma_family();
 const KernelFamily& bitmap_family();
@@ -76,7 +81,7 @@ Tiling tiling_of(const ProblemType& type, const Parameters& chosen);
 
 KernelPlan plan_kernel(const ProblemType& type, const Parameters& chosen, const Target& target);
 
-// The first that takes the type, thin aside: simt, if the target has no matrix instruction for it.
+// The first that takes the type, companions aside: simt, if the target has no matrix instruction for it.
 Family usual_family(const ProblemType& type, const Target& target);
 
 // family_input_output_layout, FAST and GROUPED if they apply, then each parameter's tag and value. In the
@@ -89,6 +94,9 @@ Parameters parameters_of(const Kernel& kernel);
 
 // The entry of `legal`, which ascends, whose ratio to `wanted` is nearest to 1.
 int nearest_legal(int wanted, std::initializer_list<int> legal);
+
+// Clusters of more than 8 blocks are not portable.
+Extent legal_cluster(Extent wanted);
 
 // At least 2, even if they do not fit.
 template <class Geometry>

@@ -34,9 +34,9 @@ KernelPlan helper_plan(Helper helper, const ProblemType& type) {
                                    : name_of(helper == Helper::convert ? Helper::realign : helper)) +
                        ".cu.j2";
   plan.values = fmt::format(
-      R"({{"name": "{}", "threads": {}, "input": "{}", "sum": "{}", "output": "{}", "bits": "u{}", "encoding": "{}", "converts": {}, "operand": "{}"}})",
+      R"({{"name": "{}", "threads": {}, "input": "{}", "sum": "{}", "output": "{}", "bits": "{}", "encoding": "{}", "converts": {}, "operand": "{}"}})",
       plan.kernel.name, plan.kernel.threads, name_of(type.a), name_of(type.sum()), name_of(type.output),
-      bits_of(type.a),
+      type.a == DataType::c64 ? "c64" : fmt::format("u{}", bits_of(type.a)),
       is_integer(type.a) ? "integer"
       : is_fnuz(type.a)  ? "fnuz"
                          : "floating",
@@ -49,13 +49,13 @@ KernelPlan helper_plan(Helper helper, const ProblemType& type) {
 
 }  // namespace
 
-std::vector<KernelPlan> helper_plans(const ProblemType& type) {
+std::vector<KernelPlan> helper_plans(const ProblemType& type, const Tiling& tiling) {
   std::vector<KernelPlan> plans;
   for (const Helper helper : {Helper::reduce, Helper::clear, Helper::sum_rows})
     plans.push_back(helper_plan(helper, type));
   if (!is_complex(type.output)) plans.push_back(helper_plan(Helper::interpret, type));
   if (is_narrow_float(type.a)) plans.push_back(helper_plan(Helper::convert, type));
-  if (is_low_precision(type.a)) plans.push_back(helper_plan(Helper::realign, type));
+  if (is_low_precision(type.a) || tiling.needs_alignment()) plans.push_back(helper_plan(Helper::realign, type));
   for (const Side side : both_sides) {
     for (const Helper helper : converters_of(type.formats.of(side)))
       plans.push_back(helper_plan(helper, {type.element(side)}));

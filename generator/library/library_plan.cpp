@@ -24,7 +24,7 @@ int LibraryPlan::add(KernelPlan plan) {
 Solution LibraryPlan::add_kernel(const ProblemType& type, const Parameters& chosen) {
   const auto known = index_of_.find(kernel_name(type, chosen));
   const int kernel = known != index_of_.end() ? known->second : add(plan_kernel(type, chosen, target_));
-  for (KernelPlan& helper : helper_plans(type)) add(std::move(helper));
+  for (KernelPlan& helper : helper_plans(type, tiling_of(type, chosen))) add(std::move(helper));
   return chosen.solution(kernel);
 }
 
@@ -82,7 +82,7 @@ void LibraryPlan::add_tuned(const CsrCase& winner, const csr::RowStatistics& sta
 }
 
 void LibraryPlan::add_tuned(const Case& winner, const std::string& gpu) {
-  tuned.push_back({winner.problem.type().as_stored(), winner.problem.shape, add_kernel(winner), gpu});
+  tuned.push_back({winner.problem.type().as_laid_out(), winner.problem.shape, add_kernel(winner), gpu});
   // Its launch arguments suit only its own shape.
   Case for_other_shapes = winner;
   Parameters& usual = for_other_shapes.parameters;
@@ -90,6 +90,9 @@ void LibraryPlan::add_tuned(const Case& winner, const std::string& gpu) {
   usual.stream_k = usual.dependent_launch = usual.cache_hints = std::nullopt;
   usual.raster_width = default_raster_width;
   add_solution(for_other_shapes);
+  // A companion does not take every call of its type.
+  if (is_companion(winner.parameters.family.value()))
+    add_solution(default_case(winner.problem, {}, target_));
 }
 
 }  // namespace tilesmith

@@ -74,8 +74,11 @@ LibraryPlan plan_supplement(const Table& catalogue, const ProblemType& type, con
 
   const std::optional<EpilogueKernel> own =
       type.epilogue ? std::optional(EpilogueKernel::compiled) : std::nullopt;
-  for (const Kernel* model : general_models(catalogue, single, Family::thin).kernels)
-    add_like(plan, *model, single, own);
+  for (const Family companion : companion_families) {
+    if (!family_of({companion}, target).takes(single, target)) continue;
+    for (const Kernel* model : general_models(catalogue, single, companion).kernels)
+      add_like(plan, *model, single, own);
+  }
 
   const Family family = usual_family(single, target);
   if (family == Family::simt) return plan;

@@ -124,7 +124,7 @@ GemmCall::GemmCall(const tsm_gemm_args* given, const Table& table) {
   read_epilogue(args);
   if (args.bias_gradient != nullptr) read_gradient(args);
   if (args.epilogue == nullptr && (reads_c() || has_fused_terms())) {
-    epilogue_kind = reads_c() || has_terms_beyond_bias() ? EpilogueKind::fields : EpilogueKind::bias;
+    epilogue_kind = kind_of_fields(reads_c(), has_fused_terms(), has_terms_beyond_bias());
     type.epilogue = epilogue_of(fields());
   }
 

@@ -14,7 +14,7 @@ tsm::Operand operand_argument(Device& device, const GemmCall& call, const Tiling
   if (side == Side::a && tiling.interleaves_halves())
     return {.tiled = {device.encode(matrix.as_halves(tiling.a_box)), matrix.lines_per_batch()}};
   return {
-      .tiled = {device.encode(matrix.as_tensor(tiling.box(side))), matrix.is_shared_by_batches() ? 0 : 1}};
+      .tiled = {device.encode(matrix.as_tensor(tiling.box(side))), matrix.is_shared_by_batches() ? 0 : 1, matrix.conjugated}};
 }
 
 tsm::PlainOutput plain_output(const Library& library, const GemmCall& call, const Tiling& tiling,

@@ -6,7 +6,6 @@
 #include <bit>
 #include <memory>
 
-#include "runtime/model/costs/thin_cost.hpp"
 #include "runtime/model/realignment.hpp"
 
 namespace tilesmith {
@@ -21,6 +20,8 @@ struct CacheKey {
   ProblemType type;
   int most_blocks = 0;
   bool suits_halves = true;
+  bool is_as_stored = true;
+  bool suits_tma = true;
 
   bool operator==(const CacheKey&) const = default;
 };
@@ -46,7 +47,14 @@ std::pair<CacheKey, Choice>* cache_entry(const CacheKey& key) {
   return &(*recent)[hash >> (64 - bits)];
 }
 
-// The types, as stored, of the calls that a kernel may serve.
+// Of the solutions for a call's type, whatever its epilogue.
+ProblemType offers_key(ProblemType type) {
+  type.zero_tenths = 0;
+  type.epilogue = {};
+  return type.as_laid_out();
+}
+
+// The keys of the calls that a kernel may serve.
 std::vector<ProblemType> types_served(const Tiling& tiling) {
   std::vector<ProblemType> types;
   for (int variant = 0; variant < 8; ++variant) {
@@ -54,9 +62,14 @@ std::vector<ProblemType> types_served(const Tiling& tiling) {
     type.trans_a = (variant & 1) != 0;
     type.trans_b = (variant & 2) != 0;
     type.fast_sums = (variant & 4) != 0;
-    if (type == type.as_stored() && tiling.multiplies(type)) types.push_back(type);
+    if (type == offers_key(type) && tiling.multiplies(type)) types.push_back(type);
   }
   return types;
+}
+
+// Whether the family is only for calls that the other one cannot take.
+bool yields(Family family, Family other) {
+  return family == Family::simt ? other != Family::simt : family == Family::mma && other == Family::wgmma;
 }
 
 // Constants that were fitted to a tuning already have the memory of its card in them.
@@ -115,7 +128,7 @@ Selector::Selector(const Table& table, Card card)
 }
 
 std::span<const Solution> Selector::solutions_for(const ProblemType& type) const {
-  const auto found = solutions_.find(type.of_kernel());
+  const auto found = solutions_.find(offers_key(type));
   if (found == solutions_.end()) return {};
   const Offers& offers = found->second;
   if (const auto own = offers.compiled.find(type.epilogue); own != offers.compiled.end()) return own->second;
@@ -128,18 +141,29 @@ bool Selector::may_stand_in(const TunedShape& tuned, const GemmRequest& call, bo
   if (!tiling.is_general()) return false;
   const auto is_general = [&](const Solution& solution) { return tiling_of(solution).is_general(); };
   return is_pinned || (call.epilogue_kind == EpilogueKind::bias && tiling.adds_bias_in_place()) ||
+         (call.epilogue_kind == EpilogueKind::update && tiling.updates_in_place()) ||
          std::ranges::all_of(solutions_for(call.type), is_general);
 }
 
 const Solution* Selector::tuned_for(const GemmRequest& call, std::string_view only_kernel) const {
   auto entry = std::ranges::lower_bound(tuned_, call.shape, {}, &TunedShape::shape);
+  const auto is_laid_out_otherwise = [&](const TunedShape& tuned) {
+    return tuned.type.transposes() != call.type.as_laid_out().transposes();
+  };
+  const auto transposes = [&](const Solution& some) { return tiling_of(some).family == Family::transposing; };
   const auto distance = [&](const TunedShape* to) {
     return std::tuple(to->type.epilogue != call.type.epilogue,
+                      is_laid_out_otherwise(*to),
                       std::abs(to->type.zero_tenths - call.type.zero_tenths), to->gpu != card_.name);
   };
   const TunedShape* nearest = nullptr;
   for (; entry != tuned_.end() && (*entry)->shape == call.shape; ++entry) {
     if ((*entry)->type.of_kernel() != call.type.of_kernel()) continue;
+    // Another layout's winner counts only where each layout would be copied to the same one.
+    if (is_laid_out_otherwise(**entry) &&
+        (transposes((*entry)->solution) ||
+         (only_kernel.empty() && std::ranges::any_of(solutions_for(call.type), transposes))))
+      continue;
     if ((*entry)->type.epilogue != call.type.epilogue && !may_stand_in(**entry, call, !only_kernel.empty()))
       continue;
     if (!only_kernel.empty() && table_.kernels[(*entry)->solution.kernel].name != only_kernel) continue;
@@ -153,6 +177,7 @@ const char* Selector::obstacle(const Solution& solution, const GemmRequest& call
   if (tiling.needs_alignment() && copy_bytes > call.workspace_bytes)
     return "a copy of A or B does not fit the workspace";
   if (tiling.family == Family::thin && !call.is_as_stored()) return "A or B needs converting or transposing";
+  if (tiling.family == Family::transposing && !call.suits_tma()) return "TMA cannot read A or B as it is";
   if (call.epilogue_kind == EpilogueKind::custom && tiling.is_general() &&
       second_pass_bytes(call) + (tiling.needs_alignment() ? copy_bytes : 0) > call.workspace_bytes)
     return "it lacks the epilogue, and the sums for a second pass do not fit the workspace";
@@ -220,7 +245,7 @@ Choice Selector::select(const GemmRequest& call) const {
                      call.type,
                      call.most_blocks,
                      call.type.epilogue.gating() != Gating::halves ||
-                         call.type.formats.is_compressed(Side::a) || call.a.suits_halves()};
+                         call.type.formats.is_compressed(Side::a) || call.a.suits_halves(), call.is_as_stored(), call.suits_tma()};
   std::pair<CacheKey, Choice>* const entry = cache_entry(key);
   if (entry != nullptr && entry->first == key) return entry->second;
   const Choice choice = choose(call, key.call, key.copy_bytes);
@@ -240,13 +265,10 @@ Choice Selector::choose(const GemmRequest& call, const CallProfile& profile, u64
 
   std::optional<Choice> best;
   double least = std::numeric_limits<double>::infinity();
-  const bool may_be_thin = is_thin(call.shape);
   for (const Solution& solution : solutions_for(call.type)) {
     const Tiling& tiling = tiling_of(solution);
-    if (tiling.family == Family::thin ? !may_be_thin
-                                      : best && tiling.family != tiling_of(best->solution).family)
-      continue;
-    if (obstacle(solution, call, copy_bytes) != nullptr) continue;
+    if (best && yields(tiling.family, tiling_of(best->solution).family)) continue;
+    if (!competes(tiling.family, call.shape) || obstacle(solution, call, copy_bytes) != nullptr) continue;
     const double copying = copy_microseconds(tiling.needs_alignment() ? copy_bytes : 0, *constants_);
     const Estimate found = cost(solution, call, profile, copy_bytes, least - copying);
     if (found.microseconds + copying < least) {

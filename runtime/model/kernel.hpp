@@ -1,6 +1,8 @@
 // A generated kernel, as the runtime sees it.
 #pragma once
 
+#include <tuple>
+
 #include "runtime/model/request.hpp"
 
 namespace tilesmith {
@@ -10,7 +12,7 @@ struct Tiling {
   static constexpr int thin_threads = 128;
 
   Family family = Family::simt;
-  ProblemType type;  // as stored; simt takes any transposes
+  ProblemType type;  // as the kernel reads it; simt takes any transposes
   Extent tile;
   int depth = 0;
   int stages = 1;
@@ -30,7 +32,13 @@ struct Tiling {
   int units_per_cluster() const { return family == Family::thin ? thin_threads / local_splits : 1; }
 
   // Operands that are not aligned to 16 bytes, or not as stored, must first be copied.
-  bool needs_alignment() const { return has_matrix_instructions() && is_low_precision(type.a); }
+  bool needs_alignment() const {
+    if (family == Family::mma) return is_low_precision(type.a);
+    return has_matrix_instructions() && family != Family::transposing;
+  }
+
+  // Whether its stores take alpha * sums + beta * C straight from registers.
+  bool updates_in_place() const { return is_general() && family == Family::dmma; }
 
   bool adds_bias_in_place() const { return is_general() && d_box.inner != 0 && type.sum() == DataType::f32; }
   bool is_general() const { return epilogue_kernel == EpilogueKernel::general; }
@@ -40,6 +48,7 @@ struct Tiling {
     if (!has_matrix_instructions() || epilogue_kernel == EpilogueKernel::interpreted || !serves(call.type))
       return false;
     return type.epilogue == call.type.epilogue ||
+           (call.epilogue_kind == EpilogueKind::update && updates_in_place()) ||
            (call.epilogue_kind == EpilogueKind::bias && adds_bias_in_place());
   }
 
@@ -62,6 +71,8 @@ struct Tiling {
     relaxed.fast_sums = relaxed.fast_sums && type.fast_sums;
     relaxed.grouped = relaxed.grouped || type.grouped;
     relaxed.epilogue = type.epilogue;
+    if (family == Family::transposing)
+      std::tie(relaxed.trans_a, relaxed.trans_b) = std::pair(problem.trans_a, problem.trans_b);
     return type == relaxed;
   }
   bool serves(const ProblemType& problem) const { return multiplies(problem) && serves(problem.epilogue); }

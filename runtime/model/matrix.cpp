@@ -64,11 +64,12 @@ TensorDescription Matrix::as_tensor(Box box) const {
   const u64 ld_bytes = outer == 1 ? round_up<i64>(inner * bytes_of(type), 16) : ld * bytes_of(type);
   const u64 stride_bytes = is_shared_by_batches() ? ld_bytes : stride * bytes_of(type);
   const u64 batches = is_shared_by_batches() ? 1 : batch;
+  const int parts = type == DataType::c64 ? 2 : 1;  // TMA has no element so wide
   return {address,
-          {static_cast<u64>(inner), static_cast<u64>(outer), batches},
+          {static_cast<u64>(inner * parts), static_cast<u64>(outer), batches},
           {ld_bytes, stride_bytes},
-          box,
-          type};
+          {box.inner * parts, box.outer},
+          parts == 2 ? DataType::f64 : type};
 }
 
 TensorDescription Matrix::as_halves(Box box) const {

@@ -16,6 +16,13 @@ ProblemType ProblemType::as_stored() const {
   return stored;
 }
 
+ProblemType ProblemType::as_laid_out() const {
+  ProblemType laid_out = *this;
+  laid_out.trans_a = k_major(Side::a);
+  laid_out.trans_b = !k_major(Side::b);
+  return laid_out;
+}
+
 ProblemType ProblemType::of_kernel() const {
   ProblemType stored = as_stored();
   stored.zero_tenths = 0;

@@ -32,12 +32,13 @@ struct ProblemType {
   }
 
   // As kernels see it. wgmma transposes only 16-bit floats, so operands of the other low precisions are first
-  // copied K-major.
+  // copied K-major, unless the kernel is a transposing one.
   bool stored_k_major(Side side) const {
     return k_major(side) || (is_low_precision(element(side)) && !is_float16(element(side)));
   }
   ProblemType as_stored() const;
-  ProblemType of_kernel() const;  // the same, at any share of zeros and with no epilogue
+  ProblemType as_laid_out() const;  // with the transposes of k_major()
+  ProblemType of_kernel() const;  // as stored, at any share of zeros and with no epilogue
 
   // Without what only some families care about.
   ProblemType elements() const { return {a, b, output, false, false, formats}; }

@@ -10,7 +10,7 @@ OperandCopy::OperandCopy(const GemmRequest& request, Side side)
     : source_(request.operand(side)),
       type_(request.type.element(side)),
       transposes_(request.type.stored_k_major(side) != request.type.k_major(side)),
-      is_needed_(is_low_precision(type_) && !request.type.formats.is_compressed(side) &&
+      is_needed_(!request.type.formats.is_compressed(side) &&
                  (transposes_ || source_.is_converted || !source_.suits_tma())) {}
 
 Matrix OperandCopy::target(u64 address) const {
@@ -19,7 +19,9 @@ Matrix OperandCopy::target(u64 address) const {
   const i64 size = bytes_of(type_);
   // Lines that start on whole cache lines load faster, which is worth the padding unless they are short.
   const i64 ld = round_up<i64>(inner * size, inner * size < 1024 ? Realignment::piece_bytes : 128) / size;
-  return {address, type_, inner, outer, source_.batch, ld, source_.is_shared_by_batches() ? 0 : ld * outer};
+  Matrix copy{address, type_, inner, outer, source_.batch, ld, source_.is_shared_by_batches() ? 0 : ld * outer};
+  copy.conjugated = source_.conjugated;
+  return copy;
 }
 
 double OperandCopy::bytes() const {
@@ -30,7 +32,8 @@ double OperandCopy::bytes() const {
 }
 
 Realignment OperandCopy::argument(const Matrix& copy) const {
-  const i64 abreast = transposes_ ? Realignment::line_group : 1;
+  // So that a warp both reads and writes whole sectors, as far as it can.
+  const i64 abreast = !transposes_ ? 1 : bytes_of(source_.type) == 4 ? 8 : 16;
   const i64 line_pieces = ceil_div<i64>(copy.inner * bytes_of(copy.type), Realignment::piece_bytes);
   return {source_.as_stored(!transposes_),
           copy.as_operand(true),
@@ -41,11 +44,8 @@ Realignment OperandCopy::argument(const Matrix& copy) const {
 }
 
 u64 realignment_bytes(const GemmRequest& request) {
-  // TMA's coordinates are 32-bit, and a tile may hang over the edge.
-  constexpr i64 largest_extent = (i64{1} << 31) - 4096;
   constexpr double impossible = 0x1p62;
-  const auto [m, n, k, batch] = request.shape;
-  const double bytes = std::max({m, n, k, batch}) > largest_extent
+  const double bytes = !request.has_tma_extents()
                            ? impossible
                            : OperandCopy(request, Side::a).bytes() + OperandCopy(request, Side::b).bytes();
   return static_cast<u64>(std::min(bytes, impossible));
@@ -59,6 +59,7 @@ u64 second_pass_bytes(const GemmRequest& request) {
 }
 
 Shape part_that_fits(const GemmRequest& request, Scratch scratch) {
+  // Wide types have kernels that need no copy, which beat many parts.
   const bool has_copies = scratch != Scratch::sums && is_low_precision(request.type.a);
   const bool has_second_pass = scratch != Scratch::copies;
   // Parts start on multiples of this, which keeps aligned operands aligned.

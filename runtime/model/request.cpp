@@ -2,6 +2,18 @@
 
 namespace tilesmith {
 
+bool GemmRequest::suits_tma() const {
+  return has_tma_extents() && std::ranges::all_of(both_sides, [&](Side side) {
+           return !operand(side).is_converted && operand(side).suits_tma();
+         });
+}
+
+// A tile may hang over the edge, and TMA counts the parts of c64.
+bool GemmRequest::has_tma_extents() const {
+  const i64 largest = (i64{1} << (type.a == DataType::c64 ? 30 : 31)) - 4096;
+  return std::max({shape.m, shape.n, shape.k, shape.batch}) <= largest;
+}
+
 void GemmRequest::cut_to(const Shape& start, const Shape& size) {
   shape = {std::min(size.m, shape.m - start.m), std::min(size.n, shape.n - start.n), shape.k,
            std::min(size.batch, shape.batch - start.batch)};

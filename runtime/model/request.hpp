@@ -10,9 +10,15 @@ namespace tilesmith {
 enum class EpilogueKind : unsigned char {
   plain,   // D is alpha * A * B
   bias,    // plus a bias, and nothing else
+  update,  // plus beta * C, and nothing else
   fields,  // any others of tsm_gemm_args
   custom   // an expression of the caller's
 };
+
+constexpr EpilogueKind kind_of_fields(bool reads_c, bool has_bias, bool has_others) {
+  if (has_others || (reads_c && has_bias)) return EpilogueKind::fields;
+  return reads_c ? EpilogueKind::update : has_bias ? EpilogueKind::bias : EpilogueKind::plain;
+}
 
 // All of a product that decides its kernel and its time. A call has one, and so has a config's problem: of
 // the matrices' addresses, only the alignment counts.
@@ -35,6 +41,10 @@ struct GemmRequest {
       return operand(side).is_converted || type.stored_k_major(side) != type.k_major(side);
     });
   }
+
+  // Whether TMA can read both where they are, and can count their sizes in its 32 bits.
+  bool suits_tma() const;
+  bool has_tma_extents() const;
 
   // Keeps a block of D, from `start` and of at most `size`. K stays whole, and so does a compressed operand,
   // and M under a gate.

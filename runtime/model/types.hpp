@@ -1,6 +1,7 @@
 // The words that the generator, the table and the runtime share.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <compare>
 #include <optional>
@@ -26,14 +27,23 @@ enum class Side { a, b };
 inline constexpr std::array both_sides{Side::a, Side::b};
 constexpr Side other_side(Side side) { return side == Side::a ? Side::b : Side::a; }
 
-// Selection takes the first that has a kernel for the call, or thin where that is faster.
-enum class Family { wgmma, mma, bitmap, thin, simt };
+// Those before thin run on matrix instructions.
+enum class Family { wgmma, transposing, bf16x6, dmma, mma, bitmap, thin, simt };
+
+// Each type has a usual family on a target. These stand beside it, for the calls on which they are faster.
+inline constexpr std::array companion_families{Family::transposing, Family::bf16x6, Family::dmma, Family::thin};
+
+constexpr bool is_companion(Family family) { return std::ranges::count(companion_families, family) != 0; }
+constexpr bool runs_wgmma_from_stages(Family family) { return family <= Family::bf16x6; }
 
 template <class Enum, std::size_t Count>
 using Names = std::array<std::pair<Enum, std::string_view>, Count>;
 
-constexpr Names<Family, 5> names(Family /*tag*/) {
+constexpr Names<Family, 8> names(Family /*tag*/) {
   return {{{Family::wgmma, "wgmma"},
+           {Family::transposing, "transposing"},
+           {Family::bf16x6, "bf16x6"},
+           {Family::dmma, "dmma"},
            {Family::mma, "mma"},
            {Family::bitmap, "bitmap"},
            {Family::thin, "thin"},

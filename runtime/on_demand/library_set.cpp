@@ -49,8 +49,8 @@ tsm_library& LibrarySet::serving(const GemmCall& call, bool is_grouped) {
   for (tsm_library* library : {own_.get(), base_.get()}) {
     if (library != nullptr && is_made_for(*library, call, is_grouped)) return *library;
   }
-  ProblemType type = call.type.of_kernel();
-  type.epilogue = call.type.epilogue;
+  ProblemType type = call.type.as_laid_out();
+  type.zero_tenths = 0;
   type.grouped = is_grouped;
   return supplement_for(type);
 }

@@ -114,7 +114,7 @@ Table Usage::table(LibrarySet& set) {
     used.add_fallbacks(library, is_custom ? entry.call.type : entry.call.type.of_kernel());
     solution.kernel = used.add(library.table(), solution.kernel);
     if (entry.pinned_kernel.empty() && entry.call.most_blocks >= library.selector().card().multiprocessors)
-      used.table.tuned.push_back({entry.call.type.as_stored(), entry.call.shape, solution});
+      used.table.tuned.push_back({entry.call.type.as_laid_out(), entry.call.shape, solution});
   }
 
   // These are the kernels of groups, and of problems that are not listed.

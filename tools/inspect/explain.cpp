@@ -83,6 +83,8 @@ std::string way_of_epilogue(const Tiling& tiling, const Division& division, cons
     return fmt::format("it lacks the epilogue, so {} bytes of sums go through the workspace to a second pass",
                        second_pass_bytes(call));
   }
+  if (call.epilogue_kind == EpilogueKind::update && tiling.updates_in_place())
+    return "it adds C straight from its registers";
   if (tiling.is_general()) return "it computes the epilogue in its general loop";
   return tiling.epilogue_kernel == EpilogueKernel::compiled ? "it has the epilogue compiled in"
                                                             : "it interprets the epilogue";
@@ -175,7 +177,7 @@ int explain(const ExplainOptions& options) {
   fmt::print("runs {} with {}:\n{}\n", table.kernels[choice.solution.kernel].name,
              sharing_of(choice.division), reason_for(choice, selector, call));
   const Tiling& tiling = selector.tiling_of(choice.solution);
-  if (call.epilogue_kind >= EpilogueKind::fields || !tiling.is_general())
+  if (call.epilogue_kind >= EpilogueKind::update || !tiling.is_general())
     fmt::print("{}\n", way_of_epilogue(tiling, choice.division, call));
   if (tiling.needs_alignment() && realignment_bytes(call) > 0) {
     fmt::print("the kernel cannot read A or B in place, so {} bytes are first copied to the workspace\n",

@@ -9,7 +9,7 @@ namespace tilesmith {
 namespace {
 
 Case small_case(Settings problem, Parameters candidate, const Target& target) {
-  problem.insert(problem.end(), {{"Transpose", "TN"}, {"M", "72"}, {"N", "40"}, {"K", "136"}});
+  problem.insert(problem.end(), {{"Transpose", candidate.family == Family::transposing ? "NT" : "TN"}, {"M", "72"}, {"N", "40"}, {"K", "136"}});
   candidate.tile = {64, 64};
   candidate.splits = 1;
   return default_case(from_settings<Problem>(problem), candidate, target);
@@ -22,6 +22,9 @@ std::string compile_each_family(const Target& target) {
   for (const Case& each :
        {small_case({{"DataType", "f16"}}, {}, target), small_case({{"DataType", "f64"}}, {}, target),
         small_case({{"DataType", "f16"}, {"Sparse", "unstructured"}}, {}, target),
+        small_case({{"DataType", "tf32"}}, {Family::transposing}, target),
+        small_case({{"DataType", "f32"}}, {Family::bf16x6}, target),
+        small_case({{"DataType", "f64"}}, {Family::dmma}, target),
         small_case({{"DataType", "f16"}}, {Family::thin}, target),
         small_case({{"DataType", "f16"}}, {Family::simt}, target)}) {
     by_family.try_emplace(each.family(), each.plan(target));

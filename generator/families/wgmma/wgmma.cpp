@@ -1,6 +1,7 @@
+#include "generator/families/wgmma/wgmma.hpp"
+
 #include <algorithm>
 
-#include "generator/families/family.hpp"
 #include "generator/families/parts.hpp"
 #include "generator/families/wgmma/wgmma_values.hpp"
 
@@ -18,17 +19,6 @@ constexpr Rule sparse_is_left{"sparse-is-left",
 constexpr Rule tile_size{"tile-size", "no side of a tile can be near 512 or beyond"};
 constexpr Rule cluster_use{"cluster-use", "a cluster either shares loads or splits K"};
 constexpr Rule ping_pong{"ping-pong", "it takes tiles of 64 or 128 rows, and no ClusterSplitU"};
-constexpr Rule multicast_share{"multicast-share",
-                               "each block of a cluster must fetch whole groups of 8 lines"};
-
-bool prefers_swap(const ProblemType& type, Extent tile) {
-  if (type.is_24()) return type.formats.compressed_side() == Side::b;
-  if (tile.m % 64 != 0 || tile.n % 64 != 0) return tile.n % 64 == 0 || (tile.m % 64 != 0 && tile.m < tile.n);
-  // Promotion leaves no registers for the widest instruction.
-  if (type.is_promoted() && std::max(tile.m, tile.n) == 256) return tile.m != 256;
-  // The widest instruction reads the least shared memory for each product.
-  return tile.n == 128 ? tile.m > 128 : tile.m == 192 && tile.n == 256;
-}
 
 int legal_columns(int wanted, const ProblemType& type, bool swapped) {
   // A swizzled line has at least 32 bytes, and the integer instructions have fewer widths.
@@ -51,87 +41,88 @@ int working_registers(const ProblemType& type) {
   return WgmmaGeometry::working_registers + (is_integer(type.a) ? integer_epilogue : 0);
 }
 
-class WgmmaFamily final : public KernelFamily {
- public:
-  bool takes(const ProblemType& type, const Target& target) const override {
-    return target.runs_warp_specialised() && wgmma_inputs.contains(type.a) &&
-           has_parts(type, &OperandParts::by_copy_engine);
-  }
-
-  Parameters legalise(const ProblemType& type, Parameters wanted, const Target& target) const override {
-    const Extent tile = wanted.tile.value();
-    const bool swapped = wanted.swapped.value_or(prefers_swap(type, tile));
-    const int rows = nearest_legal(swapped ? tile.n : tile.m, {64, 128, 192, 256});
-    const int columns = legal_columns(swapped ? tile.m : tile.n, type, swapped);
-    wanted.swapped = swapped;
-    if (std::max(tile.m, tile.n) <= 384)
-      wanted.tile = swapped ? Extent{columns, rows} : Extent{rows, columns};
-
-    wanted.depth = legal_depth(wanted.depth.value(), type);
-
-    // Clusters of more than 8 blocks are not portable.
-    const int cluster_m = nearest_legal(wanted.cluster->m, {1, 2, 4});
-    wanted.cluster = {cluster_m, std::min(nearest_legal(wanted.cluster->n, {1, 2, 4}), 8 / cluster_m)};
-
-    if (wanted.stages == 1) wanted.stages = 2;
-    if (!wanted.stages && std::max(tile.m, tile.n) <= 384) {
-      wanted.stages = stages_that_fit(WgmmaGeometry(type, wanted), most_stages, target);
-    }
-    return wanted;
-  }
-
-  const Rule* broken_rule(const ProblemType& type, const Parameters& chosen,
-                          const Target& target) const override {
-    if (std::max(chosen.tile->m, chosen.tile->n) > 256) return &tile_size;
-    const WgmmaGeometry geometry(type, chosen);
-    if (geometry.right.compressed) return &sparse_is_left;
-    if (geometry.cluster_splits > 1 && chosen.cluster->area() > 1) return &cluster_use;
-    if (geometry.ping_pong && (geometry.left.rows > 128 || geometry.cluster_splits > 1)) return &ping_pong;
-    if (geometry.accumulator_registers() + working_registers(type) > geometry.consumer_registers()) {
-      return &registers_rule;
-    }
-    // ptxas holds a single instruction to the registers of the launch, whatever setmaxnreg grants.
-    if (geometry.right.rows / 2 + instruction_registers > geometry.launch_registers()) return &registers_rule;
-    if (geometry.shared_bytes(chosen.stages.value()) > target.shared_bytes) return &shared_memory_rule;
-    for (const OperandTile& operand : {geometry.left, geometry.right}) {
-      if (operand.lines_per_slab() % (8 * operand.sharers) != 0) return &multicast_share;
-    }
-    return nullptr;
-  }
-
-  bool interleaves_halves(const ProblemType& type) const override {
-    return !type.formats.is_compressed(Side::a) && type.stored_k_major(Side::a);
-  }
-
-  Tiling tiling(const ProblemType& type, const Parameters& chosen) const override {
-    const WgmmaGeometry geometry(type, chosen);
-    const bool swapped = geometry.swapped;
-    return {.family = Family::wgmma,
-            .type = type.as_stored(),
-            .tile = chosen.tile.value(),
-            .depth = chosen.depth.value(),
-            .stages = chosen.stages.value(),
-            .cluster = chosen.cluster.value(),
-            .swapped = swapped,
-            .a_box = (swapped ? geometry.right : geometry.left).box(),
-            .b_box = (swapped ? geometry.left : geometry.right).box(),
-            .d_box = geometry.d_box(),
-            .cluster_splits = geometry.cluster_splits,
-            .ping_pong = geometry.ping_pong,
-            .resident_blocks = geometry.resident_blocks(chosen.stages.value())};
-  }
-
-  KernelPlan plan(const ProblemType& type, const Parameters& chosen,
-                  const Target& /*target*/) const override {
-    const WgmmaGeometry geometry(type, chosen);
-    const Kernel kernel{kernel_name(type, chosen), geometry.threads(),
-                        geometry.shared_bytes(chosen.stages.value()), tiling(type, chosen)};
-    return {kernel, "gemm/wgmma.cu.j2",
-            wgmma_values(kernel, geometry, compiled_epilogue(type, chosen).gating())};
-  }
-};
-
 }  // namespace
+
+bool WgmmaFamily::prefers_swap(const ProblemType& type, Extent tile) {
+  if (type.is_24()) return type.formats.compressed_side() == Side::b;
+  if (tile.m % 64 != 0 || tile.n % 64 != 0) return tile.n % 64 == 0 || (tile.m % 64 != 0 && tile.m < tile.n);
+  // Promotion leaves no registers for the widest instruction.
+  if (type.is_promoted() && std::max(tile.m, tile.n) == 256) return tile.m != 256;
+  // The widest instruction reads the least shared memory for each product.
+  return tile.n == 128 ? tile.m > 128 : tile.m == 192 && tile.n == 256;
+}
+
+bool WgmmaFamily::takes(const ProblemType& type, const Target& target) const {
+  return target.runs_warp_specialised() && wgmma_inputs.contains(type.a) &&
+         has_parts(type, &OperandParts::by_copy_engine);
+}
+
+Parameters WgmmaFamily::legalise(const ProblemType& type, Parameters wanted, const Target& target) const {
+  const Extent tile = wanted.tile.value();
+  const bool swapped = wanted.swapped.value_or(prefers_swap(type, tile));
+  const int rows = nearest_legal(swapped ? tile.n : tile.m, {64, 128, 192, 256});
+  const int columns = legal_columns(swapped ? tile.m : tile.n, type, swapped);
+  wanted.swapped = swapped;
+  if (std::max(tile.m, tile.n) <= 384)
+    wanted.tile = swapped ? Extent{columns, rows} : Extent{rows, columns};
+
+  wanted.depth = legal_depth(wanted.depth.value(), type);
+
+  wanted.cluster = legal_cluster(wanted.cluster.value());
+
+  if (wanted.stages == 1) wanted.stages = 2;
+  if (!wanted.stages && std::max(tile.m, tile.n) <= 384) {
+    wanted.stages = stages_that_fit(WgmmaGeometry(type, wanted), most_stages, target);
+  }
+  return wanted;
+}
+
+const Rule* WgmmaFamily::broken_rule(const ProblemType& type, const Parameters& chosen,
+                        const Target& target) const {
+  if (std::max(chosen.tile->m, chosen.tile->n) > 256) return &tile_size;
+  const WgmmaGeometry geometry(type, chosen);
+  if (geometry.right.compressed) return &sparse_is_left;
+  if (geometry.cluster_splits > 1 && chosen.cluster->area() > 1) return &cluster_use;
+  if (geometry.ping_pong && (geometry.left.rows > 128 || geometry.cluster_splits > 1)) return &ping_pong;
+  if (geometry.accumulator_registers() + working_registers(type) > geometry.consumer_registers()) {
+    return &registers_rule;
+  }
+  // ptxas holds a single instruction to the registers of the launch, whatever setmaxnreg grants.
+  if (geometry.right.rows / 2 + instruction_registers > geometry.launch_registers()) return &registers_rule;
+  if (geometry.shared_bytes(chosen.stages.value()) > target.shared_bytes) return &shared_memory_rule;
+  return geometry.left.may_be_shared() && geometry.right.may_be_shared() ? nullptr : &multicast_share;
+}
+
+bool WgmmaFamily::interleaves_halves(const ProblemType& type) const {
+  return !type.formats.is_compressed(Side::a) && type.stored_k_major(Side::a);
+}
+
+Tiling WgmmaFamily::tiling(const ProblemType& type, const Parameters& chosen) const {
+  const WgmmaGeometry geometry(type, chosen);
+  const bool swapped = geometry.swapped;
+  return {.family = chosen.family.value(),
+          .type = chosen.family == Family::transposing ? type : type.as_stored(),
+          .tile = chosen.tile.value(),
+          .depth = chosen.depth.value(),
+          .stages = chosen.stages.value(),
+          .cluster = chosen.cluster.value(),
+          .swapped = swapped,
+          .a_box = (swapped ? geometry.right : geometry.left).box(),
+          .b_box = (swapped ? geometry.left : geometry.right).box(),
+          .d_box = geometry.d_box(),
+          .cluster_splits = geometry.cluster_splits,
+          .ping_pong = geometry.ping_pong,
+          .resident_blocks = geometry.resident_blocks(chosen.stages.value())};
+}
+
+KernelPlan WgmmaFamily::plan(const ProblemType& type, const Parameters& chosen,
+                const Target& /*target*/) const {
+  const WgmmaGeometry geometry(type, chosen);
+  const Kernel kernel{kernel_name(type, chosen), geometry.threads(),
+                      geometry.shared_bytes(chosen.stages.value()), tiling(type, chosen)};
+  return {kernel, "gemm/wgmma.cu.j2",
+          wgmma_values(kernel, geometry, compiled_epilogue(type, chosen).gating())};
+}
 
 const KernelFamily& wgmma_family() {
   static const WgmmaFamily family;

@@ -8,16 +8,18 @@ namespace {
 
 constexpr int registers_per_multiprocessor = 65536;
 
+}  // namespace
+
 OperandTile operand_tile(const ProblemType& type, const Parameters& chosen, Side side) {
+  const bool transposes = chosen.family == Family::transposing && !type.k_major(side);
   return {type.element(side),
           chosen.tile->along(side),
           chosen.depth.value(),
-          type.stored_k_major(side),
+          type.stored_k_major(side) && !transposes,
           type.formats.of(side) == OperandFormat::sparse24,
-          chosen.cluster->along(other_side(side))};
+          chosen.cluster->along(other_side(side)),
+          transposes || chosen.family == Family::bf16x6};
 }
-
-}  // namespace
 
 const Target& wgmma_target() {
   static const Target& only = *std::ranges::find_if(all_targets(), &Target::has_wgmma);
@@ -30,6 +32,7 @@ int OperandTile::bytes() const {
 }
 
 int OperandTile::metadata_bytes() const {
+  if (is_split()) return bytes() / 2;
   return compressed ? rows / 64 * static_cast<int>(sparse_layout().band_metadata({depth}).value) : 0;
 }
 
@@ -59,7 +62,7 @@ WgmmaGeometry::WgmmaGeometry(const ProblemType& type, const Parameters& chosen)
 
 // A second set needs a second promotion in each k-block.
 int WgmmaGeometry::recent_sets() const {
-  if (!is_promoted) return 0;
+  if (!is_promoted) return left.is_split() ? 1 : 0;
   const bool has_room = (bands() + 2) * right.rows / 2 + working_registers <= consumer_registers();
   return has_room && !left.compressed && !is_grouped && bands() * left.depth > 4 * step_k() &&
                  left.depth >= 4 * step_k()
@@ -69,6 +72,11 @@ int WgmmaGeometry::recent_sets() const {
 
 int WgmmaGeometry::launch_registers() const {
   return std::min(248, registers_per_multiprocessor / threads() / 8 * 8);
+}
+
+int WgmmaGeometry::producer_registers() const {
+  if (left.is_split()) return 72;
+  return is_grouped || has_patches() ? 56 : consumers == 3 ? 32 : 40;
 }
 
 int WgmmaGeometry::consumer_registers() const {
@@ -83,7 +91,7 @@ int WgmmaGeometry::resident_blocks(int stages) const {
   // A thread gets them in eights.
   const int registers = round_up(accumulator_registers() * 5 / 4 + working_registers + extra, 8);
   const bool has_registers = 2 * threads() * registers <= registers_per_multiprocessor;
-  return has_memory && has_registers && is_general ? 2 : 1;
+  return has_memory && has_registers && is_general && !left.is_split() ? 2 : 1;
 }
 
 int WgmmaGeometry::tma_chunk() const {

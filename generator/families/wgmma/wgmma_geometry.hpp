@@ -19,15 +19,24 @@ struct OperandTile {
   bool k_major;
   bool compressed;
   int sharers;  // blocks of the cluster that need this same tile
+  bool has_patches = false;  // which the producers rewrite in the stage
 
   tsm::sparse24::Layout sparse_layout() const { return {bytes_of(type)}; }
-  tsm::SlabLayout slabs() const { return {bytes_of(type), rows, depth, k_major}; }
+  tsm::SlabLayout slabs() const {
+    const int size = bytes_of(type);
+    return {size, rows, depth, k_major, has_patches && !k_major ? tsm::patch_rows * size : 128};
+  }
+  bool is_split() const { return has_patches && type == DataType::f32; }  // into terms of bf16
+  DataType multiplied() const { return is_split() ? DataType::bf16 : type; }
+  bool may_be_shared() const { return lines_per_slab() % (8 * sharers) == 0; }
   int line_bytes() const { return compressed ? tsm::sparse24::value_row_bytes : slabs().line_bytes(); }
   int lines_per_slab() const { return slabs().slab_lines(); }
   int bytes() const;
   int metadata_bytes() const;
   Box box() const { return {line_bytes() / bytes_of(type), lines_per_slab() / sharers}; }
 };
+
+OperandTile operand_tile(const ProblemType& type, const Parameters& chosen, Side side);
 
 struct WgmmaGeometry {
   static constexpr int working_registers = 40;  // addresses, loop state and the epilogue, beside the sums
@@ -37,13 +46,14 @@ struct WgmmaGeometry {
   int consumer_rows() const { return ping_pong ? left.rows : left.rows / consumers; }
   int bands() const { return consumer_rows() / 64; }
   int threads() const { return 128 * (1 + consumers); }
-  int step_k() const { return (left.compressed ? 64 : 32) / bytes_of(left.type); }
+  int step_k() const { return (left.compressed ? 64 : 32) / bytes_of(left.multiplied()); }
+  bool has_patches() const { return left.has_patches || right.has_patches; }
 
   int accumulator_registers() const { return (bands() + recent_sets()) * right.rows / 2; }
   int recent_sets() const;         // of sums that are yet to be promoted
   int launch_registers() const;    // what every thread starts with
   int consumer_registers() const;  // what a consumer can have, once the producer has given up its own
-  int producer_registers() const { return is_grouped ? 56 : consumers == 3 ? 32 : 40; }
+  int producer_registers() const;
 
   // Columns that leave at a time: by TMA (0 if they never do), and by runs.
   int tma_chunk() const;
@@ -55,10 +65,10 @@ struct WgmmaGeometry {
   int run_pitch() const { return swapped ? (run_chunk() | 8) : 64 + 4; }
   int staging_bytes() const;  // of one consumer
 
-  int stage_bytes() const { return left.bytes() + right.bytes() + left.metadata_bytes(); }
+  int stage_bytes() const { return left.bytes() + right.bytes() + left.metadata_bytes() + right.metadata_bytes(); }
   int staging_offset(int stages) const { return round_up(stages * stage_bytes(), 1024); }
   int barriers_offset(int stages) const { return staging_offset(stages) + consumers * staging_bytes(); }
-  int barrier_bytes(int stages) const { return 8 * (2 * stages + 1 + (ping_pong ? 2 : 0)); }
+  int barrier_bytes(int stages) const { return 8 * (2 * stages + (has_patches() ? stages : 1) + (ping_pong ? 2 : 0)); }
   int shared_bytes(int stages) const { return barriers_offset(stages) + barrier_bytes(stages); }
   int resident_blocks(int stages) const;  // on one multiprocessor
 

@@ -11,10 +11,30 @@ namespace {
 
 using Json = nlohmann::json;
 
-Json operand_values(const ProblemType& type, const OperandTile& operand, Side side, Gating gating) {
-  Json values = side == Side::a && gating == Gating::halves
-                    ? Part{"HalvesByTma", "tsm/operands/halves_tma.h"}
-                    : operand_parts(type.formats.of(side)).by_copy_engine;
+Part operand_part(const Tiling& tiling, Side side, Gating gating) {
+  if (tiling.family == Family::transposing) return {"DenseTransposed", "tsm/operands/dense_transposed.h"};
+  if (tiling.family == Family::bf16x6) return {"DenseSplit", "tsm/operands/dense_split.h"};
+  if (side == Side::a && gating == Gating::halves) return {"HalvesByTma", "tsm/operands/halves_tma.h"};
+  return operand_parts(tiling.type.formats.of(side)).by_copy_engine;
+}
+
+Part main_loop_part(const WgmmaGeometry& geometry) {
+  if (geometry.left.is_split()) return {"SplitWgmmaLoop", "tsm/mainloops/wgmma_split.h"};
+  if (!geometry.is_promoted) return {"WgmmaLoop", "tsm/mainloops/wgmma.h"};
+  return {geometry.recent_sets() == 2 ? "OverlappedPromotionLoop" : "PromotedWgmmaLoop",
+          "tsm/mainloops/wgmma_promoted.h"};
+}
+
+Json producer_values(const WgmmaGeometry& geometry, int stages) {
+  Json values = geometry.has_patches() ? Part{"PreparingProducers", "tsm/mainloops/preparing_producers.h"}
+                                       : Part{"ThreadProducers", "tsm/mainloops/thread_producers.h"};
+  values["arguments"] = {"Tile", "Left", "Right"};
+  if (geometry.has_patches()) values["arguments"].push_back(stages);
+  return values;
+}
+
+Json operand_values(const Tiling& tiling, const OperandTile& operand, Side side, Gating gating) {
+  Json values = operand_part(tiling, side, gating);
   values.update(
       {{"type", name_of(operand.type)}, {"axis", side == Side::a ? "m" : "n"}, {"k_major", operand.k_major}});
   return values;
@@ -26,23 +46,26 @@ Json instruction_values(const WgmmaGeometry& geometry) {
   const OperandTile& right = geometry.right;
   const bool is_integer = tsm::is_integer(left.type);
   const std::string types =
-      is_integer ? "s32.s8.s8" : fmt::format("f32.{}.{}", name_of(left.type), name_of(right.type));
-  const std::string transposes = fmt::format(", {:d}, {:d}", !left.k_major, !right.k_major);
+      is_integer ? "s32.s8.s8" : fmt::format("f32.{}.{}", name_of(left.multiplied()), name_of(right.multiplied()));
+  const std::array k_major{left.k_major || left.has_patches, right.k_major || right.has_patches};
+  const std::string transposes = fmt::format(", {:d}, {:d}", !k_major[0], !k_major[1]);
   return {{"name", fmt::format("wgmma.mma_async{}.sync.aligned.m64n{}k{}.{}", left.compressed ? ".sp" : "",
                                right.rows, geometry.step_k(), types)},
+          {"types", Json::array({name_of(left.multiplied()), name_of(right.multiplied())})},
+          {"k_major", k_major},
           {"columns", right.rows},
           {"k", geometry.step_k()},
           {"is_sparse", left.compressed},
           {"sum", name_of(sum_type(left.type))},
           {"constraint", is_integer ? "+r" : "+f"},
-          {"immediates", is_integer ? "" : ", 1, 1" + (is_float16(left.type) ? transposes : "")}};
+          {"immediates", is_integer ? "" : ", 1, 1" + (is_float16(left.multiplied()) ? transposes : "")}};
 }
 
 Json register_values(const WgmmaGeometry& geometry) {
   const auto split = [](int producer, int consumer) {
     return Json{{"producer", producer}, {"consumer", consumer}};
   };
-  const bool has_enough = geometry.is_general && geometry.accumulator_registers() +
+  const bool has_enough = geometry.is_general && !geometry.left.is_split() && geometry.accumulator_registers() +
                                                          geometry.deferred_registers() +
                                                          2 * WgmmaGeometry::working_registers <=
                                                      geometry.launch_registers();
@@ -51,7 +74,7 @@ Json register_values(const WgmmaGeometry& geometry) {
   const bool is_full =
       (!geometry.is_general && geometry.cluster_splits == 1) ||
       geometry.accumulator_registers() + WgmmaGeometry::working_registers + 8 > geometry.consumer_registers();
-  if (is_full && geometry.consumers == 2 && !geometry.is_grouped) return split(24, 240);
+  if (is_full && geometry.consumers == 2 && !geometry.is_grouped && !geometry.has_patches()) return split(24, 240);
   return split(geometry.producer_registers(), geometry.consumer_registers());
 }
 
@@ -66,13 +89,12 @@ std::string wgmma_values(const Kernel& kernel, const WgmmaGeometry& geometry, Ga
       {"depth", tiling.depth},
       {"cluster", {{"m", tiling.cluster.m}, {"n", tiling.cluster.n}, {"k", geometry.cluster_splits}}},
       {"groups", tiling.type.grouped ? wgmma_target().most_groups() : 1},
-      {"left", operand_values(tiling.type, geometry.left, geometry.swapped ? Side::b : Side::a, gating)},
-      {"right", operand_values(tiling.type, geometry.right, geometry.swapped ? Side::a : Side::b, gating)},
+      {"left", operand_values(tiling, geometry.left, geometry.swapped ? Side::b : Side::a, gating)},
+      {"right", operand_values(tiling, geometry.right, geometry.swapped ? Side::a : Side::b, gating)},
       {"instruction", instruction_values(geometry)},
-      {"main_loop", geometry.is_promoted
-                        ? Part{geometry.recent_sets() == 2 ? "OverlappedPromotionLoop" : "PromotedWgmmaLoop",
-                               "tsm/mainloops/wgmma_promoted.h"}
-                        : Part{"WgmmaLoop", "tsm/mainloops/wgmma.h"}},
+      {"producers", producer_values(geometry, stages)},
+      {"lanes_read", geometry.left.compressed || geometry.left.is_split()},
+      {"main_loop", main_loop_part(geometry)},
       {"stages", stages},
       {"ping_pong", geometry.ping_pong},
       {"consumers", geometry.consumers},

@@ -109,6 +109,7 @@ std::string gpu_name(int ordinal) {
 // TMA rounds tf32, and copies the bits of any other type.
 CUtensorMapDataType map_type_for(DataType type) {
   if (type == DataType::tf32) return CU_TENSOR_MAP_DATA_TYPE_TFLOAT32;
+  if (bytes_of(type) == 8) return CU_TENSOR_MAP_DATA_TYPE_UINT64;
   if (bytes_of(type) == 4) return CU_TENSOR_MAP_DATA_TYPE_UINT32;
   return bytes_of(type) == 1 ? CU_TENSOR_MAP_DATA_TYPE_UINT8 : CU_TENSOR_MAP_DATA_TYPE_UINT16;
 }

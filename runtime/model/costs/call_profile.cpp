@@ -31,7 +31,6 @@ CallProfile::CallProfile(const GemmRequest& request)
   d_skew = skew_of(line_pitch(request.d));
   const auto pitch = [](const Matrix& matrix) { return matrix.outer > 1 ? line_pitch(matrix) : 0; };
   line_alignment = static_cast<int>(std::gcd(16, pitch(request.a) | pitch(request.b)));
-  is_as_stored = request.is_as_stored();
   suits_wide_stores = line_pitch(request.d) % 16 == 0;
   epilogue_kind = request.epilogue_kind;
   epilogue = request.type.epilogue.work();

@@ -23,7 +23,6 @@ struct CallProfile {
   float b_bytes = 0;
 
   int line_alignment = 16;   // that the pitches of both A and B have, in bytes
-  bool is_as_stored = true;  // neither needs converting or transposing
   bool suits_wide_stores = true;
   EpilogueKind epilogue_kind = EpilogueKind::plain;
   EpilogueWork epilogue;

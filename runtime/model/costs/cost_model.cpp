@@ -22,6 +22,20 @@ int cluster_slots(const Tiling& tiling, int multiprocessors) {
 
 }  // namespace
 
+bool competes(Family family, const Shape& shape) {
+  constexpr double most_thin_uses = 24;  // of each element, by products
+  constexpr i64 least_split_k = 256;     // from here on, the terms' errors keep within f32's bound
+  if (family == Family::bf16x6) return shape.k >= least_split_k;
+  return family != Family::thin ||
+         1 / real(shape.m) + 1 / real(shape.n) + 1 / real(shape.k) >= 1 / most_thin_uses;
+}
+
+double copy_microseconds(u64 copy_bytes, const CostConstants& constants) {
+  if (copy_bytes == 0) return 0;
+  return constants.memory_latency_microseconds +
+         2 * static_cast<double>(copy_bytes) / (physical_share * constants.memory_bytes_per_microsecond);
+}
+
 // A thin product is bound by memory, and gains by all that it gets early. In another, prefetches soon delay
 // the first loads.
 int usual_prefetch_mib(const Shape& shape) { return std::min(shape.m, shape.n) <= 128 ? 8 : 4; }

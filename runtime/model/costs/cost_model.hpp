@@ -10,6 +10,8 @@ namespace tilesmith {
 
 constexpr double microseconds_per_cycle = 1.0 / 1800;
 
+constexpr double physical_share = 0.66;  // of the fitted rate of memory, which allows for overlap
+
 inline double real(i64 value) { return static_cast<double>(value); }
 
 struct Estimate {
@@ -50,6 +52,12 @@ class KernelCost {
   TileCost tile_;
   double d_bytes_;  // for each element
 };
+
+// Whether kernels of the family are considered for the shape at all.
+bool competes(Family family, const Shape& shape);
+
+// Of the copies that some kernels need first.
+double copy_microseconds(u64 copy_bytes, const CostConstants& constants);
 
 // What EarlyPrefetch: auto comes to.
 int usual_prefetch_mib(const Shape& shape);

@@ -1,5 +1,7 @@
 #include "runtime/model/costs/family_cost.hpp"
 
+#include "tsm/operands/slab_layout.h"
+
 namespace tilesmith {
 namespace {
 
@@ -29,6 +31,42 @@ FamilyCost wgmma_cost(const Tiling& tiling, const CostConstants& constants) {
           .counts_tma_loads = true,
           .storing_warpgroups = consumers,
           .contention_slowdown = constants.contention_slowdown};
+}
+
+// The producers' work on the stages runs beside the products, and shares shared memory with them.
+FamilyCost with_patches(FamilyCost cost, double patches, double cycles_each) {
+  cost.arithmetic_cycles = softly_longest(cost.arithmetic_cycles, patches * cycles_each);
+  cost.preparing_cycles = std::ceil(patches / 3) * 3 * cycles_each;
+  return cost;
+}
+
+FamilyCost transposing_cost(const Tiling& tiling, const CostConstants& constants) {
+  constexpr double patch_cycles = 90;
+  double rows = 0;
+  for (const Side side : both_sides) rows += tiling.type.k_major(side) ? 0 : tiling.tile.along(side);
+  return with_patches(wgmma_cost(tiling, constants), rows / tsm::patch_rows, patch_cycles);
+}
+
+FamilyCost bf16x6_cost(const Tiling& tiling, const CostConstants& constants) {
+  constexpr double patch_cycles = 200;
+  Tiling terms = tiling;
+  terms.type.a = terms.type.b = DataType::bf16;
+  terms.depth *= 6;
+  return with_patches(wgmma_cost(terms, constants), 1.0 * (tiling.tile.m + tiling.tile.n) / tsm::patch_rows,
+                      patch_cycles);
+}
+
+FamilyCost dmma_cost(const Tiling& tiling) {
+  constexpr double products_per_cycle = 138;
+  constexpr double read_bytes_per_cycle = 128;
+  constexpr double k_block_cycles = 60;
+  const int warps = tiling.ping_pong ? 4 : 8;
+  const double read_bytes = 2 * std::sqrt(warps * tiling.tile.area()) * tiling.depth * bytes_of(tiling.type.a);
+  return {.arithmetic_cycles =
+              softly_longest(k_block_products(tiling) / products_per_cycle, read_bytes / read_bytes_per_cycle) +
+              k_block_cycles * (tiling.ping_pong ? 2 : 0.5),
+          .counts_tma_loads = true,
+          .storing_warpgroups = warps / 4};
 }
 
 FamilyCost mma_cost(const Tiling& tiling, const CostConstants& constants) {
@@ -61,6 +99,9 @@ FamilyCost simt_cost(const Tiling& tiling) {
 FamilyCost family_cost(const Tiling& tiling, const CostConstants& constants) {
   switch (tiling.family) {
     case Family::wgmma: return wgmma_cost(tiling, constants);
+    case Family::transposing: return transposing_cost(tiling, constants);
+    case Family::bf16x6: return bf16x6_cost(tiling, constants);
+    case Family::dmma: return dmma_cost(tiling);
     case Family::mma: return mma_cost(tiling, constants);
     case Family::bitmap: return bitmap_cost(tiling);
     case Family::thin:  // thin_estimate() has all of it

@@ -28,6 +28,7 @@ struct FamilyCost {
   bool counts_tma_loads = false;
   int storing_warpgroups = 2;      // of one tile
   double contention_slowdown = 0;  // 0 where k-blocks were timed only on a full GPU
+  double preparing_cycles = 0;     // from a stage's landing until it can be multiplied
 };
 
 FamilyCost family_cost(const Tiling& tiling, const CostConstants& constants);

@@ -8,7 +8,6 @@ constexpr double issued_per_cycle = 4;  // instructions of warps, by a multiproc
 constexpr double cache_line = 128;      // L1 serves one a cycle
 constexpr double load_microseconds = 0.5;
 constexpr double l2_bytes_per_microsecond = 5e6;
-constexpr double physical_share = 0.66;  // of the fitted rate of memory, which allows for overlap
 constexpr double load_instructions = 6;  // with its address
 constexpr double unit_instructions = 300;
 constexpr double plain_run_instructions = 14;
@@ -92,11 +91,6 @@ double finishing_instructions(const Tiling& tiling, const CallProfile& call) {
 
 }  // namespace
 
-bool is_thin(const Shape& shape) {
-  constexpr double most_uses = 24;
-  return 1 / real(shape.m) + 1 / real(shape.n) + 1 / real(shape.k) >= 1 / most_uses;
-}
-
 Estimate thin_estimate(const Tiling& tiling, const CostConstants& constants, const CallProfile& call,
                        const Solution& solution, u64 workspace_bytes, int multiprocessors) {
   const WorkPlan plan(tiling, call.shape);
@@ -145,12 +139,6 @@ Estimate thin_estimate(const Tiling& tiling, const CostConstants& constants, con
     if (next.microseconds < best.microseconds) best = next;
   }
   return best;
-}
-
-double copy_microseconds(u64 copy_bytes, const CostConstants& constants) {
-  if (copy_bytes == 0) return 0;
-  return constants.memory_latency_microseconds +
-         2 * static_cast<double>(copy_bytes) / (physical_share * constants.memory_bytes_per_microsecond);
 }
 
 }  // namespace tilesmith

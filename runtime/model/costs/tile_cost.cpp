@@ -5,6 +5,7 @@ namespace {
 
 constexpr double cache_line_bytes = 128;
 constexpr double unreleased_stages = 0.5;  // by the consumers, in the mean, beyond the one that they multiply
+constexpr double wide_bytes_per_cycle = 48;  // that a dmma kernel stores
 constexpr int large_piece = 64 * 64;
 constexpr int small_piece = 64 * 16;
 
@@ -19,7 +20,7 @@ TileCost::TileCost(const Tiling& tiling, const CostConstants& constants)
       arithmetic_(family_.arithmetic_cycles * (tiling.type.grouped ? constants.grouped_slowdown : 1)),
       latency_(!family_.counts_tma_loads
                    ? 0
-                   : (constants.load_cycles +
+                   : (constants.load_cycles + family_.preparing_cycles +
                       (tiling.cluster.area() > 1 ? constants.multicast_load_cycles : 0) + arithmetic_) /
                          std::max(1.0, tiling.stages - unreleased_stages)),
       least_k_block_(k_block(a_.inside + b_.inside, tiling.resident_blocks) / tiling.resident_blocks) {}
@@ -65,6 +66,8 @@ double TileCost::share_inside_d(const Shape& shape) const {
 
 double TileCost::partial_stores(const CallProfile& call) const {
   const double area = tiling_.tile.area();
+  if (tiling_.family == Family::dmma)
+    return area * bytes_of(tiling_.type.sum()) * share_inside_d(call.shape) / wide_bytes_per_cycle;
   if (tiling_.cluster_splits > 1)
     return constants_.cluster_sum_cycles +
            area / (tiling_.cluster_splits * family_.storing_warpgroups * constants_.cluster_sums_per_cycle);
@@ -98,9 +101,10 @@ double TileCost::expression_stores(const CallProfile& call) const {
 
 double TileCost::final_stores(const CallProfile& call) const {
   if (!tiling_.is_general() && tiling_.cluster_splits == 1) return expression_stores(call);
+  if (call.epilogue_kind == EpilogueKind::update && tiling_.updates_in_place()) return 2 * partial_stores(call);
   const bool is_fused = call.epilogue_kind != EpilogueKind::plain;
   const bool is_plain =
-      call.suits_wide_stores &&
+      (call.suits_wide_stores || tiling_.family == Family::dmma) &&
       (!is_fused || (call.epilogue_kind == EpilogueKind::bias && tiling_.adds_bias_in_place()));
   if (tiling_.cluster_splits > 1 || (is_plain && tiling_.type.output == tiling_.type.sum()))
     return partial_stores(call);

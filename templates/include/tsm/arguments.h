@@ -25,6 +25,7 @@ enum class CacheHint : u64 { normal = 0x1000000000000000, evict_first = 0x12F000
 struct TiledOperand {
   TensorMap map;   // dimensions: contiguous, strided, batch
   int batch_step;  // 0 when one matrix serves every batch
+  bool conjugated;
 };
 
 // A dense operand whose elements may be of another type than they are multiplied in.
@@ -149,13 +150,12 @@ static_assert(sizeof(Products<most_groups>) <= 32764 && sizeof(Products<most_hip
 // A copy of an operand to where TMA can read it. A "row" is a line of the copy, and K runs along it.
 struct Realignment {
   static constexpr int piece_bytes = 16;  // that one thread moves
-  static constexpr int line_group = 32;   // a transposing copy takes this many lines side by side
 
   StoredOperand from;
   DenseOperand to;
   i64 inner;
   i64 outer;
-  u32 abreast;  // line_group, or 1
+  u32 abreast;  // lines that a transposing copy takes side by side; else 1
   u32 pieces;   // 0 if the operand stays where it is
 };
 

@@ -41,6 +41,12 @@ TSM_FUNCTION ScalarOf<Output> scaled_alpha(const Epilogue& epilogue) {
   return scaled_factor<Output>(epilogue.alpha, epilogue.scale_a, epilogue.scale_b);
 }
 
+// Whether D is alpha * sums + beta * C, and nothing else is written.
+TSM_FUNCTION bool has_only_factors(const Epilogue& epilogue) {
+  return !epilogue.bias.data && !epilogue.scale_vectors[0].data && !epilogue.e.batches.data &&
+         !epilogue.scale_d && !epilogue.amax && epilogue.activation == Activation::none;
+}
+
 // A real factor scales each part alone: its imaginary 0 would make NaN of the part beside an infinity.
 template <class Scalar>
 TSM_FUNCTION Scalar times(Scalar factor, Scalar value) {

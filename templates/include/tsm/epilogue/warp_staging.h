@@ -22,8 +22,8 @@ class WarpStaging {
   static constexpr int lines = side / halves;
   static constexpr int line_runs = (Block::is_swapped ? Block::warp_columns : Block::warp_rows) / run_length;
 
-  TSM_FUNCTION WarpStaging()
-      : first_(shared_memory().as<Sum>()[Block::part() * lines * pitch]), split_(Block::split()) {}
+  TSM_FUNCTION explicit WarpStaging(Shared<Untyped> memory = shared_memory())
+      : first_(memory.as<Sum>()[Block::part() * lines * pitch]), split_(Block::split()) {}
 
   // Where a piece's line lies along N, in the warp's part.
   static TSM_FUNCTION int column(int piece, int line) {

@@ -88,10 +88,10 @@ template <class Finish, class Block, class Accumulators, class ShortWay>
 struct WarpStore {
   // The warp's part, whose corner is (m, n).
   static TSM_FUNCTION void store_tile(const Accumulators& acc, const Product& product, const Work& work,
-                                      i64 m, i64 n) {
+                                      i64 m, i64 n, Shared<Untyped> memory = shared_memory()) {
     using Staging = WarpStaging<Block, Accumulators>;
     if (ShortWay::template take<typename Finish::Output, Block>(acc, product, work, m, n)) return;
-    const Staging staging;
+    const Staging staging(memory);
     Finish epilogue(product);
     TSM_NO_UNROLL
     for (int piece = 0; piece < Staging::pieces; ++piece) {

@@ -68,7 +68,7 @@ TSM_FUNCTION void warp_specialised_gemm(const typename Gemm::Scheduler::Argument
   if (thread_index() == 0) Gemm::Left::prefetch_descriptor(first.left);
   if (thread_index() == 32) Gemm::Right::prefetch_descriptor(first.right);
   if (thread_index() == warpgroup_size) {
-    ring.init(Consumer::warps_per_stage);
+    ring.init(Producers::arrivals, Consumer::warps_per_stage);
     Producers::init(producer_barriers);
     Consumer::init(consumer_barriers);
     publish_mbarriers();

@@ -9,6 +9,7 @@ namespace tsm {
 template <class Tile, class Left, class Right>
 struct PacketProducers {
   static constexpr int barriers = 0;
+  static constexpr int arrivals = 2;
 
   static TSM_FUNCTION void init(Shared<Mbarrier> /*barriers*/) {}
 

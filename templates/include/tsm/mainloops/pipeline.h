@@ -1,11 +1,11 @@
-// A ring of shared-memory stages between two producer threads and the consumer warps of a cluster.
+// A ring of shared-memory stages between the producers and the consumer warps of a cluster.
 #pragma once
 
 #include "tsm/operands/dense_tma.h"
 
 namespace tsm {
 
-// Shared memory: the left operand's stages | the right one's | the left one's metadata
+// Shared memory: the left operand's stages | the right one's | the left one's metadata | the right one's
 template <class Left, class Right, int Count>
 struct FixedStages {
   static constexpr int most = Count;
@@ -18,7 +18,8 @@ struct FixedStages {
             place(Left::value_bytes + Right::value_bytes, Left::metadata_bytes, stage)};
   }
   static TSM_FUNCTION OperandStage right(int stage) {
-    return {place(Left::value_bytes, Right::value_bytes, stage)};
+    return {place(Left::value_bytes, Right::value_bytes, stage),
+            place(Left::value_bytes + Right::value_bytes + Left::metadata_bytes, Right::metadata_bytes, stage)};
   }
 
  private:
@@ -41,9 +42,9 @@ class Pipeline {
 
   // By one thread, before it publishes the barriers. Copies are multicast, so a stage is free only when
   // the consumers of every block are done with it.
-  TSM_FUNCTION void init(int consumer_warps) const {
+  TSM_FUNCTION void init(int producer_arrivals, int consumer_warps) const {
     for (int stage = 0; stage < Stages::most; ++stage) {
-      mbarrier_init(full(stage), 2);
+      mbarrier_init(full(stage), producer_arrivals);
       mbarrier_init(empty(stage), consumer_warps * (ClusterTiles + (LanesRead ? 31 : 0)));
     }
   }
@@ -83,11 +84,16 @@ class Pipeline {
     return static_cast<int>((turn + stages_.count() - stage_) % Turns);
   }
 
-  // Producer: waits until the stage is free.
-  TSM_FUNCTION void acquire(Bytes incoming) const {
+  // Producer: waits until the stage is free. Its copies then complete on `landed`, or on full().
+  TSM_FUNCTION void acquire(Bytes incoming, Shared<Mbarrier> landed) const {
     mbarrier_wait(empty(stage_), parity_ ^ 1);
-    mbarrier_expect(full(stage_), incoming);
+    mbarrier_expect(landed, incoming);
   }
+  TSM_FUNCTION void acquire(Bytes incoming) const { acquire(incoming, full()); }
+
+  // For producers that have a barrier of their own for each stage.
+  TSM_FUNCTION int stage() const { return stage_; }
+  TSM_FUNCTION int parity() const { return parity_; }
 
   // Producer: a block must not exit while other blocks may still arrive on its barriers.
   TSM_FUNCTION void drain() {

@@ -11,6 +11,7 @@ template <class Tile, class Left, class Right>
 class ThreadProducers {
  public:
   static constexpr int barriers = 1;
+  static constexpr int arrivals = 2;  // that fill a stage
 
   static TSM_FUNCTION void init(Shared<Mbarrier> loading) { mbarrier_init(loading, 2); }
 

@@ -19,10 +19,10 @@ struct InOrder {
   static TSM_FUNCTION Pack<int, 2> outer_coordinates(int line, int batch) { return {{line, batch}}; }
 };
 
-template <class Tile, Axis RowAxis, class T, bool KMajor, class Order = InOrder>
+template <class Tile, Axis RowAxis, class T, bool KMajor, class Order = InOrder, int LongestLine = 128>
 class DenseByTma {
   static TSM_FUNCTION constexpr SlabLayout layout() {
-    return {sizeof(T), Tile::size(RowAxis), Tile::depth, KMajor};
+    return {sizeof(T), Tile::size(RowAxis), Tile::depth, KMajor, LongestLine};
   }
 
  public:
@@ -71,6 +71,7 @@ class DenseByTma {
                                         Visit visit) {
     constexpr int slab_bytes = layout().slab_bytes();
     constexpr int box_lines = layout().slab_lines() / sharers;
+    constexpr int parts = sizeof(T) > 8 ? 2 : 1;  // TMA has no wider element, and takes c64 as pairs of f64
     const int share = Tile::share(axis);
     const int row = Tile::start(axis, work);
     const int k = Tile::depth * k_block;
@@ -79,7 +80,7 @@ class DenseByTma {
       const auto outer =
           Order::outer_coordinates((KMajor ? row : k) + box_lines * share, work.batch * operand.batch_step);
       visit(Bytes{slab_bytes} * slab + Bytes{slab_bytes / sharers} * share,
-            (KMajor ? k : row) + line_bytes / static_cast<int>(sizeof(T)) * slab, outer[0], outer[1]);
+            parts * ((KMajor ? k : row) + line_bytes / static_cast<int>(sizeof(T)) * slab), outer[0], outer[1]);
     }
   }
 };

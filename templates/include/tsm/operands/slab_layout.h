@@ -11,11 +11,12 @@ struct SlabLayout {
   int rows;
   int depth;
   bool k_major;
+  int longest_line = 128;  // in bytes
 
   // The widest swizzle that divides the operand's contiguous side.
   TSM_FUNCTION constexpr int line_bytes() const {
     const int contiguous = (k_major ? depth : rows) * element_bytes;
-    return lesser(128, contiguous & -contiguous);
+    return lesser(longest_line, contiguous & -contiguous);
   }
   TSM_FUNCTION constexpr int slab_lines() const { return k_major ? rows : depth; }
   TSM_FUNCTION constexpr int slab_bytes() const { return slab_lines() * line_bytes(); }
@@ -28,5 +29,10 @@ struct SlabLayout {
             along_line % line_bytes()};
   }
 };
+
+// What one warp prepares for wgmma at a time: so many rows, by one line of K.
+constexpr int patch_rows = 32;
+constexpr int patch_line_bytes = 128;
+constexpr int patch_bytes = patch_rows * patch_line_bytes;
 
 }  // namespace tsm

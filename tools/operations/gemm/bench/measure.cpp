@@ -4,7 +4,7 @@
 
 #include "runtime/api/handle.hpp"
 #include "runtime/gemm/gemm.hpp"
-#include "runtime/model/costs/thin_cost.hpp"
+#include "runtime/model/realignment.hpp"
 #include "tools/operations/gemm/bench/cublaslt.hpp"
 #include "tools/operations/gemm/bench/cusparselt.hpp"
 #include "tools/operations/gemm/reference/rotation.hpp"
@@ -105,9 +105,9 @@ class Contenders {
     std::vector<Replay::Enqueue> launches;
     std::vector<std::string> labels;
     for (Solution solution : selector.solutions_for(call.type)) {
-      if (selector.tiling_of(solution).family == Family::simt) continue;
-      if (selector.tiling_of(solution).family == Family::thin &&
-          !(is_thin(call.shape) && call.is_as_stored()))
+      const Family family = selector.tiling_of(solution).family;
+      if (family == Family::simt || !competes(family, call.shape)) continue;
+      if (family != Family::wgmma && selector.obstacle(solution, call, realignment_bytes(call)) != nullptr)
         continue;
       const Division modelled = PlannedGemm(library_, call, solution).choice().division;
       for (int variant = 0; variant < (modelled.needs_reduction() ? 2 : 1); ++variant, solution.splits = 1) {

@@ -20,8 +20,8 @@ class TimeEstimate {
     const auto [m, n, k, batch] = each.problem.shape;
     const double work = work_of({round_up<i64>(m, tile.m), round_up<i64>(n, tile.n), k, batch});
     // The lanes meet at each matrix instruction, and those for wide types do few products.
-    const bool is_shallow = each.parameters.family == Family::mma && !is_low_precision(each.problem.input);
-    const double rate = (each.parameters.family == Family::wgmma ? 0.7e9
+    const bool is_shallow = each.tiling().has_matrix_instructions() && !is_low_precision(each.problem.input);
+    const double rate = (each.parameters.family <= Family::transposing ? 0.7e9
                          : is_shallow                            ? 0.03e9
                                                                  : 0.15e9) /
                         (is_complex(each.problem.input) ? 3 : 1) / (each.problem.grouped ? 1.5 : 1);

@@ -24,7 +24,7 @@ Problem edge_base(const Case& each) {
   base.metadata_layout.reset();
   base.ld_padding = 0;
   base.ld_multiple =
-      each.tiling().needs_alignment() ? aligned_elements(each) : 1;  // so that TMA meets these very sizes
+      each.tiling().needs_alignment() || each.parameters.family == Family::transposing ? aligned_elements(each) : 1;  // so that TMA meets these very sizes
   base.shape = {step.m + 8, step.n + 8, step.k + 8, std::clamp<i64>(base.shape.batch, 1, 2)};
   base.special_values = false;
   return base;
@@ -141,9 +141,9 @@ std::vector<Case> edge_cases(const std::vector<Case>& cases, const Target& targe
     Parameters fallback = fallback_parameters(each.problem.type(), target);
     fallback.splits = each.parameters.splits;
     for (const Problem& problem : edge_problems(each)) {
-      add(problem, each.parameters);
-      // Without a workspace, the runtime sends unaligned operands to simt.
       const bool is_aligned = problem.matrix_a().suits_tma() && problem.matrix_b().suits_tma();
+      if (is_aligned || each.parameters.family != Family::transposing) add(problem, each.parameters);
+      // Without a workspace, the runtime sends unaligned operands to simt.
       if (!is_aligned && each.tiling().needs_alignment()) add(problem, fallback);
     }
     if (each.parameters.epilogue_kernel == EpilogueKernel::compiled) continue;

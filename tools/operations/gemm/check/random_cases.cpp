@@ -67,7 +67,7 @@ void fit_to_expression(Problem& problem, const Problem& compiled) {
 }
 
 // Gives the problem what is in the source of the kernel for `types`.
-void fit_to_kernel(Problem& problem, const Problem& types, bool takes_any_transpose) {
+void fit_to_kernel(Problem& problem, const Problem& types, std::optional<Family> family) {
   problem.input = types.input;
   if (is_complex(types.input)) problem.epilogue.clear();
   const auto is_mixed = [](const Problem& of) { return math_type_of_b(of.stored_b(), of.input) != of.input; };
@@ -84,7 +84,9 @@ void fit_to_kernel(Problem& problem, const Problem& types, bool takes_any_transp
   if (!is_complex(problem.input)) problem.conjugate_a = problem.conjugate_b = false;
   if (!problem.uses_bias_type()) problem.bias_type.reset();
   if (!problem.has_e()) problem.e_type.reset();
-  if (takes_any_transpose || problem.type().as_stored() == types.type().as_stored()) return;
+  if (family == Family::simt ||
+      (family != Family::transposing && problem.type().as_stored() == types.type().as_stored()))
+    return;
   if (!problem.formats.is_compressed(Side::a)) problem.trans_a = types.trans_a;
   if (!problem.formats.is_compressed(Side::b)) problem.trans_b = types.trans_b;
 }
@@ -93,7 +95,7 @@ std::optional<Case> draw_call(std::mt19937_64& random, const Problem& types, con
                               const Target& target) {
   const auto problem = draw<Problem>(random, [&](Problem& drawn) {
     if (source.epilogue_kernel == EpilogueKernel::compiled) fit_to_expression(drawn, types);
-    fit_to_kernel(drawn, types, source.family == Family::simt);
+    fit_to_kernel(drawn, types, source.family);
     return settle(drawn);
   });
   const Parameters launch = draw_parameters(random);

@@ -34,7 +34,7 @@ std::vector<Case> Task::cases(const Target& target) const {
   std::map<std::pair<Extent, std::optional<Extent>>, int> clusters;
   std::vector<Parameters> all_candidates(candidates.begin(), candidates.end());
   for (const Parameters& candidate : candidates) {
-    if (const auto thin = thin_candidate(problem, candidate, target)) all_candidates.push_back(*thin);
+    std::ranges::copy(companion_candidates(problem, candidate, target), std::back_inserter(all_candidates));
   }
   for (const Parameters& candidate : all_candidates) {
     for (const Case& each : searched_cases(problem, candidate, target)) {
