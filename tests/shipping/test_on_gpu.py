@@ -124,7 +124,7 @@ class TestShimUnderPyTorch(ScratchTest):
             "mma_f64",
             "mma_c32",
         ):
-            self.assertIn(f"served by {kernel}", report)
+            self.assertRegex(report, f"served by d?{kernel}")
         self.assertIn("cublasLtMatmul served by", report)
         self.assertIn("StridedBatchedEx served by", report)
         self.assertRegex(report, "passed on: .*no kernel for c64")

@@ -26,7 +26,7 @@ class TestShimOverCublas(ScratchTest):
             TILESMITH_LIBRARY=self.generate("library", config),
             TILESMITH_SHIM_REPORT=1,
         )
-        self.assertIn("cublasSgemm_v2 served by mma_f32", report)
+        self.assertIn("cublasSgemm_v2 served by bf16x6_f32", report)
         self.assertNotIn("passed on", report)
 
 

@@ -73,7 +73,11 @@ std::string BitmapGeometry::values(const std::string& name) const {
   const Json wgmma{{"template", "instructions/wgmma_from_registers.j2"},
                    {"name", fmt::format("wgmma.mma_async.sync.aligned.m64n{0}k16.f32.{1}.{2}", right.rows,
                                         name_of(type.a), name_of(type.b))},
+                   {"types", Json::array({name_of(type.a), name_of(type.b)})},
+                   {"k_major", {true, right.k_major}},
                    {"columns", right.rows},
+                   {"k", 16},
+                   {"immediates", fmt::format(", 1, 1, {:d}", !right.k_major)},
                    {"constraint", "+f"}};
   const bool needs_registers = right.rows > 128;
   return Json{

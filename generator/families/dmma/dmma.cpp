@@ -18,7 +18,8 @@ class DmmaGeometry {
   DmmaGeometry(const ProblemType& type, const Parameters& chosen)
       : left(operand_tile(type, chosen, Side::a)),
         right(operand_tile(type, chosen, Side::b)),
-        ping_pong(chosen.ping_pong.value_or(false)) {
+        ping_pong(chosen.ping_pong.value_or(false)),
+        is_general(chosen.is_general()) {
     // The squarest part reads the least shared memory.
     for (const int down : {1, 2, 4}) {
       const Extent part{team_rows() / down, right.rows * down / 4};
@@ -28,14 +29,29 @@ class DmmaGeometry {
 
   int team_rows() const { return ping_pong ? left.rows : left.rows / teams; }
   int sum_registers() const { return warp->area() * (is_complex(left.type) ? 4 : 2) / tsm::wave_size; }
-  int staging_bytes() const { return 4 * 8 * (warp.value_or(Extent{}).m + tsm::run_length) * bytes_of(left.type); }
+  int staging_bytes() const {
+    return 4 * 8 * (warp.value_or(Extent{}).m + tsm::run_length) * bytes_of(left.type);
+  }
   int staging_offset(int stages) const { return stages * (left.bytes() + right.bytes()); }
   int barriers_offset(int stages) const { return staging_offset(stages) + teams * staging_bytes(); }
   int shared_bytes(int stages) const { return barriers_offset(stages) + 8 * (2 * stages + 3); }
 
+  // A small tile is mostly waiting, which a second block hides. Each also takes 1 KiB that it cannot use.
+  int resident_blocks(int stages) const {
+    const bool has_registers = warp && sum_registers() <= (is_complex(left.type) ? 16 : 32) && is_general;
+    return has_registers && 2 * shared_bytes(stages) + 1024 <= wgmma_target().shared_bytes ? 2 : 1;
+  }
+  int usual_stages(const Target& target) const {
+    for (int stages = most_stages; stages >= 4; --stages) {
+      if (resident_blocks(stages) == 2) return stages;
+    }
+    return stages_that_fit(*this, most_stages, target);
+  }
+
   OperandTile left;
   OperandTile right;
   bool ping_pong;
+  bool is_general;
   std::optional<Extent> warp;  // its part of the tile
 };
 
@@ -48,14 +64,14 @@ class DmmaFamily final : public KernelFamily {
 
   Parameters legalise(const ProblemType& type, Parameters wanted, const Target& target) const override {
     const int size = bytes_of(type.a);
-    wanted.tile = {nearest_legal(wanted.tile->m, {32, 64, 128}), nearest_legal(wanted.tile->n, {16, 32, 64, 128})};
+    wanted.tile = {nearest_legal(wanted.tile->m, {32, 64, 128}),
+                   nearest_legal(wanted.tile->n, {16, 32, 64, 128})};
     wanted.depth = std::min(nearest_legal(wanted.depth.value() * size, {128, 256, 512}) / size, 64);
     wanted.cluster = legal_cluster(wanted.cluster.value());
     wanted.swapped.reset();
     wanted.cluster_splits = wanted.local_splits = std::nullopt;
     if (wanted.stages == 1) wanted.stages = 2;
-    if (!wanted.stages)
-      wanted.stages = stages_that_fit(DmmaGeometry(type, wanted), DmmaGeometry::most_stages, target);
+    if (!wanted.stages) wanted.stages = DmmaGeometry(type, wanted).usual_stages(target);
     return wanted;
   }
 
@@ -79,7 +95,8 @@ class DmmaFamily final : public KernelFamily {
             .cluster = chosen.cluster.value(),
             .a_box = geometry.left.box(),
             .b_box = geometry.right.box(),
-            .ping_pong = geometry.ping_pong};
+            .ping_pong = geometry.ping_pong,
+            .resident_blocks = geometry.resident_blocks(chosen.stages.value())};
   }
 
   KernelPlan plan(const ProblemType& type, const Parameters& chosen,
@@ -91,7 +108,8 @@ class DmmaFamily final : public KernelFamily {
     const auto both = [](Extent extent) { return nlohmann::json{{"m", extent.m}, {"n", extent.n}}; };
     const nlohmann::json values{
         {"name", kernel.name},
-        {"threads", kernel.threads},
+        {"launch_bound", kernel.threads * geometry.resident_blocks(stages)},
+        {"consumer_registers", geometry.resident_blocks(stages) == 2 ? 104 : 240},
         {"tile", both(chosen.tile.value())},
         {"depth", chosen.depth.value()},
         {"cluster", both(chosen.cluster.value())},
@@ -109,7 +127,8 @@ class DmmaFamily final : public KernelFamily {
 
   const Searches& searches(bool is_refining) const override {
     static const Searches first{
-        {"MacroTile", {"128x128", "128x64", "64x128", "64x64", "128x32", "64x32", "32x64", "32x32", "64x16", "32x16"}},
+        {"MacroTile",
+         {"128x128", "128x64", "64x128", "64x64", "128x32", "64x32", "32x64", "32x32", "64x16", "32x16"}},
         {"ClusterSplitU", {"1"}}};
     static const Searches then{{"ClusterSplitU", {"1"}}};
     return is_refining ? then : first;

@@ -34,14 +34,18 @@ class TransposingFamily final : public PreparedFamily {
     return WgmmaFamily::takes(type, target) && is_plain(type) && type != type.as_stored();
   }
 
+  // tf32 needs no patches on the left.
   Parameters legalise(const ProblemType& type, Parameters wanted, const Target& target) const override {
+    const Side left = type.k_major(Side::a) ? Side::b : Side::a;
+    if (!wanted.swapped && type.a == DataType::tf32 && wanted.tile->along(left) % tsm::band_rows == 0)
+      wanted.swapped = left == Side::b;
     return in_patches(type, wanted, target);
   }
 
   const Searches& searches(bool /*is_refining*/) const override {
     static const Searches all =
-        with_tiles({"128x256", "256x128", "128x192", "192x128", "128x128", "128x96", "96x128", "128x64", "64x128",
-                    "64x64", "128x32", "32x128", "64x32", "32x64", "64x16", "16x64"});
+        with_tiles({"128x256", "256x128", "128x192", "192x128", "128x128", "128x96", "96x128", "128x64",
+                    "64x128", "64x64", "128x32", "32x128", "64x32", "32x64", "64x16", "16x64"});
     return all;
   }
 };
@@ -54,7 +58,8 @@ class Bf16x6Family final : public PreparedFamily {
 
   // A consumer has one band, and two sets of its sums.
   Parameters legalise(const ProblemType& type, Parameters wanted, const Target& target) const override {
-    wanted.tile = {nearest_legal(wanted.tile->m, {64, 128}), nearest_legal(wanted.tile->n, {32, 64, 96, 128})};
+    wanted.tile = {nearest_legal(wanted.tile->m, {64, 128}),
+                   nearest_legal(wanted.tile->n, {32, 64, 96, 128})};
     wanted.swapped = false;
     wanted.ping_pong = wanted.tile->m == 64;
     return in_patches(type, wanted, target);

@@ -20,6 +20,15 @@ constexpr Rule tile_size{"tile-size", "no side of a tile can be near 512 or beyo
 constexpr Rule cluster_use{"cluster-use", "a cluster either shares loads or splits K"};
 constexpr Rule ping_pong{"ping-pong", "it takes tiles of 64 or 128 rows, and no ClusterSplitU"};
 
+bool prefers_swap(const ProblemType& type, Extent tile) {
+  if (type.is_24()) return type.formats.compressed_side() == Side::b;
+  if (tile.m % 64 != 0 || tile.n % 64 != 0) return tile.n % 64 == 0 || (tile.m % 64 != 0 && tile.m < tile.n);
+  // Promotion leaves no registers for the widest instruction.
+  if (type.is_promoted() && std::max(tile.m, tile.n) == 256) return tile.m != 256;
+  // The widest instruction reads the least shared memory for each product.
+  return tile.n == 128 ? tile.m > 128 : tile.m == 192 && tile.n == 256;
+}
+
 int legal_columns(int wanted, const ProblemType& type, bool swapped) {
   // A swizzled line has at least 32 bytes, and the integer instructions have fewer widths.
   const bool k_major = type.stored_k_major(swapped ? Side::a : Side::b);
@@ -43,15 +52,6 @@ int working_registers(const ProblemType& type) {
 
 }  // namespace
 
-bool WgmmaFamily::prefers_swap(const ProblemType& type, Extent tile) {
-  if (type.is_24()) return type.formats.compressed_side() == Side::b;
-  if (tile.m % 64 != 0 || tile.n % 64 != 0) return tile.n % 64 == 0 || (tile.m % 64 != 0 && tile.m < tile.n);
-  // Promotion leaves no registers for the widest instruction.
-  if (type.is_promoted() && std::max(tile.m, tile.n) == 256) return tile.m != 256;
-  // The widest instruction reads the least shared memory for each product.
-  return tile.n == 128 ? tile.m > 128 : tile.m == 192 && tile.n == 256;
-}
-
 bool WgmmaFamily::takes(const ProblemType& type, const Target& target) const {
   return target.runs_warp_specialised() && wgmma_inputs.contains(type.a) &&
          has_parts(type, &OperandParts::by_copy_engine);
@@ -63,8 +63,7 @@ Parameters WgmmaFamily::legalise(const ProblemType& type, Parameters wanted, con
   const int rows = nearest_legal(swapped ? tile.n : tile.m, {64, 128, 192, 256});
   const int columns = legal_columns(swapped ? tile.m : tile.n, type, swapped);
   wanted.swapped = swapped;
-  if (std::max(tile.m, tile.n) <= 384)
-    wanted.tile = swapped ? Extent{columns, rows} : Extent{rows, columns};
+  if (std::max(tile.m, tile.n) <= 384) wanted.tile = swapped ? Extent{columns, rows} : Extent{rows, columns};
 
   wanted.depth = legal_depth(wanted.depth.value(), type);
 
@@ -78,7 +77,7 @@ Parameters WgmmaFamily::legalise(const ProblemType& type, Parameters wanted, con
 }
 
 const Rule* WgmmaFamily::broken_rule(const ProblemType& type, const Parameters& chosen,
-                        const Target& target) const {
+                                     const Target& target) const {
   if (std::max(chosen.tile->m, chosen.tile->n) > 256) return &tile_size;
   const WgmmaGeometry geometry(type, chosen);
   if (geometry.right.compressed) return &sparse_is_left;
@@ -116,7 +115,7 @@ Tiling WgmmaFamily::tiling(const ProblemType& type, const Parameters& chosen) co
 }
 
 KernelPlan WgmmaFamily::plan(const ProblemType& type, const Parameters& chosen,
-                const Target& /*target*/) const {
+                             const Target& /*target*/) const {
   const WgmmaGeometry geometry(type, chosen);
   const Kernel kernel{kernel_name(type, chosen), geometry.threads(),
                       geometry.shared_bytes(chosen.stages.value()), tiling(type, chosen)};

@@ -16,9 +16,6 @@ class WgmmaFamily : public KernelFamily {
   bool interleaves_halves(const ProblemType& type) const override;
   Tiling tiling(const ProblemType& type, const Parameters& chosen) const override;
   KernelPlan plan(const ProblemType& type, const Parameters& chosen, const Target& target) const override;
-
- protected:
-  static bool prefers_swap(const ProblemType& type, Extent tile);
 };
 
 }  // namespace tilesmith

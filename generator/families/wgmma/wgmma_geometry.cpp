@@ -12,13 +12,16 @@ constexpr int registers_per_multiprocessor = 65536;
 
 OperandTile operand_tile(const ProblemType& type, const Parameters& chosen, Side side) {
   const bool transposes = chosen.family == Family::transposing && !type.k_major(side);
+  const bool is_prepared = transposes || chosen.family == Family::bf16x6;
+  const bool is_by_lanes = is_prepared && (side == Side::b) == chosen.swapped && bytes_of(type.a) == 4;
   return {type.element(side),
           chosen.tile->along(side),
           chosen.depth.value(),
           type.stored_k_major(side) && !transposes,
           type.formats.of(side) == OperandFormat::sparse24,
           chosen.cluster->along(other_side(side)),
-          transposes || chosen.family == Family::bf16x6};
+          is_prepared && !is_by_lanes,
+          is_by_lanes};
 }
 
 const Target& wgmma_target() {
@@ -32,7 +35,7 @@ int OperandTile::bytes() const {
 }
 
 int OperandTile::metadata_bytes() const {
-  if (is_split()) return bytes() / 2;
+  if (is_split() && has_patches) return bytes() / 2;
   return compressed ? rows / 64 * static_cast<int>(sparse_layout().band_metadata({depth}).value) : 0;
 }
 
@@ -52,7 +55,8 @@ WgmmaGeometry::WgmmaGeometry(const ProblemType& type, const Parameters& chosen)
                                     : wgmma_target().shared_bytes;
     store.emplace(
         type, chosen,
-        ExpressionStore::Sums{bands(), right.rows, swapped, consumer_registers() - bands() * right.rows / 2},
+        ExpressionStore::Sums{bands(), right.rows, swapped,
+                              consumer_registers() - bands() * right.rows / 2 - fragment_registers()},
         (wgmma_target().shared_bytes - taken) / consumers);
   }
   if (!chosen.stages) return;

@@ -18,15 +18,18 @@ struct OperandTile {
   int depth;
   bool k_major;
   bool compressed;
-  int sharers;  // blocks of the cluster that need this same tile
+  int sharers;               // blocks of the cluster that need this same tile
   bool has_patches = false;  // which the producers rewrite in the stage
+  bool is_by_lanes = false;  // the consumers load it into registers
 
   tsm::sparse24::Layout sparse_layout() const { return {bytes_of(type)}; }
   tsm::SlabLayout slabs() const {
     const int size = bytes_of(type);
     return {size, rows, depth, k_major, has_patches && !k_major ? tsm::patch_rows * size : 128};
   }
-  bool is_split() const { return has_patches && type == DataType::f32; }  // into terms of bf16
+  bool is_split() const {
+    return (has_patches || is_by_lanes) && type == DataType::f32;
+  }  // into terms of bf16
   DataType multiplied() const { return is_split() ? DataType::bf16 : type; }
   bool may_be_shared() const { return lines_per_slab() % (8 * sharers) == 0; }
   int line_bytes() const { return compressed ? tsm::sparse24::value_row_bytes : slabs().line_bytes(); }
@@ -49,7 +52,10 @@ struct WgmmaGeometry {
   int step_k() const { return (left.compressed ? 64 : 32) / bytes_of(left.multiplied()); }
   bool has_patches() const { return left.has_patches || right.has_patches; }
 
-  int accumulator_registers() const { return (bands() + recent_sets()) * right.rows / 2; }
+  int accumulator_registers() const {
+    return (bands() + recent_sets()) * right.rows / 2 + fragment_registers();
+  }
+  int fragment_registers() const { return !left.is_by_lanes ? 0 : left.is_split() ? 40 : 16 * bands(); }
   int recent_sets() const;         // of sums that are yet to be promoted
   int launch_registers() const;    // what every thread starts with
   int consumer_registers() const;  // what a consumer can have, once the producer has given up its own
@@ -65,10 +71,14 @@ struct WgmmaGeometry {
   int run_pitch() const { return swapped ? (run_chunk() | 8) : 64 + 4; }
   int staging_bytes() const;  // of one consumer
 
-  int stage_bytes() const { return left.bytes() + right.bytes() + left.metadata_bytes() + right.metadata_bytes(); }
+  int stage_bytes() const {
+    return left.bytes() + right.bytes() + left.metadata_bytes() + right.metadata_bytes();
+  }
   int staging_offset(int stages) const { return round_up(stages * stage_bytes(), 1024); }
   int barriers_offset(int stages) const { return staging_offset(stages) + consumers * staging_bytes(); }
-  int barrier_bytes(int stages) const { return 8 * (2 * stages + (has_patches() ? stages : 1) + (ping_pong ? 2 : 0)); }
+  int barrier_bytes(int stages) const {
+    return 8 * (2 * stages + (has_patches() ? stages : 1) + (ping_pong || left.is_split() ? 2 : 0));
+  }
   int shared_bytes(int stages) const { return barriers_offset(stages) + barrier_bytes(stages); }
   int resident_blocks(int stages) const;  // on one multiprocessor
 

@@ -11,18 +11,27 @@ namespace {
 
 using Json = nlohmann::json;
 
-Part operand_part(const Tiling& tiling, Side side, Gating gating) {
+Part operand_part(const Tiling& tiling, const OperandTile& operand, Side side, Gating gating) {
+  if (operand.is_split())
+    return {operand.is_by_lanes ? "SplitByLanes" : "SplitInStage", "tsm/operands/dense_split.h"};
+  if (operand.is_by_lanes) return {"Tf32ByLanes", "tsm/operands/tf32_by_lanes.h"};
   if (tiling.family == Family::transposing) return {"DenseTransposed", "tsm/operands/dense_transposed.h"};
-  if (tiling.family == Family::bf16x6) return {"DenseSplit", "tsm/operands/dense_split.h"};
   if (side == Side::a && gating == Gating::halves) return {"HalvesByTma", "tsm/operands/halves_tma.h"};
   return operand_parts(tiling.type.formats.of(side)).by_copy_engine;
 }
 
 Part main_loop_part(const WgmmaGeometry& geometry) {
   if (geometry.left.is_split()) return {"SplitWgmmaLoop", "tsm/mainloops/wgmma_split.h"};
+  if (geometry.left.is_by_lanes) return {"LaneLoadedWgmmaLoop", "tsm/mainloops/wgmma_by_lanes.h"};
   if (!geometry.is_promoted) return {"WgmmaLoop", "tsm/mainloops/wgmma.h"};
   return {geometry.recent_sets() == 2 ? "OverlappedPromotionLoop" : "PromotedWgmmaLoop",
           "tsm/mainloops/wgmma_promoted.h"};
+}
+
+Json consumer_values(const WgmmaGeometry& geometry) {
+  if (geometry.ping_pong) return Part{"PingPong", "tsm/mainloops/ping_pong.h"};
+  if (geometry.left.is_split()) return Part{"Alternating", "tsm/mainloops/alternating.h"};
+  return Part{fmt::format("Cooperative<{}>", geometry.consumers), "tsm/mainloops/cooperative.h"};
 }
 
 Json producer_values(const WgmmaGeometry& geometry, int stages) {
@@ -34,9 +43,11 @@ Json producer_values(const WgmmaGeometry& geometry, int stages) {
 }
 
 Json operand_values(const Tiling& tiling, const OperandTile& operand, Side side, Gating gating) {
-  Json values = operand_part(tiling, side, gating);
-  values.update(
-      {{"type", name_of(operand.type)}, {"axis", side == Side::a ? "m" : "n"}, {"k_major", operand.k_major}});
+  Json values = operand_part(tiling, operand, side, gating);
+  values.update({{"type", name_of(operand.type)},
+                 {"axis", side == Side::a ? "m" : "n"},
+                 {"k_major", operand.k_major},
+                 {"follows_left", operand.is_split()}});
   return values;
 }
 
@@ -46,10 +57,14 @@ Json instruction_values(const WgmmaGeometry& geometry) {
   const OperandTile& right = geometry.right;
   const bool is_integer = tsm::is_integer(left.type);
   const std::string types =
-      is_integer ? "s32.s8.s8" : fmt::format("f32.{}.{}", name_of(left.multiplied()), name_of(right.multiplied()));
-  const std::array k_major{left.k_major || left.has_patches, right.k_major || right.has_patches};
-  const std::string transposes = fmt::format(", {:d}, {:d}", !k_major[0], !k_major[1]);
-  return {{"name", fmt::format("wgmma.mma_async{}.sync.aligned.m64n{}k{}.{}", left.compressed ? ".sp" : "",
+      is_integer ? "s32.s8.s8"
+                 : fmt::format("f32.{}.{}", name_of(left.multiplied()), name_of(right.multiplied()));
+  const std::array k_major{left.k_major || left.has_patches || left.is_by_lanes,
+                           right.k_major || right.has_patches};
+  const std::string transposes =
+      left.is_by_lanes ? ", 0" : fmt::format(", {:d}, {:d}", !k_major[0], !k_major[1]);
+  return {{"template", left.is_by_lanes ? "instructions/wgmma_from_registers.j2" : "instructions/wgmma.j2"},
+          {"name", fmt::format("wgmma.mma_async{}.sync.aligned.m64n{}k{}.{}", left.compressed ? ".sp" : "",
                                right.rows, geometry.step_k(), types)},
           {"types", Json::array({name_of(left.multiplied()), name_of(right.multiplied())})},
           {"k_major", k_major},
@@ -65,16 +80,17 @@ Json register_values(const WgmmaGeometry& geometry) {
   const auto split = [](int producer, int consumer) {
     return Json{{"producer", producer}, {"consumer", consumer}};
   };
-  const bool has_enough = geometry.is_general && !geometry.left.is_split() && geometry.accumulator_registers() +
-                                                         geometry.deferred_registers() +
-                                                         2 * WgmmaGeometry::working_registers <=
-                                                     geometry.launch_registers();
+  const bool has_enough = geometry.is_general && !geometry.left.is_split() &&
+                          geometry.accumulator_registers() + geometry.deferred_registers() +
+                                  2 * WgmmaGeometry::working_registers <=
+                              geometry.launch_registers();
   if (has_enough || geometry.consumer_registers() <= geometry.launch_registers()) return split(0, 0);
   // The largest tiles leave the epilogue so little room that it gets the producers' spare registers too.
   const bool is_full =
       (!geometry.is_general && geometry.cluster_splits == 1) ||
       geometry.accumulator_registers() + WgmmaGeometry::working_registers + 8 > geometry.consumer_registers();
-  if (is_full && geometry.consumers == 2 && !geometry.is_grouped && !geometry.has_patches()) return split(24, 240);
+  if (is_full && geometry.consumers == 2 && !geometry.is_grouped && !geometry.has_patches())
+    return split(24, 240);
   return split(geometry.producer_registers(), geometry.consumer_registers());
 }
 
@@ -93,11 +109,10 @@ std::string wgmma_values(const Kernel& kernel, const WgmmaGeometry& geometry, Ga
       {"right", operand_values(tiling, geometry.right, geometry.swapped ? Side::a : Side::b, gating)},
       {"instruction", instruction_values(geometry)},
       {"producers", producer_values(geometry, stages)},
-      {"lanes_read", geometry.left.compressed || geometry.left.is_split()},
+      {"lanes_read", geometry.left.compressed || geometry.left.is_by_lanes},
       {"main_loop", main_loop_part(geometry)},
       {"stages", stages},
-      {"ping_pong", geometry.ping_pong},
-      {"consumers", geometry.consumers},
+      {"consumer", consumer_values(geometry)},
       {"bands", geometry.bands()},
       {"output", name_of(geometry.output)},
       {"staging",

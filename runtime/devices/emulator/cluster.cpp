@@ -187,7 +187,10 @@ void Cluster::sync_threads(int id, int threads) {
     throw Fault(fmt::format("illegal barrier {} of {} threads", id, threads));
   }
   meet(current_->block->barriers[id], "barrier", id, threads == 0 ? kernel_.threads : threads,
-       [&](const std::vector<Thread*>& all) { Clock::synchronise(clocks_of(all)); });
+       [&](const std::vector<Thread*>& all) {
+         for (const Thread* thread : all) order_.drain(thread->clock);
+         Clock::synchronise(clocks_of(all));
+       });
 }
 
 void Cluster::sync_cluster() { meet_cluster(true); }

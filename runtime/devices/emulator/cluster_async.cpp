@@ -197,6 +197,7 @@ void Cluster::tensor_store_wait(int pending) {
 
 void Cluster::fence_async_proxy() {
   order_.agents[current_->agent].fences.push_back(now().time);
+  order_.drain(current_->clock);
   current_->clock.tick();
 }
 
@@ -250,6 +251,8 @@ void Cluster::wgmma_commit() {
            thread->issued.clear();
            thread->last_commit = commit;
            thread->is_fenced = false;
+           order_.drain(thread->clock);
+           thread->clock.tick();
          }
        });
 }

@@ -12,6 +12,11 @@ TSM_WIDE_VECTORS void keep_earlier(u32* times, const u32* others, std::size_t co
   for (std::size_t i = 0; i < count; ++i) times[i] = std::min(times[i], others[i]);
 }
 
+bool knows_next(const std::vector<u32>& times, Epoch after, const Clock& known) {
+  const auto next = std::ranges::lower_bound(times, after.time);
+  return next != times.end() && known.knows({after.agent, *next});
+}
+
 }  // namespace
 
 u32* Clock::unshared() {
@@ -55,9 +60,11 @@ Clock Clock::common_to(std::span<Clock* const> clocks) {
 }
 
 bool ClusterOrder::is_fenced(Epoch written, const Clock& known) const {
-  const std::vector<u32>& fences = agents[written.agent].fences;
-  const auto next = std::ranges::lower_bound(fences, written.time);
-  return next != fences.end() && known.knows({written.agent, *next});
+  return knows_next(agents[written.agent].fences, written, known);
+}
+
+bool ClusterOrder::is_drained(Epoch read, const Clock& known) const {
+  return finished.knows(read) || knows_next(agents[read.agent].drains, read, known);
 }
 
 }  // namespace tilesmith::emulator

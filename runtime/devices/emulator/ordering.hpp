@@ -41,6 +41,7 @@ struct Agent {
   int block;
   int thread;               // for a product, the first of its warpgroup
   std::vector<u32> fences;  // a thread's time at each fence_async_proxy
+  std::vector<u32> drains;  // and wherever its loads must have returned: those, barriers, and wgmma_commit
 };
 
 struct Epoch {
@@ -90,6 +91,10 @@ class Clock {
 struct ClusterOrder {
   // Whether a thread's write is followed by a fence_async_proxy of its own that is known too.
   bool is_fenced(Epoch written, const Clock& known) const;
+  // The same for a read. An arrival on an mbarrier can overtake a load, and so can the copy that it lets
+  // start.
+  bool is_drained(Epoch read, const Clock& known) const;
+  void drain(const Clock& thread) { agents[thread.now().agent].drains.push_back(thread.now().time); }
 
   std::vector<Agent> agents;
   Clock finished;   // before any barrier: a read is over, but a write need not be visible

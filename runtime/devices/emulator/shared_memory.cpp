@@ -90,6 +90,19 @@ void SharedMemory::check_fenced(u32 address, bool is_write, Epoch when, Epoch wr
                           describe(writer)));
 }
 
+void SharedMemory::check_drained(const Touches& reads, u32 address, u32 bytes, Epoch when,
+                                 const Clock& known) const {
+  for (const Touch& read : reads) {
+    const Agent& reader = order_.agents[read.when.agent];
+    if (reader.kind != Agent::Kind::thread || (read.mask & byte_mask(address, bytes)) == 0 ||
+        !known.knows(read.when) || order_.is_drained(read.when, known))
+      continue;
+    throw Fault(fmt::format(
+        "missing fence_async_proxy: {} writes shared memory at offset {}, which {} may still be loading",
+        describe(order_.agents[when.agent]), address, describe(reader)));
+  }
+}
+
 void SharedMemory::check_after(const Touches& touches, bool are_writes, u32 address, u32 bytes, bool is_write,
                                Epoch when, const Clock& known) const {
   const u32 mask = byte_mask(address, bytes);
@@ -135,6 +148,8 @@ void SharedMemory::overwrite(Touches& touches, bool are_writes, u32 address, u32
 
 void SharedMemory::write_granule(u32 address, u32 bytes, Epoch when, const Clock& known) {
   Granule& granule = granules_[address / 16];
+  const bool is_asynchronous = order_.agents[when.agent].kind != Agent::Kind::thread;
+  if (is_asynchronous) check_drained(granule.reads, address, bytes, when, known);
   overwrite(granule.reads, false, address, bytes, when, known);
   if (granule.details != 0) overwrite(details_of(granule).updates, true, address, bytes, when, known);
 
@@ -145,7 +160,6 @@ void SharedMemory::write_granule(u32 address, u32 bytes, Epoch when, const Clock
     for (u32 part = 16 >> shift; part-- > 0;) parts[part] = larger[part >> (granule.part_shift - shift)];
     granule.part_shift = shift;
   }
-  const bool is_asynchronous = order_.agents[when.agent].kind != Agent::Kind::thread;
   Epoch* const writes = writes_of(granule);
   const u32 last = (address % 16 + bytes - 1) >> granule.part_shift;
   for (u32 part = address % 16 >> granule.part_shift; part <= last; ++part) {

@@ -52,6 +52,7 @@ class SharedMemory {
   void check_place(u32 address, u32 bytes, const char* verb) const;
   void check_written(u32 address, u32 bytes, Epoch when, const Clock& known);
   void check_fenced(u32 address, bool is_write, Epoch when, Epoch written, const Clock& known) const;
+  void check_drained(const Touches& reads, u32 address, u32 bytes, Epoch when, const Clock& known) const;
   // Requires the touches of these bytes to be ordered before `when`.
   void check_after(const Touches& touches, bool are_writes, u32 address, u32 bytes, bool is_write, Epoch when,
                    const Clock& known) const;

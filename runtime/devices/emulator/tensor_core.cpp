@@ -183,10 +183,21 @@ void each_fragment(const WgmmaBatch& batch, std::size_t index, Sums& sums, const
   }
 }
 
+// A thread's four values lie in two rows 8 apart, and in two columns 4 apart.
+void unpack_tf32_registers(const WgmmaBatch& batch, std::size_t index, ByK<rows>& values) {
+  for (int thread = 0; thread < warpgroup_threads; ++thread) {
+    const auto own = tsm::same_bits<tsm::Pack<float, 4>>((*batch[thread])[index].left_registers);
+    for (int i = 0; i < 4; ++i)
+      values[i / 2 * 4 + thread % 4][thread / 32 * 16 + thread % 32 / 4 + i % 2 * 8] =
+          keep_fraction(own[i], 10);
+  }
+}
+
 // A thread's eight values lie in two rows 8 apart, and in two pairs of columns 8 apart.
 void unpack_registers(const WgmmaBatch& batch, std::size_t index, ByK<rows>& values) {
   const tsm::ElementType type = (*batch[0])[index].left_type;
-  if (!is_float16(type)) throw Fault("only 16-bit operands in registers are emulated");
+  if (type == tsm::ElementType::tf32) return unpack_tf32_registers(batch, index, values);
+  if (!is_float16(type)) throw Fault("8-bit operands in registers are not emulated");
   const float* const widened =
       type == tsm::ElementType::f16 ? widening_table<tsm::f16>() : widening_table<tsm::bf16>();
   for (int thread = 0; thread < warpgroup_threads; ++thread) {

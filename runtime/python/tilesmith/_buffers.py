@@ -18,6 +18,7 @@ Inspect: TypeAlias = Callable[[Framework, View], Contents]
 
 # By the memory's owner, so that aliases such as a state_dict's share the check; then by format and place.
 _checked: dict[int, dict[object, tuple[object, Contents]]] = {}
+checks = 0  # so far, by which others know that what they have recalled still holds
 
 
 def recall(mark: Mark | None, inspect: Inspect) -> Contents | None:
@@ -27,11 +28,13 @@ def recall(mark: Mark | None, inspect: Inspect) -> Contents | None:
 
 
 def remember(mark: Mark | None, inspect: Inspect, contents: Contents) -> None:
+    global checks
     if not mark:
         return
     if id(mark.owner) not in _checked:
         weakref.finalize(mark.owner, _checked.pop, id(mark.owner), None)
     _checked.setdefault(id(mark.owner), {})[inspect, mark.place] = mark.revision, contents
+    checks += 1
 
 
 def bytes_of(framework: Framework, buffer: Array, name: str) -> View:

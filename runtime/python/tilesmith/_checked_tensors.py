@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ctypes
 import functools
+import weakref
 import zlib
 
 import torch
@@ -36,12 +37,32 @@ def _stored(address: int, device: torch.device, held: Contents, is_packed: bool,
     return Stored(address, form, held if is_packed else None)
 
 
-def stored(buffer: Tensor, inspect: _buffers.Inspect, claims: object) -> Stored | None:
-    """`claims` is what the caller takes the buffer to hold."""
-    if type(buffer) is not Tensor or buffer.layout != torch.strided or buffer.stride() != (1,):
+def _look_up(buffer: Tensor, inspect: _buffers.Inspect, claims: object) -> Stored | None:
+    if buffer.stride() != (1,):
         return None
     held = _buffers.recall(mark_of(buffer), inspect)
     return held and _stored(buffer.data_ptr(), buffer.device, held, inspect is _packed.inspect, claims)
+
+
+# By the tensor. Python keeps one object for a storage, for as long as that lives.
+_last_found: dict[int, tuple[weakref.ref[object], tuple[object, ...], Stored]] = {}
+
+
+def stored(buffer: Tensor, inspect: _buffers.Inspect, claims: object) -> Stored | None:
+    """`claims` is what the caller takes the buffer to hold."""
+    if type(buffer) is not Tensor or buffer.layout != torch.strided:
+        return None
+    if buffer.is_cpu or buffer.is_inference():
+        return _look_up(buffer, inspect, claims)
+    state = buffer._version, buffer.data_ptr(), buffer.nbytes, buffer.stride(), buffer.dtype, inspect, claims, _buffers.checks
+    last = _last_found.get(id(buffer))
+    if last and last[1] == state and last[0]() is buffer.untyped_storage():
+        return last[2]
+    if found := _look_up(buffer, inspect, claims):
+        if not last:
+            weakref.finalize(buffer, _last_found.pop, id(buffer), None)
+        _last_found[id(buffer)] = weakref.ref(buffer.untyped_storage()), state, found
+    return found
 
 
 def _operand(inspect: _buffers.Inspect, w: Sparse24 | Packed) -> Stored | None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import torch
 from torch import Tensor
+from torch.autograd import forward_ad
 from torch.nn import functional
 
 from ._layer import repeat
@@ -14,14 +15,30 @@ from ._operators import (
     is_dense,
     is_sharded,
     is_transformed,
-    is_unobserved,
     with_derivative,
 )
 from ._stored import FORMS, SPARSE_TYPES
+from ._tensors import has_only_default_device
+
+_is_compiling = torch.compiler.is_compiling
+_is_tracing = torch._C._is_tracing
+_dispatch_modes = torch._C._len_torch_dispatch_stack
+_has_autocast = torch._C._is_any_autocast_enabled
+_has_transforms = torch._C._are_functorch_transforms_active
+_has_function_mode = torch._C._is_torch_function_mode_enabled
 
 
 def _may_repeat() -> bool:
-    return is_unobserved() and not torch._C._is_any_autocast_enabled() and not is_transformed()
+    """As is_unobserved and not is_transformed, without autocast. Each lookup shows in a layer's time."""
+    return not (
+        _is_compiling()
+        or _is_tracing()
+        or _dispatch_modes()
+        or _has_autocast()
+        or _has_transforms()
+        or forward_ad._current_level >= 0
+        or (_has_function_mode() and not has_only_default_device())
+    )
 
 
 def _are_dense(x: Tensor, bias: Tensor | None) -> bool:

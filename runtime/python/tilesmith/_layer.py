@@ -12,7 +12,7 @@ from ._devices import layer_plans, library_for
 from ._launch import launch
 from ._native import Error, Stored
 from ._stored import Form
-from ._tensors import run_past_modes, stream_for
+from ._tensors import run_past_modes, stream_of
 from ._views import dtype_name
 
 
@@ -55,7 +55,7 @@ def _launch(x: Tensor, weight: Operand, known_as: Tensor | Stored | None, bias: 
         bias is None or bias.shape == y.shape[-1:]
     )
     if recording and is_usual and len(weight.shape) == 2 and (x.is_floating_point() or x.is_complex()):
-        layer_plans.remember(signature, recording._replace(written=[], stream=stream_for(x, False)), y)
+        layer_plans.remember(signature, recording._replace(written=[], stream=stream_of(x)), y)
     return y
 
 

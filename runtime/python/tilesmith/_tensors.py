@@ -66,6 +66,11 @@ def stream_for(tensor: Tensor, needs_gradient: bool) -> Callable[[], int | None]
     return partial(_stream, tensor.device.index if tensor.is_cuda else None, needs_gradient)
 
 
+def stream_of(tensor: Tensor) -> Callable[[], int]:
+    """The same, for callers that know that nothing watches."""
+    return partial(torch._C._cuda_getCurrentRawStream, tensor.device.index) if tensor.is_cuda else int
+
+
 def has_only_default_device() -> bool:
     """Whether the one function mode is that of `torch.set_default_device` or of `with torch.device`."""
     return (

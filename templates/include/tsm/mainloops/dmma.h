@@ -37,7 +37,6 @@ struct DmmaLoop {
     using LeftReader = typename Accumulators::LeftReader;
     const LeftReader left_reader(consumer.row_part() * Accumulators::rows + Block::row());
     const typename Accumulators::RightReader right_reader(Block::column());
-    const auto zero = static_cast<u64>(opaque(work.batch) >> 31);  // which no compiler knows
     TSM_NO_UNROLL
     for (int k_block = work.first_k_block; k_block < work.end_k_block; ++k_block, ring.advance()) {
       const auto left = ring.left();
@@ -47,11 +46,14 @@ struct DmmaLoop {
       TSM_UNROLL
       for (int k = 0; k < Tile::depth; k += LeftReader::step_k) {
         acc.multiply([&](int row) { return left_reader.values(left.values, row, k); },
-                     [&](int row) { return right_reader.values(right.values, row, k); }, {zero, u64{left.conjugated} << 63, u64{right.conjugated} << 63});
+                     [&](int row) { return right_reader.values(right.values, row, k); },
+                     left.conjugated != right.conjugated);
       }
+      ring.finish_loads();
       ring.release_current();
     }
     consumer.end();
+    if (is_complex<typename Left::Element> && ring.left().conjugated) acc.conjugate();
   }
 };
 

@@ -43,6 +43,12 @@ class PingPong {
     if (lane_index() == 0) mbarrier_arrive(barriers_[1 - consumer_]);
   }
 
+  // As in Alternating. The turn lasts for the whole tile.
+  template <class Issue>
+  static TSM_FUNCTION void in_turn(Issue issue) {
+    issue();
+  }
+
   template <class Accumulators>
   static TSM_FUNCTION void combine(Accumulators& /*acc*/) {}
 

@@ -103,6 +103,17 @@ class Pipeline {
 
   TSM_FUNCTION void wait_until_full() const { mbarrier_wait(full(stage_), parity_); }
 
+  // Consumer warp, after its lanes' own loads from a stage. One lane tells each other block for all of them.
+  static TSM_FUNCTION void join_lanes() {
+    if constexpr (ClusterTiles > 1) sync_warp();
+  }
+
+  // The same, where no wgmma has used the loads. A release could overtake them.
+  static TSM_FUNCTION void finish_loads() {
+    fence_async_proxy();
+    join_lanes();
+  }
+
   // Consumer warp: frees the current stage, or the one before it.
   TSM_FUNCTION void release_current() const { release(empty(stage_)); }
   TSM_FUNCTION void release_previous() const { release(empty(stage_ == 0 ? count() - 1 : stage_ - 1)); }

@@ -1,4 +1,5 @@
-// A warp's sums in a dmma kernel, and the instructions that add to them. All types are multiplied in f64.
+// A warp's sums in a dmma kernel, and the instructions that add to them. All types are multiplied in f64, and
+// a complex product is four real ones.
 #pragma once
 
 #include "tsm/arch/mma_f64.h"
@@ -14,8 +15,9 @@ class WideAccumulators {
   using Sum = typename Left::Element;
   using Layout = NvidiaLayout<f64, false>;
   static constexpr int row_run = sizeof(Sum) == 16 ? 1 : 2;  // of a lane's rows are neighbours
-  using LeftReader = WideReader<Left, row_run>;
-  using RightReader = WideReader<Right, 1>;
+  static constexpr int k_apart = is_same<Sum, f64> && Left::k_major ? 4 : 1;
+  using LeftReader = WideReader<Left, row_run, k_apart>;
+  using RightReader = WideReader<Right, 1, k_apart>;
 
   static constexpr int rows = Block::Tile::size(Axis::m);  // of the warpgroup
   static constexpr bool is_swapped = false;
@@ -30,71 +32,79 @@ class WideAccumulators {
 
   TSM_FUNCTION Sum get(int i, int j, int q) const {
     if constexpr (is_complex<Sum>) {
-      const Pack<f64, 4>& sums = sums_[i][j][q / 2];
-      return convert<Sum>(c64{sums[q % 2], sums[2 + q % 2]});
+      return convert<Sum>(c64{sums_[i][j][0][q], sums_[i][j][1][q]});
     } else {
       return static_cast<Sum>(sums_[i][j][0][q]);
     }
   }
 
-  // What is done to the operands' bits on their way.
-  struct Masks {
-    // ptxas repeats a plain copy of a register for each instruction that reads it, but not an XOR with this.
-    u64 zero;
-    u64 left_sign;  // of the imaginary part
-    u64 right_sign;
-  };
-
   // One step. `left(row)` and `right(row)` are the lane's values, from so many rows into the warp's part.
   template <class FromLeft, class FromRight>
-  TSM_FUNCTION void multiply(const FromLeft& left, const FromRight& right, const Masks& masks) {
-    Pack<Sum, 2> b[across];
+  TSM_FUNCTION void multiply(const FromLeft& left, const FromRight& right, bool conjugates_right) {
+    Pack<f64, 2> b[across][parts];
     TSM_UNROLL
-    for (int j = 0; j < across; ++j) b[j] = right(8 * j);
-    if constexpr (is_complex<Sum>) {
-      TSM_UNROLL
-      for (int pass = 0; pass < 4 * down; ++pass) {
-        const int k = pass / (2 * down);
-        const int i = pass / 2 % down;
-        const int r = pass % 2;
-        const c64 a = convert<c64>(row_run == 2 ? left(16 * i)[2 * k + r] : left(16 * i + 8 * r)[k]);
-        add_complex(sums_[i], r, a, b, k, masks);
+    for (int j = 0; j < across; ++j) {
+      const Pack<Sum, 2> values = right(8 * j);
+      b[j][0] = each(values, [](Sum value) { return real_part(value); });
+      if constexpr (parts == 2)
+        b[j][1] = each(values, [&](Sum value) { return flipped(value.im, conjugates_right); });
+    }
+    TSM_UNROLL
+    for (int i = 0; i < down; ++i) {
+      const auto add = [&](int part, const Pack<f64, 4>& a, int part_of_b) {
+        TSM_UNROLL
+        for (int j = 0; j < across; ++j) multiply_f64(sums_[i][j][part], a, b[j][part_of_b]);
+      };
+      const Pack<Sum, 4> values = sixteen_rows(left, 16 * i);
+      const Pack<f64, 4> re = each(values, [](Sum value) { return real_part(value); });
+      add(0, re, 0);
+      if constexpr (parts == 2) {
+        const Pack<f64, 4> im = each(values, [](Sum value) { return value.im; });
+        add(1, re, 1);
+        add(0, each(im, [](f64 value) { return -value; }), 1);
+        add(1, im, 0);
       }
-    } else {
-      TSM_UNROLL
-      for (int i = 0; i < down; ++i) add_real(sums_[i], left(16 * i), b, masks);
+    }
+  }
+
+  TSM_FUNCTION void conjugate() {
+    TSM_UNROLL
+    for (int i = 0; i < down * across; ++i) {
+      Pack<f64, 4>& im = sums_[i / across][i % across][parts - 1];
+      im = each(im, [](f64 value) { return 0 - value; });
     }
   }
 
  private:
   static constexpr int parts = is_complex<Sum> ? 2 : 1;
-  using Band = Pack<f64, 4>[across][parts];
 
-  static TSM_FUNCTION f64 masked(f64 value, u64 mask) { return same_bits<f64>(same_bits<u64>(value) ^ mask); }
-
-  static TSM_FUNCTION void add_real(Band& sums, const Pack<Sum, 4>& values, const Pack<Sum, 2> (&b)[across],
-                                    const Masks& masks) {
-    constexpr bool is_copied = Left::k_major && is_same<Sum, f64>;  // loads leave it in another order
-    Pack<f64, 4> a;
-    TSM_UNROLL
-    for (int i = 0; i < 4; ++i) a[i] = is_copied ? masked(values[i], masks.zero) : values[i];
-    TSM_UNROLL
-    for (int j = 0; j < across; ++j) multiply_f64(sums[j][0], a, {{b[j][0], b[j][1]}});
+  template <class FromLeft>
+  static TSM_FUNCTION Pack<Sum, 4> sixteen_rows(const FromLeft& left, int row) {
+    if constexpr (row_run == 2) {
+      return left(row);
+    } else {
+      const Pack<Sum, 2> upper = left(row);
+      const Pack<Sum, 2> lower = left(row + 8);
+      return {{upper[0], lower[0], upper[1], lower[1]}};
+    }
   }
 
-  // The instruction's two k are the parts of B's value, and its two rows those of the sum.
-  static TSM_FUNCTION void add_complex(Band& sums, int r, c64 value, const Pack<Sum, 2> (&b)[across], int k,
-                                       const Masks& masks) {
-    const u64 zero = is_same<Sum, c64> ? masks.zero : 0;
-    const f64 re = masked(value.re, zero);
-    const f64 im = masked(value.im, masks.left_sign ^ zero);
-    const Pack<f64, 4> a{{re, im, masked(im, masks.right_sign ^ masks.zero ^ u64{1} << 63),
-                          masked(value.re, masks.right_sign ^ masks.zero)}};
+  template <class T, int Count, class Function>
+  static TSM_FUNCTION Pack<f64, Count> each(const Pack<T, Count>& values, Function function) {
+    Pack<f64, Count> found;
     TSM_UNROLL
-    for (int j = 0; j < across; ++j) multiply_f64(sums[j][r], a, {{b[j][k].re, b[j][k].im}});
+    for (int i = 0; i < Count; ++i) found[i] = function(values[i]);
+    return found;
   }
 
-  Band sums_[down] = {};
+  // By the sign's bit, which leaves the f64 units to the products.
+  template <class Real>
+  static TSM_FUNCTION Real flipped(Real value, bool flips) {
+    using Bits = BitsOf<Real>;
+    return same_bits<Real>(same_bits<Bits>(value) ^ Bits{flips} << (8 * sizeof(Real) - 1));
+  }
+
+  Pack<f64, 4> sums_[down][across][parts] = {};
 };
 
 }  // namespace tsm

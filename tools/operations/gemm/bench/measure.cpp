@@ -253,7 +253,8 @@ class Contenders {
 
 std::string launch_label(const Kernel& kernel, const Division& division) {
   const std::size_t start = std::min(kernel.name.find("GROUPED"), kernel.name.find("MT"));
-  return fmt::format("{}/{}", kernel.name.substr(start),
+  const Family family = kernel.tiling.value().family;
+  return fmt::format("{}{}/{}", is_companion(family) ? name_of(family) + "_" : "", kernel.name.substr(start),
                      division.workers > 0 ? "SK" : std::to_string(division.splits));
 }
 
