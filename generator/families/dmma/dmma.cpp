@@ -38,7 +38,9 @@ class DmmaGeometry {
 
   // A small tile is mostly waiting, which a second block hides. Each also takes 1 KiB that it cannot use.
   int resident_blocks(int stages) const {
-    const bool has_registers = warp && sum_registers() <= (is_complex(left.type) ? 16 : 32) && is_general;
+    // A deeper stage unrolls into more loads.
+    const int most_sums = left.depth * bytes_of(left.type) > 128 ? 8 : is_complex(left.type) ? 16 : 32;
+    const bool has_registers = warp && sum_registers() <= most_sums && is_general;
     return has_registers && 2 * shared_bytes(stages) + 1024 <= wgmma_target().shared_bytes ? 2 : 1;
   }
   int usual_stages(const Target& target) const {

@@ -13,7 +13,8 @@ class WideStore {
   static constexpr bool is_general = is_same<Finish, GeneralEpilogue<T>>;
 
  public:
-  TSM_FUNCTION WideStore(Shared<Untyped> staging, int /*team*/) : staging_(staging) {}
+  TSM_FUNCTION WideStore(Shared<Untyped> staging, int /*team*/)
+      : staging_(staging), row_(warp_uniform(Block::row())), column_(warp_uniform(Block::column())) {}
 
   static TSM_FUNCTION void prefetch_descriptor(const Product& /*product*/) {}
   static TSM_FUNCTION void join_barriers() {}
@@ -21,10 +22,10 @@ class WideStore {
 
   TSM_FUNCTION int look_ahead(const Product& product, const Work& work, int m, int n, bool /*stores*/) {
     constexpr int lead = ceil_div(256, Tile::depth);
-    m_ = m + Block::row();
-    n_ = n + Block::column();
+    m_ = m + row_;
+    n_ = n + column_;
     const bool reads_c = is_general && !work.is_partial() && beta_of(product.epilogue) != T{};
-    prefetches_at_ = reads_c ? greater(work.first_k_block, work.end_k_block - lead) : -1;
+    prefetches_at_ = warp_uniform(reads_c ? greater(work.first_k_block, work.end_k_block - lead) : -1);
     return 0;
   }
 
@@ -32,12 +33,15 @@ class WideStore {
     if (k_block != prefetches_at_) return;
     constexpr int line_rows = lesser<int>(128 / sizeof(T), Block::warp_rows);
     constexpr int column_lines = Block::warp_rows / line_rows;
-    TSM_NO_UNROLL
-    for (int line = lane_index(); line < column_lines * Block::warp_columns; line += wave_size) {
+    TSM_UNROLL
+    for (int first = 0; first < column_lines * Block::warp_columns; first += wave_size) {
+      const int line = (first + lane_index()) % (column_lines * Block::warp_columns);
       const int m = m_ + line % column_lines * line_rows;
       const int n = n_ + line / column_lines;
-      if (m < product.shape.m && n < product.shape.n)
-        prefetch_line(product.epilogue.c.at<T>(work.batch, m, n).template as<Untyped>());
+      prefetch_line(
+          product.epilogue.c
+              .at<T>(work.batch, lesser<i64>(m, product.shape.m - 1), lesser<i64>(n, product.shape.n - 1))
+              .template as<Untyped>());
     }
   }
 
@@ -106,9 +110,10 @@ class WideStore {
     constexpr int runs = 2 * Accumulators::down / Width;  // in a column
     constexpr int columns = 2 * Accumulators::across;
     constexpr int ahead = lesser<int>(columns, greater<int>(192 / (runs * sizeof(Values)), 1));
-    const int first_row = Accumulators::row(0, lane_index() / 4);
+    const int lane = lane_index();
+    const int first_row = Accumulators::row(0, lane / 4);
     const auto row = [](int run) { return Accumulators::row(run * Width / 2, run * Width % 2 * 8); };
-    const auto column = [](int c) { return Accumulators::column(c / 2, lane_index() % 4 * 2 + c % 2); };
+    const auto column = [&](int c) { return Accumulators::column(c / 2, lane % 4 * 2 + c % 2); };
     const auto each_run = [&](const Columns& matrix, int c, auto visit) {
       const Global<T> line = opaque(matrix.corner + (matrix.stride * column(c) + Elements{first_row}));
       const int rows_left = column(c) < update.n_left ? update.m_left - first_row : 0;
@@ -141,7 +146,9 @@ class WideStore {
   }
 
   Shared<Untyped> staging_;
-  int m_ = 0;  // the corner of the warp's part
+  int row_;  // of the warp's part, in its team's
+  int column_;
+  int m_ = 0;  // and in D
   int n_ = 0;
   int prefetches_at_ = -1;  // the k-block
 };
