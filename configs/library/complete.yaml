@@ -21,6 +21,7 @@ Problems:
     Sizes:
       - {M: 2048, N: 2048, K: 2048}
       - {M: 2048, N: 16, K: 2048}
+    Parameters: {Family: mma}
 
   # These kernels serve every transpose.
   - Transpose: TN

@@ -50,6 +50,6 @@ Problems:
       - {M: 6144, N: 16, K: 4096}
       - {M: 4096, N: 128, K: 14336}
 
-  - DataType: [i8, tf32, f32, f64]
+  - DataType: [i8, tf32]
     Transpose: TN
     Sizes: [{M: 4096, N: [32, 4096], K: 4096}]

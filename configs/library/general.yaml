@@ -28,6 +28,12 @@ Problems:
           - {MacroTile: 128x96, DepthU: 64, ClusterDim: 1x1, PingPong: false}
           - {MacroTile: 128x192, DepthU: 64, ClusterDim: 1x1, PingPong: false}
 
+  # Batches of matrices of about 32 x 32.
+  - DataType: [f16, bf16]
+    Transpose: [NN, NT, TN, TT]
+    Sizes: *any
+    Parameters: {MacroTile: 64x32, DepthU: 32, ClusterDim: 1x1, PingPong: true}
+
   # The layers of neural networks have the most shapes.
   - DataType: [f16, bf16]
     Transpose: TN

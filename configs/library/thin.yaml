@@ -13,6 +13,13 @@ Problems:
           - {MacroTile: 4x1, LocalSplitU: 4}
           - {MacroTile: 4x1, LocalSplitU: 32}
 
+  # The smallest of these types are stored in whole lines only with a thread for each column.
+  - M: 64
+    N: 8
+    K: 64
+    Sizes: [{DataType: [f64, c32, c64], Transpose: [NN, NT, TN, TT]}]
+    Parameters: {MacroTile: 4x1, LocalSplitU: 1}
+
   # For c64 and 8-bit types, this tile would not fit the registers.
   - M: 64
     N: 8

@@ -8,8 +8,6 @@ calls that are tuned.
 
 import argparse
 import functools
-import multiprocessing
-import os
 import re
 import statistics
 import subprocess
@@ -19,13 +17,13 @@ from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import Any, NamedTuple
-from unittest import mock
 
 import torch
 import transformers
+from contenders import process
 
 STEPS, ROUNDS = 6, 25
-OUR_KERNEL = re.compile(r"(wgmma|mma|simt|reduce|realign|convert)_[a-z]+\d")
+OUR_KERNEL = re.compile(r"(wgmma|transposing|bf16x6|d?mma|thin|simt|reduce|realign|convert)_[a-z]+\d")
 VENDOR_KERNEL = re.compile(r"nvjet|gemm|gemv|splitKreduce", re.IGNORECASE)
 
 
@@ -92,13 +90,6 @@ def print_served_share(times: Counter[str]) -> None:
     ours = sum(time for name, time in times.items() if OUR_KERNEL.match(name))
     theirs = {name: time for name, time in times.items() if VENDOR_KERNEL.search(name)}
     print(f"{ours / (ours + sum(theirs.values())):.2%} of GEMM time is served; the rest, in us: {theirs}")
-
-
-def process(**environment: object) -> ProcessPoolExecutor:
-    with mock.patch.dict(os.environ, {name: str(value) for name, value in environment.items()}):
-        pool = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"))
-        pool.submit(int)  # which starts it
-    return pool
 
 
 def compare(contenders: dict[str, ProcessPoolExecutor], work: Workload) -> None:

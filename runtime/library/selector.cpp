@@ -68,8 +68,9 @@ std::vector<ProblemType> types_served(const Tiling& tiling) {
 }
 
 // Whether the family is only for calls that the other one cannot take.
-bool yields(Family family, Family other) {
-  return family == Family::simt ? other != Family::simt : family == Family::mma && other == Family::wgmma;
+bool yields(Family family, Family other, bool has_copies) {
+  if (family == Family::simt) return other != Family::simt;
+  return family == Family::mma && (other == Family::wgmma || (other < Family::mma && !has_copies));
 }
 
 // Constants that were fitted to a tuning already have the memory of its card in them.
@@ -152,8 +153,7 @@ const Solution* Selector::tuned_for(const GemmRequest& call, std::string_view on
   };
   const auto transposes = [&](const Solution& some) { return tiling_of(some).family == Family::transposing; };
   const auto distance = [&](const TunedShape* to) {
-    return std::tuple(to->type.epilogue != call.type.epilogue,
-                      is_laid_out_otherwise(*to),
+    return std::tuple(to->type.epilogue != call.type.epilogue, is_laid_out_otherwise(*to),
                       std::abs(to->type.zero_tenths - call.type.zero_tenths), to->gpu != card_.name);
   };
   const TunedShape* nearest = nullptr;
@@ -245,7 +245,9 @@ Choice Selector::select(const GemmRequest& call) const {
                      call.type,
                      call.most_blocks,
                      call.type.epilogue.gating() != Gating::halves ||
-                         call.type.formats.is_compressed(Side::a) || call.a.suits_halves(), call.is_as_stored(), call.suits_tma()};
+                         call.type.formats.is_compressed(Side::a) || call.a.suits_halves(),
+                     call.is_as_stored(),
+                     call.suits_tma()};
   std::pair<CacheKey, Choice>* const entry = cache_entry(key);
   if (entry != nullptr && entry->first == key) return entry->second;
   const Choice choice = choose(call, key.call, key.copy_bytes);
@@ -267,7 +269,7 @@ Choice Selector::choose(const GemmRequest& call, const CallProfile& profile, u64
   double least = std::numeric_limits<double>::infinity();
   for (const Solution& solution : solutions_for(call.type)) {
     const Tiling& tiling = tiling_of(solution);
-    if (best && yields(tiling.family, tiling_of(best->solution).family)) continue;
+    if (best && yields(tiling.family, tiling_of(best->solution).family, copy_bytes > 0)) continue;
     if (!competes(tiling.family, call.shape) || obstacle(solution, call, copy_bytes) != nullptr) continue;
     const double copying = copy_microseconds(tiling.needs_alignment() ? copy_bytes : 0, *constants_);
     const Estimate found = cost(solution, call, profile, copy_bytes, least - copying);

@@ -31,6 +31,7 @@ bool competes(Family family, const Shape& shape) {
 }
 
 double copy_microseconds(u64 copy_bytes, const CostConstants& constants) {
+  constexpr double physical_share = 0.66;  // of the fitted rate of memory, which allows for overlap
   if (copy_bytes == 0) return 0;
   return constants.memory_latency_microseconds +
          2 * static_cast<double>(copy_bytes) / (physical_share * constants.memory_bytes_per_microsecond);
@@ -159,7 +160,8 @@ class KernelCost::Launch {
   };
 
   double l2_slowdown(double skew, int sharers) const {
-    return (1 + skew * constants_.skewed_l2_slowdown) * (sharers > 1 ? constants_.multicast_l2_slowdown : 1);
+    return kernel_.tile_.l2_slowdown() * (1 + skew * constants_.skewed_l2_slowdown) *
+           (sharers > 1 ? constants_.multicast_l2_slowdown : 1);
   }
 
   Unit stream_k_unit(const Division& division) const {

@@ -10,8 +10,6 @@ namespace tilesmith {
 
 constexpr double microseconds_per_cycle = 1.0 / 1800;
 
-constexpr double physical_share = 0.66;  // of the fitted rate of memory, which allows for overlap
-
 inline double real(i64 value) { return static_cast<double>(value); }
 
 struct Estimate {

@@ -33,40 +33,55 @@ FamilyCost wgmma_cost(const Tiling& tiling, const CostConstants& constants) {
           .contention_slowdown = constants.contention_slowdown};
 }
 
-// The producers' work on the stages runs beside the products, and shares shared memory with them.
-FamilyCost with_patches(FamilyCost cost, double patches, double cycles_each) {
+// The producers' three warps work on the stages beside the products.
+FamilyCost with_patches(FamilyCost cost, int rows, double cycles_each, const CostConstants& constants) {
+  const double patches = 1.0 * rows / tsm::patch_rows;
   cost.arithmetic_cycles = softly_longest(cost.arithmetic_cycles, patches * cycles_each);
   cost.preparing_cycles = std::ceil(patches / 3) * 3 * cycles_each;
+  cost.l2_slowdown = constants.prepared_l2_slowdown;
   return cost;
 }
 
 FamilyCost transposing_cost(const Tiling& tiling, const CostConstants& constants) {
-  constexpr double patch_cycles = 90;
-  double rows = 0;
-  for (const Side side : both_sides) rows += tiling.type.k_major(side) ? 0 : tiling.tile.along(side);
-  return with_patches(wgmma_cost(tiling, constants), rows / tsm::patch_rows, patch_cycles);
+  FamilyCost cost = wgmma_cost(tiling, constants);
+  int rows = 0;
+  for (const Side side : both_sides) {
+    if (tiling.type.k_major(side)) continue;
+    if (side == tiling.left_side() && tiling.type.a == DataType::tf32) {
+      cost.arithmetic_cycles *= constants.lane_loaded_slowdown;
+    } else {
+      rows += tiling.tile.along(side);
+    }
+  }
+  return with_patches(cost, rows, constants.transposed_patch_cycles, constants);
 }
 
 FamilyCost bf16x6_cost(const Tiling& tiling, const CostConstants& constants) {
-  constexpr double patch_cycles = 200;
   Tiling terms = tiling;
   terms.type.a = terms.type.b = DataType::bf16;
   terms.depth *= 6;
-  return with_patches(wgmma_cost(terms, constants), 1.0 * (tiling.tile.m + tiling.tile.n) / tsm::patch_rows,
-                      patch_cycles);
+  FamilyCost cost = wgmma_cost(terms, constants);
+  // A lone consumer splits its own operand while the tensor cores wait.
+  cost.arithmetic_cycles =
+      tiling.ping_pong ? cost.arithmetic_cycles + 2 * constants.split_k_block_cycles
+                       : softly_longest(cost.arithmetic_cycles,
+                                        cost.arithmetic_cycles / 2 + 2 * constants.split_k_block_cycles);
+  return with_patches(cost, tiling.tile.n, constants.split_patch_cycles, constants);
 }
 
-FamilyCost dmma_cost(const Tiling& tiling) {
-  constexpr double products_per_cycle = 138;
-  constexpr double read_bytes_per_cycle = 128;
-  constexpr double k_block_cycles = 60;
-  const int warps = tiling.ping_pong ? 4 : 8;
-  const double read_bytes = 2 * std::sqrt(warps * tiling.tile.area()) * tiling.depth * bytes_of(tiling.type.a);
-  return {.arithmetic_cycles =
-              softly_longest(k_block_products(tiling) / products_per_cycle, read_bytes / read_bytes_per_cycle) +
-              k_block_cycles * (tiling.ping_pong ? 2 : 0.5),
+FamilyCost dmma_cost(const Tiling& tiling, const CostConstants& constants) {
+  const int teams = tiling.ping_pong ? 1 : 2;
+  const int parts = is_complex(tiling.type.a) ? 2 : 1;
+  // Of a lane, whose warp's part is about square.
+  const double values =
+      2 * std::sqrt(tiling.tile.area() / (4.0 * teams)) * tiling.depth * parts / tsm::wave_size;
+  const double arithmetic = k_block_products(tiling) / constants.dmma_products_per_cycle +
+                            teams * (values * constants.dmma_fragment_cycles + constants.dmma_k_block_cycles);
+  return {.arithmetic_cycles = arithmetic,
           .counts_tma_loads = true,
-          .storing_warpgroups = warps / 4};
+          .storing_warpgroups = teams,
+          .lone_cycles = tiling.ping_pong ? arithmetic * constants.dmma_lone_slowdown : 0,
+          .l2_slowdown = constants.dmma_l2_slowdown};
 }
 
 FamilyCost mma_cost(const Tiling& tiling, const CostConstants& constants) {
@@ -101,7 +116,7 @@ FamilyCost family_cost(const Tiling& tiling, const CostConstants& constants) {
     case Family::wgmma: return wgmma_cost(tiling, constants);
     case Family::transposing: return transposing_cost(tiling, constants);
     case Family::bf16x6: return bf16x6_cost(tiling, constants);
-    case Family::dmma: return dmma_cost(tiling);
+    case Family::dmma: return dmma_cost(tiling, constants);
     case Family::mma: return mma_cost(tiling, constants);
     case Family::bitmap: return bitmap_cost(tiling);
     case Family::thin:  // thin_estimate() has all of it

@@ -29,6 +29,8 @@ struct FamilyCost {
   int storing_warpgroups = 2;      // of one tile
   double contention_slowdown = 0;  // 0 where k-blocks were timed only on a full GPU
   double preparing_cycles = 0;     // from a stage's landing until it can be multiplied
+  double lone_cycles = 0;          // of a k-block, however many blocks share the multiprocessor
+  double l2_slowdown = 1;
 };
 
 FamilyCost family_cost(const Tiling& tiling, const CostConstants& constants);

@@ -5,12 +5,7 @@ namespace {
 
 constexpr double warp_lanes = 32;
 constexpr double issued_per_cycle = 4;  // instructions of warps, by a multiprocessor
-constexpr double cache_line = 128;      // L1 serves one a cycle
-constexpr double load_microseconds = 0.5;
-constexpr double l2_bytes_per_microsecond = 5e6;
-constexpr double load_instructions = 6;  // with its address
-constexpr double unit_instructions = 300;
-constexpr double plain_run_instructions = 14;
+constexpr double cache_line = 128;
 constexpr double general_run_instructions = 120;
 
 // On thin shapes, measured wgmma kernels beat their estimates by up to this much, and mma ones do not.
@@ -35,8 +30,8 @@ struct Neighbours {
 
 // What one operand costs. The first two are a warp's, for each k of a lane.
 struct Loads {
-  double instructions;
-  double l1_cycles;
+  double count;
+  double l1_lines;
   double l2_bytes;
   double memory_bytes;
 };
@@ -69,8 +64,8 @@ Loads loads_of(Side side, const Tiling& tiling, const CallProfile& call, const W
   const double step = k_major ? tiling.depth * size : block.along(side) * rows * size;
   const double slowdown =
       (k_major ? k : all_rows) * size <= 2 * cache_line ? 1 : std::max(1.0, 1.5 - step / 512);
-  return {loads * load_instructions, loads * std::max(lines, load_bytes * warp_lanes / cache_line),
-          bytes * sharers, bytes * slowdown};
+  return {loads, loads * std::max(lines, load_bytes * warp_lanes / cache_line), bytes * sharers,
+          bytes * slowdown};
 }
 
 // A warp's, to multiply one k of each lane.
@@ -82,11 +77,23 @@ double arithmetic_instructions(const Tiling& tiling) {
 }
 
 // And to finish a unit.
-double finishing_instructions(const Tiling& tiling, const CallProfile& call) {
+double finishing_instructions(const Tiling& tiling, const CallProfile& call, const CostConstants& constants) {
   const double lanes = tiling.local_splits;
   const bool is_quick = lanes == 1 && (call.epilogue_kind == EpilogueKind::plain || !tiling.is_general());
-  return unit_instructions + std::log2(lanes) * tiling.tile.area() * (1 + bytes_of(tiling.type.sum()) / 4.0) +
-         std::ceil(tiling.tile.n / lanes) * (is_quick ? plain_run_instructions : general_run_instructions);
+  return constants.thin_unit_instructions +
+         std::log2(lanes) * tiling.tile.area() * (1 + bytes_of(tiling.type.sum()) / 4.0) +
+         std::ceil(tiling.tile.n / lanes) *
+             (is_quick ? constants.thin_run_instructions : general_run_instructions);
+}
+
+// The cache lines that a warp's stores of one unit each touch. Short columns lie end to end.
+double stored_lines(const Tiling& tiling, const CallProfile& call) {
+  const double run_bytes = tsm::run_length * bytes_of(tiling.type.output);
+  const double runs = warp_lanes / tiling.local_splits;
+  const double together =
+      tiling.tile.n == 1 ? runs : std::min(runs, std::ceil(real(call.shape.m) / tsm::run_length));
+  return tiling.tile.n * std::ceil(run_bytes / 16) * runs / together *
+         std::ceil(together * run_bytes / cache_line);
 }
 
 }  // namespace
@@ -97,17 +104,20 @@ Estimate thin_estimate(const Tiling& tiling, const CostConstants& constants, con
   const Loads a = loads_of(Side::a, tiling, call, plan, solution.raster_width);
   const Loads b = loads_of(Side::b, tiling, call, plan, solution.raster_width);
   const double lanes = tiling.local_splits;
-  const double k_cycles =
-      nearly_longest((arithmetic_instructions(tiling) + a.instructions + b.instructions) / issued_per_cycle,
-                     a.l1_cycles + b.l1_cycles);
-  const double unit_cycles = finishing_instructions(tiling, call) / issued_per_cycle;
+  const double k_cycles = nearly_longest(
+      (arithmetic_instructions(tiling) + (a.count + b.count) * constants.thin_load_instructions) /
+          issued_per_cycle,
+      (a.l1_lines + b.l1_lines) * constants.thin_line_cycles);
+  const double unit_cycles = finishing_instructions(tiling, call, constants) / issued_per_cycle +
+                             stored_lines(tiling, call) * constants.thin_stored_line_cycles;
   const i64 slots = i64{multiprocessors} * tiling.resident_blocks * tiling.units_per_cluster();
   const double outputs = call.shape.multiply_adds() / real(call.shape.k);
   const double output_bytes =
       std::max<double>(bytes_of(tiling.type.output), call.epilogue.written_bytes + call.epilogue.read_bytes);
-  const double memory = nearly_longest((a.memory_bytes + b.memory_bytes + outputs * output_bytes) /
-                                           (physical_share * constants.memory_bytes_per_microsecond),
-                                       (a.l2_bytes + b.l2_bytes) / l2_bytes_per_microsecond);
+  const double memory =
+      nearly_longest((a.memory_bytes + b.memory_bytes + outputs * output_bytes) /
+                         (constants.thin_memory_share * constants.memory_bytes_per_microsecond),
+                     (a.l2_bytes + b.l2_bytes) / constants.thin_l2_bytes_per_microsecond);
 
   const auto with = [&](Division division) -> Estimate {
     division.has_second_pass = call.needs_second_pass(tiling);
@@ -118,17 +128,17 @@ Estimate thin_estimate(const Tiling& tiling, const CostConstants& constants, con
     const double issuing =
         blocks * Tiling::thin_threads / warp_lanes * (k * k_cycles + unit_cycles) * microseconds_per_cycle;
     const double waves = units / real(slots);
-    const double waiting = std::ceil(waves) * (k_blocks + 1) * load_microseconds;
+    const double waiting = std::ceil(waves) * (k_blocks + 1) * constants.thin_load_microseconds;
     const double compute = softly_longest(issuing, waiting);
     // The reduction kernel takes 16 partial sums at a time.
     const double reduction = !division.needs_reduction()
                                  ? 0
                                  : constants.reduction_launch_microseconds +
                                        constants.blocked_reduction_microseconds +
-                                       division.splits * load_microseconds / 64 +
+                                       division.splits * constants.thin_load_microseconds / 64 +
                                        static_cast<double>(plan.workspace_bytes(division)) /
                                            constants.reduction_bytes_per_microsecond;
-    const double total = softly_longest(compute, memory) + constants.memory_latency_microseconds + reduction;
+    const double total = softly_longest(compute, memory) + constants.thin_launch_microseconds + reduction;
     return {division, constants.launch_microseconds + caution(tiling) * total, compute, memory, reduction,
             waves};
   };

@@ -1,5 +1,4 @@
-// How long a launch of the thin family takes. Unlike the rest of the model, this is derived from an H100's
-// limits and fitted to nothing.
+// How long a launch of the thin family takes.
 #pragma once
 
 #include "runtime/model/costs/cost_model.hpp"

@@ -5,7 +5,6 @@ namespace {
 
 constexpr double cache_line_bytes = 128;
 constexpr double unreleased_stages = 0.5;  // by the consumers, in the mean, beyond the one that they multiply
-constexpr double wide_bytes_per_cycle = 48;  // that a dmma kernel stores
 constexpr int large_piece = 64 * 64;
 constexpr int small_piece = 64 * 16;
 
@@ -67,7 +66,8 @@ double TileCost::share_inside_d(const Shape& shape) const {
 double TileCost::partial_stores(const CallProfile& call) const {
   const double area = tiling_.tile.area();
   if (tiling_.family == Family::dmma)
-    return area * bytes_of(tiling_.type.sum()) * share_inside_d(call.shape) / wide_bytes_per_cycle;
+    return constants_.dmma_tile_cycles + area * bytes_of(tiling_.type.sum()) * share_inside_d(call.shape) /
+                                             constants_.dmma_stored_bytes_per_cycle;
   if (tiling_.cluster_splits > 1)
     return constants_.cluster_sum_cycles +
            area / (tiling_.cluster_splits * family_.storing_warpgroups * constants_.cluster_sums_per_cycle);
@@ -101,7 +101,8 @@ double TileCost::expression_stores(const CallProfile& call) const {
 
 double TileCost::final_stores(const CallProfile& call) const {
   if (!tiling_.is_general() && tiling_.cluster_splits == 1) return expression_stores(call);
-  if (call.epilogue_kind == EpilogueKind::update && tiling_.updates_in_place()) return 2 * partial_stores(call);
+  if (call.epilogue_kind == EpilogueKind::update && tiling_.updates_in_place())
+    return 2 * partial_stores(call) - constants_.dmma_tile_cycles;
   const bool is_fused = call.epilogue_kind != EpilogueKind::plain;
   const bool is_plain =
       (call.suits_wide_stores || tiling_.family == Family::dmma) &&

@@ -22,12 +22,14 @@ class TileCost {
 
   // While so many blocks share the multiprocessor.
   double k_block(double inflow, int blocks = 1) const {
-    return tiling_.pace * nearly_longest(blocks * arithmetic_, blocks * inflow, latency_);
+    return tiling_.pace *
+           nearly_longest(blocks * arithmetic_, blocks * inflow, std::max(latency_, family_.lone_cycles));
   }
   double least_k_block() const { return least_k_block_; }          // on any call
   double tensor_k_block() const { return family_.tensor_cycles; }  // how long the tensor cores draw power
 
   double contention_slowdown() const { return family_.contention_slowdown; }
+  double l2_slowdown() const { return family_.l2_slowdown; }
 
   // From a tile's sums to D, and to the workspace.
   double final_stores(const CallProfile& call) const;
