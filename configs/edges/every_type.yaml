@@ -31,6 +31,12 @@ Problems:
       - {DataType: [f32, c64]}
     Parameters: {Family: simt, MacroTile: 64x64, GlobalSplitU: 1}
   - {DataType: [f16, e5m2, c32], Transpose: TN, M: 8, N: 8, K: 8, Parameters: {MacroTile: 4x4, GlobalSplitU: 1}}
+  - {DataType: [f64, c32], Transpose: TN, M: 8, N: 8, K: 8,
+     Parameters: {Family: dmma, MacroTile: 32x32, ClusterDim: 1x1, GlobalSplitU: 1}}
+  - {DataType: f32, Transpose: TN, M: 8, N: 8, K: 8,
+     Parameters: {Family: bf16x6, MacroTile: 128x32, ClusterDim: 1x1, GlobalSplitU: 1}}
+  - {DataType: tf32, Transpose: NT, M: 8, N: 8, K: 8,
+     Parameters: {Family: transposing, MacroTile: 64x32, ClusterDim: 1x1, GlobalSplitU: 1}}
   - {Operation: [SpMV, SpMM, SpGEMM], DataType: [f32, f64], Parameters: {WorkGroupSize: 128, ItemsPerThread: 2}}
   - {Operation: Convert, DataType: [f32, c64], Parameters: {WorkGroupSize: 128, ItemsPerThread: 2}}
   # So many short rows that a thread merges each.

@@ -23,11 +23,12 @@ Problems:
       Family: transposing
       Groups:
         - - {MacroTile: 128x256, ClusterDim: 2x1, PingPong: false}
-          - &tall {MacroTile: 256x128, ClusterDim: 1x2, PingPong: false}
+          - {MacroTile: 256x128, ClusterDim: 1x1, PingPong: false}
           - {MacroTile: 128x192, ClusterDim: 2x1, PingPong: false}
           - {MacroTile: 192x128, ClusterDim: 1x1, PingPong: false}
           - &square {MacroTile: 128x128, ClusterDim: 1x1, PingPong: false}
-          - {MacroTile: 128x128, ClusterDim: 2x1, PingPong: true}
+          - {MacroTile: 192x192, ClusterDim: 1x1, PingPong: false}
+          - {MacroTile: 64x128, ClusterDim: 1x1, PingPong: true}
           - {MacroTile: 128x64, ClusterDim: 1x1, PingPong: false}
           - &small {MacroTile: 64x64, ClusterDim: 1x1, PingPong: true}
           - {MacroTile: 64x32, ClusterDim: 1x1, PingPong: true}
@@ -36,7 +37,12 @@ Problems:
     Sizes: *any
     Parameters:
       Family: transposing
-      Groups: [[*tall, *square, *small, {MacroTile: 32x64, ClusterDim: 1x1, PingPong: true}]]
+      Groups:
+        - - {MacroTile: 256x128, ClusterDim: 1x2, PingPong: false}
+          - {MacroTile: 192x128, ClusterDim: 1x2, PingPong: false}
+          - *square
+          - *small
+          - {MacroTile: 32x64, ClusterDim: 1x1, PingPong: true}
   - DataType: tf32
     Transpose: [NN, NT]
     Beta: 1

@@ -6,8 +6,8 @@ Problems:
     Parameters:
       Family: dmma
       Groups:
-        - - {MacroTile: 128x128, DepthU: 16, ClusterDim: 1x1, PingPong: false}
-          - &large {MacroTile: 128x128, DepthU: 32, ClusterDim: 1x1, PingPong: false}
+        - - &large {MacroTile: 128x128, DepthU: 32, ClusterDim: 1x1, PingPong: false}
+          - {MacroTile: 128x64, DepthU: 32, ClusterDim: 1x1, PingPong: true}
           - &half {MacroTile: 128x64, DepthU: 32, ClusterDim: 1x1, PingPong: false}
           - &middling {MacroTile: 64x64, DepthU: 32, ClusterDim: 1x1, PingPong: false}
           - {MacroTile: 64x64, DepthU: 16, ClusterDim: 1x1, PingPong: false}
@@ -39,11 +39,15 @@ Problems:
       Family: dmma
       ClusterDim: 1x1
       Groups:
-        - - {MacroTile: 128x64, DepthU: 16, PingPong: false}
-          - {MacroTile: 64x64, DepthU: 16, PingPong: false}
-          - {MacroTile: 64x32, DepthU: 16, PingPong: false}
+        - - {MacroTile: 64x64, DepthU: 16, PingPong: false}
+          - {MacroTile: 64x32, DepthU: 32, PingPong: false}
+          - {MacroTile: 64x16, DepthU: 16, PingPong: false}
           - {MacroTile: 32x32, DepthU: 16, PingPong: false}
           - {MacroTile: 32x16, DepthU: 32, PingPong: true}
+  - DataType: c32
+    Transpose: *all
+    Sizes: *any
+    Parameters: {Family: dmma, MacroTile: 128x64, DepthU: 16, ClusterDim: 1x1, PingPong: false}
 
   - DataType: f32
     Transpose: *all

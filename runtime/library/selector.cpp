@@ -68,9 +68,8 @@ std::vector<ProblemType> types_served(const Tiling& tiling) {
 }
 
 // Whether the family is only for calls that the other one cannot take.
-bool yields(Family family, Family other, bool has_copies) {
-  if (family == Family::simt) return other != Family::simt;
-  return family == Family::mma && (other == Family::wgmma || (other < Family::mma && !has_copies));
+bool yields(Family family, Family other) {
+  return family == Family::simt ? other != Family::simt : family == Family::mma && other == Family::wgmma;
 }
 
 // Constants that were fitted to a tuning already have the memory of its card in them.
@@ -269,7 +268,7 @@ Choice Selector::choose(const GemmRequest& call, const CallProfile& profile, u64
   double least = std::numeric_limits<double>::infinity();
   for (const Solution& solution : solutions_for(call.type)) {
     const Tiling& tiling = tiling_of(solution);
-    if (best && yields(tiling.family, tiling_of(best->solution).family, copy_bytes > 0)) continue;
+    if (best && yields(tiling.family, tiling_of(best->solution).family)) continue;
     if (!competes(tiling.family, call.shape) || obstacle(solution, call, copy_bytes) != nullptr) continue;
     const double copying = copy_microseconds(tiling.needs_alignment() ? copy_bytes : 0, *constants_);
     const Estimate found = cost(solution, call, profile, copy_bytes, least - copying);

@@ -29,6 +29,14 @@ class DmmaGeometry {
 
   int team_rows() const { return ping_pong ? left.rows : left.rows / teams; }
   int sum_registers() const { return warp->area() * (is_complex(left.type) ? 4 : 2) / tsm::wave_size; }
+  // The longer instruction takes twice the registers. Only products of doubles are limited by power.
+  int step_k() const {
+    const int held = (warp->n + 16) * (is_complex(left.type) ? 2 : 1);
+    return real_type(left.type) == DataType::f64 && left.depth >= 16 &&
+                   held <= (ping_pong && sum_registers() > 64 ? 0 : 64)
+               ? 16
+               : 8;
+  }
   int staging_bytes() const {
     return 4 * 8 * (warp.value_or(Extent{}).m + tsm::run_length) * bytes_of(left.type);
   }
@@ -39,7 +47,8 @@ class DmmaGeometry {
   // A small tile is mostly waiting, which a second block hides. Each also takes 1 KiB that it cannot use.
   int resident_blocks(int stages) const {
     // A deeper stage unrolls into more loads.
-    const int most_sums = left.depth * bytes_of(left.type) > 128 ? 8 : is_complex(left.type) ? 16 : 32;
+    const int lines = left.depth * bytes_of(left.type) / 128;
+    const int most_sums = lines > 2 ? 0 : lines == 2 ? 8 : is_complex(left.type) ? 16 : 32;
     const bool has_registers = warp && sum_registers() <= most_sums && is_general;
     return has_registers && 2 * shared_bytes(stages) + 1024 <= wgmma_target().shared_bytes ? 2 : 1;
   }
@@ -115,6 +124,7 @@ class DmmaFamily final : public KernelFamily {
         {"tile", both(chosen.tile.value())},
         {"depth", chosen.depth.value()},
         {"cluster", both(chosen.cluster.value())},
+        {"step_k", geometry.step_k()},
         {"team_rows", geometry.team_rows()},
         {"warp", both(geometry.warp.value())},
         {"output", name_of(type.output)},

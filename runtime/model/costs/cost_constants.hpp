@@ -82,31 +82,33 @@ struct CostConstants {
   double reduction_bytes_per_microsecond = 2.68e6;  // of partial sums, which are written and read
 
   // The dmma family
-  double dmma_products_per_cycle = 139;
-  double dmma_fragment_cycles = 0.304;  // for each value that a lane loads
-  double dmma_k_block_cycles = 26.6;
-  double dmma_lone_slowdown = 1.36;  // with one warp on each scheduler
-  double dmma_tile_cycles = 781;
-  double dmma_stored_bytes_per_cycle = 46;
-  double dmma_l2_slowdown = 2.13;
+  double dmma_products_per_cycle = 158;
+  double dmma_fragment_cycles = 0.938;  // for each value that a lane loads
+  double dmma_k_block_cycles = 119;
+  double dmma_lone_slowdown = 1.35;  // with one warp on each scheduler
+  double dmma_tile_cycles = 305;
+  double dmma_stored_bytes_per_cycle = 34.8;
+  double dmma_l2_slowdown = 1.25;
+  double mma_memory_slowdown = 1.4;  // beside it, where threads copy
 
   // Families that prepare their operands
-  double transposed_patch_cycles = 110;
-  double lane_loaded_slowdown = 1.06;
-  double split_patch_cycles = 330;
-  double split_k_block_cycles = 250;
-  double prepared_l2_slowdown = 1.5;
+  double transposed_patch_cycles = 170;
+  double lane_loaded_slowdown = 1.05;
+  double split_patch_cycles = 347;
+  double split_k_block_cycles = 337;
+  double prepared_l2_slowdown = 1.25;
 
   // The thin family
-  double thin_load_instructions = 6.08;  // with its address
-  double thin_unit_instructions = 297;
-  double thin_run_instructions = 14;  // to store it
-  double thin_line_cycles = 0.976;        // of L1, for a load
-  double thin_stored_line_cycles = 1;
-  double thin_load_microseconds = 0.704;
-  double thin_l2_bytes_per_microsecond = 5.12e6;
-  double thin_memory_share = 0.626;        // of the rate above
-  double thin_launch_microseconds = 1.68;  // more
+  double thin_load_instructions = 17.9;  // for a piece, with its address
+  double thin_element_instructions = 5;  // the same, for one element
+  double thin_unit_instructions = 62.3;
+  double thin_run_instructions = 11.2;  // to store it
+  double thin_line_cycles = 0.863;      // of L1, for a load
+  double thin_stored_line_cycles = 1.67;
+  double thin_load_microseconds = 0.68;
+  double thin_l2_bytes_per_microsecond = 9.41e6;
+  double thin_memory_share = 0.72;         // of the rate above
+  double thin_launch_microseconds = 2.52;  // more
 
   CostConstants with_memory(double peak_bytes_per_microsecond) const {
     CostConstants scaled = *this;
@@ -179,12 +181,14 @@ constexpr std::array cost_constant_names{
     TSM_NAMED(dmma_tile_cycles),
     TSM_NAMED(dmma_stored_bytes_per_cycle),
     TSM_NAMED(dmma_l2_slowdown),
+    TSM_NAMED(mma_memory_slowdown),
     TSM_NAMED(transposed_patch_cycles),
     TSM_NAMED(lane_loaded_slowdown),
     TSM_NAMED(split_patch_cycles),
     TSM_NAMED(split_k_block_cycles),
     TSM_NAMED(prepared_l2_slowdown),
     TSM_NAMED(thin_load_instructions),
+    TSM_NAMED(thin_element_instructions),
     TSM_NAMED(thin_unit_instructions),
     TSM_NAMED(thin_run_instructions),
     TSM_NAMED(thin_line_cycles),

@@ -30,14 +30,14 @@ struct Neighbours {
 
 // What one operand costs. The first two are a warp's, for each k of a lane.
 struct Loads {
-  double count;
+  double instructions;
   double l1_lines;
   double l2_bytes;
   double memory_bytes;
 };
 
 Loads loads_of(Side side, const Tiling& tiling, const CallProfile& call, const WorkPlan& plan,
-               int raster_width) {
+               int raster_width, const CostConstants& constants) {
   const double size = bytes_of(tiling.type.a);
   const double rows = tiling.tile.along(side);
   const double lanes = tiling.local_splits;
@@ -54,7 +54,10 @@ Loads loads_of(Side side, const Tiling& tiling, const CallProfile& call, const W
   // Of one load, the bytes that lie together, and the cache lines.
   const double warp_rows = std::min(all_rows, warp.along(side) * rows);
   const double run = k_major ? lanes * load_bytes : warp_rows * size;
-  const double scattered = (k_major ? warp.along(side) : lanes) * std::ceil(run / cache_line);
+  const double lanes_span = lanes * (has_pieces ? 16 : size) * all_rows;  // if they lie along a strided K
+  const double scattered =
+      k_major ? warp.along(side) * std::ceil(run / cache_line)
+              : std::min(lanes * std::ceil(run / cache_line), std::ceil(lanes_span / cache_line));
   const double lines = warp.batches * std::min(scattered, warp_rows * k * size / cache_line);
 
   const double bytes = all_rows * k * size * real(call.shape.batch);
@@ -64,8 +67,8 @@ Loads loads_of(Side side, const Tiling& tiling, const CallProfile& call, const W
   const double step = k_major ? tiling.depth * size : block.along(side) * rows * size;
   const double slowdown =
       (k_major ? k : all_rows) * size <= 2 * cache_line ? 1 : std::max(1.0, 1.5 - step / 512);
-  return {loads, loads * std::max(lines, load_bytes * warp_lanes / cache_line), bytes * sharers,
-          bytes * slowdown};
+  return {loads * (has_pieces ? constants.thin_load_instructions : constants.thin_element_instructions),
+          loads * std::max(lines, load_bytes * warp_lanes / cache_line), bytes * sharers, bytes * slowdown};
 }
 
 // A warp's, to multiply one k of each lane.
@@ -101,13 +104,12 @@ double stored_lines(const Tiling& tiling, const CallProfile& call) {
 Estimate thin_estimate(const Tiling& tiling, const CostConstants& constants, const CallProfile& call,
                        const Solution& solution, u64 workspace_bytes, int multiprocessors) {
   const WorkPlan plan(tiling, call.shape);
-  const Loads a = loads_of(Side::a, tiling, call, plan, solution.raster_width);
-  const Loads b = loads_of(Side::b, tiling, call, plan, solution.raster_width);
+  const Loads a = loads_of(Side::a, tiling, call, plan, solution.raster_width, constants);
+  const Loads b = loads_of(Side::b, tiling, call, plan, solution.raster_width, constants);
   const double lanes = tiling.local_splits;
-  const double k_cycles = nearly_longest(
-      (arithmetic_instructions(tiling) + (a.count + b.count) * constants.thin_load_instructions) /
-          issued_per_cycle,
-      (a.l1_lines + b.l1_lines) * constants.thin_line_cycles);
+  const double k_cycles =
+      nearly_longest((arithmetic_instructions(tiling) + a.instructions + b.instructions) / issued_per_cycle,
+                     (a.l1_lines + b.l1_lines) * constants.thin_line_cycles);
   const double unit_cycles = finishing_instructions(tiling, call, constants) / issued_per_cycle +
                              stored_lines(tiling, call) * constants.thin_stored_line_cycles;
   const i64 slots = i64{multiprocessors} * tiling.resident_blocks * tiling.units_per_cluster();

@@ -243,6 +243,14 @@ void bind_plans(nb::module_& module) {
                                const std::vector<nb::object>& traits, const nb::object& allocator) {
     KnownTypes::all().arrays.try_emplace(kept(type), address, traits, allocator);
   });
+  module.def("know_exchange", [](const nb::type_object& type, const nb::capsule& table,
+                                 const std::vector<nb::object>& traits) {
+    const auto* const exchange = static_cast<const ExchangeApi*>(table.data("dlpack_exchange_api"));
+    if (exchange->major != 1 || exchange->view == nullptr) return;
+    ArrayKind& kind = KnownTypes::all().arrays.at(reinterpret_cast<PyTypeObject*>(type.ptr()));
+    kind.exchange = exchange;
+    kind.traits = traits;
+  });
   module.def("know_operands", [](const nb::type_object& type, const nb::object& stored) {
     KnownTypes::all().operands.try_emplace(kept(type), stored);
   });

@@ -9,7 +9,11 @@ bool is_number(nb::handle item) { return PyFloat_CheckExact(item.ptr()) || PyLon
 
 class Reader {
  public:
-  Reader() { tokens_.reserve(32); }
+  Reader() {
+    tokens_.reserve(32);
+    layouts_.reserve(32);
+    signature.arrays.reserve(8);
+  }
 
   bool read(const nb::tuple& call) {
     for (std::size_t i = 0; i < call.size(); ++i) {
@@ -23,6 +27,7 @@ class Reader {
         return false;
       }
     }
+    tokens_.push_back(nb::bytes(layouts_.data(), layouts_.size() * sizeof(i64)));
     signature.key = nb::steal(PyTuple_New(std::ssize(tokens_)));
     for (std::size_t i = 0; i < tokens_.size(); ++i)
       PyTuple_SET_ITEM(signature.key.ptr(), i, tokens_[i].release().ptr());
@@ -55,6 +60,17 @@ class Reader {
     signature.arrays.push_back(array);
   }
 
+  // Many times faster than by attributes. Returns the address.
+  Address read_layout(nb::handle array, const ExchangeApi& exchange) {
+    nb::dlpack::dltensor view;
+    if (exchange.view(array.ptr(), &view) != 0) throw nb::python_error();
+    layouts_.insert(layouts_.end(), {view.device.device_type, view.device.device_id, view.dtype.code,
+                                     view.dtype.bits, view.dtype.lanes, view.ndim});
+    layouts_.insert(layouts_.end(), view.shape, view.shape + view.ndim);
+    layouts_.insert(layouts_.end(), view.strides, view.strides + view.ndim);
+    return address_of(view.data) + view.byte_offset;
+  }
+
   bool read_stored(nb::handle operand, nb::handle found) {
     if (found.is_none()) return false;
     const auto& stored = nb::cast<const Stored&>(found);
@@ -82,7 +98,8 @@ class Reader {
     const KnownTypes& known = KnownTypes::all();
     PyObject* const object = item.ptr();
     if (const ArrayKind* const kind = known.kind_of(item)) {
-      add_array(Mark::array, {item, kind->address_of(item)});
+      add_array(Mark::array, {item, kind->exchange != nullptr ? read_layout(item, *kind->exchange)
+                                                              : kind->address_of(item)});
       for (const nb::object& trait : kind->traits) tokens_.push_back(trait(item));
       return true;
     }
@@ -110,6 +127,7 @@ class Reader {
   }
 
   std::vector<nb::object> tokens_;
+  std::vector<i64> layouts_;
 };
 
 }  // namespace

@@ -1,15 +1,27 @@
 // All of a Python call that decides how it runs, and apart from that what may differ between its repeats.
 #pragma once
 
+#include <nanobind/ndarray.h>
+
 #include "runtime/python/native/gemm.hpp"
 
 namespace tilesmith::python {
 
+// DLPack's table of a framework's C functions, at major version 1.
+struct ExchangeApi {
+  std::uint32_t major;
+  std::uint32_t minor;
+  const ExchangeApi* older;
+  std::array<void*, 3> for_owned_tensors;
+  int (*view)(void* array, nb::dlpack::dltensor* found);  // 0, or it sets Python's error
+};
+
 // How to read one framework's arrays. Each function takes an array.
 struct ArrayKind {
   nb::object address;
-  std::vector<nb::object> traits;  // their results, together, tell two layouts apart
-  nb::object allocator;            // gives a function that makes arrays like it
+  std::vector<nb::object> traits;         // their results, together, tell two layouts apart
+  nb::object allocator;                   // gives a function that makes arrays like it
+  const ExchangeApi* exchange = nullptr;  // if there is one, it tells the type, device, shape and strides
 
   Address address_of(nb::handle array) const { return nb::cast<Address>(address(array)); }
 };

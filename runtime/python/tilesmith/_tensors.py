@@ -193,12 +193,10 @@ class PyTorch(Known):
         return {name: array for name, array in arrays.items() if array.requires_grad}
 
 
-_TRAITS = [
-    attrgetter("shape", "dtype", "device", "requires_grad"),
-    Tensor.stride,
-    Tensor.is_conj,
-    Tensor.is_neg,
-]
+_LAYOUT = [attrgetter("shape", "dtype", "device"), Tensor.stride]
+_FLAGS = [Tensor.requires_grad.__get__, Tensor.is_conj, Tensor.is_neg]
 for _kind in (Tensor, torch.nn.Parameter):
-    _native.know_arrays(_kind, Tensor.data_ptr, _TRAITS, _allocator)
+    _native.know_arrays(_kind, Tensor.data_ptr, _LAYOUT + _FLAGS, _allocator)
+    if _table := getattr(Tensor, "__dlpack_c_exchange_api__", None):  # newer versions of PyTorch have it
+        _native.know_exchange(_kind, _table, _FLAGS)
 _native.know_values(torch.dtype)

@@ -206,6 +206,14 @@ TEST_F(PlantedBugs, SumsInTheStagesAreNotFencedForTheNextCopies) {
                              "missing fence_async_proxy: an asynchronous copy writes"));
 }
 
+TEST_F(PlantedBugs, AStageIsReleasedWhileItsLoadsAreOnTheirWay) {
+  plant("include/tsm/mainloops/dmma.h", "ring.finish_loads();", "");
+  EXPECT_TRUE(is_caught(
+      "Problems: [{DataType: f64, Transpose: NN, M: 32, N: 16, K: 48, Parameters: {Family: dmma, "
+      "MacroTile: 32x16, DepthU: 16, Stages: 2, ClusterDim: 1x1, PingPong: true, GlobalSplitU: 1}}]",
+      {"missing fence_async_proxy", "may still be loading"}));
+}
+
 TEST_F(PlantedBugs, WeightsAreExpandedOverThoseOfAProductInFlight) {
   plant("include/tsm/mainloops/decoded_wgmma.h", "if (i > 1) wgmma_wait<1>();", "");
   EXPECT_TRUE(is_caught(tiny({"DataType: f16, Sparse: unstructured, Parameters: {MacroTile: 256x32, "

@@ -16,8 +16,8 @@ fs::path every_type() { return source_folder() / "configs/edges"; }
 
 TEST_F(SpecialValues, EveryFamilyAndTypePassesOnTheEmulator) {
   EXPECT_TRUE(ended(check_file(every_type(), {"--edges", "--all", "--filter", "SpecialValues"}), 0,
-                    {"on wgmma", "on mma", "on bitmap", "on thin", "on simt", "on csr",
-                     " 0 failed, 0 skipped, 0 rejected"}));
+                    {"on wgmma", "on transposing", "on bf16x6", "on dmma", "on mma", "on bitmap", "on thin",
+                     "on simt", "on csr", " 0 failed, 0 skipped, 0 rejected"}));
 }
 
 TEST_F(SpecialValues, EveryFamilyAndTypePassesOnAGpu) {

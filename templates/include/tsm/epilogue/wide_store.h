@@ -21,7 +21,7 @@ class WideStore {
   static TSM_FUNCTION void finish(const Product& /*product*/) {}
 
   TSM_FUNCTION int look_ahead(const Product& product, const Work& work, int m, int n, bool /*stores*/) {
-    constexpr int lead = ceil_div(256, Tile::depth);
+    constexpr int lead = ceil_div(80, Tile::depth);  // any sooner, much of C is gone again
     m_ = m + row_;
     n_ = n + column_;
     const bool reads_c = is_general && !work.is_partial() && beta_of(product.epilogue) != T{};

@@ -35,6 +35,7 @@ class DecodedMma {
         for (int q = 0; q < 4; ++q) own[q] = sums[q];
       }
     }
+    fence_async_proxy();  // or the stage's release could overtake the last loads
   }
 
  private:

@@ -27,9 +27,9 @@ class WideStages : public FixedStages<Left, Right, Count> {
   const Product& product_;
 };
 
-template <class Tile, class Block, class Left, class Right>
+template <class Tile, class Block, class Left, class Right, int StepK>
 struct DmmaLoop {
-  using Accumulators = WideAccumulators<Block, Left, Right>;
+  using Accumulators = WideAccumulators<Block, Left, Right, StepK>;
 
   template <class Ring, class Consumer, class Meanwhile>
   static TSM_FUNCTION void run(Ring& ring, const Consumer& consumer, const Work& work, Accumulators& acc,
@@ -44,10 +44,11 @@ struct DmmaLoop {
       meanwhile(k_block);
       ring.wait_until_full();
       TSM_UNROLL
-      for (int k = 0; k < Tile::depth; k += LeftReader::step_k) {
-        acc.multiply([&](int row) { return left_reader.values(left.values, row, k); },
-                     [&](int row) { return right_reader.values(right.values, row, k); },
-                     left.conjugated != right.conjugated);
+      for (int k = 0; k < Tile::depth; k += StepK) {
+        acc.multiply(
+            [&](int row, int further) { return left_reader.values(left.values, row, k + further); },
+            [&](int row, int further) { return right_reader.values(right.values, row, k + further); },
+            left.conjugated != right.conjugated);
       }
       ring.finish_loads();
       ring.release_current();

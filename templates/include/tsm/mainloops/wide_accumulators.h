@@ -9,7 +9,7 @@
 namespace tsm {
 
 // `Block` says how a warpgroup's warps share its part of the tile.
-template <class Block, class Left, class Right>
+template <class Block, class Left, class Right, int StepK>
 class WideAccumulators {
  public:
   using Sum = typename Left::Element;
@@ -21,6 +21,7 @@ class WideAccumulators {
 
   static constexpr int rows = Block::Tile::size(Axis::m);  // of the warpgroup
   static constexpr bool is_swapped = false;
+  static constexpr int step_k = StepK;
 
   // As in WarpAccumulators.
   static constexpr int down = Block::warp_rows / 16;
@@ -38,29 +39,34 @@ class WideAccumulators {
     }
   }
 
-  // One step. `left(row)` and `right(row)` are the lane's values, from so many rows into the warp's part.
+  // One step. `left(row, k)` and `right(row, k)` are the lane's values for 8 k, from so far into the warp's
+  // part.
+  //
+  // A lane that gets its parts the other way round multiplies -ia by ib.
   template <class FromLeft, class FromRight>
   TSM_FUNCTION void multiply(const FromLeft& left, const FromRight& right, bool conjugates_right) {
-    Pack<f64, 2> b[across][parts];
+    const bool is_turned = LeftReader::swaps_parts();
+    Pack<f64, step_k / 4> b[across][parts];
     TSM_UNROLL
     for (int j = 0; j < across; ++j) {
-      const Pack<Sum, 2> values = right(8 * j);
-      b[j][0] = each(values, [](Sum value) { return real_part(value); });
+      const auto values = along_k<2>([&](int k) { return right(8 * j, k); });
+      b[j][0] =
+          each(values, [&](Sum value) { return flipped(real_part(value), is_turned && !conjugates_right); });
       if constexpr (parts == 2)
-        b[j][1] = each(values, [&](Sum value) { return flipped(value.im, conjugates_right); });
+        b[j][1] = each(values, [&](Sum value) { return flipped(value.im, !is_turned && conjugates_right); });
     }
     TSM_UNROLL
     for (int i = 0; i < down; ++i) {
-      const auto add = [&](int part, const Pack<f64, 4>& a, int part_of_b) {
+      const auto add = [&](int part, const Pack<f64, step_k / 2>& a, int part_of_b) {
         TSM_UNROLL
         for (int j = 0; j < across; ++j) multiply_f64(sums_[i][j][part], a, b[j][part_of_b]);
       };
-      const Pack<Sum, 4> values = sixteen_rows(left, 16 * i);
-      const Pack<f64, 4> re = each(values, [](Sum value) { return real_part(value); });
+      const auto values = along_k<4>([&](int k) { return sixteen_rows(left, 16 * i, k); });
+      const auto re = each(values, [](Sum value) { return real_part(value); });
       add(0, re, 0);
       if constexpr (parts == 2) {
-        const Pack<f64, 4> im = each(values, [](Sum value) { return value.im; });
         add(1, re, 1);
+        const auto im = each(values, [&](Sum value) { return flipped(value.im, is_turned); });
         add(0, each(im, [](f64 value) { return -value; }), 1);
         add(1, im, 0);
       }
@@ -78,13 +84,25 @@ class WideAccumulators {
  private:
   static constexpr int parts = is_complex<Sum> ? 2 : 1;
 
+  template <int Count, class From>
+  static TSM_FUNCTION Pack<Sum, Count * step_k / 8> along_k(const From& from) {
+    Pack<Sum, Count * step_k / 8> all;
+    TSM_UNROLL
+    for (int k = 0; k < step_k; k += 8) {
+      const Pack<Sum, Count> some = from(k);
+      TSM_UNROLL
+      for (int i = 0; i < Count; ++i) all[k / 8 * Count + i] = some[i];
+    }
+    return all;
+  }
+
   template <class FromLeft>
-  static TSM_FUNCTION Pack<Sum, 4> sixteen_rows(const FromLeft& left, int row) {
+  static TSM_FUNCTION Pack<Sum, 4> sixteen_rows(const FromLeft& left, int row, int k) {
     if constexpr (row_run == 2) {
-      return left(row);
+      return left(row, k);
     } else {
-      const Pack<Sum, 2> upper = left(row);
-      const Pack<Sum, 2> lower = left(row + 8);
+      const Pack<Sum, 2> upper = left(row, k);
+      const Pack<Sum, 2> lower = left(row + 8, k);
       return {{upper[0], lower[0], upper[1], lower[1]}};
     }
   }

@@ -4,7 +4,7 @@
 // lie where the swizzle spares its loads a bank conflict. Its two k of a step are `KApart` apart, 1 or 4.
 //
 // Each value is loaded straight into its place among an instruction's registers: ptxas repeats a copy for
-// every instruction that reads it, and each costs the tensor cores a cycle.
+// every instruction that reads it, and those delay the tensor cores.
 #pragma once
 
 #include "tsm/operands/dense_tma.h"
@@ -16,7 +16,8 @@ class WideReader {
   using T = typename Operand::Element;
 
  public:
-  static constexpr int step_k = 8;
+  // Odd lanes get the parts of c64 the other way round, or each load would use only half of the banks.
+  static TSM_FUNCTION bool swaps_parts() { return sizeof(T) == 16 && lane_index() % 2 != 0; }
 
   // The first row of the lanes whose number over 4 is `quad`.
   static TSM_FUNCTION int row_of(int quad) {
@@ -28,7 +29,8 @@ class WideReader {
   // The warp's part starts at `first_row`, and its size is a power of two.
   TSM_FUNCTION explicit WideReader(int first_row)
       : own_(opaque(static_cast<int>(
-            offset(first_row + row_of(lane_index() / 4), lane_index() % 4 * (KApart == 1 ? 2 : 1))))) {}
+            offset(first_row + row_of(lane_index() / 4), lane_index() % 4 * (KApart == 1 ? 2 : 1)) +
+            (swaps_parts() ? 8 : 0)))) {}
 
   // The lane's values, k after k, from a constant `row` and `k` further on.
   TSM_FUNCTION Pack<T, 2 * RowRun> values(Shared<Untyped> stage, int row, int k) const {
