@@ -56,6 +56,7 @@ PlannedGemm::PlannedGemm(Library& library, const GemmCall& call, std::optional<S
     if (has_second_pass && call.epilogue_kind != EpilogueKind::custom) continue;
     const Shape part = part_that_fits(call, scratch);
     if (part == call.shape) continue;
+    if (!forced && call.pinned_kernel == nullptr && selector.is_tuned_in_place(call)) break;
     choose(call.part(origin, part));
     if (has_second_pass ? choice_.division.has_second_pass : needs_alignment()) {
       part_ = part;

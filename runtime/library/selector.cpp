@@ -4,6 +4,7 @@
 
 #include <atomic>
 #include <bit>
+#include <functional>
 #include <memory>
 
 #include "runtime/model/realignment.hpp"
@@ -254,6 +255,35 @@ Choice Selector::select(const GemmRequest& call) const {
   return choice;
 }
 
+template <class Admits>
+std::optional<Choice> Selector::cheapest(const GemmRequest& call, const CallProfile& profile, u64 copy_bytes,
+                                         Admits admits) const {
+  std::optional<Choice> best;
+  double least = std::numeric_limits<double>::infinity();
+  for (const Solution& solution : solutions_for(call.type)) {
+    const Tiling& tiling = tiling_of(solution);
+    if (best && yields(tiling.family, tiling_of(best->solution).family)) continue;
+    if (!admits(tiling.family) || obstacle(solution, call, copy_bytes) != nullptr) continue;
+    const double copying = copy_microseconds(tiling.needs_alignment() ? copy_bytes : 0, *constants_);
+    const Estimate found = cost(solution, call, profile, copy_bytes, least - copying);
+    if (found.microseconds + copying < least) {
+      best = {solution, found.division};
+      least = found.microseconds + copying;
+    }
+  }
+  return best;
+}
+
+std::optional<Choice> Selector::select_usual(const GemmRequest& call) const {
+  return cheapest(call, CallProfile(call), 0, std::not_fn(is_companion));
+}
+
+bool Selector::is_tuned_in_place(const GemmRequest& call) const {
+  const Solution* const tuned = call.most_blocks >= card_.multiprocessors ? tuned_for(call) : nullptr;
+  return tuned != nullptr && tiling_of(*tuned).family == Family::transposing &&
+         obstacle(*tuned, call, 0) == nullptr;
+}
+
 Choice Selector::choose(const GemmRequest& call, const CallProfile& profile, u64 copy_bytes) const {
   const Solution* const tuned = call.most_blocks >= card_.multiprocessors ? tuned_for(call) : nullptr;
   if (tuned != nullptr && obstacle(*tuned, call, copy_bytes) == nullptr) {
@@ -264,19 +294,11 @@ Choice Selector::choose(const GemmRequest& call, const CallProfile& profile, u64
     if (now.splits >= wanted.splits && now.workers >= wanted.workers) return {*tuned, now};
   }
 
-  std::optional<Choice> best;
-  double least = std::numeric_limits<double>::infinity();
-  for (const Solution& solution : solutions_for(call.type)) {
-    const Tiling& tiling = tiling_of(solution);
-    if (best && yields(tiling.family, tiling_of(best->solution).family)) continue;
-    if (!competes(tiling.family, call.shape) || obstacle(solution, call, copy_bytes) != nullptr) continue;
-    const double copying = copy_microseconds(tiling.needs_alignment() ? copy_bytes : 0, *constants_);
-    const Estimate found = cost(solution, call, profile, copy_bytes, least - copying);
-    if (found.microseconds + copying < least) {
-      best = {solution, found.division};
-      least = found.microseconds + copying;
-    }
-  }
+  std::optional<Choice> best =
+      cheapest(call, profile, copy_bytes, [&](Family family) { return competes(family, call.shape); });
+  // Even over a short K, bf16x6 keeps f32's bound.
+  if (!best || tiling_of(best->solution).family == Family::simt)
+    best = cheapest(call, profile, copy_bytes, [](Family family) { return family != Family::thin; });
   if (best) return *best;
   if (call.epilogue_kind == EpilogueKind::custom && !solutions_for(call.type).empty()) {
     throw Error(TSM_NOT_SUPPORTED, "the library has no kernel with this epilogue for " +

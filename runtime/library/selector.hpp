@@ -33,6 +33,12 @@ class Selector {
   // Throws TSM_NOT_SUPPORTED if the solution's kernel cannot take the call.
   Choice complete(const Solution& solution, const GemmRequest& call) const;
 
+  // The best that is of no companion family, with its copies taken as free.
+  std::optional<Choice> select_usual(const GemmRequest& call) const;
+
+  // Whether this very shape's winner does without the copies that other kernels need.
+  bool is_tuned_in_place(const GemmRequest& call) const;
+
   // The best grouped kernel for calls of one type and cap that need no copy; nothing if there is none.
   std::optional<Solution> select_for_group(std::span<const GemmRequest* const> calls) const;
 
@@ -60,6 +66,9 @@ class Selector {
   Estimate cost(const Solution& solution, const GemmRequest& call, const CallProfile& profile, u64 copy_bytes,
                 double to_beat) const;
   void require_suitable(const Solution& solution, const GemmRequest& call, u64 copy_bytes) const;
+  template <class Admits>
+  std::optional<Choice> cheapest(const GemmRequest& call, const CallProfile& profile, u64 copy_bytes,
+                                 Admits admits) const;
   Choice choose(const GemmRequest& call, const CallProfile& profile, u64 copy_bytes) const;
 
   const Table& table_;

@@ -7,6 +7,15 @@
 
 namespace tilesmith {
 
+// Whether the family's kernels are compared with the others for the shape.
+inline bool competes(Family family, const Shape& shape) {
+  constexpr double most_thin_uses = 24;  // of each element, by products
+  constexpr i64 least_split_k = 256;     // from here on, the terms' error is less than that of sums in f32
+  if (family == Family::bf16x6) return shape.k >= least_split_k;
+  const auto share = [](i64 size) { return 1 / static_cast<double>(size); };
+  return family != Family::thin || share(shape.m) + share(shape.n) + share(shape.k) >= 1 / most_thin_uses;
+}
+
 // What a launch needs to know of a GEMM kernel.
 struct Tiling {
   static constexpr int thin_threads = 128;
@@ -45,7 +54,8 @@ struct Tiling {
 
   // Whether it runs on matrix instructions, and has no slow way to the call's epilogue.
   bool is_specialised_for(const GemmRequest& call) const {
-    if (!has_matrix_instructions() || epilogue_kernel == EpilogueKernel::interpreted || !serves(call.type))
+    if (!has_matrix_instructions() || epilogue_kernel == EpilogueKernel::interpreted || !serves(call.type) ||
+        !competes(family, call.shape))
       return false;
     return type.epilogue == call.type.epilogue ||
            (call.epilogue_kind == EpilogueKind::update && updates_in_place()) ||

@@ -112,6 +112,11 @@ Table Usage::table(LibrarySet& set) {
     Solution solution = PlannedGemm(library, entry.call).choice().solution;
     const bool is_custom = entry.call.epilogue_kind == EpilogueKind::custom;
     used.add_fallbacks(library, is_custom ? entry.call.type : entry.call.type.of_kernel());
+    // A companion does not take every call of its type.
+    if (is_companion(library.selector().tiling_of(solution).family)) {
+      if (const auto usual = library.selector().select_usual(entry.call))
+        used.add(library.table(), usual->solution.kernel);
+    }
     solution.kernel = used.add(library.table(), solution.kernel);
     if (entry.pinned_kernel.empty() && entry.call.most_blocks >= library.selector().card().multiprocessors)
       used.table.tuned.push_back({entry.call.type.as_laid_out(), entry.call.shape, solution});

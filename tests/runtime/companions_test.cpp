@@ -40,9 +40,9 @@ TEST_P(Companions, Tf32IsTransposedOnTheChipWhereTmaCanReadIt) {
 }
 
 TEST_P(Companions, F32IsSplitOnlyOverALongKAndLosesNoBitOfAnyValue) {
-  open_with("DataType: f32, Transpose: TN", "Family: simt, MacroTile: 64x64",
+  open_with("DataType: f32, Transpose: TN", "Family: mma, MacroTile: 32x16, DepthU: 8",
             "Family: bf16x6, MacroTile: 128x32, ClusterDim: 1x1");
-  EXPECT_TRUE(kernel_for(product({256, 32, 252}, TSM_F32).args).starts_with("simt"));
+  EXPECT_TRUE(kernel_for(product({256, 32, 252}, TSM_F32).args).starts_with("mma"));
 
   // With the identity on either side. Only some k-blocks have extreme values.
   const auto value = [](i64 index) {
@@ -61,6 +61,40 @@ TEST_P(Companions, F32IsSplitOnlyOverALongKAndLosesNoBitOfAnyValue) {
   write(by_a.a, value);
   write(by_a.b, identity);
   EXPECT_TRUE(gives(by_a.args, by_a.d, [&](i64 index) { return value(index % 40 * 256 + index / 40); }));
+}
+
+TEST_P(Companions, F32IsSplitOverAShortKTooWhereOnlySimtWouldTakeIt) {
+  open("DataType: f32", "Family: bf16x6, MacroTile: 128x32");
+  const Product call = product({40, 24, 12}, TSM_F32);
+  EXPECT_TRUE(kernel_for(call.args).starts_with("bf16x6"));
+  EXPECT_TRUE(gives(call, 12));
+}
+
+TEST_P(Companions, ATunedShapeKeepsItsLayoutAndNeedsNoWorkspaceForCopies) {
+  const auto winner = [](const char* transpose, const char* family) {
+    return std::string(R"({"version":1,"problem":{"DataType":"e4m3","Transpose":")") + transpose +
+           R"(","M":4096,"N":4096,"K":4096},"parameters":{"Family":")" + family +
+           R"(","MacroTile":"64x32","DepthU":128,"Stages":4,"ClusterDim":"1x1","SwapOperands":"false",)"
+           R"("GlobalSplitU":1},"us":1,"stage":"won","calls":1,"target":"sm_90a","gpu":"a GPU",)"
+           R"("versions":"","source":""})"
+           "\n";
+  };
+  write_file(path("won.jsonl"), winner("NT", "transposing") + winner("TN", "wgmma"));
+  ASSERT_TRUE(ended(
+      generate(
+          "Results: [won.jsonl]\nProblems: [{DataType: e4m3, Transpose: TN, M: 4096, N: 2048, K: 4096}]"),
+      0));
+  ASSERT_EQ(tsm_open(path("library").c_str(), GetParam(), &library_), TSM_SUCCESS);
+  tsm_gemm_args args = product({16, 16, 16}, TSM_E4M3, TSM_BF16).args;
+  args.m = args.n = args.k = args.lda = args.ldb = args.ldc = args.ldd = 4096;
+  args.workspace_size = 16 << 20;
+  args.workspace = allocate(4 << 20, TSM_F32).data;
+  EXPECT_TRUE(kernel_for(args).starts_with("wgmma_e4m3_bf16_TN_MT64x32"));
+  args.trans_a = TSM_OP_N;
+  args.trans_b = TSM_OP_T;
+  EXPECT_TRUE(kernel_for(args).starts_with("transposing_e4m3_bf16_NT_MT64x32"));
+  args.trans_b = TSM_OP_N;
+  EXPECT_TRUE(kernel_for(args).starts_with("wgmma"));
 }
 
 TEST_P(Companions, UnalignedWideOperandsTakeMmaUnlessTheirCopiesFit) {

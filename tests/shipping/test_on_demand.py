@@ -36,6 +36,14 @@ class TestOnDemand(PackageTest):
     def setUp(self):
         self.x, self.w = integers(5, 32, dtype="float16"), integers(16, 32, dtype="float16")
 
+    def test_a_saved_companion_brings_a_kernel_for_the_calls_that_it_cannot_take(self):
+        lib, a = tilesmith.open(device="emulator"), np.ones((64, 64))
+        lib.gemm(a, a)
+        self.assertRegex(lib.problems()[0].kernel, "^dmma_f64")
+        lib.save(bundle := self.folder / "wide.tsm")
+        sizes = ("DataType=f64", "Transpose=NN", "M=4097", "N=4097", "K=4097")
+        self.assertIn("runs mma_f64", run(PROGRAM, "explain", "--library", bundle, *sizes))
+
     def test_calls_get_specialised_kernels_which_a_saved_bundle_keeps(self):
         x, w, bias, csr = self.x, self.w, integers(16), scipy.sparse.csr_array(integers(6, 16))
 

@@ -124,7 +124,8 @@ class TestCublasShim(Preloading):
 
     def test_a_general_kernel_or_one_for_an_older_gpu_serves_nothing(self):
         general = self.generate(
-            "other/general", "Problems: [{DataType: f32, Transpose: TN, M: 64, N: 64, K: 64}]"
+            "other/general",
+            "Problems: [{DataType: f32, Transpose: TN, M: 64, N: 64, K: 64, Parameters: {Family: mma}}]",
         )
         self.assertIn(
             "passed on: only a general kernel would take f32", self.passes_on(TILESMITH_LIBRARY=general)

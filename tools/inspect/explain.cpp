@@ -69,6 +69,7 @@ Selector selector_for(const Table& table) {
 
 // The first of the parts in which PlannedGemm would compute D.
 GemmRequest planned_part(const Selector& selector, const GemmRequest& whole) {
+  if (selector.is_tuned_in_place(whole)) return whole;
   if (whole.epilogue_kind == EpilogueKind::custom) {
     GemmRequest part = whole;
     part.cut_to({0, 0, 0, 0}, part_that_fits(whole, Scratch::copies_and_sums));

@@ -90,7 +90,10 @@ class DmmaFamily final : public KernelFamily {
                           const Target& target) const override {
     const DmmaGeometry geometry(type, chosen);
     if (!geometry.warp) return &too_few_warps;
-    const bool is_crowded = chosen.epilogue_kernel == EpilogueKernel::interpreted && type.a == DataType::f64;
+    // An interpreter in f64 needs room, and so do the loads of a deep complex stage.
+    const bool is_crowded =
+        is_complex(type.a) ? geometry.ping_pong || geometry.left.depth * bytes_of(type.a) > 128
+                           : chosen.epilogue_kernel == EpilogueKernel::interpreted && type.a == DataType::f64;
     if (geometry.sum_registers() > (is_crowded ? 64 : 128)) return &registers_rule;
     if (geometry.shared_bytes(chosen.stages.value()) > target.shared_bytes) return &shared_memory_rule;
     return geometry.left.may_be_shared() && geometry.right.may_be_shared() ? nullptr : &multicast_share;

@@ -22,14 +22,6 @@ int cluster_slots(const Tiling& tiling, int multiprocessors) {
 
 }  // namespace
 
-bool competes(Family family, const Shape& shape) {
-  constexpr double most_thin_uses = 24;  // of each element, by products
-  constexpr i64 least_split_k = 256;     // from here on, the terms' errors keep within f32's bound
-  if (family == Family::bf16x6) return shape.k >= least_split_k;
-  return family != Family::thin ||
-         1 / real(shape.m) + 1 / real(shape.n) + 1 / real(shape.k) >= 1 / most_thin_uses;
-}
-
 double copy_microseconds(u64 copy_bytes, const CostConstants& constants) {
   constexpr double physical_share = 0.66;  // of the fitted rate of memory, which allows for overlap
   if (copy_bytes == 0) return 0;

@@ -51,9 +51,6 @@ class KernelCost {
   double d_bytes_;  // for each element
 };
 
-// Whether kernels of the family are considered for the shape at all.
-bool competes(Family family, const Shape& shape);
-
 // Of the copies that some kernels need first.
 double copy_microseconds(u64 copy_bytes, const CostConstants& constants);
 

@@ -1,8 +1,12 @@
 #include "runtime/model/epilogues/fields.hpp"
 
-namespace tilesmith {
+#include <map>
+#include <mutex>
 
-Epilogue epilogue_of(const EpilogueFields& fields) {
+namespace tilesmith {
+namespace {
+
+Epilogue written_out(const EpilogueFields& fields) {
   if (is_complex(fields.output)) return {};
   std::string inputs;
   std::string sum = "acc";
@@ -34,6 +38,17 @@ Epilogue epilogue_of(const EpilogueFields& fields) {
   if (row.reads_e && !fields.e) return {};  // D is empty
   return Epilogue({inputs + "D = " + (activates ? std::string(row.name) + "(" + arguments + ")" : sum),
                    fields.output, fields.scales, fields.scales_d});
+}
+
+}  // namespace
+
+Epilogue epilogue_of(const EpilogueFields& fields) {
+  // There are few. Never destroyed: handlers at exit may still multiply.
+  static auto& known = *new std::map<EpilogueFields, Epilogue>;
+  static std::mutex mutex;
+  const std::lock_guard lock(mutex);
+  const auto found = known.find(fields);
+  return found != known.end() ? found->second : known[fields] = written_out(fields);
 }
 
 }  // namespace tilesmith

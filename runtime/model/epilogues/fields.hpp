@@ -16,6 +16,8 @@ struct EpilogueFields {
   std::optional<DataType> e = {};
   tsm::Activation activation = tsm::Activation::none;
   bool scales_d = false;  // likewise
+
+  auto operator<=>(const EpilogueFields&) const = default;
 };
 
 // Its inputs are named beta, scale_c, c, bias, e, p0 and p1; e may be an output instead. A plain product has

@@ -44,8 +44,8 @@ def _look_up(buffer: Tensor, inspect: _buffers.Inspect, claims: object) -> Store
     return held and _stored(buffer.data_ptr(), buffer.device, held, inspect is _packed.inspect, claims)
 
 
-# By the tensor. Python keeps one object for a storage, for as long as that lives.
-_last_found: dict[int, tuple[weakref.ref[object], tuple[object, ...], Stored]] = {}
+# By storage, and then by address. A weak reference to the tensor itself would forbid torch.utils.swap_tensors.
+_last_found: dict[int, dict[int, tuple[tuple[object, ...], Stored]]] = {}
 
 
 def stored(buffer: Tensor, inspect: _buffers.Inspect, claims: object) -> Stored | None:
@@ -54,14 +54,14 @@ def stored(buffer: Tensor, inspect: _buffers.Inspect, claims: object) -> Stored 
         return None
     if buffer.is_cpu or buffer.is_inference():
         return _look_up(buffer, inspect, claims)
-    state = buffer._version, buffer.data_ptr(), buffer.nbytes, buffer.stride(), buffer.dtype, inspect, claims, _buffers.checks
-    last = _last_found.get(id(buffer))
-    if last and last[1] == state and last[0]() is buffer.untyped_storage():
-        return last[2]
+    storage, address = buffer.untyped_storage(), buffer.data_ptr()
+    state = buffer._version, buffer.nbytes, buffer.stride(), buffer.dtype, inspect, claims, _buffers.checks
+    if (places := _last_found.get(id(storage))) and (last := places.get(address)) and last[0] == state:
+        return last[1]
     if found := _look_up(buffer, inspect, claims):
-        if not last:
-            weakref.finalize(buffer, _last_found.pop, id(buffer), None)
-        _last_found[id(buffer)] = weakref.ref(buffer.untyped_storage()), state, found
+        if not places:
+            weakref.finalize(storage, _last_found.pop, id(storage), None)
+        _last_found.setdefault(id(storage), {})[address] = state, found
     return found
 
 

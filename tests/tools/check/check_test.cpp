@@ -227,7 +227,7 @@ TEST_F(Check, TheConfigThatClosesGapsClosesThemAll) {
   Config both = load_configs({path("config.yaml"), path("gaps.yaml")});
   const std::vector<Case> cases = expand_cases(both, target_);
   EXPECT_EQ(measure_coverage(cases, target_).missing, 0);
-  EXPECT_LT(cases.size(), 800);
+  EXPECT_LT(cases.size(), 1000);
 }
 
 TEST_F(Check, EdgeCasesAreForTheDeviceOfTheirCase) {

@@ -56,8 +56,8 @@ TEST_F(Versions, AnOldClangIsNamedBeforeItCompilesAnything) {
 
 TEST_F(Versions, DoctorCompilesEachFamilyAndRunsAKernel) {
   EXPECT_TRUE(ended(with(with_double(), {}, {"doctor"}), 0,
-                    {"one each of bitmap, csr, mma, simt, thin, wgmma for sm_90a", "gave the right answer",
-                     "\nnvdisasm ", "\nllvm-objdump "}));
+                    {"one each of bf16x6, bitmap, csr, dmma, mma, simt, thin, transposing, wgmma for sm_90a",
+                     "gave the right answer", "\nnvdisasm ", "\nllvm-objdump "}));
 }
 
 TEST_F(Versions, DoctorFailsIfAKernelDoesNotCompile) {
@@ -87,6 +87,8 @@ TEST_P(Nvrtc, CompilesEveryFamilyAndHelper) {
   const fs::path config = file("config.yaml", R"(Problems:
   - {Transpose: TN, M: 64, N: 64, K: 64, Parameters: {MacroTile: 64x64, ClusterDim: 1x1, GlobalSplitU: 1},
      Sizes: [{DataType: f16, Sparse: [none, A, unstructured]}, {DataType: f64}]}
+  - {DataType: f32, M: 64, N: 64, K: 64, Parameters: {Family: [bf16x6, dmma], MacroTile: 64x32, ClusterDim: 1x1}}
+  - {DataType: tf32, Transpose: NT, M: 64, N: 64, K: 64, Parameters: {Family: transposing, MacroTile: 64x32, ClusterDim: 1x1}}
   - {DataType: f16, M: 4, N: 4, K: 4, Parameters: {MacroTile: 4x4}}
   - {Operation: [SpMV, SpMM, SpGEMM], DataType: f32, IndexBits: 32, Parameters: {WorkGroupSize: 256, ItemsPerThread: 4}}
 )");
