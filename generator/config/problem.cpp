@@ -91,10 +91,9 @@ Epilogue Problem::expression() const {
 
 EpilogueKind Problem::epilogue_kind() const {
   if (!epilogue.empty()) return EpilogueKind::custom;
-  const bool is_general = device_scalars || alpha_vector != VectorUse::none ||
-                          activation != tsm::Activation::none || scale_ab == ScaleUse::vector || scale_cd ||
-                          use_e || amax;
-  return kind_of_fields(reads_c(), bias != VectorUse::none, is_general);
+  const bool is_general = alpha_vector != VectorUse::none || activation != tsm::Activation::none ||
+                          scale_ab == ScaleUse::vector || scale_cd || use_e || amax;
+  return kind_of_fields(reads_c() || device_scalars, bias != VectorUse::none, is_general);
 }
 
 Matrix Problem::matrix_a() const {

@@ -49,7 +49,7 @@ class Migration : public ScratchTest {
       for (const auto& [key, old] : {std::pair{"\"version\": 2", "\"version\": 1"},
                                      {R"("input_b":"f16",)", ""},
                                      {"raster_width", "band"},
-                                     {"k_block_cycles", "slice_cycles"},
+                                     {"\"k_block_cycles", "\"slice_cycles"},
                                      {"contention_slowdown", "crowding_slowdown"},
                                      {"blocked_reduction", "crowded_reduction"},
                                      {"csr_bin_rows", "csr_deal"},

@@ -36,8 +36,8 @@ TEST_F(SourceChanges, OnlyTheTuningOfKernelsThatIncludeAHeaderGoesStale) {
        {std::pair{"tsm/csr/access.h", Names{"csr"}},
         {"tsm/mainloops/warp_accumulators.h", {"mma"}},
         {"tsm/mainloops/simt.h", {"simt"}},
-        {"tsm/mainloops/pipeline.h", {"wgmma"}},
-        {"tsm/epilogue/activations.h", {"interpret", "mma", "reduce", "simt", "wgmma"}},
+        {"tsm/mainloops/pipeline.h", {"dmma", "wgmma"}},
+        {"tsm/epilogue/activations.h", {"dmma", "interpret", "mma", "reduce", "simt", "wgmma"}},
         {"tsm/arch/host/basic.h", {}},
         {"tsm/arch/hip/basic.h", {}}}) {
     edit(header);

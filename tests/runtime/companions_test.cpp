@@ -42,7 +42,9 @@ TEST_P(Companions, Tf32IsTransposedOnTheChipWhereTmaCanReadIt) {
 TEST_P(Companions, F32IsSplitOnlyOverALongKAndLosesNoBitOfAnyValue) {
   open_with("DataType: f32, Transpose: TN", "Family: mma, MacroTile: 32x16, DepthU: 8",
             "Family: bf16x6, MacroTile: 128x32, ClusterDim: 1x1");
-  EXPECT_TRUE(kernel_for(product({256, 32, 252}, TSM_F32).args).starts_with("mma"));
+  EXPECT_TRUE(kernel_for(product({2048, 1024, 252}, TSM_F32).args).starts_with("mma"));
+  const std::string split = kernel_for(product({2048, 1024, 256}, TSM_F32).args);
+  EXPECT_TRUE(split.starts_with("bf16x6"));
 
   // With the identity on either side. Only some k-blocks have extreme values.
   const auto value = [](i64 index) {
@@ -52,19 +54,23 @@ TEST_P(Companions, F32IsSplitOnlyOverALongKAndLosesNoBitOfAnyValue) {
     return index % 1999 == 0 ? extremes.at(index / 1999 % extremes.size()) : usual;
   };
   const auto identity = [](i64 index) { return index % 257 == 0 ? 1.0F : 0.0F; };
-  const Product by_b = product({256, 40, 256}, TSM_F32);
-  EXPECT_TRUE(kernel_for(by_b.args).starts_with("bf16x6"));
+  Product by_b = product({256, 40, 256}, TSM_F32);
+  by_b.args.kernel = split.c_str();
   write(by_b.a, identity);
   write(by_b.b, value);
   EXPECT_TRUE(gives(by_b.args, by_b.d, value));
-  const Product by_a = product({40, 256, 256}, TSM_F32);
+  Product by_a = product({40, 256, 256}, TSM_F32);
+  by_a.args.kernel = split.c_str();
   write(by_a.a, value);
   write(by_a.b, identity);
   EXPECT_TRUE(gives(by_a.args, by_a.d, [&](i64 index) { return value(index % 40 * 256 + index / 40); }));
 }
 
 TEST_P(Companions, F32IsSplitOverAShortKTooWhereOnlySimtWouldTakeIt) {
-  open("DataType: f32", "Family: bf16x6, MacroTile: 128x32");
+  ASSERT_TRUE(ended(generate("Problems: [{DataType: f32, Transpose: TN, M: 512, N: 512, K: 512, "
+                             "Parameters: {Family: bf16x6, MacroTile: 128x32}}]"),
+                    0));
+  ASSERT_EQ(tsm_open(path("library").c_str(), GetParam(), &library_), TSM_SUCCESS);
   const Product call = product({40, 24, 12}, TSM_F32);
   EXPECT_TRUE(kernel_for(call.args).starts_with("bf16x6"));
   EXPECT_TRUE(gives(call, 12));
@@ -100,8 +106,7 @@ TEST_P(Companions, ATunedShapeKeepsItsLayoutAndNeedsNoWorkspaceForCopies) {
 TEST_P(Companions, UnalignedWideOperandsTakeMmaUnlessTheirCopiesFit) {
   open_with("DataType: f64, Transpose: TN", "Family: mma, MacroTile: 32x16, DepthU: 8",
             "Family: dmma, MacroTile: 128x128, DepthU: 16, ClusterDim: 1x1");
-  tsm_gemm_args args = product({8, 8, 8}, TSM_F32).args;
-  args.a_type = args.b_type = args.d_type = TSM_F64;
+  tsm_gemm_args args = product({8, 8, 8}, TSM_F64, TSM_F64).args;
   args.m = args.n = args.k = args.lda = args.ldb = args.ldc = args.ldd = 2048;
   args.workspace_size = 0;
   EXPECT_TRUE(kernel_for(args).starts_with("dmma"));

@@ -32,7 +32,7 @@ TEST_P(Thin, SmallBatchesTakeItUnalignedAndWithNoWorkspace) {
 
 TEST_P(Thin, ItTakesNoOperandThatNeedsConvertingOrTransposing) {
   open_for_small_batches();
-  const Shape shape{4, 4, 4, 300};
+  const Shape shape{4, 4, 4, 9000};
   Product call = product(shape, TSM_E4M3);
   const std::string thin = kernel_for(call.args);
   EXPECT_TRUE(thin.starts_with("thin_e4m3"));

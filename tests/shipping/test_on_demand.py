@@ -49,7 +49,9 @@ class TestOnDemand(PackageTest):
 
         def work(lib):
             assert_array_equal(lib.gemm(x, lib.pack(w).T, out_dtype="float32"), x @ w.T)
-            assert_array_equal(lib.gemm(x, w.T, bias=bias, activation="abs"), abs(x @ w.T + bias))
+            # Over a K as short as x's, a general kernel is the faster one.
+            long_x, long_w = (np.pad(each, ((0, 0), (0, 480))) for each in (x, w))
+            assert_array_equal(lib.gemm(long_x, long_w.T, bias=bias, activation="abs"), abs(x @ w.T + bias))
             assert_array_equal(lib.gemm([x, x[1:]], w.T)[1], x[1:] @ w.T)
             amax, fused = np.zeros(1, "float32"), {"bias": bias, "activation": "abs"}
             got = lib.gemm([x, x[2:]], [w.T, w.T.copy()], amax=amax, **fused)

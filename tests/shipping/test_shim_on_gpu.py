@@ -5,7 +5,7 @@ import os
 import sys
 import threading
 import unittest
-from ctypes import byref, c_float, c_size_t, c_void_p
+from ctypes import byref, c_float, c_int64, c_size_t, c_void_p
 
 from installed import PREFIX, ScratchTest, require_gpu, run
 
@@ -27,6 +27,8 @@ class TestShimOverCublas(ScratchTest):
             TILESMITH_SHIM_REPORT=1,
         )
         self.assertIn("cublasSgemm_v2 served by bf16x6_f32", report)
+        for function in ("cublasSgemm_v2_64", "cublasSgemmBatched"):
+            self.assertIn(f"{function} served by", report)
         self.assertNotIn("passed on", report)
 
 
@@ -41,15 +43,20 @@ def made(name, *arguments):
     return handle
 
 
+def on_device(values):
+    pointer = made("cudaMalloc", c_size_t(ctypes.sizeof(values)))
+    call("cudaMemcpy", pointer, values, c_size_t(ctypes.sizeof(values)), 1)
+    call("cudaDeviceSynchronize")
+    return pointer
+
+
 class Product:
     """Of two matrices that are full of one value, with a handle and a stream of its own."""
 
     def __init__(self, value):
         self.expected = {value * value * DEPTH}
-        self.a, self.c = (made("cudaMalloc", c_size_t(4 * SIDE * columns)) for columns in (DEPTH, SIDE))
-        values = bytes(c_float(value)) * SIDE * DEPTH
-        call("cudaMemcpy", self.a, values, c_size_t(len(values)), 1)
-        call("cudaDeviceSynchronize")
+        self.a = on_device(ctypes.create_string_buffer(bytes(c_float(value)) * SIDE * DEPTH))
+        self.c = made("cudaMalloc", c_size_t(4 * SIDE * SIDE))
         self.handle, self.stream = made("cublasCreate_v2"), made("cudaStreamCreateWithFlags", 1)
         call("cublasSetStream_v2", self.handle, self.stream)
 
@@ -89,6 +96,19 @@ class Caller(unittest.TestCase):
         call("cudaGraphLaunch", made("cudaGraphInstantiate", graph, c_size_t(0)), captured.stream)
         for product in (captured, beside):
             self.assertEqual(product.values(), product.expected)
+
+    def test_sizes_of_64_bits(self):
+        product, side, depth = Product(3), c_int64(SIDE), c_int64(DEPTH)
+        operands = (byref(c_float(1)), product.a, depth, product.a, depth, byref(c_float(0)), product.c, side)
+        call("cublasSgemm_v2_64", product.handle, 1, 0, side, side, depth, *operands)
+        self.assertEqual(product.values(), product.expected)
+
+    def test_a_batch_of_pointers(self):
+        products = [Product(value) for value in (1, 2, 3)]
+        a, c = (on_device((c_void_p * 3)(*(getattr(each, name) for each in products))) for name in "ac")
+        operands = (byref(c_float(1)), a, DEPTH, a, DEPTH, byref(c_float(0)), c, SIDE)
+        call("cublasSgemmBatched", products[0].handle, 1, 0, SIDE, SIDE, 512, *operands, 3)
+        self.assertEqual([product.values() for product in products], [{512}, {4 * 512}, {9 * 512}])
 
     def test_busy_streams_share_no_workspace(self):
         products = [Product(value) for value in (1, 2, 3, 4)]
