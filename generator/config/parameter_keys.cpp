@@ -81,7 +81,8 @@ std::vector<Key<Parameters>> source_keys() {
        "The kind of kernel. `auto` is `wgmma`, `mma` or `bitmap`, whichever takes the type. `transposing`, "
        "`bf16x6`, `dmma` and `thin` stand beside it where they are faster",
        parameter(names_of<Family>(), &Parameters::family),
-       {"auto", "auto", "auto", "auto", "auto", "auto", "simt", "simt", "transposing", "transposing", "bf16x6", "dmma"},
+       {"auto", "auto", "auto", "auto", "auto", "auto", "simt", "simt", "transposing", "transposing",
+        "bf16x6", "dmma"},
        nullptr},
       {"MacroTile",
        "The part of D that one block computes. One of 4 rows is a thread's, and asks for `thin`",

@@ -17,7 +17,8 @@ constexpr Rule input_type{"input-type", "on this target, that family does not ta
 constexpr Rule alignment{"alignment", "A or B needs a copy, and no fair part of it fits the workspace"};
 constexpr Rule as_stored{"as-stored",
                          "`thin` cannot convert A or B, and takes tf32 and 8-bit types only as TN"};
-constexpr Rule in_place{"in-place", "`transposing` needs A and B aligned to 16 bytes, and cannot convert them"};
+constexpr Rule in_place{"in-place",
+                        "`transposing` needs A and B aligned to 16 bytes, and cannot convert them"};
 constexpr Rule one_division{"one-division", "StreamK and a GlobalSplitU above 1 exclude each other"};
 constexpr Rule multiprocessor_cap{"multiprocessor-cap", "a cluster has more blocks than MaxMultiprocessors"};
 
@@ -26,9 +27,7 @@ const Rule* broken_family_rule(const Problem& problem, Family family, const Targ
   if (family == Family::simt) return nullptr;
   if (family == usual_family(problem.type(), target))
     return problem.copy_bytes() > largest_workspace ? &alignment : nullptr;
-  if (!is_companion(family) ||
-      !family_of({family}, target).takes(problem.type(), target))
-    return &input_type;
+  if (!is_companion(family) || !family_of({family}, target).takes(problem.type(), target)) return &input_type;
   const GemmRequest request = problem.request();
   if (family == Family::thin) return request.is_as_stored() ? nullptr : &as_stored;
   if (family == Family::transposing) return request.suits_tma() ? nullptr : &in_place;
@@ -60,7 +59,8 @@ std::optional<EpilogueKernel> legal_epilogue_kernel(const Problem& problem, cons
 Parameters canonical(Parameters parameters, const Target& target) {
   if (parameters.ping_pong == false) parameters.ping_pong.reset();
   if (parameters.cluster_splits == 1) parameters.cluster_splits.reset();
-  if (parameters.local_splits == 1 || runs_wgmma_from_stages(parameters.family.value()) || parameters.family == Family::simt)
+  if (parameters.local_splits == 1 || runs_wgmma_from_stages(parameters.family.value()) ||
+      parameters.family == Family::simt)
     parameters.local_splits.reset();
   if (parameters.family != Family::mma || !target.is_amd()) parameters.amd = {};
   if (parameters.amd.moved_operands == 0) parameters.amd.moved_operands.reset();
@@ -191,12 +191,14 @@ void note_moves(const Parameters& wanted, const Case& made, const Target& target
 }
 
 double with_copies(const Case& each) {
-  const u64 bytes = each.rejected == nullptr && each.tiling().needs_alignment() ? realignment_bytes(each.problem.request()) : 0;
+  const u64 bytes = each.rejected == nullptr && each.tiling().needs_alignment()
+                        ? realignment_bytes(each.problem.request())
+                        : 0;
   return each.estimate + copy_microseconds(bytes, CostConstants{});
 }
 
-// A config that leaves the tile to us also gets a kernel of each companion family that is faster, and one with its fields
-// compiled in.
+// A config that leaves the tile to us also gets a kernel of each companion family that is faster, and one
+// with its fields compiled in.
 std::vector<Parameters> candidates_for(const Problem& problem, const Block& block, const Target& target) {
   std::vector<Parameters> candidates = block.candidates;
   if (block.is_tensile) return candidates;

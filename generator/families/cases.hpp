@@ -40,7 +40,8 @@ Case default_case(const Problem& problem, const Parameters& candidate, const Tar
 std::optional<Case> legal_case(const Problem& problem, const Parameters& candidate, const Target& target);
 
 // The same on each companion family that suits the problem, if the candidate says nothing of its main loop.
-std::vector<Parameters> companion_candidates(const Problem& problem, Parameters candidate, const Target& target);
+std::vector<Parameters> companion_candidates(const Problem& problem, Parameters candidate,
+                                             const Target& target);
 
 // The candidate with every searched value of what it leaves out, cheapest first; if none is legal, one that
 // is rejected.

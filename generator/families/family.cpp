@@ -45,8 +45,9 @@ const KernelFamily::Searches& KernelFamily::searches(bool /*is_refining*/) const
 }
 
 std::span<const KernelFamily* const> all_families() {
-  static const std::array all{&wgmma_family(), &transposing_family(), &bf16x6_family(), &dmma_family(),  &mma_family(),  &amd_mma_family(),
-                              &bitmap_family(), &thin_family(), &simt_family()};
+  static const std::array all{&wgmma_family(),  &transposing_family(), &bf16x6_family(),
+                              &dmma_family(),   &mma_family(),         &amd_mma_family(),
+                              &bitmap_family(), &thin_family(),        &simt_family()};
   return all;
 }
 
@@ -77,7 +78,9 @@ Family usual_family(const ProblemType& type, const Target& target) {
 }
 
 std::string kernel_name(const ProblemType& type, const Parameters& chosen) {
-  const ProblemType seen = chosen.family == Family::simt ? type.elements() : chosen.family == Family::transposing ? type : type.as_stored();
+  const ProblemType seen = chosen.family == Family::simt          ? type.elements()
+                           : chosen.family == Family::transposing ? type
+                                                                  : type.as_stored();
   std::string layout = chosen.family == Family::simt ? "XX" : seen.transposes();
   for (const Side side : both_sides) {
     if (type.formats.is_compressed(side))

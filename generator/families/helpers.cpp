@@ -55,7 +55,8 @@ std::vector<KernelPlan> helper_plans(const ProblemType& type, const Tiling& tili
     plans.push_back(helper_plan(helper, type));
   if (!is_complex(type.output)) plans.push_back(helper_plan(Helper::interpret, type));
   if (is_narrow_float(type.a)) plans.push_back(helper_plan(Helper::convert, type));
-  if (is_low_precision(type.a) || tiling.needs_alignment()) plans.push_back(helper_plan(Helper::realign, type));
+  if (is_low_precision(type.a) || tiling.needs_alignment())
+    plans.push_back(helper_plan(Helper::realign, type));
   for (const Side side : both_sides) {
     for (const Helper helper : converters_of(type.formats.of(side)))
       plans.push_back(helper_plan(helper, {type.element(side)}));

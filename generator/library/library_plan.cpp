@@ -91,8 +91,7 @@ void LibraryPlan::add_tuned(const Case& winner, const std::string& gpu) {
   usual.raster_width = default_raster_width;
   add_solution(for_other_shapes);
   // A companion does not take every call of its type.
-  if (is_companion(winner.parameters.family.value()))
-    add_solution(default_case(winner.problem, {}, target_));
+  if (is_companion(winner.parameters.family.value())) add_solution(default_case(winner.problem, {}, target_));
 }
 
 }  // namespace tilesmith

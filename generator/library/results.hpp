@@ -25,8 +25,8 @@ constexpr Names<Stage, 4> names(Stage /*tag*/) {
            {Stage::won, "won"}}};
 }
 
-// Problems that differ only in their strides, or in what leaves their epilogue's expression as it is, share one
-// entry of a table.
+// Problems that differ only in their strides, or in what leaves their epilogue's expression as it is, share
+// one entry of a table.
 using TableKey = std::pair<ProblemType, Shape>;
 inline TableKey table_key(const Problem& problem) { return {problem.type().as_laid_out(), problem.shape}; }
 

@@ -38,7 +38,7 @@ struct ProblemType {
   }
   ProblemType as_stored() const;
   ProblemType as_laid_out() const;  // with the transposes of k_major()
-  ProblemType of_kernel() const;  // as stored, at any share of zeros and with no epilogue
+  ProblemType of_kernel() const;    // as stored, at any share of zeros and with no epilogue
 
   // Without what only some families care about.
   ProblemType elements() const { return {a, b, output, false, false, formats}; }

@@ -19,7 +19,8 @@ Matrix OperandCopy::target(u64 address) const {
   const i64 size = bytes_of(type_);
   // Lines that start on whole cache lines load faster, which is worth the padding unless they are short.
   const i64 ld = round_up<i64>(inner * size, inner * size < 1024 ? Realignment::piece_bytes : 128) / size;
-  Matrix copy{address, type_, inner, outer, source_.batch, ld, source_.is_shared_by_batches() ? 0 : ld * outer};
+  Matrix copy{
+      address, type_, inner, outer, source_.batch, ld, source_.is_shared_by_batches() ? 0 : ld * outer};
   copy.conjugated = source_.conjugated;
   return copy;
 }

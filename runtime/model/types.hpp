@@ -31,7 +31,8 @@ constexpr Side other_side(Side side) { return side == Side::a ? Side::b : Side::
 enum class Family { wgmma, transposing, bf16x6, dmma, mma, bitmap, thin, simt };
 
 // Each type has a usual family on a target. These stand beside it, for the calls on which they are faster.
-inline constexpr std::array companion_families{Family::transposing, Family::bf16x6, Family::dmma, Family::thin};
+inline constexpr std::array companion_families{Family::transposing, Family::bf16x6, Family::dmma,
+                                               Family::thin};
 
 constexpr bool is_companion(Family family) { return std::ranges::count(companion_families, family) != 0; }
 constexpr bool runs_wgmma_from_stages(Family family) { return family <= Family::bf16x6; }

@@ -9,7 +9,10 @@ namespace tilesmith {
 namespace {
 
 Case small_case(Settings problem, Parameters candidate, const Target& target) {
-  problem.insert(problem.end(), {{"Transpose", candidate.family == Family::transposing ? "NT" : "TN"}, {"M", "72"}, {"N", "40"}, {"K", "136"}});
+  problem.insert(problem.end(), {{"Transpose", candidate.family == Family::transposing ? "NT" : "TN"},
+                                 {"M", "72"},
+                                 {"N", "40"},
+                                 {"K", "136"}});
   candidate.tile = {64, 64};
   candidate.splits = 1;
   return default_case(from_settings<Problem>(problem), candidate, target);

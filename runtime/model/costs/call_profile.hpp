@@ -22,7 +22,7 @@ struct CallProfile {
   float a_bytes = 0;
   float b_bytes = 0;
 
-  int line_alignment = 16;   // that the pitches of both A and B have, in bytes
+  int line_alignment = 16;  // that the pitches of both A and B have, in bytes
   bool suits_wide_stores = true;
   EpilogueKind epilogue_kind = EpilogueKind::plain;
   EpilogueWork epilogue;

@@ -18,8 +18,9 @@ struct FixedStages {
             place(Left::value_bytes + Right::value_bytes, Left::metadata_bytes, stage)};
   }
   static TSM_FUNCTION OperandStage right(int stage) {
-    return {place(Left::value_bytes, Right::value_bytes, stage),
-            place(Left::value_bytes + Right::value_bytes + Left::metadata_bytes, Right::metadata_bytes, stage)};
+    return {
+        place(Left::value_bytes, Right::value_bytes, stage),
+        place(Left::value_bytes + Right::value_bytes + Left::metadata_bytes, Right::metadata_bytes, stage)};
   }
 
  private:

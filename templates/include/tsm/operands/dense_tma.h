@@ -80,7 +80,8 @@ class DenseByTma {
       const auto outer =
           Order::outer_coordinates((KMajor ? row : k) + box_lines * share, work.batch * operand.batch_step);
       visit(Bytes{slab_bytes} * slab + Bytes{slab_bytes / sharers} * share,
-            parts * ((KMajor ? k : row) + line_bytes / static_cast<int>(sizeof(T)) * slab), outer[0], outer[1]);
+            parts * ((KMajor ? k : row) + line_bytes / static_cast<int>(sizeof(T)) * slab), outer[0],
+            outer[1]);
     }
   }
 };

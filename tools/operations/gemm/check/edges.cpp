@@ -23,8 +23,9 @@ Problem edge_base(const Case& each) {
   base.a = base.b = base.c = base.d = {};
   base.metadata_layout.reset();
   base.ld_padding = 0;
-  base.ld_multiple =
-      each.tiling().needs_alignment() || each.parameters.family == Family::transposing ? aligned_elements(each) : 1;  // so that TMA meets these very sizes
+  // So that TMA meets these very sizes.
+  const bool reads_by_tma = each.tiling().needs_alignment() || each.parameters.family == Family::transposing;
+  base.ld_multiple = reads_by_tma ? aligned_elements(each) : 1;
   base.shape = {step.m + 8, step.n + 8, step.k + 8, std::clamp<i64>(base.shape.batch, 1, 2)};
   base.special_values = false;
   return base;
