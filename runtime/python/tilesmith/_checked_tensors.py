@@ -44,7 +44,7 @@ def _look_up(buffer: Tensor, inspect: _buffers.Inspect, claims: object) -> Store
     return held and _stored(buffer.data_ptr(), buffer.device, held, inspect is _packed.inspect, claims)
 
 
-# By storage, and then by address. A weak reference to the tensor itself would forbid torch.utils.swap_tensors.
+# By storage, and then by address. A weak reference to the tensor would forbid torch.utils.swap_tensors.
 _last_found: dict[int, dict[int, tuple[tuple[object, ...], Stored]]] = {}
 
 
