@@ -7,6 +7,7 @@ import math
 import os
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from unittest import mock
 
 from installed import BUILD, PROGRAM, ScratchTest, needs_modules, run
 
@@ -162,6 +163,45 @@ class TestPython(PackageTest):
     def test_a_workspace_is_given(self):
         a, b = integers(9, 1001, dtype="float16"), integers(7, 1001, dtype="float16").T
         assert_array_equal(self.lib.gemm(a, b, out_dtype=np.float32), a.astype("float32") @ b, strict=True)
+
+    def test_tensiles_values_and_metadata_are_imported(self):
+        values = integers(2, 5, 12, dtype="float16")
+        pairs = np.array(list(itertools.combinations(range(4), 2)))[integers(2, 5, 6, dtype="int8") % 6]
+        dense = np.zeros((2, 5, 6, 4), "float16")
+        np.put_along_axis(dense, pairs, values.reshape(pairs.shape), -1)
+        dense, nibbles = dense.reshape(2, 5, 24), (pairs @ [1, 4]).astype("uint8")
+        metadata = nibbles[..., ::2] | nibbles[..., 1::2] << 4
+        for given, expected in (
+            ((values, metadata), dense),
+            ((np.asfortranarray(values[1]), metadata[1].T, 1), dense[1]),
+            ((values, metadata.swapaxes(1, 2), 1), dense),
+        ):
+            assert_array_equal(self.lib.decompress24(self.lib.import24(*given)), expected, strict=True)
+        self.refuses(r"must be uint8 \(2, 3, 5\)", self.lib.import24, values, metadata, 1)
+        self.refuses("not a multiple of 4", self.lib.import24, values[..., :6], metadata)
+        self.refuses("row 0", self.lib.import24, values, np.zeros_like(metadata))
+
+    def test_an_operand_is_constant_as_its_caller_says_unless_it_was_just_copied(self):
+        a, b, calls = integers(3, 8), integers(8, 10), tilesmith._product.Product.calls
+        flags = []
+
+        def watched(*arguments):
+            for args in calls(*arguments):
+                flags.append(args.flags)
+                yield args
+
+        by_columns = {"out": np.empty((3, 10), "float32", "F")}
+        with mock.patch.object(tilesmith._product.Product, "calls", watched):
+            for right, constant, more in (
+                (b, "a", {}),
+                (b, "b", {}),
+                (b, "b", by_columns),
+                (b[:, ::2], "ab", {}),
+            ):
+                assert_array_equal(self.lib.gemm(a, right, constant=constant, **more), a @ right)
+        constant_a, constant_b = 4, 8  # of tsm_gemm, in which a row-major result swaps the operands
+        self.assertEqual(flags, [constant_b, constant_a, constant_b, constant_b])
+        self.refuses("constant is 'c'", self.lib.gemm, a, b, constant="c")
 
     def test_sparse24_on_either_side(self):
         dense, x = integers(20, 72, dtype="float16"), integers(2, 5, 72, dtype="float16")

@@ -40,6 +40,26 @@ class TestPythonCsr(ScratchTest):
             assert_array_equal(x, expected)
         assert_array_equal(self.lib.spmv(self.csr(4, 0), self.dense(0)), np.zeros(4))
 
+    def test_each_format_converts_to_each(self):
+        places = self.random.integers(0, 7, (2, 40))  # unsorted, and with duplicates
+        coo = sparse.coo_array((1 + abs(self.dense(40)), tuple(places)), shape=(7, 9))
+        for source in coo, self.csr(7, 9), self.dense(9, 7).T, np.zeros((3, 0)), np.zeros((2, 2)):
+            expected = sparse.csr_array(source).tocoo()
+            assert_array_equal(self.lib.convert(source, "dense"), expected.toarray(), strict=True)
+            for to in "csr", "coo":
+                got = self.lib.convert(source, to)
+                self.assertEqual((got.format, got.shape), (to, source.shape))
+                for part in "row", "col", "data":
+                    assert_array_equal(getattr(got.tocoo(), part), getattr(expected, part))
+        for message, source, to in (
+            ("to is 'csc'", coo, "csc"),
+            ("is csc", coo.tocsc(), "csr"),
+            ("two axes", self.dense(3), "csr"),
+        ):
+            self.assertRaisesRegex(tilesmith.Error, message, self.lib.convert, source, to)
+        coo.row[3] = 7
+        self.assertRaisesRegex(tilesmith.Error, "matrix's row_indices", self.lib.convert, coo, "csr")
+
     def test_an_analysed_matrix_follows_its_values(self):
         a, x = self.csr(20, 30), self.dense(30)
         analysed = self.lib.analyse(a)

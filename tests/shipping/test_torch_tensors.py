@@ -170,6 +170,13 @@ class Tensors:
         assert_close(self.lib.spgemm(b, a).to_dense(), dense @ self.a)
         self.assertEqual(b.col_indices().tolist(), [2, 0, 2, 1, 3, 0])
 
+    def test_formats_convert_as_pytorchs_do(self):
+        layouts = {"csr": self.a.to_sparse_csr(), "coo": self.a.to_sparse_coo(), "dense": self.a}
+        for source in layouts.values():
+            for to, expected in layouts.items():
+                assert_close(self.lib.convert(source, to), expected)
+                self.assertTrue(self.lib.convert(source.clone().requires_grad_(), to).requires_grad)
+
     def test_an_analysed_matrix_follows_its_tensor(self):
         x = torch.arange(1.0, 5).to(self.a)
         for change in (
@@ -180,7 +187,7 @@ class Tensors:
             lambda a: a.zero_(),
         ):
             analysed = self.lib.analyse(a := self.csr([0, 2, 3], [0, 1, 3], [1, 2, 3]))
-            with mock.patch("tilesmith._csr._naming") as analysis:
+            with mock.patch("tilesmith._csr.naming") as analysis:
                 self.assertEqual(self.lib.spmv(analysed, x).tolist(), [5, 12])
             analysis.assert_not_called()
             change(a)

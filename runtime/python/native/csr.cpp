@@ -35,7 +35,7 @@ void bind_csr(nb::module_& module, nb::class_<OpenLibrary>& library) {
   bound.def("__init__", [](Struct* self) { new (self) Struct(TSM_MATRIX_INIT); });
   TSM_VALUE(format), TSM_VALUE(type), TSM_VALUE(rows), TSM_VALUE(columns), TSM_ADDRESS(values);
   TSM_VALUE(nnz), TSM_VALUE(index_bits), TSM_ADDRESS(row_offsets), TSM_ADDRESS(column_indices);
-  TSM_VALUE(row_stride), TSM_VALUE(column_stride);
+  TSM_ADDRESS(row_indices), TSM_VALUE(row_stride), TSM_VALUE(column_stride);
 
   library.def(
       "convert",

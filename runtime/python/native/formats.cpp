@@ -39,6 +39,14 @@ void bind_sparse24(nb::module_& module, nb::class_<OpenLibrary>& library) {
           },
           WithoutGil())
       .def(
+          "import24",
+          [](const OpenLibrary& self, const Struct& matrix, Address values, Address metadata, int layout,
+             Address buffer, std::size_t bytes, Address stream) {
+            require(tsm_import24(self.base(), &matrix, at(values), at(metadata), layout, at(buffer), bytes,
+                                 at(stream)));
+          },
+          WithoutGil())
+      .def(
           "inspect24",
           [](const OpenLibrary& self, Address buffer, std::size_t bytes, Address stream) {
             Struct found = TSM_SPARSE24_MATRIX_INIT;

@@ -51,6 +51,7 @@ class Call(NamedTuple):
     fast_accumulation: bool | None = None
     max_multiprocessors: int | None = None
     kernel: str | None = None
+    constant: str | None = None
 
     def groups(self) -> list[Call] | None:
         """The products, if a or b is a list. Whatever is no list, they share."""
@@ -65,6 +66,10 @@ class Call(NamedTuple):
         return [self._replace(**{name: values[i] for name, values in own.items()}) for i in range(count)]
 
     def check(self) -> None:
+        if self.constant is not None and not (
+            isinstance(self.constant, str) and self.constant in ("a", "b", "ab")
+        ):
+            raise Error(f'constant is {self.constant!r}, and not "a", "b" or "ab"')
         for name, operand in (("a", self.a), ("b", self.b)):
             if storage_of(operand) is None:
                 raise Error(f"{name if operand is None else f'the buffer of {name}'} is None")

@@ -72,6 +72,7 @@ _SCHEMA = "(str library, str[] outline, Tensor[] tensors, Scalar[] numbers) -> T
 def _gemm(library: str, outline: list[str], tensors: list[Tensor], numbers: list[Any]) -> list[Tensor]:
     """What the call's own outputs are to receive, and then its new results."""
     call, stand_ins = _with_stand_ins(unflatten(outline, tensors, numbers))
+    call = call._replace(constant=None)  # the compiler may have copied an operand just before
     opened = library_with(library)
     result = opened._plans.run(call)
     results = _leaves(opened._launch(call) if result is None else result)

@@ -67,7 +67,7 @@ class Analysed:
         elif framework.is_capturing():
             raise Error("csr has a new pattern, which cannot be analysed while a CUDA graph is captured")
         self._pattern = None
-        with _naming(a="csr"):
+        with naming(a="csr"):
             self._plan.analyse_spmv(framework.stream, matrix)
         self._pattern, self._revisions = pattern, revisions
         self._owners = [mark.owner for mark in marks]
@@ -113,7 +113,7 @@ def _sparse(shape: tuple[int, ...], offsets: View, columns: View, values: View) 
     return matrix
 
 
-def _dense(view: View) -> Matrix:
+def dense_matrix(view: View) -> Matrix:
     matrix = Matrix()
     matrix.format, matrix.type, matrix.values = DENSE, tsm_type(view.dtype), view.address
     (matrix.rows, matrix.columns), (matrix.row_stride, matrix.column_stride) = view.shape, view.strides
@@ -121,7 +121,7 @@ def _dense(view: View) -> Matrix:
 
 
 @contextmanager
-def _naming(**arguments: str) -> Iterator[None]:
+def naming(**arguments: str) -> Iterator[None]:
     """The user's names for the runtime's matrices."""
     try:
         yield
@@ -152,13 +152,13 @@ def _product(
         with analysed._plan_for(framework, csr, matrix) as plan:
             plan.spmv(stream, alpha, matrix, x.address, beta, y.address)
         return
-    with _new_plan(framework) as plan, _naming(a="csr"):
+    with _new_plan(framework) as plan, naming(a="csr"):
         if len(x.shape) == 1:
             plan.analyse_spmv(stream, matrix)
             plan.spmv(stream, alpha, matrix, x.address, beta, y.address)
         else:
             plan.analyse_spmm(stream, matrix)
-            plan.spmm(stream, alpha, matrix, _dense(x), beta, _dense(y))
+            plan.spmm(stream, alpha, matrix, dense_matrix(x), beta, dense_matrix(y))
 
 
 def spmv(
@@ -205,7 +205,7 @@ def _sorted(framework: Framework, shape: tuple[int, ...], b: Views) -> Views:
     """A copy with sorted rows, and duplicates added up."""
     copy = _with_room(framework, shape, framework.empty(b[0].shape, b[0].dtype), b[2].shape[0], b)
     room = _sparse(shape, *copy.views(framework, "b"))
-    with _naming(**{"from": "b"}):
+    with naming(**{"from": "b"}):
         framework.library.convert(_sparse(shape, *b), room, framework.stream)
     return copy._replace(columns=copy.columns[: room.nnz], values=copy.values[: room.nnz]).views(
         framework, "b"
@@ -215,7 +215,7 @@ def _sorted(framework: Framework, shape: tuple[int, ...], b: Views) -> Views:
 def _sparse_product(framework: Framework, shape: tuple[int, int], k: int, a: Views, b: Views) -> Csr:
     first, second = _sparse((shape[0], k), *a), _sparse((k, shape[1]), *b)
     offsets = framework.empty(a[0].shape, a[0].dtype)
-    with _new_plan(framework) as plan, _naming(a="a", b="b"):
+    with _new_plan(framework) as plan, naming(a="a", b="b"):
         counted = _sparse(shape, *_with_room(framework, shape, offsets, 0, a).views(framework, "the result"))
         plan.spgemm_symbolic(framework.stream, first, second, counted)
         c = _with_room(framework, shape, offsets, counted.nnz, a)

@@ -7,7 +7,7 @@ import operator
 from contextlib import ExitStack
 
 from ._activations import activation_of
-from ._call import Call, Operand
+from ._call import Call, Operand, storage_of
 from ._extras import Extras, ExtrasReader
 from ._frameworks import Array, Framework
 from ._native import Error, usual_output
@@ -120,6 +120,12 @@ class Gemm:
         return [self.a, self.b, *self.extras._replace(amax=None, bias_gradient=None).views().values()]
 
     def _operand(self, operand: Operand, name: str) -> View:
+        view = self._addressable(operand, name)
+        # A copy was written just now.
+        is_constant = self.call.constant in (name, "ab") and view.array is storage_of(operand)
+        return view._replace(is_constant=is_constant)
+
+    def _addressable(self, operand: Operand, name: str) -> View:
         if isinstance(operand, Sparse24 | Packed):
             if operand.is_transposed != (name == "b"):
                 kind, call = ("packed", "pack") if isinstance(operand, Packed) else ("2:4", "compress24")

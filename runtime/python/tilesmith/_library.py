@@ -11,7 +11,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import ParamSpec, TypeAlias, TypeVar
 
-from . import _csr, _native, _packed, _program, _sparse24, _tuning
+from . import _conversion, _csr, _native, _packed, _program, _sparse24, _tuning
 from ._activations import Activation
 from ._call import Call, Operand
 from ._csr import Analysed
@@ -104,6 +104,7 @@ class Library:
         fast_accumulation: bool | None = None,
         max_multiprocessors: int | None = None,
         kernel: str | None = None,
+        constant: str | None = None,
     ) -> Array:
         """activation(alpha * (a @ b) + beta * c + bias), on the current stream of the arrays' framework.
 
@@ -114,7 +115,7 @@ class Library:
         fields = (
             alpha, beta, a, b, c, bias, activation, out, out_dtype, tf32, epilogue, inputs,
             scale_a, scale_b, scale_c, scale_d, amax, pre_activation, bias_gradient, bias_gradient_of,
-            math_type, fast_accumulation, max_multiprocessors, kernel,
+            math_type, fast_accumulation, max_multiprocessors, kernel, constant,
         )  # fmt: skip
         if (torch := sys.modules.get("torch")) is not None and torch.compiler.is_compiling():
             from . import _compiled
@@ -164,6 +165,14 @@ class Library:
             return _sparse24.compress(framework, w)
 
     @_uncompiled
+    def import24(self, values: Array, metadata: Array, metadata_layout: int = 0) -> Sparse24:
+        """From Tensile's form: the kept half of each row, and their places. It waits for the stream."""
+        if metadata is None:
+            raise Error("metadata is None")
+        with framework_of(self._native, values=values, metadata=metadata) as framework:
+            return _sparse24.import_tensile(framework, values, metadata, metadata_layout)
+
+    @_uncompiled
     def decompress24(self, w: Sparse24) -> Array:
         """The dense matrix. It waits for the stream."""
         if not isinstance(w, Sparse24):
@@ -207,6 +216,12 @@ class Library:
         parts = _csr.parts_of(analysed._matrix if analysed else csr, "csr")
         with framework_of(self._native, csr=parts.values, x=x, y=y) as framework:
             return _csr.spmv(framework, parts, analysed, x, y, factors[0].real, factors[1].real)
+
+    @_uncompiled
+    def convert(self, matrix: Array, to: str) -> Array:
+        """As "csr", "coo" or "dense", sorted and with duplicates added up. It waits for the stream."""
+        with framework_of(self._native, matrix=_conversion.arrays_of(matrix)[1][-1]) as framework:
+            return _conversion.convert(framework, matrix, to)
 
     @_uncompiled
     def analyse(self, csr: Array) -> Analysed:

@@ -166,6 +166,17 @@ class Library:
     def compress24(
         self, matrix: Sparse24Matrix, dense: int, buffer: int, size: int, stream: int, /
     ) -> None: ...
+    def import24(
+        self,
+        matrix: Sparse24Matrix,
+        values: int,
+        metadata: int,
+        layout: int,
+        buffer: int,
+        size: int,
+        stream: int,
+        /,
+    ) -> None: ...
     def inspect24(self, buffer: int, size: int, stream: int, /) -> list[int]: ...
     def decompress24(
         self, matrix: Sparse24Matrix, buffer: int, size: int, dense: int, stream: int, /
@@ -218,6 +229,7 @@ class Matrix:
     nnz: int
     index_bits: int
     row_offsets: int
+    row_indices: int
     column_indices: int
     row_stride: int
     column_stride: int

@@ -11,7 +11,7 @@ from ._native import Error, GemmArgs
 from ._views import OP_N, OP_T, Shape, View, tsm_type
 
 SPARSE_A, SPARSE_B, PACKED_A = 1, 2, 3
-FAST_ACCUMULATION = 2
+FAST_ACCUMULATION, CONSTANT_A, CONSTANT_B = 2, 4, 8
 
 
 class Scalars(NamedTuple):
@@ -104,6 +104,7 @@ class Product(NamedTuple):
         args.activate(*scalars.activation)
         args.math_type, args.max_multiprocessors = scalars.math_type, scalars.max_multiprocessors
         args.flags = FAST_ACCUMULATION * scalars.fast_accumulation
+        args.flags |= CONSTANT_A * self.b.is_constant | CONSTANT_B * self.a.is_constant
         if scalars.kernel is not None:
             args.pin(scalars.kernel)
         args.a_type, args.b_type = tsm_type(self.b.dtype, scalars.tf32), tsm_type(self.a.dtype, scalars.tf32)

@@ -84,6 +84,29 @@ def compress(framework: Framework, w: Array) -> Sparse24:
     return Sparse24(buffer, dense.shape, contents.dtype)
 
 
+def import_tensile(framework: Framework, values: Array, metadata: Array, layout: int) -> Sparse24:
+    kept, places = _buffers.weights_view(framework, values), framework.packed_view(metadata, "metadata")
+    *stack, rows, half = kept.shape
+    if not isinstance(layout, int) or layout not in (0, 1):
+        raise Error(f"metadata_layout is {layout!r}, and not 0 or 1")
+    if half % 4:
+        raise Error(f"values has {half} columns, which is not a multiple of 4")
+    expected = (*stack, half // 4, rows) if layout else (*stack, rows, half // 4)
+    if (places.dtype, places.shape) != ("uint8", expected):
+        raise Error(f"metadata is {places.dtype} {places.shape}, but must be uint8 {expected}")
+    if stack and kept.strides[0] == 0:  # which would share the metadata too
+        kept = framework.packed_view(values, "values")
+    batch, _, _, *storage = _buffers.layout_of(kept)
+    held = tsm_type(kept.dtype, tf32=True)
+    matrix = Sparse24Matrix(held, batch, rows, 2 * half, *storage)
+    buffer = framework.empty((matrix.bytes,), "uint8")
+    target = framework.view(buffer, "values")
+    framework.library.import24(
+        matrix, kept.address, places.address, layout, target.address, matrix.bytes, framework.stream
+    )
+    return Sparse24(buffer, (*stack, rows, 2 * half), kept.dtype)
+
+
 def decompress(framework: Framework, w: Sparse24) -> Array:
     if w.is_transposed:
         return decompress(framework, w.T).swapaxes(-1, -2)

@@ -95,6 +95,7 @@ class View(NamedTuple):
     contents: Contents | None = None  # if it is unstructured
     array: Any = None  # that was viewed, which is a sparse matrix's buffer
     buffer_bytes: int = 0  # of a sparse matrix
+    is_constant: bool = False  # no earlier work that may still run writes it
 
     @property
     def element_bytes(self) -> int:
