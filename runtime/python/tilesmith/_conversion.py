@@ -5,12 +5,11 @@ from __future__ import annotations
 import importlib
 import sys
 
-from ._csr import dense_matrix, naming, parts_of
+from ._csr import FORMATS, dense_matrix, naming, parts_of, sparse_matrix
 from ._frameworks import Array, Framework
 from ._native import Error, Matrix
-from ._views import Shape, View, tsm_type
+from ._views import Shape, View
 
-FORMATS = {"csr": 1, "coo": 2, "dense": 3}
 SPARSE_MODULES = {"numpy": "scipy.sparse", "cupy": "cupyx.scipy.sparse"}
 
 
@@ -42,12 +41,7 @@ def _describe(kind: str, shape: Shape, views: list[View]) -> Matrix:
         raise Error("the lengths of matrix's indices do not agree with its shape and its values")
     if rows.dtype != columns.dtype or rows.dtype not in ("int32", "int64"):
         raise Error("the indices of matrix must be all int32 or all int64")
-    matrix = Matrix()
-    matrix.format, matrix.type, (matrix.rows, matrix.columns) = FORMATS[kind], tsm_type(values.dtype), shape
-    matrix.nnz, matrix.index_bits = values.shape[0], 8 * rows.element_bytes
-    setattr(matrix, "row_offsets" if kind == "csr" else "row_indices", rows.address)
-    matrix.column_indices, matrix.values = columns.address, values.address
-    return matrix
+    return sparse_matrix(shape, rows, columns, values, kind=kind)
 
 
 def _as_matrix(kind: str, shape: Shape, rows: Array, columns: Array, values: Array) -> Array:
@@ -65,10 +59,10 @@ def _as_matrix(kind: str, shape: Shape, rows: Array, columns: Array, values: Arr
     return make((values, columns, rows) if kind == "csr" else (values, (rows, columns)), shape=shape)
 
 
-def convert(framework: Framework, matrix: Array, to: str) -> Array:
+def convert(framework: Framework, matrix: Array, kind: str, arrays: list[Array], to: str) -> Array:
+    """`kind` and `arrays` are from arrays_of."""
     if not isinstance(to, str) or to not in FORMATS:
         raise Error(f"to is {to!r}, and not one of {', '.join(FORMATS)}")
-    kind, arrays = arrays_of(matrix)
     views = [framework.packed_view(array, "matrix") for array in arrays]
     shape = views[0].shape if kind == "dense" else tuple(matrix.shape)
     if len(shape) != 2:

@@ -16,7 +16,7 @@ from ._views import View, tsm_type
 
 Views: TypeAlias = tuple[View, View, View]
 
-DENSE = 3
+FORMATS = {"csr": 1, "coo": 2, "dense": 3}
 
 
 class Csr(NamedTuple):
@@ -53,7 +53,7 @@ class Analysed:
         self._revisions: list[object] = []
         # Its last stream may be gone by then.
         weakref.finalize(self, _release, self._plan, framework.synchronize).atexit = False  # type: ignore[misc]
-        self._follow(framework, csr, _sparse(csr.shape, *csr.views(framework, "csr")))
+        self._follow(framework, csr, sparse_matrix(csr.shape, *csr.views(framework, "csr")))
 
     def _follow(self, framework: Framework, csr: Csr, matrix: Matrix) -> None:
         """Analyses the matrix, unless its pattern is known to be the plan's."""
@@ -96,26 +96,24 @@ def parts_of(matrix: Array, name: str) -> Csr:
     return Csr(matrix.indptr, matrix.indices[: matrix.nnz], matrix.data[: matrix.nnz], matrix.shape)
 
 
-def _sparse(shape: tuple[int, ...], offsets: View, columns: View, values: View) -> Matrix:
-    """It points into the views, which must outlive its use."""
+def sparse_matrix(
+    shape: tuple[int, ...], rows: View, columns: View, values: View, *, kind: str = "csr"
+) -> Matrix:
+    """It points into the views, which must outlive its use. `rows` are CSR's offsets, or COO's indices."""
     matrix = Matrix()
-    matrix.rows, matrix.columns = shape
-    matrix.type, matrix.nnz, matrix.index_bits = (
-        tsm_type(values.dtype),
-        values.shape[0],
-        8 * offsets.element_bytes,
-    )
-    matrix.row_offsets, matrix.column_indices, matrix.values = (
-        offsets.address,
-        columns.address,
-        values.address,
-    )
+    matrix.format, matrix.type, (matrix.rows, matrix.columns) = FORMATS[kind], tsm_type(values.dtype), shape
+    matrix.nnz, matrix.index_bits = values.shape[0], 8 * rows.element_bytes
+    matrix.column_indices, matrix.values = columns.address, values.address
+    if kind == "csr":
+        matrix.row_offsets = rows.address
+    else:
+        matrix.row_indices = rows.address
     return matrix
 
 
 def dense_matrix(view: View) -> Matrix:
     matrix = Matrix()
-    matrix.format, matrix.type, matrix.values = DENSE, tsm_type(view.dtype), view.address
+    matrix.format, matrix.type, matrix.values = FORMATS["dense"], tsm_type(view.dtype), view.address
     (matrix.rows, matrix.columns), (matrix.row_stride, matrix.column_stride) = view.shape, view.strides
     return matrix
 
@@ -165,7 +163,7 @@ def spmv(
     framework: Framework, csr: Csr, analysed: Analysed | None, x: Array, y: Array, alpha: float, beta: float
 ) -> Array:
     views = csr.views(framework, "csr")
-    matrix, dtype, source = _sparse(csr.shape, *views), views[2].dtype, framework.packed_view(x, "x")
+    matrix, dtype, source = sparse_matrix(csr.shape, *views), views[2].dtype, framework.packed_view(x, "x")
     if source.shape[:1] != csr.shape[1:] or len(source.shape) > 2 or source.dtype != dtype:
         raise Error(
             f"csr is {dtype} {csr.shape}, and x {source.dtype} {source.shape}: they cannot be multiplied"
@@ -204,23 +202,25 @@ def _with_room(framework: Framework, shape: tuple[int, ...], offsets: Array, nnz
 def _sorted(framework: Framework, shape: tuple[int, ...], b: Views) -> Views:
     """A copy with sorted rows, and duplicates added up."""
     copy = _with_room(framework, shape, framework.empty(b[0].shape, b[0].dtype), b[2].shape[0], b)
-    room = _sparse(shape, *copy.views(framework, "b"))
+    room = sparse_matrix(shape, *copy.views(framework, "b"))
     with naming(**{"from": "b"}):
-        framework.library.convert(_sparse(shape, *b), room, framework.stream)
+        framework.library.convert(sparse_matrix(shape, *b), room, framework.stream)
     return copy._replace(columns=copy.columns[: room.nnz], values=copy.values[: room.nnz]).views(
         framework, "b"
     )
 
 
 def _sparse_product(framework: Framework, shape: tuple[int, int], k: int, a: Views, b: Views) -> Csr:
-    first, second = _sparse((shape[0], k), *a), _sparse((k, shape[1]), *b)
+    first, second = sparse_matrix((shape[0], k), *a), sparse_matrix((k, shape[1]), *b)
     offsets = framework.empty(a[0].shape, a[0].dtype)
     with _new_plan(framework) as plan, naming(a="a", b="b"):
-        counted = _sparse(shape, *_with_room(framework, shape, offsets, 0, a).views(framework, "the result"))
+        counted = sparse_matrix(
+            shape, *_with_room(framework, shape, offsets, 0, a).views(framework, "the result")
+        )
         plan.spgemm_symbolic(framework.stream, first, second, counted)
         c = _with_room(framework, shape, offsets, counted.nnz, a)
         plan.spgemm_numeric(
-            framework.stream, first, second, _sparse(shape, *c.views(framework, "the result"))
+            framework.stream, first, second, sparse_matrix(shape, *c.views(framework, "the result"))
         )
     return c
 

@@ -220,8 +220,9 @@ class Library:
     @_uncompiled
     def convert(self, matrix: Array, to: str) -> Array:
         """As "csr", "coo" or "dense", sorted and with duplicates added up. It waits for the stream."""
-        with framework_of(self._native, matrix=_conversion.arrays_of(matrix)[1][-1]) as framework:
-            return _conversion.convert(framework, matrix, to)
+        kind, arrays = _conversion.arrays_of(matrix)
+        with framework_of(self._native, matrix=arrays[-1]) as framework:
+            return _conversion.convert(framework, matrix, kind, arrays, to)
 
     @_uncompiled
     def analyse(self, csr: Array) -> Analysed:
