@@ -28,13 +28,14 @@ std::string tile_feature(const Problem& /*problem*/, const Parameters& chosen) {
                                              : "wide tile";
   }
   if (chosen.family == Family::bitmap) return fmt::format("tile of {} rows", chosen.tile->m);
-  if (chosen.family >= Family::thin) return fmt::format("tile {}x{}", chosen.tile->m, chosen.tile->n);
+  if (!has_matrix_instructions(chosen.family.value()))
+    return fmt::format("tile {}x{}", chosen.tile->m, chosen.tile->n);
   return fmt::format("tile of {} rows", chosen.swapped.value() ? chosen.tile->n : chosen.tile->m);
 }
 
 std::string depth_feature(const Problem& problem, const Parameters& chosen) {
-  if (chosen.family == Family::thin) return "";  // it follows from the others
-  if (chosen.family > Family::dmma) return fmt::format("DepthU {}", chosen.depth.value());
+  if (chosen.family == Family::thin || chosen.family == Family::quantised) return "";  // it is not free
+  if (!is_only_for_hopper(chosen.family.value())) return fmt::format("DepthU {}", chosen.depth.value());
   return fmt::format("DepthU of {} bytes", chosen.depth.value() * bytes_of(problem.input));
 }
 
@@ -49,7 +50,8 @@ std::string cluster_feature(const Problem& /*problem*/, const Parameters& chosen
 }
 
 std::string swap_feature(const Problem& problem, const Parameters& chosen) {
-  if (!chosen.swapped || !problem.formats.are_dense()) return "";
+  if (!chosen.swapped || !problem.formats.are_dense() || (problem.is_quantised() && !is_fp8(problem.input)))
+    return "";
   return *chosen.swapped ? "swapped operands" : "unswapped operands";
 }
 
@@ -78,7 +80,8 @@ std::string prefetch_feature(const Problem& /*problem*/, const Parameters& chose
 std::vector<Key<Parameters>> source_keys() {
   return {
       {"Family",
-       "The kind of kernel. `auto` is `wgmma`, `mma` or `bitmap`, whichever takes the type. `transposing`, "
+       "The kind of kernel. `auto` is `wgmma`, `mma`, `bitmap` or `quantised`, whichever takes the type. "
+       "`transposing`, "
        "`bf16x6`, `dmma` and `thin` stand beside it where they are faster",
        parameter(names_of<Family>(), &Parameters::family),
        {"auto", "auto", "auto", "auto", "auto", "auto", "simt", "simt", "transposing", "transposing",
@@ -104,7 +107,8 @@ std::vector<Key<Parameters>> source_keys() {
        "DU",
        {"64", "128", "256"}},
       {"Stages",
-       "Pipeline stages. `auto` is as many as fit, up to 8, or 12 on `bitmap`, 4 on `mma`, and 2 on AMD. "
+       "Pipeline stages. `auto` is as many as fit, up to 8, or 12 on `bitmap` and `quantised`, 4 on `mma`, "
+       "and 2 on AMD. "
        "Only there can it be 1",
        parameter(integers(1, 16), &Parameters::stages),
        {"2", "auto"},
@@ -149,7 +153,8 @@ std::vector<Key<Parameters>> source_keys() {
 
 Key<Parameters> local_split_key() {
   return {"LocalSplitU",
-          "Sets of warps in an `mma` or `bitmap` block that share its K, and add their sums through shared "
+          "Sets of warps in an `mma`, `bitmap` or `quantised` block that share its K, and add their sums "
+          "through shared "
           "memory. On `thin`, 1, 4 or 32 lanes that share a tile's K",
           parameter(integers(1, most_local_splits), &Parameters::local_splits),
           {"1", "1", "1", "1", "2", "32"},

@@ -48,19 +48,45 @@ Matrix as_passed(const Problem& problem, Matrix matrix) {
   return matrix;
 }
 
+std::string objection_to_quantisation(const Problem& problem) {
+  for (const Side side : both_sides) {
+    const Quantisation own = problem.quantisation(side);
+    if (!own && (side == Side::a ? problem.quantised_a : problem.quantised_b) != QuantisedKeys{})
+      return fmt::format("a key of a quantised operand without Codes{}", side == Side::a ? 'A' : 'B');
+    if (own && !problem.formats.are_dense()) return "a sparse operand in a product with a quantised one";
+    if (own.is_reordered && problem.quantisation(other_side(side)))
+      return "a reordered K in a product of two quantised operands";
+    if (std::string objection = own.objection(); !objection.empty()) return objection;
+  }
+  return {};
+}
+
 }  // namespace
 
+Quantisation Problem::quantisation(Side side) const {
+  const QuantisedKeys& keys = side == Side::a ? quantised_a : quantised_b;
+  if (keys.codes == Codes::none) return {};
+  const ScaleType like_input = input == DataType::f16 ? ScaleType::f16 : ScaleType::bf16;
+  const ScaleType scale = keys.scale.value_or(is_integer(keys.codes)     ? like_input
+                                              : bits_of(keys.codes) == 8 ? ScaleType::f32
+                                                                         : ScaleType::e8m0);
+  const i64 usual_k = scale == ScaleType::e8m0 ? 32 : scale == ScaleType::e4m3 ? 16 : 128;
+  return {keys.codes, scale, keys.block.value_or(ScaleBlock{1, usual_k}), keys.has_zeros, keys.is_reordered};
+}
+
 ProblemType Problem::type() const {
-  return {input,
-          math_type_of_b(stored_b(), input),
-          output.value_or(usual_output(input)),
-          trans_a,
-          trans_b,
-          formats,
-          fast_sums && is_fp8(input),
-          grouped && formats.may_be_grouped(),
-          formats.vary_with_zeros() ? tenths_of(zeros_percent) : 0,
-          expression()};
+  ProblemType type{input,
+                   math_type_of_b(stored_b(), input),
+                   output.value_or(usual_output(input)),
+                   trans_a,
+                   trans_b,
+                   formats,
+                   fast_sums && is_fp8(input) && !is_quantised(),
+                   grouped && formats.may_be_grouped() && !is_quantised(),
+                   formats.vary_with_zeros() ? tenths_of(zeros_percent) : 0,
+                   expression()};
+  for (const Side side : both_sides) type.quantise(side, quantisation(side));
+  return type;
 }
 
 Epilogue Problem::expression() const {
@@ -126,7 +152,7 @@ Matrix Problem::gradient_vector() const {
 }
 Matrix Problem::scale_vector(VectorUse use) const { return lay_out_vector(*this, use, DataType::f32, false); }
 
-GemmRequest Problem::request() const {
+GemmRequest Problem::request(Family reader) const {
   GemmRequest request{type(),
                       shape,
                       as_passed(*this, matrix_a()),
@@ -135,18 +161,22 @@ GemmRequest Problem::request() const {
                       epilogue_kind(),
                       largest_workspace};
   request.type.grouped = false;  // only kernels are
-  request.a.is_converted = request.a.type != request.type.a;
-  request.b.is_converted = request.b.type != request.type.b;
+  request.a.is_converted = request.a.type != request.type.a || quantisation(Side::b).is_reordered;
+  request.b.is_converted = request.b.type != request.type.b || quantisation(Side::a).is_reordered;
+  // A quantised operand stays one buffer.
+  if (quantisation(Side::a)) request.a = matrix_a();
+  if (quantisation(Side::b)) request.b = matrix_b();
+  request.read_by(reader);
   if (max_multiprocessors != 0) request.most_blocks = max_multiprocessors;
   return request;
 }
 
-u64 Problem::copy_bytes() const {
-  return has_product() && is_low_precision(input) ? realignment_bytes(first_part(request())) : 0;
+u64 Problem::copy_bytes(Family reader) const {
+  return has_product() && is_low_precision(input) ? realignment_bytes(first_part(request(reader))) : 0;
 }
 
-CallProfile Problem::profile() const {
-  if (has_product()) return CallProfile(request());
+CallProfile Problem::profile(Family reader) const {
+  if (has_product()) return CallProfile(request(reader));
   const auto [m, n, k, batch] = shape;
   return {type(), {std::max<i64>(m, 1), std::max<i64>(n, 1), std::max<i64>(k, 1), std::max<i64>(batch, 1)}};
 }
@@ -155,15 +185,16 @@ std::string Problem::objection() const {
   if (!epilogue.empty() &&
       (reads_c() || bias != VectorUse::none || has_e() || activation != tsm::Activation::none))
     return "Epilogue with Beta, UseBias, UseE or ActivationType, whose place it takes,";
+  if (std::string objection = objection_to_quantisation(*this); !objection.empty()) return objection;
   const ProblemType types = type();
   for (const auto& [key, stored, side] :
        {std::tuple("DataTypeA", stored_a(), Side::a), std::tuple("DataTypeB", stored_b(), Side::b)}) {
-    const bool is_compressed = formats.is_compressed(side);
+    const bool is_compressed = types.formats.is_compressed(side);
     if (is_compressed ? stored != types.element(side) : !can_convert(stored, types.element(side)))
       return fmt::format("DataType {} with {}{} {}", name_of(input),
-                         is_compressed ? "a sparse operand of " : "", key, name_of(stored));
+                         is_compressed ? "a sparse or quantised operand of " : "", key, name_of(stored));
     if (is_compressed && bias_gradient == (side == Side::a ? GradientOf::a : GradientOf::b))
-      return "BiasGradient of the sparse operand";
+      return "BiasGradient of a sparse or quantised operand";
   }
   if (std::string objection = types.objection(); !objection.empty()) return objection;
   const auto with_output = [&](const std::string& what) {
@@ -223,7 +254,7 @@ void Problem::validate() const {
     gradient_vector().validate({"the bias gradient", "its length", "its stride"});
     for (const Side side : both_sides) {
       const Matrix operand = side == Side::a ? matrix_a() : matrix_b();
-      row_of(formats.of(side))
+      row_of(type().formats.of(side))
           .require_size(operand.type, shape.rows_of(side), shape.k,
                         operand.is_shared_by_batches() ? 1 : shape.batch, zeros_percent);
     }

@@ -33,13 +33,23 @@ struct FillModes {
   auto operator<=>(const FillModes&) const = default;
 };
 
+// A quantised operand, as far as the config says.
+struct QuantisedKeys {
+  Codes codes = Codes::none;
+  std::optional<ScaleBlock> block;
+  std::optional<ScaleType> scale;
+  bool has_zeros = false;
+  bool is_reordered = false;
+  auto operator<=>(const QuantisedKeys&) const = default;
+};
+
 // One product, with everything that decides its result. problem_keys() says what each field means.
 struct Problem {
   DataType input = DataType::f16;
   std::optional<DataType> output;
   bool trans_a = false;
   bool trans_b = false;
-  OperandFormats formats;
+  OperandFormats formats;  // of a sparse operand
   Shape shape;
 
   std::optional<DataType> input_a;
@@ -90,6 +100,8 @@ struct Problem {
 
   int zeros_percent = 50;
   Mask mask = Mask::uniform;
+  QuantisedKeys quantised_a;
+  QuantisedKeys quantised_b;
 
   ProblemType type() const;
   DataType stored_a() const { return input_a.value_or(input); }
@@ -97,6 +109,12 @@ struct Problem {
   // Such an operand takes a scalar scale before it is narrowed.
   bool is_scaled_early(DataType stored) const {
     return scale_ab == ScaleUse::scalar && bits_of(stored) > bits_of(input);
+  }
+  Quantisation quantisation(Side side) const;
+  bool is_quantised() const { return quantisation(Side::a) || quantisation(Side::b); }
+  // In its test data. A call's scales have no place for one beside alpha on the device and a scalar scale.
+  bool has_global_scale(Side side) const {
+    return quantisation(side).scale == ScaleType::e4m3 && !(device_scalars && scale_ab == ScaleUse::scalar);
   }
   bool is_packed() const { return formats.has(OperandFormat::packed); }
   bool uses_bias_type() const { return bias != VectorUse::none || bias_gradient != GradientOf::none; }
@@ -119,14 +137,15 @@ struct Problem {
   Matrix gradient_vector() const;
   Matrix scale_vector(VectorUse use) const;
 
-  // What its call asks of the runtime, given all the workspace that it would like.
-  GemmRequest request() const;
+  // What its call asks of the runtime, given all the workspace that it would like. `reader` matters only
+  // if an operand is quantised.
+  GemmRequest request(Family reader = Family::simt) const;
 
   // The workspace that copies of the operands take, in one launch.
-  u64 copy_bytes() const;
+  u64 copy_bytes(Family reader) const;
 
   // For the cost model. A size of 0 counts as 1.
-  CallProfile profile() const;
+  CallProfile profile(Family reader = Family::quantised) const;
 
   // The keys that do not go together; empty if all do.
   std::string objection() const;

@@ -75,7 +75,8 @@ std::vector<ProblemKey> type_keys() {
        field(booleans(), &Problem::fast_sums),
        {"false", "true"},
        [](const Problem& p, const Parameters& chosen) {
-         if (!is_fp8(p.input) || chosen.family > Family::transposing) return "";
+         if (!is_fp8(p.input) || !runs_wgmma_from_stages(chosen.family.value()) || p.is_quantised())
+           return "";
          return p.fast_sums ? "fast sums" : "promoted sums";
        }},
       {"Transpose",
@@ -282,7 +283,8 @@ const std::vector<Key<Problem>>& problem_keys() {
           storage_keys("A", &Problem::a, &Problem::matrix_a),
           storage_keys("B", &Problem::b, &Problem::matrix_b),
           storage_keys("C", &Problem::c, &Problem::matrix_c),
-          storage_keys("D", &Problem::d, &Problem::matrix_d), padding_keys(), sparse_keys(), fill_keys()}) {
+          storage_keys("D", &Problem::d, &Problem::matrix_d), padding_keys(), sparse_keys(),
+          quantisation_keys(Side::a), quantisation_keys(Side::b), fill_keys()}) {
       all.insert(all.end(), group.begin(), group.end());
     }
     return all;

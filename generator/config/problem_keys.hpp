@@ -1,4 +1,4 @@
-// What the two files of problem keys share.
+// What the files of problem keys share.
 #pragma once
 
 #include "generator/config/codecs.hpp"
@@ -21,5 +21,6 @@ Feature when(const Test& test, const std::string& name) {
 std::vector<ProblemKey> scalar_keys();
 std::vector<ProblemKey> vector_keys();
 std::vector<ProblemKey> activation_keys();
+std::vector<ProblemKey> quantisation_keys(Side side);
 
 }  // namespace tilesmith

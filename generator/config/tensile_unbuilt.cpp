@@ -5,7 +5,7 @@ namespace tilesmith {
 const std::vector<std::string>& unbuilt_names() {
   static const std::vector<std::string> names = split(
       "AllowNoFreeDims ConvolutionConfig CustomKernelName Fp16AltImpl Fp16AltImplRound FusedA2A FusedGemmA2A "
-      "IndexAssignmentsA IndexAssignmentsB MXBlockA MXBlockB MirrorDimsA MirrorDimsB MirrorDimsMXSA "
+      "IndexAssignmentsA IndexAssignmentsB MirrorDimsA MirrorDimsB MirrorDimsMXSA "
       "MirrorDimsMXSB MirrorDimsMetadata NumIndicesC OutputPeerD PartialRMS PartialRMSQuant "
       "PartialRMSResidualAdd ScaleBlockSizeA ScaleBlockSizesA ScaleZeroPointA SetConstStrideGate "
       "StochasticRounding SwizzleTensorA SwizzleTensorB UseGateResidual UsePartialRMS UseScaleD UseScaleDVec "

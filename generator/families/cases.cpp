@@ -26,7 +26,7 @@ constexpr Rule multiprocessor_cap{"multiprocessor-cap", "a cluster has more bloc
 const Rule* broken_family_rule(const Problem& problem, Family family, const Target& target) {
   if (family == Family::simt) return nullptr;
   if (family == usual_family(problem.type(), target))
-    return problem.copy_bytes() > largest_workspace ? &alignment : nullptr;
+    return problem.copy_bytes(family) > largest_workspace ? &alignment : nullptr;
   if (!is_companion(family) || !family_of({family}, target).takes(problem.type(), target)) return &input_type;
   const GemmRequest request = problem.request();
   if (family == Family::thin) return request.is_as_stored() ? nullptr : &as_stored;
@@ -59,9 +59,7 @@ std::optional<EpilogueKernel> legal_epilogue_kernel(const Problem& problem, cons
 Parameters canonical(Parameters parameters, const Target& target) {
   if (parameters.ping_pong == false) parameters.ping_pong.reset();
   if (parameters.cluster_splits == 1) parameters.cluster_splits.reset();
-  if (parameters.local_splits == 1 || runs_wgmma_from_stages(parameters.family.value()) ||
-      parameters.family == Family::simt)
-    parameters.local_splits.reset();
+  if (parameters.local_splits == 1 || parameters.family == Family::simt) parameters.local_splits.reset();
   if (parameters.family != Family::mma || !target.is_amd()) parameters.amd = {};
   if (parameters.amd.moved_operands == 0) parameters.amd.moved_operands.reset();
   if (parameters.stream_k == false) parameters.stream_k.reset();
@@ -119,7 +117,8 @@ struct Option {
 std::vector<Option> rank_options(const Problem& problem, Parameters candidate, const Target& target,
                                  Search search) {
   // So that one config serves every target.
-  if (candidate.family <= Family::dmma && !target.has_wgmma) candidate.family.reset();
+  if (candidate.family && is_only_for_hopper(*candidate.family) && !target.has_wgmma)
+    candidate.family.reset();
   if (candidate.tile && is_thin_tile(*candidate.tile)) {
     candidate.family = candidate.family.value_or(Family::thin);
     if (candidate.family != Family::thin) candidate.tile = {8, 8};
@@ -132,8 +131,8 @@ std::vector<Option> rank_options(const Problem& problem, Parameters candidate, c
   if (barred != nullptr) return {{canonical(candidate, target), barred, {}}};
   candidate.raster_width = candidate.raster_width.value_or(default_raster_width);
   const KernelFamily& family = family_of(candidate, target);
-  const ProblemType type = problem.type();
-  const CallProfile call = problem.profile();
+  const ProblemType type = problem.type().as_read_by(*candidate.family);
+  const CallProfile call = problem.profile(*candidate.family);
 
   std::vector<Option> options;
   std::optional<Option> refused;
@@ -192,7 +191,7 @@ void note_moves(const Parameters& wanted, const Case& made, const Target& target
 
 double with_copies(const Case& each) {
   const u64 bytes = each.rejected == nullptr && each.tiling().needs_alignment()
-                        ? realignment_bytes(each.problem.request())
+                        ? realignment_bytes(each.problem.request(each.parameters.family.value()))
                         : 0;
   return each.estimate + copy_microseconds(bytes, CostConstants{});
 }
@@ -203,11 +202,11 @@ std::vector<Parameters> candidates_for(const Problem& problem, const Block& bloc
   std::vector<Parameters> candidates = block.candidates;
   if (block.is_tensile) return candidates;
   for (const Parameters& candidate : block.candidates) {
-    for (const Parameters& companion : companion_candidates(problem, candidate, target)) {
+    const std::vector<Parameters> companions = companion_candidates(problem, candidate, target);
+    const double usual = companions.empty() ? 0 : with_copies(default_case(problem, candidate, target));
+    for (const Parameters& companion : companions) {
       const Case best = searched_cases(problem, companion, target).front();
-      if (best.rejected != nullptr ||
-          with_copies(best) >= with_copies(default_case(problem, candidate, target)))
-        continue;
+      if (best.rejected != nullptr || with_copies(best) >= usual) continue;
       Parameters& added = candidates.emplace_back(best.parameters);
       std::tie(added.splits, added.epilogue_kernel) = std::pair(companion.splits, companion.epilogue_kernel);
       added.stages.reset();
@@ -252,7 +251,8 @@ std::vector<Case> cases_of(const Block& block, const Target& target, Config& con
 Division Case::division() const {
   if (!problem.has_product()) return {};
   const Tiling own = tiling();
-  const GemmRequest request = own.needs_alignment() ? first_part(problem.request()) : problem.request();
+  const GemmRequest whole = problem.request(own.family);
+  const GemmRequest request = own.needs_alignment() ? first_part(whole) : whole;
   const u64 taken = own.needs_alignment() ? std::min(realignment_bytes(request), largest_workspace) : 0;
   return tilesmith::estimate(own, CallProfile(request), parameters.solution(0), largest_workspace - taken,
                              std::min(multiprocessors, request.most_blocks))
@@ -262,7 +262,8 @@ Division Case::division() const {
 ParametersInEffect Case::in_effect() const {
   const Division shared = division();
   return {parameters, shared,
-          tiling().type.grouped && problem.copy_bytes() == 0 && !shared.needs_reduction()};
+          tiling().type.grouped && problem.copy_bytes(parameters.family.value()) == 0 &&
+              !shared.needs_reduction()};
 }
 
 std::string Case::description() const {

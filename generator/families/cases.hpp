@@ -22,7 +22,8 @@ struct Case {
   Tiling tiling() const { return tiling_of(problem.type(), parameters); }
   KernelPlan plan(const Target& target) const { return plan_kernel(problem.type(), parameters, target); }
   Parameters spelled_out(const Target& target) const {
-    return family_of(parameters, target).spelled_out(problem.type(), parameters, target);
+    return family_of(parameters, target)
+        .spelled_out(problem.type().as_read_by(parameters.family.value()), parameters, target);
   }
 
   // What the runtime will make of it, given all the workspace that it would like.

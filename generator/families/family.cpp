@@ -16,6 +16,7 @@ const KernelFamily& family_named(Family family) {
     case Family::wgmma: return wgmma_family();
     case Family::transposing: return transposing_family();
     case Family::bf16x6: return bf16x6_family();
+    case Family::quantised: return quantised_family();
     case Family::dmma: return dmma_family();
     case Family::mma: return mma_family();
     case Family::bitmap: return bitmap_family();
@@ -45,9 +46,9 @@ const KernelFamily::Searches& KernelFamily::searches(bool /*is_refining*/) const
 }
 
 std::span<const KernelFamily* const> all_families() {
-  static const std::array all{&wgmma_family(),  &transposing_family(), &bf16x6_family(),
-                              &dmma_family(),   &mma_family(),         &amd_mma_family(),
-                              &bitmap_family(), &thin_family(),        &simt_family()};
+  static const std::array all{&wgmma_family(), &transposing_family(), &bf16x6_family(),  &quantised_family(),
+                              &dmma_family(),  &mma_family(),         &amd_mma_family(), &bitmap_family(),
+                              &thin_family(),  &simt_family()};
   return all;
 }
 
@@ -57,27 +58,30 @@ const KernelFamily& family_of(const Parameters& chosen, const Target& target) {
 }
 
 Tiling tiling_of(const ProblemType& type, const Parameters& chosen) {
-  Tiling tiling = family_named(chosen.family.value()).tiling(type, chosen);
+  Tiling tiling = family_named(chosen.family.value()).tiling(type.as_read_by(*chosen.family), chosen);
   tiling.type.epilogue = compiled_epilogue(type, chosen);
   tiling.epilogue_kernel = chosen.epilogue_kernel.value_or(EpilogueKernel::general);
   return tiling;
 }
 
 KernelPlan plan_kernel(const ProblemType& type, const Parameters& chosen, const Target& target) {
-  KernelPlan plan = family_of(chosen, target).plan(type, chosen, target);
+  KernelPlan plan = family_of(chosen, target).plan(type.as_read_by(chosen.family.value()), chosen, target);
   const Tiling& tiling = plan.kernel.tiling.emplace(tiling_of(type, chosen));
   add_epilogue_values(plan.values, tiling.epilogue_kernel, tiling.type.epilogue);
   return plan;
 }
 
 Family usual_family(const ProblemType& type, const Target& target) {
+  if (quantised_family().takes(type, target)) return Family::quantised;
   for (const auto& [family, name] : names(Family{})) {
-    if (!is_companion(family) && family_of({family}, target).takes(type, target)) return family;
+    if (!is_companion(family) && family_of({family}, target).takes(type.as_read_by(family), target))
+      return family;
   }
   return Family::simt;
 }
 
-std::string kernel_name(const ProblemType& type, const Parameters& chosen) {
+std::string kernel_name(const ProblemType& given, const Parameters& chosen) {
+  const ProblemType type = given.as_read_by(chosen.family.value());
   const ProblemType seen = chosen.family == Family::simt          ? type.elements()
                            : chosen.family == Family::transposing ? type
                                                                   : type.as_stored();
@@ -89,6 +93,9 @@ std::string kernel_name(const ProblemType& type, const Parameters& chosen) {
   std::string name =
       fmt::format("{}_{}_{}_{}{}{}", name_of(chosen.family.value()), type.inputs(), name_of(type.output),
                   layout, seen.fast_sums ? "_FAST" : "", seen.grouped ? "_GROUPED" : "");
+  for (const Side side : both_sides) {
+    if (seen.coding(side).codes != Codes::none) name += "_" + tag_of(seen.coding(side));
+  }
   for (const Key<Parameters>& key : parameter_keys()) {
     if (key.tag.empty()) continue;
     std::string value = key.field.text(chosen);

@@ -27,6 +27,7 @@ struct KernelPlan {
   std::string values;  // JSON, for the template
 };
 
+// Its functions take a type as the family reads it.
 class KernelFamily {
  public:
   virtual bool takes(const ProblemType& type, const Target& target) const = 0;
@@ -67,6 +68,7 @@ class KernelFamily {
 const KernelFamily& wgmma_family();
 const KernelFamily& transposing_family();
 const KernelFamily& bf16x6_family();
+const KernelFamily& quantised_family();
 const KernelFamily& dmma_family();
 const KernelFamily& mma_family();
 const KernelFamily& amd_mma_family();
@@ -84,10 +86,10 @@ KernelPlan plan_kernel(const ProblemType& type, const Parameters& chosen, const 
 // The first that takes the type, companions aside: simt, if the target has no matrix instruction for it.
 Family usual_family(const ProblemType& type, const Target& target);
 
-// family_input_output_layout, FAST and GROUPED if they apply, then each parameter's tag and value. In the
-// layout, a compressed operand has its format's letter, and X is one of any transpose. A compiled epilogue
-// has a digest of its expression.
-std::string kernel_name(const ProblemType& type, const Parameters& chosen);
+// family_input_output_layout, FAST, GROUPED and the codings if they apply, then each parameter's tag and
+// value. In the layout, a compressed operand has its format's letter, and X is one of any transpose. A
+// compiled epilogue has a digest of its expression.
+std::string kernel_name(const ProblemType& given, const Parameters& chosen);
 
 // Those that a GEMM kernel was built with.
 Parameters parameters_of(const Kernel& kernel);

@@ -82,7 +82,8 @@ void LibraryPlan::add_tuned(const CsrCase& winner, const csr::RowStatistics& sta
 }
 
 void LibraryPlan::add_tuned(const Case& winner, const std::string& gpu) {
-  tuned.push_back({winner.problem.type().as_laid_out(), winner.problem.shape, add_kernel(winner), gpu});
+  tuned.push_back({winner.problem.type().as_read_by(winner.parameters.family.value()).as_laid_out(),
+                   winner.problem.shape, add_kernel(winner), gpu});
   // Its launch arguments suit only its own shape.
   Case for_other_shapes = winner;
   Parameters& usual = for_other_shapes.parameters;

@@ -11,11 +11,15 @@ class Models {
       const Kernel& kernel = catalogue.kernels[solution.kernel];
       const Tiling& tiling = kernel.tiling.value();
       if (tiling.family == family && tiling.epilogue_kernel != EpilogueKernel::interpreted &&
-          tiling.type.formats == type.formats)
+          (tiling.type.formats == type.formats || family == Family::quantised))
         kernels.push_back(&kernel);
     }
     prefer([&](const Tiling& tiling) { return bits_of(tiling.type.a) == bits_of(type.a); });
     prefer([&](const Tiling& tiling) { return tiling.type.grouped == type.grouped; });
+    const Coding& coding = type.coding(type.formats.is_quantised(Side::a) ? Side::a : Side::b);
+    prefer([&](const Tiling& tiling) { return tiling.type.coding_a == coding; });
+    prefer(
+        [&](const Tiling& tiling) { return bits_of(tiling.type.coding_a.codes) == bits_of(coding.codes); });
   }
 
   // Keeps only those that have the property, if any has.
@@ -48,6 +52,10 @@ Models compiled_models(const Table& catalogue, const ProblemType& type, Family f
 void add_like(LibraryPlan& plan, const Kernel& model, const ProblemType& type,
               std::optional<EpilogueKernel> epilogue_kernel) {
   Parameters wanted = parameters_of(model);
+  if (wanted.family == Family::quantised && !type.formats.is_quantised(Side::a)) {
+    std::swap(wanted.tile->m, wanted.tile->n);
+    std::swap(wanted.cluster->m, wanted.cluster->n);
+  }
   wanted.epilogue_kernel = epilogue_kernel;
   wanted.raster_width = default_raster_width;
   const KernelFamily& family = family_of(wanted, plan.target());
@@ -82,6 +90,7 @@ LibraryPlan plan_supplement(const Table& catalogue, const ProblemType& type, con
 
   const Family family = usual_family(single, target);
   if (family == Family::simt) return plan;
+  single = single.as_read_by(family);
   for (const Kernel* model : general_models(catalogue, single, family).kernels)
     add_like(plan, *model, single, {});
   if (type.epilogue) {

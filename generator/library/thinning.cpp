@@ -71,7 +71,7 @@ Costs costs_of(const std::vector<TuningResult>& current, const Target& target) {
         return estimate(some, call, {}, largest_workspace, target.multiprocessors).microseconds;
       };
       const double winning = known.at(winner.as_case().kernel());
-      if (!tiling.serves(winner.problem.type())) {
+      if (!tiling.serves(winner.problem.type().as_read_by(winner.parameters.family.value()))) {
         times.push_back(unserved);
       } else if (known.contains(kernel)) {
         times.push_back(winner.calls * known.at(kernel));

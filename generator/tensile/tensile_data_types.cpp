@@ -22,6 +22,20 @@ class TypeKeys {
     });
   }
 
+  // The same for the floats that can be codes; `none` for any other type.
+  std::optional<Codes> find_codes(const char* key, bool takes_second) const {
+    const std::optional<Node> entry = node_.find(key);
+    if (!entry) return std::nullopt;
+    static const Codec<Codes> floats = words<Codes>({{Codes::e2m1, {"f4", "float4"}},
+                                                     {Codes::e2m3, {"f6", "float6"}},
+                                                     {Codes::e3m2, {"b6", "bfloat6"}},
+                                                     {Codes::e4m3, {"f8", "float8"}},
+                                                     {Codes::e5m2, {"b8", "bfloat8"}}});
+    const std::string name = name_in(entry->single());
+    const bool is_pair = name.size() == 4 && floats.parse(name.substr(0, 2)) && floats.parse(name.substr(2));
+    return floats.parse(is_pair ? name.substr(takes_second ? 2 : 0, 2) : name).value_or(Codes::none);
+  }
+
   bool is_in_fours() const { return is_in_fours(name_in(node_.find("DataType")->single())); }
 
   [[noreturn]] void refuse(const char* key) const {
@@ -56,7 +70,44 @@ DataType multiplied_type(const TypeKeys& keys, const char* own_key, bool is_b) {
   return own;
 }
 
+// An operand with MX scales, or of a float under 8 bits, is a quantised one.
+QuantisedKeys read_quantised(const Node& node, const TypeKeys& keys, Side side) {
+  const std::string name = side == Side::a ? "A" : "B";
+  Codes codes = Codes::none;
+  for (const std::string& key : {std::string("DataType"), "MacDataType" + name, "DataType" + name})
+    codes = keys.find_codes(key.c_str(), side == Side::b).value_or(codes);
+  const std::optional<Node> block = node.find("MXBlock" + name);
+  if (block && block->is_list()) throw NotYetSupported(block->place(), "a list as " + block->key());
+  const i64 block_k = block ? block->as(integers<i64>(0, 1 << 20)) : 0;
+  if (block_k == 0)
+    return codes == Codes::none || bits_of(codes) == 8 ? QuantisedKeys{} : QuantisedKeys{codes, ScaleBlock{}};
+  if (codes == Codes::none) throw NotYetSupported(block->place(), block->key() + " with this type");
+
+  const std::optional<Node> scale = node.find("DataTypeMXS" + name);
+  const auto type = words<ScaleType>({{ScaleType::e8m0, {"E8"}}, {ScaleType::e4m3, {"F8"}}})
+                        .parse(scale ? scale->single().text() : "E8");
+  if (!type) keys.refuse(("DataTypeMXS" + name).c_str());
+  return {codes, ScaleBlock{1, block_k}, type};
+}
+
+// bf16 holds every such value.
+void read_beside_quantised(const TypeKeys& keys, Problem& problem) {
+  problem.input = DataType::bf16;
+  for (const Side side : both_sides) {
+    if (problem.quantisation(side)) continue;
+    const std::string name = side == Side::a ? "A" : "B";
+    std::optional<DataType>& stored = side == Side::a ? problem.input_a : problem.input_b;
+    for (const std::string& key : {"DataType" + name, "MacDataType" + name, std::string("DataType")}) {
+      if (!stored) stored = keys.find(key.c_str(), side == Side::b);
+    }
+    if (is_float16(stored.value())) problem.input = *std::exchange(stored, std::nullopt);
+  }
+}
+
 void read_inputs(const Node& node, const TypeKeys& keys, Problem& problem) {
+  problem.quantised_a = read_quantised(node, keys, Side::a);
+  problem.quantised_b = read_quantised(node, keys, Side::b);
+  if (problem.is_quantised()) return read_beside_quantised(keys, problem);
   problem.input = multiplied_type(keys, "MacDataTypeA", false);
   const DataType right = multiplied_type(keys, "MacDataTypeB", true);
 
@@ -79,6 +130,9 @@ void read_data_types(const Node& node, TypeCodes codes, TensileType& type, Notes
   const TypeKeys keys(node, codes);
   Problem& problem = type.problem;
   read_inputs(node, keys, problem);
+  if (problem.is_quantised())
+    notes.add(node.place(), "operands with MX scales or under 8 bits are decoded, and multiplied as " +
+                                name_of(problem.input));
   type.is_packed_in_fours = keys.is_in_fours();
   if (type.is_packed_in_fours)
     notes.add(node.place(),

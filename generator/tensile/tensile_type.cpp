@@ -60,13 +60,13 @@ void read_type_entry(const Node& entry, TensileType& type, Notes& notes) {
       "OperationType DataType DestDataType ComputeDataType DataTypeA DataTypeB MacDataTypeA MacDataTypeB "
       "DataTypeAmaxD F32XdlMathOp TransposeA TransposeB Batched UseBeta UseBias UseScaleAlphaVec "
       "BiasDataTypeList SetConstStrideA SetConstStrideB SetConstStrideBias Activation ActivationType "
-      "HighPrecisionAccumulate Gradient BiasSrc",
+      "HighPrecisionAccumulate Gradient BiasSrc MXBlockA MXBlockB DataTypeMXSA DataTypeMXSB",
       " ");
   // Some matter only beside a key or a stride that is refused.
   static const std::vector<std::string> without_effect = split(
       "SupportUserArgs ActivationComputeDataType ActivationNoGuard SilentHighPrecisionAccumulate "
       "TileAwareSelection UseInitialStridesAB UseInitialStridesCD IndexAssignmentsLD NumIndicesLD isMixMode "
-      "DataTypeMXSA DataTypeMXSB GateResidualDataTypeList Int4EncodingA MXBlockFreeA MXBlockFreeB",
+      "GateResidualDataTypeList Int4EncodingA MXBlockFreeA MXBlockFreeB",
       " ");
   static const std::vector<std::string> stale =
       split("ActivationHPA ActivationGuard B2BGemm BiasTypeList SparseA", " ");

@@ -51,9 +51,21 @@ class LoggedCall {
     add("Transpose", type.transposes());
     add_if(call_.a.conjugated, "ComplexConjugateA");
     add_if(call_.b.conjugated, "ComplexConjugateB");
-    add_if(!type.formats.are_dense(), "Sparse", std::string(type.formats.sparsity().name));
+    add_if(type.formats.sparsity().code != TSM_DENSE, "Sparse", std::string(type.formats.sparsity().name));
     if (type.formats.vary_with_zeros()) add("ZerosPercent", i64{10} * type.zero_tenths);
     add_if(type.fast_sums, "FastAccumulation");
+    if (type.formats.is_quantised(Side::a))
+      add_quantisation("A", call_.compressed_a.quantised.quantisation());
+    if (type.formats.is_quantised(Side::b))
+      add_quantisation("B", call_.compressed_b.quantised.quantisation());
+  }
+
+  void add_quantisation(const std::string& name, const Quantisation& quantisation) {
+    add("Codes" + name, name_of(quantisation.codes));
+    add("Block" + name, quantisation.block.text());
+    add("ScaleType" + name, name_of(quantisation.scale));
+    add_if(quantisation.has_zeros, "ZeroPoints" + name);
+    add_if(quantisation.is_reordered, "Reordered" + name);
   }
 
   void add_matrix(const char* ld, const std::string& name, const Matrix& matrix, bool is_sparse = false) {

@@ -7,6 +7,7 @@ const CompressedFormat* format_of(OperandFormat format) {
   switch (format) {
     case OperandFormat::sparse24: return &sparse24_operands;
     case OperandFormat::packed: return &packed_operands;
+    case OperandFormat::quantised: return &quantised_operands;
     case OperandFormat::dense: break;
   }
   throw std::logic_error("a dense operand is not compressed");
@@ -14,12 +15,13 @@ const CompressedFormat* format_of(OperandFormat format) {
 
 }  // namespace
 
-CompressedOperand::CompressedOperand(OperandFormat stored_as, const Matrix& matrix, const tsm_gemm_args& args)
+CompressedOperand::CompressedOperand(OperandFormat stored_as, const Matrix& matrix, const tsm_gemm_args& args,
+                                     Side side)
     : format(format_of(stored_as)),
       address(matrix.address),
       is_shared_by_batches(matrix.is_shared_by_batches()) {
   require_aligned("the compressed operand", address, 16);
-  contents = format->contents(matrix, args);
+  format->describe(*this, matrix, args, side);
 }
 
 int CompressedOperand::zero_tenths() const {
@@ -31,12 +33,12 @@ void CompressedOperand::require_match(const char* name, Library& library, Stream
   Device& device = library.device();
   if (!device.info().is_emulator()) {
     const std::optional<KnownBuffers::Header> known = library.known_buffers().recall(address);
-    if (!known || format->objection_to(*known, contents).empty() || device.is_capturing(stream)) return;
+    if (!known || format->objection_to(*known, *this).empty() || device.is_capturing(stream)) return;
   }
   KnownBuffers::Header header;
   device.copy(header.data(), pointer_to(address), sizeof header, stream);
   library.known_buffers().remember(pointer_to(address), header);
-  if (const std::string objection = format->objection_to(header, contents); !objection.empty())
+  if (const std::string objection = format->objection_to(header, *this); !objection.empty())
     refuse_argument(name + (" " + objection));
 }
 

@@ -1,6 +1,7 @@
 // A product's operand in a format other than dense.
 #pragma once
 
+#include "runtime/formats/quantised_matrix.hpp"
 #include "runtime/library/library.hpp"
 
 namespace tilesmith {
@@ -9,11 +10,11 @@ struct CompressedOperand;
 
 // What a call needs of such a format.
 struct CompressedFormat {
-  // What the call says that the buffer holds. Throws TSM_INVALID_ARGUMENT if it cannot.
-  tsm_packed (*contents)(const Matrix& matrix, const tsm_gemm_args& args);
+  // Fills in what the call says that the buffer holds. Throws TSM_INVALID_ARGUMENT if it cannot.
+  void (*describe)(CompressedOperand& operand, const Matrix& matrix, const tsm_gemm_args& args, Side side);
 
   // Empty if a buffer with this header suits the call.
-  std::string (*objection_to)(const KnownBuffers::Header& header, const tsm_packed& contents);
+  std::string (*objection_to)(const KnownBuffers::Header& header, const CompressedOperand& operand);
 
   tsm::Operand (*argument)(const CompressedOperand& operand);
 
@@ -23,12 +24,13 @@ struct CompressedFormat {
 
 extern const CompressedFormat sparse24_operands;
 extern const CompressedFormat packed_operands;
+extern const CompressedFormat quantised_operands;
 
 struct CompressedOperand {
   CompressedOperand() = default;
 
   // `matrix` is K-major. Throws TSM_INVALID_ARGUMENT.
-  CompressedOperand(OperandFormat stored_as, const Matrix& matrix, const tsm_gemm_args& args);
+  CompressedOperand(OperandFormat stored_as, const Matrix& matrix, const tsm_gemm_args& args, Side side);
 
   explicit operator bool() const { return format != nullptr; }
   u64 bytes() const { return contents.bytes; }
@@ -43,9 +45,11 @@ struct CompressedOperand {
 
   const CompressedFormat* format = nullptr;  // null for a dense operand
   u64 address = 0;
-  tsm_packed contents{};
+  tsm_packed contents{};  // of a quantised operand, only its bytes
+  QuantisedMatrix quantised;
   bool is_shared_by_batches = false;
   i64 first_batch = 0;
+  i64 first_row = 0;  // of one that is decoded into the workspace in parts
 };
 
 }  // namespace tilesmith

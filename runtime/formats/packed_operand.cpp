@@ -5,7 +5,8 @@
 namespace tilesmith {
 namespace {
 
-tsm_packed packed_contents(const Matrix& matrix, const tsm_gemm_args& args) {
+void describe_packed(CompressedOperand& operand, const Matrix& matrix, const tsm_gemm_args& args,
+                     Side /*side*/) {
   const tsm_packed& given = args.packed;
   if (given.bytes == 0) refuse_argument("packed is empty: tsm_pack or tsm_inspect_packed fills it in");
   const bool has_batches = given.batch >= (matrix.is_shared_by_batches() ? 1 : matrix.batch);
@@ -16,10 +17,10 @@ tsm_packed packed_contents(const Matrix& matrix, const tsm_gemm_args& args) {
   require_range("packed.batch", given.batch, 0, largest_size);
   if (!PackedFormat(given.m, given.k, given.batch).admits(given.bytes, given.largest_packet))
     refuse_argument("packed gives no possible size of these weights");
-  return given;
+  operand.contents = given;
 }
 
-std::string packed_objection(const KnownBuffers::Header& bytes, const tsm_packed& contents) {
+std::string packed_objection(const KnownBuffers::Header& bytes, const CompressedOperand& operand) {
   const auto header = std::bit_cast<PackedHeader>(bytes);
   if (header.magic != PackedHeader::expected_magic) return "does not hold packed weights";
   if (header.version != PackedHeader::current_version) return "has an unknown format version";
@@ -27,7 +28,7 @@ std::string packed_objection(const KnownBuffers::Header& bytes, const tsm_packed
     return std::tie(packed.type, packed.m, packed.k, packed.batch, packed.bytes, packed.largest_packet);
   };
   const tsm_packed found = header.description();
-  if (layout(found) == layout(contents)) return "";
+  if (layout(found) == layout(operand.contents)) return "";
   return "holds other weights than packed describes: " + describe(found) + ", in " +
          std::to_string(found.bytes) + " bytes";
 }
@@ -45,7 +46,7 @@ int packed_k_block_bytes(const CompressedOperand& operand, int rows, int /*depth
 
 }  // namespace
 
-const CompressedFormat packed_operands{packed_contents, packed_objection, packed_argument,
+const CompressedFormat packed_operands{describe_packed, packed_objection, packed_argument,
                                        packed_k_block_bytes};
 
 }  // namespace tilesmith

@@ -9,16 +9,18 @@ Sparse24Format format_for(const tsm_packed& contents) {
   return {static_cast<DataType>(contents.type), contents.m, contents.k, contents.batch};
 }
 
-tsm_packed sparse24_contents(const Matrix& matrix, const tsm_gemm_args& /*args*/) {
+void describe_sparse24(CompressedOperand& operand, const Matrix& matrix, const tsm_gemm_args& /*args*/,
+                       Side /*side*/) {
   tsm_packed contents{.m = matrix.outer,
                       .k = matrix.inner,
                       .batch = matrix.is_shared_by_batches() ? 1 : matrix.batch,
                       .type = static_cast<tsm_type>(matrix.type)};
   contents.bytes = static_cast<i64>(format_for(contents).bytes());
-  return contents;
+  operand.contents = contents;
 }
 
-std::string sparse24_objection(const KnownBuffers::Header& bytes, const tsm_packed& contents) {
+std::string sparse24_objection(const KnownBuffers::Header& bytes, const CompressedOperand& operand) {
+  const tsm_packed& contents = operand.contents;
   const auto header = std::bit_cast<Sparse24Header>(bytes);
   if (header.magic != Sparse24Header::expected_magic) return "does not hold a 2:4 matrix";
   if (header.version != Sparse24Header::current_version) return "has an unknown format version";
@@ -41,7 +43,7 @@ int sparse24_k_block_bytes(const CompressedOperand& operand, int rows, int depth
 
 }  // namespace
 
-const CompressedFormat sparse24_operands{sparse24_contents, sparse24_objection, sparse24_argument,
+const CompressedFormat sparse24_operands{describe_sparse24, sparse24_objection, sparse24_argument,
                                          sparse24_k_block_bytes};
 
 }  // namespace tilesmith

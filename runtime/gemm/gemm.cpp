@@ -13,6 +13,19 @@ Helper finisher_of(const GemmCall& call) {
   return call.epilogue_kind == EpilogueKind::custom ? Helper::interpret : Helper::reduce;
 }
 
+// Null if the call's kernel reads its operands as they are.
+std::unique_ptr<const GemmCall> decoding_call(const Library& library, const GemmCall& call,
+                                              std::optional<Solution> forced) {
+  if (!call.type.formats.are_quantised() || !call.has_product() || call.d.is_empty()) return nullptr;
+  if (!forced && call.pinned_kernel != nullptr) forced = {library.pinned(call.pinned_kernel)};
+  const Family family =
+      forced ? library.selector().tiling_of(*forced).family : library.selector().reader_of(call);
+  if (call.type.as_read_by(family).formats == call.type.formats) return nullptr;
+  auto decoding = std::make_unique<GemmCall>(call);
+  decoding->read_by(family);
+  return decoding;
+}
+
 // Adds up the product's partial sums and finishes D. With no splits at all, there is no product.
 void reduce(const Library& library, const Enqueue& enqueue, const GemmCall& call,
             tsm::InterpretedProduct& product, const Division& division, const Tiling* tiling) {
@@ -37,8 +50,12 @@ void reduce(const Library& library, const Enqueue& enqueue, const GemmCall& call
 
 }  // namespace
 
-PlannedGemm::PlannedGemm(Library& library, const GemmCall& call, std::optional<Solution> forced)
-    : library_(library), call_(call), part_(call.shape) {
+PlannedGemm::PlannedGemm(Library& library, const GemmCall& given, std::optional<Solution> forced)
+    : library_(library),
+      decoding_(decoding_call(library, given, forced)),
+      call_(decoding_ ? *decoding_ : given),
+      part_(given.shape) {
+  const GemmCall& call = call_;
   if (!call.gradient.is_empty()) library.helper(Helper::sum_rows, call.type);
   if (call.d.is_empty()) return;
   if (!call.has_product()) {
@@ -96,7 +113,10 @@ void PlannedGemm::load_product() const {
   library_.loaded(choice_.solution.kernel);
   // A smaller part at the edge may split K where the first does not.
   if (choice_.division.needs_reduction() || part_ != call_.shape) load(finisher_of(call_));
-  if (needs_alignment() && realignment_bytes(call_) > 0) load(realignment_helper(call_));
+  if (!needs_alignment()) return;
+  for (const Side side : both_sides) {
+    if (OperandCopy(call_, side).is_needed()) load(realignment_helper(call_, side));
+  }
 }
 
 void PlannedGemm::clear_amax(Stream stream) const {

@@ -8,9 +8,10 @@ namespace tilesmith {
 class PlannedGemm {
  public:
   // `forced` stands in for the selector's choice, for sweeps and tuning. The call must outlive this.
-  PlannedGemm(Library& library, const GemmCall& call, std::optional<Solution> forced = std::nullopt);
+  PlannedGemm(Library& library, const GemmCall& given, std::optional<Solution> forced = std::nullopt);
 
   const Choice& choice() const { return choice_; }
+  const GemmCall& call() const { return call_; }  // as its kernel reads it
 
   // The kernel that does the call's work; empty if there is none to do.
   const std::string& kernel_name() const;
@@ -32,6 +33,8 @@ class PlannedGemm {
   void multiply(const GemmCall& part, const Choice& choice, Stream stream) const;
 
   Library& library_;
+  std::unique_ptr<const GemmCall>
+      decoding_;  // the call, if it decodes a quantised operand into the workspace
   const GemmCall& call_;
   Shape part_;  // of D, that one launch computes
   Choice choice_;

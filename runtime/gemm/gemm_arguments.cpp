@@ -38,7 +38,17 @@ void require_convertible(const char* name, DataType stored, DataType multiplied,
   if (is_sparse ? stored == multiplied : can_convert(stored, multiplied)) return;
   throw Error(TSM_NOT_SUPPORTED, std::string(name) + " is " + name_of(stored) +
                                      ", which cannot be multiplied as " + name_of(multiplied) +
-                                     (is_sparse ? " in a sparse operand" : ""));
+                                     (is_sparse ? " in a sparse or quantised operand" : ""));
+}
+
+void read_codings(const tsm_gemm_args& args, ProblemType& type) {
+  if (args.quantized_a.codes == 0 && args.quantized_b.codes == 0) return;
+  if (args.sparse != TSM_DENSE)
+    throw Error(TSM_NOT_SUPPORTED, "a sparse operand in a product with a quantised one");
+  if (args.quantized_a.codes != 0)
+    type.quantise(Side::a, QuantisedMatrix(args.quantized_a, "quantized_a").quantisation());
+  if (args.quantized_b.codes != 0)
+    type.quantise(Side::b, QuantisedMatrix(args.quantized_b, "quantized_b").quantisation());
 }
 
 ProblemType type_of(const tsm_gemm_args& args) {
@@ -52,7 +62,9 @@ ProblemType type_of(const tsm_gemm_args& args) {
   type.trans_b = is_transposed("trans_b", args.trans_b);
   require_range("sparse", args.sparse, 0, std::ssize(sparsities()) - 1);
   type.formats = sparsities()[args.sparse].formats;
-  type.fast_sums = is_fp8(type.a) && (args.flags & TSM_FAST_ACCUMULATION) != 0;
+  read_codings(args, type);
+  type.fast_sums =
+      is_fp8(type.a) && !type.formats.are_quantised() && (args.flags & TSM_FAST_ACCUMULATION) != 0;
   require_convertible("a_type", a, type.a, type.formats.is_compressed(Side::a));
   require_convertible("b_type", b, type.b, type.formats.is_compressed(Side::b));
   if (const std::string objection = type.objection(); !objection.empty()) {
@@ -119,6 +131,9 @@ GemmCall::GemmCall(const tsm_gemm_args* given, const Table& table) {
   scalars.beta = factor_of("beta_on_device", {args.beta, args.beta_imag}, args.beta_on_device, type.output);
   for (const Side side : both_sides) read_operand(side, args);
   read_scales(args);
+  for (const Side side : both_sides) {
+    if (type.formats.is_quantised(side)) follow_quantised(side);
+  }
   if (args.epilogue != nullptr) read_expression(args, table);
   read_outputs(args);
   read_epilogue(args);
@@ -162,7 +177,7 @@ void GemmCall::read_operand(Side side, const tsm_gemm_args& args) {
   matrix.ld = 0;
   matrix.stride = stride != 0 ? 1 : 0;
   const OperandFormat format = type.formats.of(side);
-  (is_a ? compressed_a : compressed_b) = {format, matrix, args};
+  (is_a ? compressed_a : compressed_b) = {format, matrix, args, side};
   if (row_of(format).varies_with_zeros) type.zero_tenths = compressed(side).zero_tenths();
 }
 
@@ -242,11 +257,33 @@ void GemmCall::read_scales(const tsm_gemm_args& args) {
   scalars.amax = checked_scalar<tsm::u32>("amax", args.amax, DataType::f32);
 }
 
+// The global scale goes with alpha, and the other operand takes the order of K.
+void GemmCall::follow_quantised(Side side) {
+  if (!has_product()) return;
+  const CompressedOperand& own = compressed(side);
+  const float global_scale = own.quantised.contents().global_scale;
+  if (!scalars.alpha.on_device) {
+    scalars.alpha.value.re = static_cast<float>(scalars.alpha.value.re * global_scale);
+  } else if (global_scale != 1) {
+    tsm::Global<float>& scale = side == Side::a ? scalars.scale_a : scalars.scale_b;
+    if (scale)
+      throw Error(TSM_NOT_SUPPORTED,
+                  "alpha_on_device with a scalar scale of an operand that has a global scale");
+    scale = {own.address + offsetof(QuantisedHeader, contents.global_scale)};
+  }
+  if (own.quantised.contents().is_reordered == 0) return;
+  if (compressed(other_side(side)))
+    throw Error(TSM_NOT_SUPPORTED, "a reordered K in a product of two quantised operands");
+  Matrix& partner = operand(other_side(side));
+  partner.order = own.quantised.order_in(own.address);
+  partner.is_converted = true;
+}
+
 void GemmCall::read_gradient(const tsm_gemm_args& args) {
   gradient_of = checked<tsm_operand>("bias_gradient_of", args.bias_gradient_of, TSM_OPERAND_D, TSM_OPERAND_B);
   if (is_complex(type.output)) throw Error(TSM_NOT_SUPPORTED, "bias_gradient with complex output");
   if (gradient_of != TSM_OPERAND_D && compressed(gradient_of == TSM_OPERAND_A ? Side::a : Side::b))
-    throw Error(TSM_NOT_SUPPORTED, "bias_gradient_of names the sparse operand");
+    throw Error(TSM_NOT_SUPPORTED, "bias_gradient_of names a sparse or quantised operand");
   const i64 length = gradient_of == TSM_OPERAND_B   ? shape.n
                      : gradient_of == TSM_OPERAND_A ? shape.m
                                                     : d.inner;

@@ -69,6 +69,8 @@ GemmCall GemmCall::part(const Shape& start, const Shape& size) const {
   const Range batch{start.batch, part.shape.batch};
   part.compressed_a.first_batch += start.batch;
   part.compressed_b.first_batch += start.batch;
+  part.compressed_a.first_row += start.m;
+  part.compressed_b.first_row += start.n;
   for (Matrix* matrix : {&part.c, &part.e}) *matrix = matrix->block(m, n, batch);
   const auto cut = [&](Vector& vector) {
     vector.values = vector.values.block(vector.axis == tsm::Axis::m ? m : n, {0, 1}, batch);
@@ -90,7 +92,8 @@ GemmCall GemmCall::part(const Shape& start, const Shape& size) const {
 std::array<Region, 4> GemmCall::operand_regions() const {
   const auto input = [&](const char* name, Side side) {
     Region region = operand(side).region(name, false);
-    if (compressed(side)) region.bytes = compressed(side).bytes();
+    if (compressed(side))
+      std::tie(region.address, region.bytes) = std::pair(compressed(side).address, compressed(side).bytes());
     if (!has_product() && !sums_rows_of(side)) region.bytes = 0;
     return region;
   };

@@ -86,6 +86,7 @@ struct GemmCall : GemmRequest {
   void read_outputs(const tsm_gemm_args& args);
   void read_epilogue(const tsm_gemm_args& args);
   void read_scales(const tsm_gemm_args& args);
+  void follow_quantised(Side side);
   void read_expression(const tsm_gemm_args& args, const Table& table);
   void read_gradient(const tsm_gemm_args& args);
 };

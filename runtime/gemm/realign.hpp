@@ -5,9 +5,8 @@
 
 namespace tilesmith {
 
-inline Helper realignment_helper(const GemmCall& call) {
-  return call.a.is_converted || call.b.is_converted ? Helper::convert : Helper::realign;
-}
+// The kernel that copies an operand, if it needs that.
+Helper realignment_helper(const GemmCall& call, Side side);
 
 // Enqueues the copies, and returns the call that reads them and has the rest of the workspace.
 GemmCall realign(Library& library, const GemmCall& call, bool dependent_launch, Stream stream);

@@ -39,6 +39,9 @@ std::optional<int> Library::find(std::string_view name) const {
 int Library::helper(Helper helper, const ProblemType& type) const {
   const auto found = kernels_.find(helper_name(helper, type));
   if (found != kernels_.end()) return found->second;
+  if (std::ranges::count(converters_of(OperandFormat::quantised), helper) != 0)
+    throw Error(TSM_NOT_SUPPORTED,
+                "the library was generated without a quantised operand, and has no kernel for one");
   throw Error(TSM_NOT_SUPPORTED,
               "the library has no kernel for " + (helper == Helper::reduce || helper == Helper::interpret
                                                       ? type.describe()

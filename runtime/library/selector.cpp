@@ -41,17 +41,19 @@ std::pair<CacheKey, Choice>* cache_entry(const CacheKey& key) {
   // Callers ask with all the workspace and then with what they got, and both answers must stay.
   u64 hash = key.selector + (key.workspace_bytes << 8);
   for (const i64 part : {m, n, k, batch, i64{2 * type.trans_a + type.trans_b}, static_cast<i64>(type.a),
-                         static_cast<i64>(type.formats.a) << 8 | static_cast<i64>(type.formats.b),
+                         static_cast<i64>(type.coding_a.codes) << 16 | static_cast<i64>(type.formats.a) << 8 |
+                             static_cast<i64>(type.formats.b),
                          static_cast<i64>(type.epilogue.signature())}) {
     hash = (std::rotl(hash, 23) ^ part) * 0x9E3779B97F4A7C15;
   }
   return &(*recent)[hash >> (64 - bits)];
 }
 
-// Of the solutions for a call's type, whatever its epilogue.
+// Of the solutions for a call's type, whatever its epilogue and its codings.
 ProblemType offers_key(ProblemType type) {
   type.zero_tenths = 0;
   type.epilogue = {};
+  type.coding_a = type.coding_b = {};
   return type.as_laid_out();
 }
 
@@ -63,9 +65,16 @@ std::vector<ProblemType> types_served(const Tiling& tiling) {
     type.trans_a = (variant & 1) != 0;
     type.trans_b = (variant & 2) != 0;
     type.fast_sums = (variant & 4) != 0;
-    if (type == offers_key(type) && tiling.multiplies(type)) types.push_back(type);
+    if (type != offers_key(type)) continue;
+    std::tie(type.coding_a, type.coding_b) = std::pair(tiling.type.coding_a, tiling.type.coding_b);
+    if (tiling.multiplies(type)) types.push_back(offers_key(type));
   }
   return types;
+}
+
+bool has_other_codings(const Tiling& tiling, const ProblemType& type) {
+  return tiling.family == Family::quantised &&
+         (tiling.type.coding_a != type.coding_a || tiling.type.coding_b != type.coding_b);
 }
 
 // Whether the family is only for calls that the other one cannot take.
@@ -140,7 +149,9 @@ std::span<const Solution> Selector::solutions_for(const ProblemType& type) const
 bool Selector::may_stand_in(const TunedShape& tuned, const GemmRequest& call, bool is_pinned) const {
   const Tiling& tiling = tiling_of(tuned.solution);
   if (!tiling.is_general()) return false;
-  const auto is_general = [&](const Solution& solution) { return tiling_of(solution).is_general(); };
+  const auto is_general = [&](const Solution& solution) {
+    return tiling_of(solution).is_general() || has_other_codings(tiling_of(solution), call.type);
+  };
   return is_pinned || (call.epilogue_kind == EpilogueKind::bias && tiling.adds_bias_in_place()) ||
          (call.epilogue_kind == EpilogueKind::update && tiling.updates_in_place()) ||
          std::ranges::all_of(solutions_for(call.type), is_general);
@@ -172,8 +183,14 @@ const Solution* Selector::tuned_for(const GemmRequest& call, std::string_view on
   return nearest != nullptr ? &nearest->solution : nullptr;
 }
 
+const Solution* Selector::tuned_unless_capped(const GemmRequest& call, std::string_view only_kernel) const {
+  return call.most_blocks >= card_.multiprocessors ? tuned_for(call, only_kernel) : nullptr;
+}
+
 const char* Selector::obstacle(const Solution& solution, const GemmRequest& call, u64 copy_bytes) const {
   const Tiling& tiling = tiling_of(solution);
+  if (has_other_codings(tiling, call.type)) return "it is for another quantisation";
+  if (!tiling.needs_alignment() && (call.a.is_decoded || call.b.is_decoded)) return "it cannot decode A or B";
   if (tiling.needs_alignment() && copy_bytes > call.workspace_bytes)
     return "a copy of A or B does not fit the workspace";
   if (tiling.family == Family::thin && !call.is_as_stored()) return "A or B needs converting or transposing";
@@ -216,8 +233,7 @@ Choice Selector::complete(const Solution& solution, const GemmRequest& call) con
 
 Choice Selector::select_on(int kernel, const GemmRequest& call) const {
   // By name, since the base may have tuned a kernel that an overlay has too.
-  const Solution* const tuned =
-      call.most_blocks >= card_.multiprocessors ? tuned_for(call, table_.kernels[kernel].name) : nullptr;
+  const Solution* const tuned = tuned_unless_capped(call, table_.kernels[kernel].name);
   Solution chosen = tuned != nullptr ? *tuned : Solution{.raster_width = default_raster_width};
   chosen.kernel = kernel;
   if (tuned != nullptr) return complete(chosen, call);
@@ -235,6 +251,20 @@ Choice Selector::select_on(int kernel, const GemmRequest& call) const {
     }
   }
   return best ? *best : complete(chosen, call);
+}
+
+Family Selector::reader_of(const GemmRequest& call) const {
+  for (const Family family : {Family::quantised, Family::mma}) {
+    GemmRequest read = call;
+    read.read_by(family);
+    const auto reads = [&](const Solution& solution) {
+      return tiling_of(solution).needs_alignment() && !has_other_codings(tiling_of(solution), read.type);
+    };
+    if (std::ranges::any_of(solutions_for(read.type), reads) &&
+        realignment_bytes(first_part(read)) <= call.workspace_bytes)
+      return family;
+  }
+  return Family::simt;
 }
 
 Choice Selector::select(const GemmRequest& call) const {
@@ -279,13 +309,13 @@ std::optional<Choice> Selector::select_usual(const GemmRequest& call) const {
 }
 
 bool Selector::is_tuned_in_place(const GemmRequest& call) const {
-  const Solution* const tuned = call.most_blocks >= card_.multiprocessors ? tuned_for(call) : nullptr;
+  const Solution* const tuned = tuned_unless_capped(call);
   return tuned != nullptr && tiling_of(*tuned).family == Family::transposing &&
          obstacle(*tuned, call, 0) == nullptr;
 }
 
 Choice Selector::choose(const GemmRequest& call, const CallProfile& profile, u64 copy_bytes) const {
-  const Solution* const tuned = call.most_blocks >= card_.multiprocessors ? tuned_for(call) : nullptr;
+  const Solution* const tuned = tuned_unless_capped(call);
   if (tuned != nullptr && obstacle(*tuned, call, copy_bytes) == nullptr) {
     const Division now = cost(*tuned, call, copy_bytes).division;
     const Division wanted =

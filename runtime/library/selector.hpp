@@ -24,6 +24,10 @@ class Selector {
 
   const Card& card() const { return card_; }
 
+  // For a call with a quantised operand: the best family that the library and the workspace allow. The calls
+  // below take the request as that one reads it.
+  Family reader_of(const GemmRequest& call) const;
+
   // Throws TSM_NOT_SUPPORTED. Each thread remembers its recent answers.
   Choice select(const GemmRequest& call) const;
 
@@ -59,6 +63,7 @@ class Selector {
     std::map<Epilogue, std::vector<Solution>> compiled;  // all those too
   };
 
+  const Solution* tuned_unless_capped(const GemmRequest& call, std::string_view only_kernel = {}) const;
   bool may_stand_in(const TunedShape& tuned, const GemmRequest& call, bool is_pinned) const;
   int multiprocessors_for(const GemmRequest& call) const {
     return std::min(card_.multiprocessors, call.most_blocks);

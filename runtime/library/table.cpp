@@ -61,6 +61,29 @@ Epilogue decode_epilogue(const Json& json) {
   return Epilogue({json.at("definition"), named<DataType>(json.at("output")), scales, json.at("scales_d")});
 }
 
+// Empty for a kernel that reads any.
+Json encode(const Coding& coding) {
+  if (coding.codes == Codes::none) return Json::object();
+  return {{"codes", name_of(coding.codes)},
+          {"scales", name_of(coding.scale)},
+          {"group_k", coding.group_k},
+          {"by_band", coding.is_by_band},
+          {"zeros", coding.has_zeros}};
+}
+
+void decode_coding(const Json& json, OperandFormat& format, Coding& coding) {
+  require(format == OperandFormat::dense, "an operand is both sparse and quantised");
+  format = OperandFormat::quantised;
+  if (json.empty()) return;
+  const Quantisation like{
+      named<Codes>(json.at("codes")),
+      named<ScaleType>(json.at("scales")),
+      {json.at("by_band") ? tsm::band_rows : 1, bounded(json.at("group_k"), 1, tsm::quantised::block_k)},
+      json.at("zeros")};
+  coding = like.coding();
+  require(like && like.objection().empty() && encode(coding) == json, "unknown coding " + json.dump());
+}
+
 // `mixed` and `packed` follow from the others, and are for scripts that pick kernels by them.
 Json encode(const ProblemType& type) {
   Json json{{"input", name_of(type.a)},
@@ -75,6 +98,8 @@ Json encode(const ProblemType& type) {
             {"mixed", type.a != type.b},
             {"packed", type.formats.a == OperandFormat::packed}};
   if (type.epilogue) json["epilogue"] = encode(type.epilogue.graph().source);
+  if (type.formats.is_quantised(Side::a)) json["coding_a"] = encode(type.coding_a);
+  if (type.formats.is_quantised(Side::b)) json["coding_b"] = encode(type.coding_b);
   return json;
 }
 
@@ -85,16 +110,19 @@ OperandFormats decode_formats(const Json& json) {
 }
 
 ProblemType decode_type(const Json& json) {
-  return {named<DataType>(json.at("input")),
-          named<DataType>(json.at("input_b")),
-          named<DataType>(json.at("output")),
-          json.at("trans_a"),
-          json.at("trans_b"),
-          decode_formats(json.at("sparse")),
-          json.at("fast_sums"),
-          json.at("grouped"),
-          bounded(json.at("zero_tenths"), 0, 10),
-          json.contains("epilogue") ? decode_epilogue(json.at("epilogue")) : Epilogue()};
+  ProblemType type{named<DataType>(json.at("input")),
+                   named<DataType>(json.at("input_b")),
+                   named<DataType>(json.at("output")),
+                   json.at("trans_a"),
+                   json.at("trans_b"),
+                   decode_formats(json.at("sparse")),
+                   json.at("fast_sums"),
+                   json.at("grouped"),
+                   bounded(json.at("zero_tenths"), 0, 10),
+                   json.contains("epilogue") ? decode_epilogue(json.at("epilogue")) : Epilogue()};
+  if (json.contains("coding_a")) decode_coding(json.at("coding_a"), type.formats.a, type.coding_a);
+  if (json.contains("coding_b")) decode_coding(json.at("coding_b"), type.formats.b, type.coding_b);
+  return type;
 }
 
 Json encode(const Kernel& kernel) {

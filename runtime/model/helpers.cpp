@@ -6,6 +6,9 @@ std::vector<Helper> converters_of(OperandFormat format) {
   switch (format) {
     case OperandFormat::sparse24: return {Helper::compress24, Helper::decompress24, Helper::prune24};
     case OperandFormat::packed: return {Helper::pack, Helper::inspect_packed, Helper::unpack};
+    case OperandFormat::quantised:
+      return {Helper::find_ranges, Helper::pack_codes, Helper::quantise_tokens, Helper::dequantise,
+              Helper::checksum};
     case OperandFormat::dense: break;
   }
   return {};
@@ -15,6 +18,11 @@ std::string helper_name(Helper helper, const ProblemType& type) {
   const std::string bits = std::to_string(bits_of(type.a));
   switch (helper) {
     case Helper::clear:
+    case Helper::find_ranges:
+    case Helper::pack_codes:
+    case Helper::quantise_tokens:
+    case Helper::dequantise:
+    case Helper::checksum:
     case Helper::sum_rows: return name_of(helper);
     case Helper::convert: return name_of(helper) + "_" + name_of(type.a);
     case Helper::reduce:

@@ -19,10 +19,15 @@ enum class Helper {
   prune24,
   pack,
   inspect_packed,
-  unpack
+  unpack,
+  find_ranges,
+  pack_codes,
+  quantise_tokens,
+  dequantise,
+  checksum
 };
 
-constexpr Names<Helper, 12> names(Helper /*tag*/) {
+constexpr Names<Helper, 17> names(Helper /*tag*/) {
   return {{{Helper::reduce, "reduce"},
            {Helper::interpret, "interpret"},
            {Helper::clear, "clear"},
@@ -34,7 +39,12 @@ constexpr Names<Helper, 12> names(Helper /*tag*/) {
            {Helper::prune24, "prune24"},
            {Helper::pack, "pack"},
            {Helper::inspect_packed, "inspect_packed"},
-           {Helper::unpack, "unpack"}}};
+           {Helper::unpack, "unpack"},
+           {Helper::find_ranges, "find_ranges"},
+           {Helper::pack_codes, "pack_codes"},
+           {Helper::quantise_tokens, "quantise_tokens"},
+           {Helper::dequantise, "dequantise"},
+           {Helper::checksum, "checksum"}}};
 }
 
 // Those that write and read the format.

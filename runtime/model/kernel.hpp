@@ -33,11 +33,11 @@ struct Tiling {
   int cluster_splits = 1;  // blocks of a cluster that share one tile's K
   bool ping_pong = false;
   double pace = 1;          // how long its k-blocks really take, over what the cost model derives
-  int local_splits = 1;     // warpgroups of a bitmap kernel, or lanes of a thin one, that share a K
+  int local_splits = 1;     // warpgroups that decode weights, or lanes of a thin kernel, that share a K
   int resident_blocks = 1;  // that fit one multiprocessor together
   EpilogueKernel epilogue_kernel = EpilogueKernel::general;
 
-  bool has_matrix_instructions() const { return family < Family::thin; }
+  bool has_matrix_instructions() const { return tilesmith::has_matrix_instructions(family); }
   int units_per_cluster() const { return family == Family::thin ? thin_threads / local_splits : 1; }
 
   // Operands that are not aligned to 16 bytes, or not as stored, must first be copied.

@@ -59,6 +59,8 @@ struct Matrix {
   bool is_constant = false;              // the kernel before this call does not write it
   bool is_converted = false;             // it is multiplied in another type
   tsm::Global<float> scale{};            // for that conversion
+  tsm::Global<tsm::u32> order{};         // in which it is converted along K, for a reordered partner
+  bool is_decoded = false;               // the conversion is from a quantised buffer
   bool is_of_unaligned_batches = false;  // a block of such a matrix, which may itself be aligned
 
   // An operand of `rows` by `k` whose K is contiguous, or strided.
@@ -88,7 +90,7 @@ struct Matrix {
     return {batches(), {k_major ? ld : 1}, {k_major ? 1 : ld}, conjugated};
   }
   tsm::StoredOperand as_stored(bool k_major) const {
-    return {as_operand(k_major), type, is_converted, scale};
+    return {as_operand(k_major), type, is_converted, scale, order};
   }
   tsm::OutputMatrix as_output() const { return {batches(), {ld}}; }
 

@@ -1,6 +1,7 @@
 #include "runtime/model/operand_formats.hpp"
 
 #include "runtime/model/packed_format.hpp"
+#include "runtime/model/quantisation.hpp"
 #include "runtime/model/sparse24_format.hpp"
 
 namespace tilesmith {
@@ -49,10 +50,21 @@ constexpr FormatRow packed_row{.noun = "unstructured sparsity",
                                .varies_with_zeros = true,
                                .may_be_grouped = false};
 
+constexpr FormatRow quantised_row{
+    .noun = "a quantised operand",
+    .letter = 'Q',
+    .holds = [](DataType element) { return is_float16(element) || element == DataType::e4m3; },
+    .bytes_per_element = nullptr,
+    .require_size =
+        [](DataType /*element*/, i64 rows, i64 k, i64 batch, int /*zeros_percent*/) {
+          QuantisedFormat(token_quantisation, rows, k, batch).bytes();
+        },
+    .may_be_grouped = false};
+
 }  // namespace
 
 const FormatRow& row_of(OperandFormat format) {
-  static constexpr std::array rows{dense_row, sparse24_row, packed_row};
+  static constexpr std::array rows{dense_row, sparse24_row, packed_row, quantised_row};
   return rows.at(static_cast<int>(format));
 }
 
@@ -66,6 +78,7 @@ std::span<const Sparsity> sparsities() {
 }
 
 const Sparsity& OperandFormats::sparsity() const {
+  if (are_quantised()) return sparsities().front();
   for (const Sparsity& known : sparsities()) {
     if (known.formats == *this) return known;
   }

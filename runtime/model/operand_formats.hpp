@@ -9,14 +9,14 @@
 namespace tilesmith {
 
 // All but dense are compressed: one buffer that tilesmith wrote, K-major, with no leading dimension.
-enum class OperandFormat : unsigned char { dense, sparse24, packed };
+enum class OperandFormat : unsigned char { dense, sparse24, packed, quantised };
 
 struct FormatRow {
   std::string_view noun;  // in messages
   char letter;            // in a compressed operand's kernel names
   bool (*holds)(DataType element);
 
-  // With its metadata, at so many tenths of zeros.
+  // With its metadata, at so many tenths of zeros. Null if its coding says that.
   double (*bytes_per_element)(DataType element, int zero_tenths);
 
   // Throws TSM_INVALID_ARGUMENT if such matrices, with a uniform mask, are too large for the format.
@@ -47,7 +47,9 @@ struct OperandFormats {
 
   bool vary_with_zeros() const { return row_of(a).varies_with_zeros || row_of(b).varies_with_zeros; }
   bool may_be_grouped() const { return row_of(a).may_be_grouped && row_of(b).may_be_grouped; }
-  const Sparsity& sparsity() const;
+  bool is_quantised(Side side) const { return of(side) == OperandFormat::quantised; }
+  bool are_quantised() const { return has(OperandFormat::quantised); }  // either, or both
+  const Sparsity& sparsity() const;                                     // a quantised operand has none
 
   auto operator<=>(const OperandFormats&) const = default;
 };

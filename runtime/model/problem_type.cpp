@@ -9,6 +9,32 @@ std::string list_of(const TypeList& types) {
   return text;
 }
 
+double ProblemType::bytes_per_element(Side side, int tenths_of_zeros) const {
+  if (!formats.is_quantised(side))
+    return row_of(formats.of(side)).bytes_per_element(element(side), tenths_of_zeros);
+  return coding(side).codes == Codes::none ? 1 : bytes_per_value(coding(side));
+}
+
+void ProblemType::quantise(Side side, const Quantisation& quantisation) {
+  if (!quantisation) return;
+  (side == Side::a ? formats.a : formats.b) = OperandFormat::quantised;
+  (side == Side::a ? coding_a : coding_b) = quantisation.coding();
+}
+
+ProblemType ProblemType::as_read_by(Family family) const {
+  // e4m3 would not hold the values.
+  if (!formats.are_quantised() || family == Family::simt || is_fp8(a)) return *this;
+  ProblemType read = *this;
+  const bool decodes_one = family == Family::quantised;
+  if (formats.is_quantised(Side::a) && !decodes_one) {
+    std::tie(read.formats.a, read.trans_a, read.coding_a) = std::tuple(OperandFormat::dense, true, Coding{});
+  }
+  if (formats.is_quantised(Side::b) && (!decodes_one || formats.is_quantised(Side::a))) {
+    std::tie(read.formats.b, read.trans_b, read.coding_b) = std::tuple(OperandFormat::dense, false, Coding{});
+  }
+  return read;
+}
+
 ProblemType ProblemType::as_stored() const {
   ProblemType stored = *this;
   stored.trans_a = stored_k_major(Side::a);
@@ -31,8 +57,15 @@ ProblemType ProblemType::of_kernel() const {
 }
 
 std::string ProblemType::describe() const {
-  return name_of(a) + (b != a ? " x " + name_of(b) : "") + " to " + name_of(output) + ", " + transposes() +
-         (formats.are_dense() ? "" : ", " + std::string(formats.sparsity().label));
+  std::string text =
+      name_of(a) + (b != a ? " x " + name_of(b) : "") + " to " + name_of(output) + ", " + transposes();
+  if (formats.sparsity().code != 0) text += ", " + std::string(formats.sparsity().label);
+  for (const Side side : both_sides) {
+    if (!formats.is_quantised(side)) continue;
+    text += ", " + (coding(side).codes == Codes::none ? "quantised" : tag_of(coding(side))) +
+            (side == Side::a ? " A" : " B");
+  }
+  return text;
 }
 
 std::string ProblemType::objection() const {
@@ -45,6 +78,10 @@ std::string ProblemType::objection() const {
     const FormatRow& format = row_of(formats.of(side));
     if (!format.holds(element(side)))
       return std::string(format.noun) + " with " + name_of(element(side)) + " input";
+    const bool has_other_codes = coding(side).codes != Codes::none && !is_block_scaled_fp8(coding(side));
+    if (formats.are_quantised() && is_fp8(a) && (!formats.is_quantised(side) || has_other_codes))
+      return "e4m3 input with quantised operands other than two of e4m3 with f32 scales for multiples of 128 "
+             "k";
   }
   return {};
 }

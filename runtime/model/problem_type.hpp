@@ -3,6 +3,7 @@
 
 #include "runtime/model/epilogues/epilogue.hpp"
 #include "runtime/model/operand_formats.hpp"
+#include "runtime/model/quantisation.hpp"
 
 namespace tilesmith {
 
@@ -20,8 +21,13 @@ struct ProblemType {
   bool grouped = false;    // several products share a launch
   int zero_tenths = 0;     // if a format varies with them. Tuned shapes differ by them, but kernels do not
   Epilogue epilogue = {};  // a kernel's type has one only if it is compiled in
+  Coding coding_a = {};    // of a quantised operand. A simt kernel reads any, and has none
+  Coding coding_b = {};
 
   DataType element(Side side) const { return side == Side::a ? a : b; }
+  const Coding& coding(Side side) const { return side == Side::a ? coding_a : coding_b; }
+  double bytes_per_element(Side side, int tenths_of_zeros = usual_zero_tenths) const;
+  void quantise(Side side, const Quantisation& quantisation);
   DataType sum() const { return sum_type(a); }
   bool is_24() const { return formats.has(OperandFormat::sparse24); }
   bool is_promoted() const { return is_fp8(a) && !fast_sums; }
@@ -32,13 +38,18 @@ struct ProblemType {
   }
 
   // As kernels see it. wgmma transposes only 16-bit floats, so operands of the other low precisions are first
-  // copied K-major, unless the kernel is a transposing one.
+  // copied K-major, unless the kernel is a transposing one. So is one beside a quantised operand.
   bool stored_k_major(Side side) const {
-    return k_major(side) || (is_low_precision(element(side)) && !is_float16(element(side)));
+    return k_major(side) || formats.are_quantised() ||
+           (is_low_precision(element(side)) && !is_float16(element(side)));
   }
   ProblemType as_stored() const;
   ProblemType as_laid_out() const;  // with the transposes of k_major()
   ProblemType of_kernel() const;    // as stored, at any share of zeros and with no epilogue
+
+  // Without the quantised operands that a kernel of this family cannot decode. Those are decoded into the
+  // workspace first, and are dense from there on.
+  ProblemType as_read_by(Family family) const;
 
   // Without what only some families care about.
   ProblemType elements() const { return {a, b, output, false, false, formats}; }

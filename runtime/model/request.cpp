@@ -28,6 +28,23 @@ void GemmRequest::cut_to(const Shape& start, const Shape& size) {
   d = d.block({start.m, type.epilogue.rows(shape.m)}, {start.n, shape.n}, batch);
 }
 
+void GemmRequest::read_by(Family family) {
+  const ProblemType read = type.as_read_by(family);
+  for (const Side side : both_sides) {
+    if (read.formats.of(side) == type.formats.of(side)) continue;
+    const i64 rows = shape.rows_of(side);
+    Matrix& matrix = operand(side);
+    matrix = Matrix::operand(nullptr, type.element(side), true, rows, shape.k, shape.batch, shape.k,
+                             matrix.is_shared_by_batches() ? 0 : rows * shape.k);
+    matrix.is_converted = matrix.is_decoded = true;
+    // Decoding undoes a reordering.
+    Matrix& partner = operand(other_side(side));
+    partner.order = {};
+    partner.is_converted = partner.is_decoded || partner.type != type.element(other_side(side));
+  }
+  type = read;
+}
+
 bool GemmRequest::may_fold_batches() const {
   constexpr i64 longest = i64{1} << 30;
   return shape.batch > 1 && a.is_shared_by_batches() && !d.is_empty() && shape.n <= longest / shape.batch &&

@@ -50,6 +50,9 @@ struct GemmRequest {
   // and M under a gate.
   void cut_to(const Shape& start, const Shape& size);
 
+  // As ProblemType::as_read_by().
+  void read_by(Family family);
+
   // Batches that share A become one product, as far as these matrices go.
   bool may_fold_batches() const;
   void fold_batches();

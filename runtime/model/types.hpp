@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "runtime/model/activations.hpp"
+#include "runtime/model/codes.hpp"
 #include "runtime/model/element_types.hpp"
 
 namespace tilesmith {
@@ -27,23 +28,30 @@ enum class Side { a, b };
 inline constexpr std::array both_sides{Side::a, Side::b};
 constexpr Side other_side(Side side) { return side == Side::a ? Side::b : Side::a; }
 
-// Those before thin run on matrix instructions.
-enum class Family { wgmma, transposing, bf16x6, dmma, mma, bitmap, thin, simt };
+// A selection tries them in this order.
+enum class Family { wgmma, transposing, bf16x6, quantised, dmma, mma, bitmap, thin, simt };
 
 // Each type has a usual family on a target. These stand beside it, for the calls on which they are faster.
 inline constexpr std::array companion_families{Family::transposing, Family::bf16x6, Family::dmma,
                                                Family::thin};
 
 constexpr bool is_companion(Family family) { return std::ranges::count(companion_families, family) != 0; }
-constexpr bool runs_wgmma_from_stages(Family family) { return family <= Family::bf16x6; }
+constexpr bool runs_wgmma_from_stages(Family family) { return family <= Family::quantised; }
+constexpr bool is_only_for_hopper(Family family) {
+  return runs_wgmma_from_stages(family) || family == Family::dmma;
+}
+constexpr bool has_matrix_instructions(Family family) {
+  return family != Family::thin && family != Family::simt;
+}
 
 template <class Enum, std::size_t Count>
 using Names = std::array<std::pair<Enum, std::string_view>, Count>;
 
-constexpr Names<Family, 8> names(Family /*tag*/) {
+constexpr Names<Family, 9> names(Family /*tag*/) {
   return {{{Family::wgmma, "wgmma"},
            {Family::transposing, "transposing"},
            {Family::bf16x6, "bf16x6"},
+           {Family::quantised, "quantised"},
            {Family::dmma, "dmma"},
            {Family::mma, "mma"},
            {Family::bitmap, "bitmap"},

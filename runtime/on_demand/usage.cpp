@@ -109,7 +109,8 @@ Table Usage::table(LibrarySet& set) {
   for (const auto* each : entries()) {
     const Entry& entry = each->second;
     Library& library = set.serving(entry.call, entry.is_grouped);
-    Solution solution = PlannedGemm(library, entry.call).choice().solution;
+    const PlannedGemm planned(library, entry.call);
+    Solution solution = planned.choice().solution;
     const bool is_custom = entry.call.epilogue_kind == EpilogueKind::custom;
     used.add_fallbacks(library, is_custom ? entry.call.type : entry.call.type.of_kernel());
     // A companion does not take every call of its type.
@@ -119,7 +120,7 @@ Table Usage::table(LibrarySet& set) {
     }
     solution.kernel = used.add(library.table(), solution.kernel);
     if (entry.pinned_kernel.empty() && entry.call.most_blocks >= library.selector().card().multiprocessors)
-      used.table.tuned.push_back({entry.call.type.as_laid_out(), entry.call.shape, solution});
+      used.table.tuned.push_back({planned.call().type.as_laid_out(), entry.call.shape, solution});
   }
 
   // These are the kernels of groups, and of problems that are not listed.

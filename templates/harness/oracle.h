@@ -6,6 +6,7 @@
 #pragma once
 
 #include "expression.h"
+#include "quantised.h"
 #include "reference.h"
 #include "special_values.h"
 #ifdef TSM_ON_GPU
@@ -14,6 +15,7 @@
 
 #define TSM_ORACLE_STEPS(X) \
   X(Fill)                   \
+  X(FillQuantised)          \
   X(PlaceSpecials)          \
   X(Gather) X(SplitAsTensile) X(Reference) X(Evaluate) X(SumRows) X(Compare) X(Digest) X(CountWritten)
 
@@ -21,12 +23,6 @@ namespace tsm::oracle {
 
 // Every byte that must stay untouched holds this. It makes a NaN in each float type but the FNUZ ones.
 constexpr u8 poison = 0xFF;
-
-TSM_FUNCTION u64 scramble(u64 x) {
-  x = (x ^ (x >> 30)) * 0xBF58476D1CE4E5B9UL;
-  x = (x ^ (x >> 27)) * 0x94D049BB133111EBUL;
-  return x ^ (x >> 31);
-}
 
 enum class Mask : int { uniform, uneven, tiles };
 

@@ -20,11 +20,14 @@ std::string catalogue_for(const Target& target) {
       read_all_results({workload.config.result_files.begin(), workload.config.result_files.end()});
   TunedLibrary library(target);
   for (const auto& [operation, grid] : workload.grids) library.add(*operation, results, grid.cases);
-  for (const Sparsity& sparsity : sparsities()) {
+  using enum OperandFormat;
+  std::vector<OperandFormats> pairs{{quantised, dense}, {dense, quantised}, {quantised, quantised}};
+  for (const Sparsity& sparsity : sparsities()) pairs.push_back(sparsity.formats);
+  for (const OperandFormats& formats : pairs) {
     for (const DataType input : all_types) {
       for (const DataType output : output_types(input)) {
         for (const DataType other : {input, partner_of(input)}) {
-          const ProblemType type{input, other, output, false, false, sparsity.formats};
+          const ProblemType type{input, other, output, false, false, formats};
           if (type.objection().empty()) library.plan().add_fallbacks(type, false);
         }
       }

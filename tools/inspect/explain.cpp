@@ -161,6 +161,7 @@ int explain(const ExplainOptions& options) {
   const Selector selector = selector_for(table);
   GemmRequest whole = problem.request();
   whole.workspace_bytes = std::min(options.workspace_bytes.value_or(largest_workspace), largest_workspace);
+  if (problem.is_quantised() && problem.has_product()) whole.read_by(selector.reader_of(whole));
 
   fmt::print("{}\n", describe(settings_of(problem)));
   if (!problem.has_product()) {

@@ -36,8 +36,9 @@ bool names_the_sizes(const Cells& cells) {
 }
 
 void check_header(const std::vector<std::string>& columns, const Place& place) {
-  const std::vector<std::string> known{"suite", "type", "sparse", "trans_a", "trans_b",      "m",
-                                       "n",     "k",    "batch",  "calls",   "zerospercent", "epilogue"};
+  const std::vector<std::string> known{"suite",  "type",   "sparse", "trans_a", "trans_b",      "m",
+                                       "n",      "k",      "batch",  "calls",   "zerospercent", "epilogue",
+                                       "codesa", "blocka", "codesb", "blockb"};
   for (const std::string& column : columns) {
     const std::string key = column_key(column);
     if (key == "zeros" || key == "sparsity")
@@ -55,7 +56,8 @@ void check_header(const std::vector<std::string>& columns, const Place& place) {
           place,
           fmt::format("the column {} would change the problem, but a list has only {}; a config can say more",
                       quote(column),
-                      "type, sparse, trans_a, trans_b, m, n, k, batch, zeros_percent and epilogue"));
+                      "type, sparse, trans_a, trans_b, m, n, k, batch, zeros_percent, epilogue, codes_a, "
+                      "block_a, codes_b and block_b"));
     }
     const std::optional<std::string> nearest = key.size() > 3 ? nearest_word(key, known, 2) : std::nullopt;
     if (nearest && column_count(known, key) == 0) {
@@ -74,6 +76,8 @@ void read_cell(const std::string& key, std::string text, Problem& problem) {
   } else if (key == "type" || key == "sparse") {
     if (text.ends_with(".0")) text.resize(text.size() - 2);
     find_key<Problem>(key == "type" ? "DataType" : key)->field.parse(text)(problem);
+  } else if (key == "codesa" || key == "blocka" || key == "codesb" || key == "blockb") {
+    if (!text.empty()) find_key<Problem>(key)->field.parse(text)(problem);
   } else if (key == "m" || key == "n" || key == "k" || key == "batch" ||
              (key == "zerospercent" && !text.empty())) {
     if (key == "zerospercent" && text.ends_with('%')) text = trimmed(text.substr(0, text.size() - 1));
@@ -135,6 +139,7 @@ ShapeList read_rows(CsvReader& reader, const fs::path& file,
           {},
           column_count(columns, "sparse") != 0,
           column_count(columns, "epilogue") != 0,
+          column_count(columns, "codesa") + column_count(columns, "codesb") != 0,
           reader.commented()};
 }
 

@@ -8,7 +8,7 @@
 namespace tilesmith {
 
 // A CSV file of shapes. Its columns are type, m, n and k, and at will suite, sparse, trans_a, trans_b, batch,
-// zeros_percent, epilogue and calls.
+// zeros_percent, epilogue, codes_a, block_a, codes_b, block_b and calls.
 struct ShapeList {
   struct Row {
     Place place;
@@ -26,6 +26,7 @@ struct ShapeList {
   std::vector<Row> rows;
   bool is_sparse = false;
   bool has_epilogues = false;  // it has the column, even if every cell says none
+  bool is_quantised = false;
   std::vector<Place> commented;
 };
 

@@ -39,14 +39,17 @@ double flops_of(const Problem& problem) {
 }
 
 double bytes_moved(const Problem& problem) {
-  const auto bytes = [&](const Matrix& matrix, OperandFormat format) {
+  const ProblemType type = problem.type();
+  const auto bytes = [&](const Matrix& matrix, OperandFormat format, const Coding& coding = {}) {
     // Packed weights count their non-zeros and a bit for each weight, and not the packets' padding.
     return Shape{matrix.inner, matrix.outer, 1, matrix.batch}.multiply_adds() *
            (format == OperandFormat::packed
                 ? bytes_of(matrix.type) * (100.0 - problem.zeros_percent) / 100 + 0.125
-                : row_of(format).bytes_per_element(matrix.type, 0));
+            : format == OperandFormat::quantised ? bytes_per_value(coding)
+                                                 : row_of(format).bytes_per_element(matrix.type, 0));
   };
-  return bytes(problem.matrix_a(), problem.formats.a) + bytes(problem.matrix_b(), problem.formats.b) +
+  return bytes(problem.matrix_a(), type.formats.a, type.coding_a) +
+         bytes(problem.matrix_b(), type.formats.b, type.coding_b) +
          bytes(problem.matrix_d(), OperandFormat::dense);
 }
 

@@ -45,8 +45,9 @@ class SimtFamily final : public KernelFamily {
                   const Target& /*target*/) const override {
     const Extent tile = chosen.tile.value();
     const auto operand = [&](Side side) {
-      return nlohmann::json{{"kind", operand_parts(type.formats.of(side)).by_element.kind},
-                            {"type", name_of(type.element(side))}};
+      nlohmann::json values = operand_parts(type.formats.of(side)).by_element;
+      values["type"] = name_of(type.element(side));
+      return values;
     };
 
     KernelPlan plan;

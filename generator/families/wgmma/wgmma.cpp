@@ -69,6 +69,7 @@ Parameters WgmmaFamily::legalise(const ProblemType& type, Parameters wanted, con
 
   wanted.cluster = legal_cluster(wanted.cluster.value());
 
+  wanted.local_splits.reset();
   if (wanted.stages == 1) wanted.stages = 2;
   if (!wanted.stages && std::max(tile.m, tile.n) <= 384) {
     wanted.stages = stages_that_fit(WgmmaGeometry(type, wanted), most_stages, target);
@@ -111,6 +112,7 @@ Tiling WgmmaFamily::tiling(const ProblemType& type, const Parameters& chosen) co
           .d_box = geometry.d_box(),
           .cluster_splits = geometry.cluster_splits,
           .ping_pong = geometry.ping_pong,
+          .local_splits = geometry.local_splits,
           .resident_blocks = geometry.resident_blocks(chosen.stages.value())};
 }
 

@@ -21,7 +21,8 @@ OperandTile operand_tile(const ProblemType& type, const Parameters& chosen, Side
           type.formats.of(side) == OperandFormat::sparse24,
           chosen.cluster->along(other_side(side)),
           is_prepared && !is_by_lanes,
-          is_by_lanes};
+          is_by_lanes || (type.formats.is_quantised(side) && !is_fp8(type.a)),
+          type.coding(side)};
 }
 
 const Target& wgmma_target() {
@@ -30,11 +31,13 @@ const Target& wgmma_target() {
 }
 
 int OperandTile::bytes() const {
+  if (is_quantised()) return rows * coding.line_bytes();
   if (!compressed) return slabs().bytes();
   return rows / 64 * static_cast<int>(sparse_layout().band_values(tsm::sparse24::stored({depth})).value);
 }
 
 int OperandTile::metadata_bytes() const {
+  if (is_quantised()) return rows / tsm::quantised::unit_rows * coding.unit_bytes();
   if (is_split() && has_patches) return bytes() / 2;
   return compressed ? rows / 64 * static_cast<int>(sparse_layout().band_metadata({depth}).value) : 0;
 }
@@ -48,26 +51,37 @@ WgmmaGeometry::WgmmaGeometry(const ProblemType& type, const Parameters& chosen)
       cluster_splits(chosen.cluster_splits.value_or(1)),
       left(operand_tile(type, chosen, swapped ? Side::b : Side::a)),
       right(operand_tile(type, chosen, swapped ? Side::a : Side::b)),
-      consumers(ping_pong || left.rows % 128 == 0 ? 2 : left.rows / 64),
+      local_splits(chosen.local_splits.value_or(1)),
+      teams(local_splits > 1                    ? ceil_div(left.rows, 128)
+            : ping_pong || left.rows % 128 == 0 ? 2
+                                                : left.rows / 64),
+      consumers(teams * local_splits),
       is_general(chosen.is_general()) {
   if (!is_general && cluster_splits == 1) {
-    const int taken = chosen.stages ? staging_offset(*chosen.stages) + barrier_bytes(*chosen.stages)
-                                    : wgmma_target().shared_bytes;
+    const int taken = chosen.stages
+                          ? staging_offset(*chosen.stages) + team_sums_bytes() + barrier_bytes(*chosen.stages)
+                          : wgmma_target().shared_bytes;
     store.emplace(
         type, chosen,
         ExpressionStore::Sums{bands(), right.rows, swapped,
                               consumer_registers() - bands() * right.rows / 2 - fragment_registers()},
-        (wgmma_target().shared_bytes - taken) / consumers);
+        (wgmma_target().shared_bytes - taken) / teams);
   }
   if (!chosen.stages) return;
   is_tight = false;  // for the size with roomy staging
   is_tight = shared_bytes(*chosen.stages) > wgmma_target().shared_bytes;
 }
 
+int WgmmaGeometry::fragment_registers() const {
+  if (right.is_quantised()) return right.coding.is_by_band ? 0 : right.rows / 4;
+  return !left.is_by_lanes ? 0 : left.is_split() ? 40 : 16 * bands();
+}
+
 // A second set needs a second promotion in each k-block.
 int WgmmaGeometry::recent_sets() const {
   if (!is_promoted) return left.is_split() ? 1 : 0;
-  const bool has_room = (bands() + 2) * right.rows / 2 + working_registers <= consumer_registers();
+  const bool has_room =
+      (bands() + 2) * right.rows / 2 + fragment_registers() + working_registers <= consumer_registers();
   return has_room && !left.compressed && !is_grouped && bands() * left.depth > 4 * step_k() &&
                  left.depth >= 4 * step_k()
              ? 2
@@ -80,7 +94,7 @@ int WgmmaGeometry::launch_registers() const {
 
 int WgmmaGeometry::producer_registers() const {
   if (left.is_split()) return 72;
-  return is_grouped || has_patches() ? 56 : consumers == 3 ? 32 : 40;
+  return is_grouped || has_patches() ? 56 : consumers > 2 ? 32 : 40;
 }
 
 int WgmmaGeometry::consumer_registers() const {
@@ -108,7 +122,7 @@ int WgmmaGeometry::tma_chunk() const {
 // Ping-pong hides its stores anyway, and a group's next tile may be another product's.
 int WgmmaGeometry::deferred_pieces() const {
   const int pieces = store ? store->pieces() : tma_chunk() == 0 ? 0 : bands() * right.rows / tma_chunk();
-  if (pieces == 0 || ping_pong || is_grouped || is_integer(left.type)) return 0;
+  if (pieces == 0 || ping_pong || local_splits > 1 || is_grouped || is_integer(left.type)) return 0;
   const int spare = consumer_registers() - accumulator_registers() - working_registers - 16;
   // More could only be of wide or many outputs, whose expressions need registers too.
   return std::clamp(std::min(spare, 64) / piece_registers(), 0, pieces);

@@ -21,12 +21,14 @@ struct OperandTile {
   int sharers;               // blocks of the cluster that need this same tile
   bool has_patches = false;  // which the producers rewrite in the stage
   bool is_by_lanes = false;  // the consumers load it into registers
+  Coding coding = {};        // if it is quantised
 
   tsm::sparse24::Layout sparse_layout() const { return {bytes_of(type)}; }
   tsm::SlabLayout slabs() const {
     const int size = bytes_of(type);
     return {size, rows, depth, k_major, has_patches && !k_major ? tsm::patch_rows * size : 128};
   }
+  bool is_quantised() const { return coding.codes != Codes::none; }
   bool is_split() const {
     return (has_patches || is_by_lanes) && type == DataType::f32;
   }  // into terms of bf16
@@ -46,7 +48,7 @@ struct WgmmaGeometry {
 
   WgmmaGeometry(const ProblemType& type, const Parameters& chosen);
 
-  int consumer_rows() const { return ping_pong ? left.rows : left.rows / consumers; }
+  int consumer_rows() const { return ping_pong ? left.rows : left.rows / teams; }
   int bands() const { return consumer_rows() / 64; }
   int threads() const { return 128 * (1 + consumers); }
   int step_k() const { return (left.compressed ? 64 : 32) / bytes_of(left.multiplied()); }
@@ -55,7 +57,7 @@ struct WgmmaGeometry {
   int accumulator_registers() const {
     return (bands() + recent_sets()) * right.rows / 2 + fragment_registers();
   }
-  int fragment_registers() const { return !left.is_by_lanes ? 0 : left.is_split() ? 40 : 16 * bands(); }
+  int fragment_registers() const;  // or those of block scales
   int recent_sets() const;         // of sums that are yet to be promoted
   int launch_registers() const;    // what every thread starts with
   int consumer_registers() const;  // what a consumer can have, once the producer has given up its own
@@ -69,13 +71,15 @@ struct WgmmaGeometry {
   int piece_registers() const { return store ? store->piece_registers() : tma_chunk() / 4; }
   Box d_box() const;
   int run_pitch() const { return swapped ? (run_chunk() | 8) : 64 + 4; }
-  int staging_bytes() const;  // of one consumer
+  int staging_bytes() const;  // of one team
 
   int stage_bytes() const {
     return left.bytes() + right.bytes() + left.metadata_bytes() + right.metadata_bytes();
   }
   int staging_offset(int stages) const { return round_up(stages * stage_bytes(), 1024); }
-  int barriers_offset(int stages) const { return staging_offset(stages) + consumers * staging_bytes(); }
+  int team_sums_offset(int stages) const { return staging_offset(stages) + teams * staging_bytes(); }
+  int team_sums_bytes() const { return (local_splits - 1) * left.rows * right.rows * 4; }
+  int barriers_offset(int stages) const { return team_sums_offset(stages) + team_sums_bytes(); }
   int barrier_bytes(int stages) const {
     return 8 * (2 * stages + (has_patches() ? stages : 1) + (ping_pong || left.is_split() ? 2 : 0));
   }
@@ -90,6 +94,8 @@ struct WgmmaGeometry {
   int cluster_splits;
   OperandTile left;
   OperandTile right;
+  int local_splits;  // warpgroups of a team, which take turns at the stages
+  int teams;
   int consumers;
   bool is_tight = true;  // output leaves in smaller chunks, which makes room for another stage
   bool is_general;       // or else its epilogue is an expression

@@ -12,6 +12,7 @@ namespace {
 using Json = nlohmann::json;
 
 Part operand_part(const Tiling& tiling, const OperandTile& operand, Side side, Gating gating) {
+  if (operand.is_quantised()) return {"QuantisedByBulkCopy", "tsm/operands/quantised_bulk.h"};
   if (operand.is_split())
     return {operand.is_by_lanes ? "SplitByLanes" : "SplitInStage", "tsm/operands/dense_split.h"};
   if (operand.is_by_lanes) return {"Tf32ByLanes", "tsm/operands/tf32_by_lanes.h"};
@@ -21,17 +22,35 @@ Part operand_part(const Tiling& tiling, const OperandTile& operand, Side side, G
 }
 
 Part main_loop_part(const WgmmaGeometry& geometry) {
+  if (geometry.right.is_quantised()) return {"BlockScaledLoop", "tsm/mainloops/wgmma_block_scaled.h"};
+  if (geometry.left.is_quantised()) return {"DequantisingWgmmaLoop", "tsm/mainloops/wgmma_dequantising.h"};
   if (geometry.left.is_split()) return {"SplitWgmmaLoop", "tsm/mainloops/wgmma_split.h"};
   if (geometry.left.is_by_lanes) return {"LaneLoadedWgmmaLoop", "tsm/mainloops/wgmma_by_lanes.h"};
-  if (!geometry.is_promoted) return {"WgmmaLoop", "tsm/mainloops/wgmma.h"};
-  return {geometry.recent_sets() == 2 ? "OverlappedPromotionLoop" : "PromotedWgmmaLoop",
-          "tsm/mainloops/wgmma_promoted.h"};
+  if (geometry.is_promoted) return {"PromotedWgmmaLoop", "tsm/mainloops/wgmma_promoted.h"};
+  return {"WgmmaLoop", "tsm/mainloops/wgmma.h"};
 }
 
-Json consumer_values(const WgmmaGeometry& geometry) {
+Json main_loop_values(const WgmmaGeometry& geometry) {
+  Json values = main_loop_part(geometry);
+  values["further"] = geometry.recent_sets() == 2 ? ", 2" : "";
+  return values;
+}
+
+// Those after the four that every operand has.
+std::string further_arguments(const OperandTile& operand) {
+  const Coding& of = operand.coding;
+  if (!operand.is_quantised()) return operand.is_split() && operand.has_patches ? ", Left" : "";
+  return fmt::format(", quantised::FixedLayout<quantised::Codes::{}, quantised::Scale::{}, {}, {}, {}>",
+                     name_of(of.codes), name_of(of.scale), of.group_k, of.is_by_band, of.has_zeros);
+}
+
+Json consumer_values(const WgmmaGeometry& geometry, int stages) {
   if (geometry.ping_pong) return Part{"PingPong", "tsm/mainloops/ping_pong.h"};
   if (geometry.left.is_split()) return Part{"Alternating", "tsm/mainloops/alternating.h"};
-  return Part{fmt::format("Cooperative<{}>", geometry.consumers), "tsm/mainloops/cooperative.h"};
+  const std::string turns = geometry.local_splits == 1 ? ""
+                                                       : fmt::format(", {}, {}", geometry.local_splits,
+                                                                     geometry.team_sums_offset(stages));
+  return Part{fmt::format("Cooperative<{}{}>", geometry.teams, turns), "tsm/mainloops/cooperative.h"};
 }
 
 Json producer_values(const WgmmaGeometry& geometry, int stages) {
@@ -47,7 +66,7 @@ Json operand_values(const Tiling& tiling, const OperandTile& operand, Side side,
   values.update({{"type", name_of(operand.type)},
                  {"axis", side == Side::a ? "m" : "n"},
                  {"k_major", operand.k_major},
-                 {"follows_left", operand.is_split()}});
+                 {"further", further_arguments(operand)}});
   return values;
 }
 
@@ -109,10 +128,10 @@ std::string wgmma_values(const Kernel& kernel, const WgmmaGeometry& geometry, Ga
       {"right", operand_values(tiling, geometry.right, geometry.swapped ? Side::a : Side::b, gating)},
       {"instruction", instruction_values(geometry)},
       {"producers", producer_values(geometry, stages)},
-      {"lanes_read", geometry.left.compressed || geometry.left.is_by_lanes},
-      {"main_loop", main_loop_part(geometry)},
+      {"lanes_read", geometry.left.compressed || geometry.left.is_by_lanes || geometry.left.is_quantised()},
+      {"main_loop", main_loop_values(geometry)},
       {"stages", stages},
-      {"consumer", consumer_values(geometry)},
+      {"consumer", consumer_values(geometry, stages)},
       {"bands", geometry.bands()},
       {"output", name_of(geometry.output)},
       {"staging",

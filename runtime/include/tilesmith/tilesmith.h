@@ -127,6 +127,41 @@ typedef struct tsm_packed {
   int32_t largest_packet; /* in bytes */
 } tsm_packed;
 
+/* The floats are OCP's. Those of 6 bits take 8 in a buffer. */
+typedef int32_t tsm_codes;
+enum {
+  TSM_CODES_INT4 = 1,
+  TSM_CODES_INT8 = 2,
+  TSM_CODES_E2M1 = 3,
+  TSM_CODES_E4M3 = 4,
+  TSM_CODES_E5M2 = 5,
+  TSM_CODES_E2M3 = 6,
+  TSM_CODES_E3M2 = 7
+};
+
+typedef int32_t tsm_scale_type;
+enum {
+  TSM_SCALES_F32 = 0,
+  TSM_SCALES_F16 = 1,
+  TSM_SCALES_BF16 = 2,
+  TSM_SCALES_E8M0 = 3,
+  TSM_SCALES_E4M3 = 4
+};
+
+/* What a quantised buffer holds: value = (code - zero) * scale * global_scale. Integer codes are unsigned. */
+typedef struct tsm_quantized {
+  int64_t rows; /* m for A, n for B */
+  int64_t k, batch;
+  /* A block has one scale, and the last ones may be ragged. 0 stands for all; block_k is a multiple of 16. */
+  int64_t block_rows, block_k;
+  tsm_codes codes;
+  tsm_scale_type scale_type;
+  int32_t has_zeros;    /* 1 for a zero point in each block. Otherwise it is 8 for int4, and 128 for int8 */
+  int32_t is_reordered; /* 1 if a g_idx says which k share a block */
+  float global_scale;   /* 0 stands for 1 */
+  int32_t reserved;     /* 0 */
+} tsm_quantized;
+
 typedef int32_t tsm_epilogue_kind;
 enum { TSM_SCALAR = 0, TSM_PER_M = 1, TSM_PER_N = 2, TSM_MATRIX = 3 };
 
@@ -222,6 +257,12 @@ typedef struct tsm_gemm_args {
   const char* epilogue;
   const tsm_epilogue_operand* epilogue_operands; /* in host memory, in any order */
   int64_t epilogue_operand_count;
+
+  /* Unless its `codes` is 0, that operand is a quantised buffer, whose transpose and stride count as a sparse
+   * one's. Its a_type or b_type is the type that it is multiplied in. That is f16 or bf16, to which its
+   * values are rounded before the global scale. Or it is e4m3 for both, if both have such codes and f32
+   * scales for multiples of 128 k: the scales then go on the sums. */
+  tsm_quantized quantized_a, quantized_b;
 } tsm_gemm_args;
 
 /* One batch, alpha 1, and everything else zero. */
@@ -231,7 +272,8 @@ typedef struct tsm_gemm_args {
     NULL, 0, 0, NULL, 0, 0, NULL, 0, 0, NULL, 0, 0, NULL, 0,                          \
     NULL, 0, 0, 0, NULL, 0, 0, {0.0, 0.0}, 0.0, 0.0, NULL, NULL,                      \
     NULL, NULL, NULL, NULL, NULL, NULL, 0, 0, 0, 0, 0, NULL,                          \
-    0, 0, NULL, 0, {0, 0, 0, 0, 0, 0, 0}, NULL, NULL, 0 }
+    0, 0, NULL, 0, {0, 0, 0, 0, 0, 0, 0}, NULL, NULL, 0,               \
+    {0, 0, 0, 0, 0, 0, 0, 0, 0, 0.0F, 0}, {0, 0, 0, 0, 0, 0, 0, 0, 0, 0.0F, 0} }
 /* clang-format on */
 
 /* Enqueues the product on `stream` (a cudaStream_t, a hipStream_t or NULL). It does not allocate or
@@ -333,6 +375,43 @@ TSM_API tsm_status tsm_inspect_packed(tsm_library* library, const void* buffer, 
                                       tsm_packed* packed, void* stream);
 TSM_API tsm_status tsm_unpack(tsm_library* library, const tsm_weights* weights, const void* buffer,
                               size_t bytes, void* dense, void* stream);
+
+/* ---- Quantised operands ---- */
+
+/* Element (batch, row, k) lies so many elements into device memory. For scales, rows and k count blocks. */
+typedef struct tsm_strided {
+  const void* data;
+  int64_t row_stride, k_stride, batch_stride;
+} tsm_strided;
+
+TSM_API tsm_status tsm_quantized_size(const tsm_quantized* quantized, size_t* bytes);
+
+/* `values` are f16, bf16 or f32, and `buffer` is device memory of `bytes` bytes, aligned to 16. It sets
+ * global_scale, which is 1 but for e4m3 scales. It waits for `stream`, except for the format of tokens: e4m3
+ * in blocks of 1 x 128, with f32 scales. That is one launch, which can be captured, and leaves no checksum.
+ */
+TSM_API tsm_status tsm_quantize(tsm_library* library, tsm_quantized* quantized, tsm_type type,
+                                const tsm_strided* values, void* buffer, size_t bytes, void* stream);
+
+/* Enqueues the way back. */
+TSM_API tsm_status tsm_dequantize(tsm_library* library, const tsm_quantized* quantized, const void* buffer,
+                                  size_t bytes, tsm_type type, const tsm_strided* values, void* stream);
+
+/* The calls below wait for `stream`. This one takes a byte for each code and each zero point, and names the
+ * first that is out of range. `g_idx` is device memory with the block of each k, for all batches; every block
+ * gets as many k as it would without. It and `zeros` are NULL unless `quantized` asks for them. */
+TSM_API tsm_status tsm_import_codes(tsm_library* library, const tsm_quantized* quantized,
+                                    const tsm_strided* codes, const tsm_strided* scales,
+                                    const tsm_strided* zeros, const int32_t* g_idx, void* buffer,
+                                    size_t bytes, void* stream);
+
+/* Gives a buffer of tokens a checksum, before it is stored. Any other has one. */
+TSM_API tsm_status tsm_seal_quantized(tsm_library* library, void* buffer, size_t bytes, void* stream);
+
+/* Checks a buffer that was stored, and says what it holds. One that is truncated, damaged or of another kind
+ * gets TSM_INVALID_ARGUMENT; with one that passes, no kernel reads outside it. */
+TSM_API tsm_status tsm_inspect_quantized(tsm_library* library, const void* buffer, size_t bytes,
+                                         tsm_quantized* quantized, void* stream);
 
 /* ---- Device memory, for programs that do not link CUDA themselves ---- */
 

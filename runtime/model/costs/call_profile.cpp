@@ -21,8 +21,8 @@ float input_skew(const GemmRequest& request, Side side) {
 
 CallProfile::CallProfile(const ProblemType& type, const Shape& sizes, int zero_tenths)
     : shape(sizes),
-      a_bytes(static_cast<float>(row_of(type.formats.a).bytes_per_element(type.a, zero_tenths))),
-      b_bytes(static_cast<float>(row_of(type.formats.b).bytes_per_element(type.b, zero_tenths))) {}
+      a_bytes(static_cast<float>(type.bytes_per_element(Side::a, zero_tenths))),
+      b_bytes(static_cast<float>(type.bytes_per_element(Side::b, zero_tenths))) {}
 
 CallProfile::CallProfile(const GemmRequest& request)
     : CallProfile(request.type, request.shape, request.type.zero_tenths) {

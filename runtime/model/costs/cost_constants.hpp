@@ -98,6 +98,16 @@ struct CostConstants {
   double split_k_block_cycles = 337;
   double prepared_l2_slowdown = 1.25;
 
+  // The quantised family. Cycles are those of one band and 16 k
+  double decoding_cycles = 13.5;
+  double e2m1_decoding_cycles = 5;      // more
+  double f32_scaling_cycles = 10;       // likewise
+  double decoding_latency_cycles = 14;  // with one warp on each scheduler
+  double decoded_column_cycles = 0.22;
+  double decoded_tensor_slowdown = 1.03;
+  double column_scale_cycles =
+      0.3;  // for each column and k-block, where its 8-bit codes have their own scale
+
   // The thin family
   double thin_load_instructions = 17.9;  // for a piece, with its address
   double thin_element_instructions = 5;  // the same, for one element
@@ -187,6 +197,13 @@ constexpr std::array cost_constant_names{
     TSM_NAMED(split_patch_cycles),
     TSM_NAMED(split_k_block_cycles),
     TSM_NAMED(prepared_l2_slowdown),
+    TSM_NAMED(decoding_cycles),
+    TSM_NAMED(e2m1_decoding_cycles),
+    TSM_NAMED(f32_scaling_cycles),
+    TSM_NAMED(decoding_latency_cycles),
+    TSM_NAMED(decoded_column_cycles),
+    TSM_NAMED(decoded_tensor_slowdown),
+    TSM_NAMED(column_scale_cycles),
     TSM_NAMED(thin_load_instructions),
     TSM_NAMED(thin_element_instructions),
     TSM_NAMED(thin_unit_instructions),

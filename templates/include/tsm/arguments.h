@@ -5,6 +5,7 @@
 #include "tsm/activation_types.h"
 #include "tsm/formats/dense.h"
 #include "tsm/formats/packed.h"
+#include "tsm/formats/quantised.h"
 #include "tsm/formats/sparse24.h"
 #include "tsm/numbers.h"
 #include "tsm/schedules/plan.h"
@@ -34,6 +35,7 @@ struct StoredOperand {
   ElementType type;
   bool is_converted;
   Global<f32> scale;  // applied before they are converted, unless null
+  Global<u32> order;  // the k that is converted for each position of the product's K, unless null
 };
 
 // A or B, in whichever form the kernel takes it.
@@ -42,6 +44,7 @@ union Operand {
   StoredOperand stored;
   Sparse24Operand sparse;
   BitmapOperand bitmap;
+  QuantisedOperand quantised;
   TiledOperand tiled;
 };
 

@@ -7,7 +7,15 @@
 
 namespace tsm {
 
-template <class Instruction, class Tile, class Left, class Right, int Bands, int Sets = 1>
+// For operands with no scales of their own. wgmma_block_scaled.h has the other kind.
+struct NoBlockScales {
+  template <class Ring>
+  TSM_FUNCTION NoBlockScales(const Ring& /*ring*/, int /*row_part*/) {}
+  static TSM_FUNCTION f32 scaled(f32 sum, int /*band*/, int /*i*/) { return sum; }
+};
+
+template <class Instruction, class Tile, class Left, class Right, int Bands, int Sets = 1,
+          class Scales = NoBlockScales>
 struct PromotedWgmmaLoop {
   using Stage = WgmmaStage<Instruction, Tile, Left, Right, Bands>;
   using Accumulators = typename Stage::Accumulators;
@@ -20,17 +28,19 @@ struct PromotedWgmmaLoop {
                                Meanwhile meanwhile) {
     if (Tile::cluster_k > 1 && work.is_empty()) return;
     typename Accumulators::Band recent[Sets];
-    const auto promote = [&](int promotion) {
+    const auto promote = [&](int promotion, const Scales& scales) {
+      const int band = promotion / band_promotions;
       pin(recent[promotion % Sets]);
       if (promotion == promotions - 1) ring.release_current();
       TSM_UNROLL
       for (int i = 0; i < Accumulators::columns / 2; ++i)
-        acc.bands[promotion / band_promotions].sums[i] += recent[promotion % Sets][i];
+        acc.bands[band].sums[i] += scales.scaled(recent[promotion % Sets][i], band, i);
     };
     acc.clear();
     TSM_NO_UNROLL
     for (int k_block = work.first_k_block; k_block < work.end_k_block; ++k_block, ring.advance()) {
       const Stage stage(ring, consumer.row_part());
+      const Scales scales(ring, consumer.row_part());
       TSM_UNROLL
       for (int promotion = 0; promotion < promotions; ++promotion) {
         wgmma_fence();
@@ -43,18 +53,15 @@ struct PromotedWgmmaLoop {
         if (promotion == Sets - 1) meanwhile(k_block);
         if (promotion < Sets - 1) continue;
         wgmma_wait<Sets - 1>();
-        promote(promotion - (Sets - 1));
+        promote(promotion - (Sets - 1), scales);
       }
       if constexpr (Sets > 1) {
         wgmma_wait<0>();
-        promote(promotions - 1);
+        promote(promotions - 1, scales);
       }
     }
     consumer.end();
   }
 };
-
-template <class Instruction, class Tile, class Left, class Right, int Bands>
-using OverlappedPromotionLoop = PromotedWgmmaLoop<Instruction, Tile, Left, Right, Bands, 2>;
 
 }  // namespace tsm

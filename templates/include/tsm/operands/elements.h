@@ -29,6 +29,7 @@ template <class T>
 TSM_FUNCTION T element(const StoredOperand& operand, i64 batch, i64 row, LogicalK k) {
   if constexpr (is_narrow_float(type_of<T>())) {
     if (operand.is_converted) {
+      if (operand.order) k = {load(operand.order + Elements{k.value})};
       const f32 value = with_float_type(operand.type, [&](auto stored) {
         return widen(load(operand.elements.at<decltype(stored)>(batch, row, k)));
       });

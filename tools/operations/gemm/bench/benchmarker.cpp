@@ -26,6 +26,10 @@ std::array<PeerColumn, 2> peer_columns(const ShapeList& list) {
     return {{{"peer_us", "cuSPARSELt", &Measurement::sparse_peer_us},
              {"dense_us", "dense cuBLASLt", &Measurement::dense_peer_us}}};
   }
+  if (list.is_quantised) {
+    return {{{"peer_us", "cuBLASLt's first heuristic in 16 bits", &Measurement::first_heuristic_us},
+             {"best_peer_us", "cuBLASLt's best heuristic in 16 bits", &Measurement::dense_peer_us}}};
+  }
   if (list.has_epilogues) {
     return {{{"peer_us", first, &Measurement::first_heuristic_us},
              {"best_peer_us", "cuBLASLt's best heuristic", &Measurement::dense_peer_us}}};

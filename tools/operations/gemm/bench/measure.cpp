@@ -36,6 +36,13 @@ bool has_epilogue(const Problem& problem) {
          problem.reads_c() || problem.scale_ab != ScaleUse::none;
 }
 
+// The yardstick for a quantised product is the same one in 16 bits.
+Problem unquantised(Problem problem) {
+  problem.quantised_a = problem.quantised_b = {};
+  if (is_fp8(problem.input)) problem.input = DataType::bf16;
+  return problem;
+}
+
 // One shape's contenders, with all that must stay alive while they run. Ours is the first.
 class Contenders {
  public:
@@ -46,7 +53,9 @@ class Contenders {
         current_(device_.make_current()),
         spacer_(device_),
         workspace_(device_, workspace_bytes) {
-    library.selector().select(problem.request());  // refuses before the operands are made
+    // This refuses before the operands are made.
+    library.selector().select(problem.request(
+        problem.is_quantised() ? library.selector().reader_of(problem.request()) : Family::simt));
     Fixture& fixture = fixtures_.emplace_back(oracle, library, problem, Inputs::random, 1);
     const Rotation& operands = rotate(fixture, fixture.arguments());
     const tsm_gemm_args described = operands.arguments(0);
@@ -69,7 +78,10 @@ class Contenders {
   }
 
   void add_cublaslt() {
-    Fixture& fixture = fixtures_.front();
+    const Problem& own = fixtures_.front().problem();
+    Fixture& fixture = own.is_quantised()
+                           ? fixtures_.emplace_back(oracle_, library_, unquantised(own), Inputs::random, 1)
+                           : fixtures_.front();
     const Rotation& operands = rotate(fixture, fixture.dense_arguments());
     std::vector<Replay::Enqueue> heuristics;
     for (const PeerLaunch& launch : cublaslt_candidates(device_, operands.arguments(0))) {
@@ -100,7 +112,9 @@ class Contenders {
   void add_own_kernels() {
     const Rotation& operands = rotations_.front();
     const tsm_gemm_args described = operands.arguments(0);
-    const GemmCall call(&described);
+    const GemmCall given(&described);
+    const PlannedGemm planned(library_, given);
+    const GemmCall& call = planned.call();
     const Selector& selector = library_.selector();
     std::vector<Replay::Enqueue> launches;
     std::vector<std::string> labels;
@@ -166,7 +180,7 @@ class Contenders {
     // Few enough calls that the queue never fills.
     result_.host_us = host_microseconds(library_, rotations_.front().arguments(0), 21);
     fixtures_.front().verify(reporting_tile);  // waits for those calls, before their memory goes
-    if (!fixtures_.front().problem().formats.are_dense())
+    if (!fixtures_.front().problem().type().formats.are_dense())
       result_.compression_us = compression_microseconds(fixtures_.front());
     if (const tsm_gemm_args args = fixtures_.front().arguments(); args.sparse == TSM_PACKED_A) {
       result_.bytes_per_weight = static_cast<double>(args.packed.bytes) /

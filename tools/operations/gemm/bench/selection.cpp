@@ -16,7 +16,7 @@ double selection_microseconds(const Selector& selector, Problem problem, i64 gro
   std::vector<GemmRequest> calls;
   for (int i = 0; i < calls_per_shape; ++i) {
     problem.shape.n += growth;
-    calls.push_back(problem.request());
+    calls.push_back(problem.request(Family::quantised));
   }
   return microseconds_of([&] {
            for (const GemmRequest& call : calls) selector.select(call);

@@ -21,9 +21,10 @@ class TimeEstimate {
     const double work = work_of({round_up<i64>(m, tile.m), round_up<i64>(n, tile.n), k, batch});
     // The lanes meet at each matrix instruction, and those for wide types do few products.
     const bool is_shallow = each.tiling().has_matrix_instructions() && !is_low_precision(each.problem.input);
-    const double rate = (each.parameters.family <= Family::transposing ? 0.7e9
-                         : is_shallow                                  ? 0.03e9
-                                                                       : 0.15e9) /
+    const bool is_by_wgmma = runs_wgmma_from_stages(each.parameters.family.value()) && !is_shallow;
+    const double rate = (is_by_wgmma  ? 0.7e9
+                         : is_shallow ? 0.03e9
+                                      : 0.15e9) /
                         (is_complex(each.problem.input) ? 3 : 1) / (each.problem.grouped ? 1.5 : 1);
     const double running = on_emulator_ ? (0.05 + work / rate) / jobs_ : 0.003 + work / 2e12;
     const double compiling = built_.contains(each.kernel()) ? 0 : (on_emulator_ ? 1.0 : 3.0) / jobs_;

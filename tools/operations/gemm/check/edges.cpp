@@ -95,7 +95,10 @@ Problem through_activation(Problem problem, tsm::Activation activation) {
   if (activation != tsm::Activation::none) {
     std::tie(problem.p0, problem.p1) = std::pair(-0.5, 3);
   } else {
-    problem.bias_gradient = problem.formats.is_compressed(Side::a) ? GradientOf::b : GradientOf::a;
+    const OperandFormats formats = problem.type().formats;
+    problem.bias_gradient = !formats.is_compressed(Side::a)   ? GradientOf::a
+                            : !formats.is_compressed(Side::b) ? GradientOf::b
+                                                              : GradientOf::d;
   }
   return problem;
 }
@@ -105,6 +108,8 @@ std::vector<Problem> special_problems(const Case& each) {
   const Problem own = with_special_values(each);
   Problem plain{own.input, own.output, own.trans_a, own.trans_b, own.formats, own.shape};
   if (own.type().b != own.input) plain.input_b = own.input_b;
+  plain.quantised_a = own.quantised_a;
+  plain.quantised_b = own.quantised_b;
   plain.fast_sums = own.fast_sums;
   plain.grouped = own.grouped;
   plain.ld_multiple = own.ld_multiple;

@@ -4,7 +4,9 @@
 
 namespace tilesmith {
 
-std::string Group::name() const { return name_of(family) + ", " + std::string(formats.sparsity().label); }
+std::string Group::name() const {
+  return name_of(family) + ", " + std::string(is_quantised ? "quantised" : formats.sparsity().label);
+}
 
 FeatureSpace::Features FeatureSpace::features_of(const Case& each) {
   Features features{group_of(each), {}};

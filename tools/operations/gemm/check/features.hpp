@@ -11,12 +11,15 @@ namespace tilesmith {
 struct Group {
   Family family;
   OperandFormats formats;
+  bool is_quantised;
 
   std::string name() const;
   auto operator<=>(const Group&) const = default;
 };
 
-inline Group group_of(const Case& each) { return {each.parameters.family.value(), each.problem.formats}; }
+inline Group group_of(const Case& each) {
+  return {each.parameters.family.value(), each.problem.formats, each.problem.is_quantised()};
+}
 
 class FeatureSpace {
  public:

@@ -76,6 +76,10 @@ void fit_to_kernel(Problem& problem, const Problem& types, std::optional<Family>
   if (problem.input_b == problem.input) problem.input_b.reset();
   problem.output = types.output;
   problem.formats = types.formats;
+  problem.quantised_a = types.quantised_a;
+  problem.quantised_b = types.quantised_b;
+  if (types.quantisation(Side::a)) problem.input_a.reset();
+  if (types.quantisation(Side::b)) problem.input_b.reset();
   if (!problem.is_packed())
     std::tie(problem.zeros_percent, problem.mask) = std::pair(Problem{}.zeros_percent, Problem{}.mask);
   problem.fast_sums = types.type().fast_sums;

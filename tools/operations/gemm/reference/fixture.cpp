@@ -50,8 +50,8 @@ Fixture::Fixture(Oracle& oracle, Library& library, const Problem& problem, Input
       inputs_(inputs),
       seed_(oracle::scramble(seed)),
       guard_bytes_(guard_bytes),
-      a_(allocate(problem.matrix_a(), problem.trans_a)),
-      b_(allocate(problem.matrix_b(), !problem.trans_b)),
+      a_(allocate_operand(Side::a)),
+      b_(allocate_operand(Side::b)),
       c_(problem.epilogue.empty() ? allocate(problem.matrix_c()) : TestMatrix()),
       d_(allocate(problem.matrix_d())),
       e_(problem.has_e() ? allocate(problem.matrix_e()) : TestMatrix()),
@@ -64,12 +64,7 @@ Fixture::Fixture(Oracle& oracle, Library& library, const Problem& problem, Input
                         along(has_vectors, VectorUse::along_n)};
   for (std::size_t i = 0; i < uses.size(); ++i)
     scale_vectors_[i] = random_vector(problem.scale_vector(uses[i]), uses[i], salt_scales + i);
-  if (problem.scales_product() || problem.formats.is_compressed(Side::a) ||
-      problem.bias_gradient == GradientOf::a)
-    fill(a_, salt_a, problem.formats.is_compressed(Side::a));
-  if (problem.scales_product() || problem.formats.is_compressed(Side::b) ||
-      problem.bias_gradient == GradientOf::b)
-    fill(b_, salt_b, problem.formats.is_compressed(Side::b));
+  for (const Side side : both_sides) fill_operand(library, side);
   if (problem.reads_c()) fill(c_, salt_c);
   if (problem.reads_e()) fill(e_, salt_e);
   if (!problem.epilogue.empty()) {
@@ -94,6 +89,35 @@ Fixture::Fixture(Oracle& oracle, Library& library, const Problem& problem, Input
 
 TestMatrix Fixture::allocate(const Matrix& matrix, bool transposed) const {
   return {oracle_.device(), matrix, transposed, guard_bytes_};
+}
+
+// A quantised one's values are here for the reference alone.
+TestMatrix Fixture::allocate_operand(Side side) const {
+  Matrix matrix = side == Side::a ? problem_.matrix_a() : problem_.matrix_b();
+  if (problem_.quantisation(side)) {
+    matrix = {0,
+              DataType::f32,
+              matrix.inner,
+              matrix.outer,
+              matrix.batch,
+              std::max<i64>(matrix.inner, 1),
+              matrix.stride == 0 ? 0 : matrix.inner * matrix.outer};
+  }
+  return allocate(matrix, side == Side::a ? problem_.trans_a : !problem_.trans_b);
+}
+
+void Fixture::fill_operand(Library& library, Side side) {
+  const bool is_a = side == Side::a;
+  const bool is_sparse = problem_.formats.is_compressed(side);
+  const u64 salt = is_a ? salt_a : salt_b;
+  if (problem_.quantisation(side)) {
+    (is_a ? quantised_a_ : quantised_b_)
+        .emplace(oracle_, library, problem_, side, is_a ? a_ : b_, oracle::scramble(seed_ + salt),
+                 inputs_ == Inputs::exact);
+  } else if (problem_.scales_product() || is_sparse ||
+             problem_.bias_gradient == (is_a ? GradientOf::a : GradientOf::b)) {
+    fill(is_a ? a_ : b_, salt, is_sparse);
+  }
 }
 
 TestMatrix Fixture::random_vector(const Matrix& vector, VectorUse use, u64 salt) {
@@ -135,9 +159,16 @@ void Fixture::upload_scalars() {
   oracle_.device().copy(scalars_.data(), &scalars, sizeof scalars, nullptr);
 }
 
-oracle::Panels Fixture::gather(const TestMatrix& operand, DataType multiplied_as, bool conjugated,
-                               double scale, std::vector<Buffer>& owners) {
-  if (!problem_.is_scaled_early(operand.view.type)) scale = 1;
+oracle::Panels Fixture::gather(Side side, std::vector<Buffer>& owners) {
+  const bool is_a = side == Side::a;
+  const TestMatrix& operand = is_a ? a_ : b_;
+  const bool is_quantised = static_cast<bool>(problem_.quantisation(side));
+  const DataType multiplied_as = is_quantised ? operand.view.type : problem_.type().element(side);
+  const bool conjugated = is_a ? problem_.conjugate_a : problem_.conjugate_b;
+  const Scalars scalars = scalars_for(inputs_);
+  const double scale = is_quantised || !problem_.is_scaled_early(operand.view.type) ? 1
+                       : is_a                                                       ? scalars.scale_a
+                                                                                    : scalars.scale_b;
   const i64 count =
       ceil_div<i64>(operand.view.rows, oracle::panel_rows) * operand.view.columns * operand.batches;
   oracle::Panels panels{{}, operand.batches};
@@ -168,6 +199,9 @@ oracle::Reference Fixture::describe_reference() const {
   const auto late_scale = [&](DataType stored, double scale) {
     return problem_.scale_ab == ScaleUse::scalar && !problem_.is_scaled_early(stored) ? scale : 1;
   };
+  const auto global_scale = [](const std::optional<QuantisedFixture>& operand) {
+    return operand ? double{operand->contents().global_scale} : 1;
+  };
   // Terms of one sign leave errors that add up, and do not cancel.
   const double drift = inputs_ == Inputs::asked ? std::sqrt(static_cast<double>(problem_.shape.k)) : 1;
   return {.k = problem_.scales_product() ? problem_.shape.k : 0,
@@ -178,7 +212,8 @@ oracle::Reference Fixture::describe_reference() const {
           .scale_vectors = {scale_vectors_[0].view, scale_vectors_[1].view, scale_vectors_[2].view},
           .alpha = factor(problem_.alpha, problem_.alpha_imag,
                           late_scale(problem_.stored_a(), scalars.scale_a) *
-                              late_scale(problem_.stored_b(), scalars.scale_b)),
+                              late_scale(problem_.stored_b(), scalars.scale_b) * global_scale(quantised_a_) *
+                              global_scale(quantised_b_)),
           .beta = factor(problem_.beta, problem_.beta_imag, problem_.scale_cd ? scalars.scale_c : 1),
           .scale_d = problem_.scale_cd ? scalars.scale_d : 1,
           .activation = problem_.activation,
@@ -195,8 +230,8 @@ void Fixture::compute_reference() {
   std::vector<Buffer> gathered;
   const auto bounds = [&](i64 count) { return Buffer(oracle_.device(), count * sizeof(oracle::Bounded)); };
   oracle::Reference reference = describe_reference();
-  reference.a = gather(a_, problem_.input, problem_.conjugate_a, scalars_for(inputs_).scale_a, gathered);
-  reference.b = gather(b_, problem_.type().b, problem_.conjugate_b, scalars_for(inputs_).scale_b, gathered);
+  reference.a = gather(Side::a, gathered);
+  reference.b = gather(Side::b, gathered);
   reference.a.is_24 = problem_.formats.a == OperandFormat::sparse24;
   reference.b.is_24 = problem_.formats.b == OperandFormat::sparse24;
   if (expression_) {
@@ -288,6 +323,10 @@ tsm_gemm_args Fixture::strided_arguments() const {
   tsm_gemm_args args = dense_arguments();
   args.sparse = problem_.formats.sparsity().code;
   args.packed = packed_;
+  if (quantised_a_)
+    std::tie(args.a, args.quantized_a) = std::pair(quantised_a_->buffer(), quantised_a_->contents());
+  if (quantised_b_)
+    std::tie(args.b, args.quantized_b) = std::pair(quantised_b_->buffer(), quantised_b_->contents());
   if (!problem_.formats.are_dense())
     (problem_.formats.is_compressed(Side::a) ? args.a : args.b) = compressed_.data();
   return args;
@@ -297,14 +336,16 @@ tsm_gemm_args Fixture::arguments() const {
   tsm_gemm_args args = strided_arguments();
   if (problem_.strided_batched) return args;
   args.flags |= TSM_POINTER_ARRAYS;
-  if (!problem_.formats.is_compressed(Side::a)) args.a = pointers_[0].data();
-  if (!problem_.formats.is_compressed(Side::b)) args.b = pointers_[1].data();
+  if (!problem_.type().formats.is_compressed(Side::a)) args.a = pointers_[0].data();
+  if (!problem_.type().formats.is_compressed(Side::b)) args.b = pointers_[1].data();
   args.c = pointers_[problem_.c_equals_d ? 3 : 2].data();
   args.d = pointers_[3].data();
   return args;
 }
 
 void Fixture::compress_again(Library& library) const {
+  if (problem_.is_quantised())
+    return (quantised_a_ ? quantised_a_ : quantised_b_).value().import_codes(library);
   if (problem_.is_packed()) return repack_operand(library, problem_, a_, compressed_);
   recompress_operand(library, problem_, problem_.formats.is_compressed(Side::a) ? a_ : b_, compressed_);
 }
@@ -338,8 +379,8 @@ bool Fixture::has_unique_answer() const {
   // Scales can carry a sum past what f32 holds exactly.
   const bool is_scaled_twice =
       problem_.scale_ab != ScaleUse::none && (problem_.alpha_vector != VectorUse::none || problem_.fast_sums);
-  return !expression_ && has_only_integers() && row_of(problem_.activation).is_exact &&
-         largest_sum < precision.exact_sums && !is_scaled_twice;
+  return !expression_ && !problem_.is_quantised() && has_only_integers() &&
+         row_of(problem_.activation).is_exact && largest_sum < precision.exact_sums && !is_scaled_twice;
 }
 
 }  // namespace tilesmith

@@ -7,6 +7,7 @@
 #include "runtime/library/library.hpp"
 #include "tools/operations/gemm/reference/answer.hpp"
 #include "tools/operations/gemm/reference/expression_fixture.hpp"
+#include "tools/operations/gemm/reference/quantised_fixture.hpp"
 
 namespace tilesmith {
 
@@ -26,7 +27,7 @@ class Fixture {
   const Problem& problem() const { return problem_; }
 
   // Without a workspace. The other forms have the same product: with strided batches, and also with the
-  // sparse operand uncompressed.
+  // sparse operand uncompressed. A quantised problem has no such last form.
   tsm_gemm_args arguments() const;
   tsm_gemm_args strided_arguments() const;
   tsm_gemm_args dense_arguments() const;
@@ -48,11 +49,12 @@ class Fixture {
 
  private:
   TestMatrix allocate(const Matrix& matrix, bool transposed = false) const;
+  TestMatrix allocate_operand(Side side) const;
+  void fill_operand(Library& library, Side side);
   TestMatrix random_vector(const Matrix& vector, VectorUse use, u64 salt);
   void fill(const TestMatrix& matrix, u64 salt, bool is_sparse = false, u64 nth = 0);
   void upload_scalars();
-  tsm::oracle::Panels gather(const TestMatrix& operand, DataType multiplied_as, bool conjugated, double scale,
-                             std::vector<Buffer>& owners);
+  tsm::oracle::Panels gather(Side side, std::vector<Buffer>& owners);
   tsm::oracle::Reference describe_reference() const;
   void compute_reference();
   void evaluate_expression(const Buffer& acc, const Buffer& peaks);
@@ -80,6 +82,8 @@ class Fixture {
   std::array<Buffer, 4> pointers_;  // of A, B, C and D
   Buffer compressed_;
   tsm_packed packed_{};
+  std::optional<QuantisedFixture> quantised_a_;
+  std::optional<QuantisedFixture> quantised_b_;
   std::deque<Answer> answers_;  // D's is first
   std::set<std::string> open_outputs_;
 };

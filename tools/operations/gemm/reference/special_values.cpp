@@ -36,8 +36,10 @@ std::vector<SpecialSource> special_sources(const Problem& problem, i64 m, i64 n)
       problem.epilogue.empty() ? std::nullopt : std::optional(ExpressionReading(problem));
   const std::vector<i64> rows = reading ? reading->rows_behind(m) : std::vector{m};
   for (const i64 row : rows)
-    add(problem.has_product(), "A", problem.stored_a(), special_in(Input::a_or_b, row));
-  add(problem.has_product(), "B", problem.stored_b(), special_in(Input::a_or_b, n));
+    add(problem.has_product() && !problem.quantisation(Side::a), "A", problem.stored_a(),
+        special_in(Input::a_or_b, row));
+  add(problem.has_product() && !problem.quantisation(Side::b), "B", problem.stored_b(),
+      special_in(Input::a_or_b, n));
   add(problem.reads_c(), "C", problem.type().output, special_in(Input::c, m, n));
   add(problem.bias != VectorUse::none, "the bias", problem.bias_vector().type,
       special_in(Input::bias, problem.bias == VectorUse::along_m ? m : n));

@@ -1,0 +1,68 @@
+// Multiplies a left operand whose codes threads decode into registers. One chunk of all the bands is decoded
+// while the one before is multiplied.
+#pragma once
+
+#include "tsm/mainloops/warpgroup_accumulators.h"
+#include "tsm/operands/quantised_decoder.h"
+
+namespace tsm {
+
+template <class Instruction, class Tile, class Left, class Right, int Bands>
+struct DequantisingWgmmaLoop {
+  using Accumulators = WarpgroupAccumulators<f32, Bands, Right::rows, Left::axis>;
+  using Decoder = CodeDecoder<Left>;
+
+  template <class Ring, class Consumer, class Meanwhile>
+  static TSM_FUNCTION void run(Ring& ring, const Consumer& consumer, const Work& work, Accumulators& acc,
+                               Meanwhile meanwhile) {
+    // Warpgroups that take turns at the stages would hold two each, and cover each other's waits anyway.
+    constexpr bool runs_on = Consumer::splits == 1;
+    const int row = consumer.row_part() * Accumulators::rows + Accumulators::warp_row();
+    Pack<u32, 4> fragments[2][2][Bands];  // by the chunk's parity, and by step
+    Ring own = ring;
+    own.skip_few(consumer.first_k_block());
+    ring.skip(work.k_blocks());
+    acc.clear();
+
+    TSM_NO_UNROLL
+    for (int done = consumer.first_k_block(); done < work.k_blocks();
+         done += Consumer::splits, own.template advance<Consumer::splits>()) {
+      const WgmmaDescriptor right = Right::describe(own.right().values);
+      Decoder decoders[Bands];
+      own.wait_until_full();
+      TSM_UNROLL
+      for (int band = 0; band < Bands; ++band) decoders[band].load_from(own.left(), row + band * band_rows);
+
+      TSM_UNROLL
+      for (int chunk = 0; chunk < Tile::depth / Decoder::chunk_k; ++chunk) {
+        auto& steps = fragments[chunk % 2];
+        TSM_UNROLL
+        for (int band = 0; band < Bands; ++band) decoders[band].decode(chunk, steps[0][band], steps[1][band]);
+        TSM_UNROLL
+        for (int i = 0; i < 2 * Bands; ++i) pin(steps[i / Bands][i % Bands]);
+        wgmma_fence();
+        TSM_UNROLL
+        for (int i = 0; i < 2 * Bands; ++i) {
+          Instruction::multiply(
+              acc.bands[i % Bands], steps[i / Bands][i % Bands],
+              right + Right::offset(0, chunk * Decoder::chunk_k + i / Bands * Instruction::k));
+        }
+        wgmma_commit();
+        if (chunk == 1) meanwhile(work.first_k_block + done);
+        wgmma_wait<1>();
+        if (runs_on && chunk == 0 && done != 0) own.release_previous();
+      }
+      own.join_lanes();
+      if constexpr (!runs_on) {
+        wgmma_wait<0>();
+        own.release_current();
+      }
+    }
+    consumer.end();
+    wgmma_wait<0>();
+    if (runs_on && !work.is_empty()) own.release_previous();
+    acc.pin_all();
+  }
+};
+
+}  // namespace tsm
