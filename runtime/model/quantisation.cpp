@@ -51,8 +51,8 @@ QuantisedFormat::QuantisedFormat(const Quantisation& quantisation, i64 rows, i64
 tsm::QuantisedOperand QuantisedFormat::at(u64 buffer) const {
   return {{buffer + tsm::quantised::header_bytes},
           {buffer + scales_offset()},
-          padded_rows_,
-          batch_ == 1 ? 0 : padded_rows_ * k_blocks_,
+          static_cast<tsm::u32>(padded_rows_),
+          static_cast<tsm::u32>(batch_ == 1 ? 0 : padded_rows_ * k_blocks_),
           0,
           coding_};
 }

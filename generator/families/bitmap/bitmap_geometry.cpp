@@ -36,7 +36,7 @@ BitmapGeometry::BitmapGeometry(const ProblemType& type_, const Parameters& chose
       most_shared_bytes(target.shared_bytes - (chosen.tile->n > 64 ? 0 : reduction_bytes)),
       right{type.b, chosen.tile->n, packet_side, type.k_major(Side::b), false, 1},
       is_general(chosen.is_general()) {
-  if (is_general || stages_tile()) return;
+  if (is_general || sends_sums()) return;
   const int registers = right.rows > 128 ? 232 : 65536 / threads() / 8 * 8;
   store.emplace(
       type, chosen,
@@ -44,14 +44,20 @@ BitmapGeometry::BitmapGeometry(const ProblemType& type_, const Parameters& chose
 }
 
 int BitmapGeometry::tma_chunk() const {
-  return !stages_tile() && is_float16(type.output) && right.rows % 16 == 0 ? std::gcd(right.rows, 32) : 0;
+  return !sends_sums() && is_float16(type.output) && right.rows % 16 == 0 ? std::gcd(right.rows, 32) : 0;
 }
 
-int BitmapGeometry::run_chunk() const { return stages_tile() ? right.rows : std::gcd(right.rows, 32); }
+int BitmapGeometry::run_chunk() const { return std::gcd(right.rows, 32); }
 
 int BitmapGeometry::staging_bytes() const {
   if (store) return store->staging_bytes();
-  return round_up((stages_tile() ? own_bands() : 1) * run_chunk() * staged_pitch * 4, 1024);
+  if (sends_sums()) return 16;  // for the barrier on which sums land
+  return round_up(run_chunk() * staged_pitch * 4, 1024);
+}
+
+int BitmapGeometry::least_room() const {
+  const int landing = sends_sums() ? teams() * landing_bytes(own_bands(), right.rows, cluster_splits) : 0;
+  return std::max(local_splits * stage_bytes(most_packet_bytes), landing);
 }
 
 int BitmapGeometry::room_bytes() const {
@@ -59,8 +65,7 @@ int BitmapGeometry::room_bytes() const {
       most_shared_bytes - staging_teams() * staging_bytes() - partners_bytes() - stages * bookkeeping_bytes;
   // Nothing runs beside a wide tile, and it has no stage to spare.
   const int packet_bytes = is_wide() ? most_packet_bytes : half_full_packet_bytes;
-  const int useful =
-      std::max(stages * stage_bytes(packet_bytes), local_splits * stage_bytes(most_packet_bytes));
+  const int useful = std::max(stages * stage_bytes(packet_bytes), least_room());
   return std::min(left_over / 1024 * 1024, round_up(useful, 1024));
 }
 

@@ -19,9 +19,9 @@ struct BitmapGeometry {
   int threads() const { return 128 * (1 + consumers()); }
   bool is_wide() const { return right.rows > 64; }  // two warpgroups then fill a multiprocessor
 
-  // How a cluster adds its sums: a pair of wide tiles trades bands, and others stage all of theirs.
+  // How a cluster adds its sums: a pair of wide tiles trades bands, and others send all of theirs.
   bool is_paired() const { return cluster_splits == 2 && is_wide(); }
-  bool stages_tile() const { return cluster_splits > 1 && !is_paired(); }
+  bool sends_sums() const { return cluster_splits > 1 && !is_paired(); }
 
   // Columns that leave at a time: by TMA (0 if they never do), and by runs.
   int tma_chunk() const;
@@ -31,12 +31,13 @@ struct BitmapGeometry {
 
   int stage_bytes(int packet_bytes) const { return right.bytes() + packets() * packet_bytes; }
   int partners_bytes() const { return (local_splits - 1) * rows * right.rows * 4; }
+  int least_room() const;
   int room_bytes() const;  // for the stages
   int partners_offset() const { return room_bytes() + staging_teams() * staging_bytes(); }
   int barriers_offset() const { return partners_offset() + partners_bytes(); }
   int shared_bytes() const;
 
-  bool fits() const { return room_bytes() >= local_splits * stage_bytes(tsm::bitmap::most_packet_bytes); }
+  bool fits() const { return room_bytes() >= least_room(); }
   int sparse_stages() const;  // that the room holds of a matrix with 90 % zeros
 
   std::string values(const std::string& name) const;
@@ -50,7 +51,7 @@ struct BitmapGeometry {
   int most_shared_bytes;
   OperandTile right;
   bool is_general;                       // or else its epilogue is an expression
-  std::optional<ExpressionStore> store;  // for that, unless a cluster stages the tile
+  std::optional<ExpressionStore> store;  // for that, unless its blocks send their sums
 };
 
 // On the other targets. It takes its instruction and its k-blocks of B from the mma family.

@@ -42,6 +42,12 @@ int OperandTile::metadata_bytes() const {
   return compressed ? rows / 64 * static_cast<int>(sparse_layout().band_metadata({depth}).value) : 0;
 }
 
+int landing_bytes(int bands, int columns, int cluster_splits) {
+  return cluster_splits == 1
+             ? 0
+             : round_up(bands * columns, 8 * cluster_splits) * tsm::band_rows * bytes_of(DataType::f32);
+}
+
 WgmmaGeometry::WgmmaGeometry(const ProblemType& type, const Parameters& chosen)
     : output(type.output),
       swapped(chosen.swapped.value()),
@@ -123,6 +129,7 @@ int WgmmaGeometry::tma_chunk() const {
 int WgmmaGeometry::deferred_pieces() const {
   const int pieces = store ? store->pieces() : tma_chunk() == 0 ? 0 : bands() * right.rows / tma_chunk();
   if (pieces == 0 || ping_pong || local_splits > 1 || is_grouped || is_integer(left.type)) return 0;
+  if (left.is_quantised() && right.rows <= 64) return 0;  // every instruction of such a loop counts
   const int spare = consumer_registers() - accumulator_registers() - working_registers - 16;
   // More could only be of wide or many outputs, whose expressions need registers too.
   return std::clamp(std::min(spare, 64) / piece_registers(), 0, pieces);
@@ -133,14 +140,17 @@ Box WgmmaGeometry::d_box() const {
   return tma_chunk() == 0 ? Box{} : swapped ? Box{tma_chunk(), 64} : Box{64, tma_chunk()};
 }
 
-int WgmmaGeometry::run_chunk() const {
-  return cluster_splits > 1 ? right.rows : std::gcd(right.rows, is_tight ? 16 : 32);
+int WgmmaGeometry::run_chunk() const { return std::gcd(right.rows, is_tight ? 16 : 32); }
+
+int WgmmaGeometry::staging_offset(int stages) const {
+  return round_up(
+      std::max(stages * stage_bytes(), teams * landing_bytes(bands(), right.rows, cluster_splits)), 1024);
 }
 
 int WgmmaGeometry::staging_bytes() const {
   if (store) return store->staging_bytes();
-  const int by_runs = (cluster_splits > 1 ? bands() : 1) * (swapped ? 64 : run_chunk()) * run_pitch() *
-                      bytes_of(DataType::f32);
+  if (cluster_splits > 1) return 16;  // for the barrier on which sums land
+  const int by_runs = (swapped ? 64 : run_chunk()) * run_pitch() * bytes_of(DataType::f32);
   const int two_tma_buffers = 2 * 64 * tma_chunk() * bytes_of(output);
   return round_up(std::max(by_runs, two_tma_buffers), 1024);
 }

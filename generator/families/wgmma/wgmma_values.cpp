@@ -46,7 +46,7 @@ std::string further_arguments(const OperandTile& operand) {
 
 Json consumer_values(const WgmmaGeometry& geometry, int stages) {
   if (geometry.ping_pong) return Part{"PingPong", "tsm/mainloops/ping_pong.h"};
-  if (geometry.left.is_split()) return Part{"Alternating", "tsm/mainloops/alternating.h"};
+  if (geometry.alternates()) return Part{"Alternating", "tsm/mainloops/alternating.h"};
   const std::string turns = geometry.local_splits == 1 ? ""
                                                        : fmt::format(", {}, {}", geometry.local_splits,
                                                                      geometry.team_sums_offset(stages));
@@ -132,6 +132,8 @@ std::string wgmma_values(const Kernel& kernel, const WgmmaGeometry& geometry, Ga
       {"main_loop", main_loop_values(geometry)},
       {"stages", stages},
       {"consumer", consumer_values(geometry, stages)},
+      {"teams", geometry.teams},
+      {"landed_offset", geometry.team_sums_offset(stages) - 8},
       {"bands", geometry.bands()},
       {"output", name_of(geometry.output)},
       {"staging",

@@ -44,6 +44,7 @@ class Cluster final : public tsm::host::Machine {
   void tensor_load(u32 to, const tsm::TensorMap& map, int inner, int outer, int batch, u32 barrier,
                    u16 blocks) override;
   void bulk_load(u32 to, u64 from, int bytes, u32 barrier, u16 blocks) override;
+  void store_to_peer(u32 to, const void* sixteen_bytes, u32 barrier, int rank) override;
   void bulk_prefetch(u64 from, int bytes) override;
   void tensor_store(const tsm::TensorMap& map, int inner, int outer, int batch, u32 from) override;
   void tensor_store_wait(int pending) override;

@@ -172,6 +172,16 @@ void Cluster::bulk_load(u32 to, u64 from, int bytes, u32 barrier, u16 blocks) {
                  [&](const auto& write) { std::memcpy(write(to, bytes), source, bytes); });
 }
 
+// What a relaxed cluster barrier has seen finished may be overwritten.
+void Cluster::store_to_peer(u32 to, const void* sixteen_bytes, u32 barrier, int rank) {
+  Block& block = block_of_rank(rank);
+  Mbarrier& state = mbarrier_at(block, barrier);
+  visit(block, state.phase, "a peer's store has landed");
+  std::memcpy(block.shared.write(to, 16, state.phase, order_.finished), sixteen_bytes, 16);
+  state.pending_bytes -= 16;
+  complete_if_ready(state);
+}
+
 void Cluster::bulk_prefetch(u64 from, int bytes) {
   reach_global(launch_.regions, from, bytes, 16, Access::read);
 }

@@ -92,10 +92,10 @@ struct Layout {
   // Where bit `bit` of the code for `k` lies in its word. The bits of e2m1 are scattered so that a shift and
   // a mask put most pairs where bf16 has them.
   TSM_FUNCTION constexpr int place_of(int k, int bit) const {
-    if (bits_of(codes) == 8) return pair_of(k) * 16 + k % 2 * 8 + bit;
-    const int nibble = pair_of(k) * 4 + bit;
+    if (codes == Codes::e4m3 || codes == Codes::e5m2) return pair_of(k) * 16 + k % 2 * 8 + bit;
+    const int plain = pair_of(k) * bits_of(codes) + bit;
     return k % 2 * 16 +
-           (codes == Codes::int4 ? nibble : static_cast<int>(0xEDBA9210C543F876UL >> 4 * nibble & 15));
+           (codes == Codes::e2m1 ? static_cast<int>(0xEDBA9210C543F876UL >> 4 * plain & 15) : plain);
   }
   TSM_FUNCTION constexpr u32 code_in(u32 word, int k) const {
     if (codes != Codes::e2m1) return word >> place_of(k, 0) & ((1U << bits_of(codes)) - 1);
@@ -119,7 +119,8 @@ struct Layout {
 TSM_FUNCTION constexpr bool is_scaled_in_pairs(Layout layout, ElementType multiplied) {
   if (multiplied == ElementType::f16)
     return layout.codes != Codes::e2m1 && (layout.scale == Scale::f16 || layout.scale == Scale::e4m3);
-  return bits_of(layout.codes) == 4 && layout.scale != Scale::f16 && layout.scale != Scale::f32;
+  return (is_integer(layout.codes) || layout.codes == Codes::e2m1) && layout.scale != Scale::f16 &&
+         layout.scale != Scale::f32;
 }
 
 // A layout as a type.
@@ -133,20 +134,21 @@ struct FixedLayout {
 struct QuantisedOperand {
   Global<Untyped> codes;
   Global<Untyped> scales;
-  i64 padded_rows;  // whole bands
-  i64 batch_lines;  // 0 when one matrix serves every batch
-  i64 first_line;
+  u32 padded_rows;  // whole bands
+  u32 batch_lines;  // 0 when one matrix serves every batch
+  u32 first_line;
   quantised::Layout layout;
 
-  TSM_FUNCTION i64 line(i64 batch, i64 row, i64 k_block) const {
-    return first_line + batch * batch_lines + k_block * padded_rows + row;
+  // A buffer has under 2^31 lines.
+  TSM_FUNCTION u32 line(u32 batch, u32 row, u32 k_block) const {
+    return first_line + batch * batch_lines + row + k_block * padded_rows;
   }
   // Both take the layout again, from whoever knows it as a constant.
-  TSM_FUNCTION Global<Untyped> codes_of(i64 line, quantised::Layout as) const {
+  TSM_FUNCTION Global<Untyped> codes_of(u32 line, quantised::Layout as) const {
     return codes + Bytes{as.line_bytes()} * line;
   }
-  TSM_FUNCTION Global<Untyped> unit_of(i64 line, quantised::Layout as) const {
-    return scales + Bytes{as.unit_bytes()} * static_cast<i64>(static_cast<u64>(line) / quantised::unit_rows);
+  TSM_FUNCTION Global<Untyped> unit_of(u32 line, quantised::Layout as) const {
+    return scales + Bytes{as.unit_bytes()} * (line / quantised::unit_rows);
   }
 };
 

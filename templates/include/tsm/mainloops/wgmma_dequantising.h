@@ -17,7 +17,7 @@ struct DequantisingWgmmaLoop {
                                Meanwhile meanwhile) {
     // Warpgroups that take turns at the stages would hold two each, and cover each other's waits anyway.
     constexpr bool runs_on = Consumer::splits == 1;
-    const int row = consumer.row_part() * Accumulators::rows + Accumulators::warp_row();
+    const typename Decoder::Place place(consumer.row_part() * Accumulators::rows + Accumulators::warp_row());
     Pack<u32, 4> fragments[2][2][Bands];  // by the chunk's parity, and by step
     Ring own = ring;
     own.skip_few(consumer.first_k_block());
@@ -31,7 +31,7 @@ struct DequantisingWgmmaLoop {
       Decoder decoders[Bands];
       own.wait_until_full();
       TSM_UNROLL
-      for (int band = 0; band < Bands; ++band) decoders[band].load_from(own.left(), row + band * band_rows);
+      for (int band = 0; band < Bands; ++band) decoders[band].load_from(own.left(), place, band);
 
       TSM_UNROLL
       for (int chunk = 0; chunk < Tile::depth / Decoder::chunk_k; ++chunk) {
@@ -48,11 +48,11 @@ struct DequantisingWgmmaLoop {
               right + Right::offset(0, chunk * Decoder::chunk_k + i / Bands * Instruction::k));
         }
         wgmma_commit();
-        if (chunk == 1) meanwhile(work.first_k_block + done);
         wgmma_wait<1>();
         if (runs_on && chunk == 0 && done != 0) own.release_previous();
       }
       own.join_lanes();
+      meanwhile(work.first_k_block + done);  // a branch any earlier would keep the chunks from overlapping
       if constexpr (!runs_on) {
         wgmma_wait<0>();
         own.release_current();
@@ -62,6 +62,9 @@ struct DequantisingWgmmaLoop {
     wgmma_wait<0>();
     if (runs_on && !work.is_empty()) own.release_previous();
     acc.pin_all();
+    TSM_UNROLL
+    for (int i = 0; Decoder::sum_factor != 1 && i < Accumulators::own_sums; ++i)
+      acc[i] *= Decoder::sum_factor;
   }
 };
 

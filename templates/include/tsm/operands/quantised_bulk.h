@@ -25,20 +25,20 @@ class QuantisedByBulkCopy {
   static TSM_FUNCTION void load(const Operand& operand, CacheHint hint, const Work& work, int k_block,
                                 OperandStage stage, Shared<Mbarrier> full) {
     const QuantisedOperand& from = operand.quantised;
-    const auto load_scales = [&](int row, i64 line, int count) {
+    const auto load_scales = [&](int row, u32 line, int count) {
       bulk_load(stage.metadata + units(row), from.unit_of(line, Coding::get()), hint, units(count), full);
     };
-    const auto load_codes = [&](int row, i64 line, int count, auto... blocks) {
+    const auto load_codes = [&](int row, u32 line, int count, auto... blocks) {
       bulk_load(stage.values + Bytes{line_bytes} * row, from.codes_of(line, Coding::get()), hint,
                 Bytes{line_bytes} * count, full, blocks...);
     };
-    for_each_stretch(from, work, k_block, 0, rows, [&](int row, i64 line, int count) {
+    for_each_stretch(from, work, k_block, 0, rows, [&](int row, u32 line, int count) {
       if constexpr (sharers == 1) load_codes(row, line, count);
       load_scales(row, line, count);
     });
     if constexpr (sharers > 1) {
       for_each_stretch(from, work, k_block, share_rows * Tile::share(axis), share_rows,
-                       [&](int row, i64 line, int count) {
+                       [&](int row, u32 line, int count) {
                          load_codes(row, line, count, static_cast<u16>(Tile::multicast_mask(axis)));
                        });
     }
@@ -46,7 +46,7 @@ class QuantisedByBulkCopy {
 
   static TSM_FUNCTION void prefetch(const Operand& operand, const Work& work, int k_block) {
     const QuantisedOperand& from = operand.quantised;
-    for_each_stretch(from, work, k_block, 0, rows, [&](int /*row*/, i64 line, int count) {
+    for_each_stretch(from, work, k_block, 0, rows, [&](int /*row*/, u32 line, int count) {
       bulk_prefetch(from.codes_of(line, Coding::get()), Bytes{line_bytes} * count);
       bulk_prefetch(from.unit_of(line, Coding::get()), units(count));
     });
@@ -73,6 +73,8 @@ class QuantisedByBulkCopy {
                                             int first, int count, Visit visit) {
     const int end = static_cast<int>(operand.padded_rows);
     int row = Tile::start(axis, work) + first;
+    // This thread's every instruction counts, since it must keep up with short k-blocks.
+    if (row + count <= end) return visit(first, operand.line(work.batch, row, k_block), count);
     TSM_NO_UNROLL
     while (count > 0) {
       if (row >= end) row = 0;

@@ -20,28 +20,45 @@ class CodeDecoder {
  public:
   static constexpr int chunk_k = 32;
 
-  // `row` is the first of the warp's 16.
-  TSM_FUNCTION void load_from(OperandStage stage, int row) {
-    const int lane = lane_index();
-    const Shared<Untyped> unit = stage.metadata + Side::units(row);
-    scales_ = load((unit + Bytes{layout().scale_offset(lane / 4, 0)}).template as<decltype(scales_)>());
+  // Sums are to be multiplied by this. Where the scales have room, they take the most of e2m1's 2^126.
+  static constexpr f32 sum_factor =
+      layout().codes == Codes::e2m1 && layout().scale == Scale::e4m3 && is_same<T, bf16> ? 256 : 1;
+
+  // Where in a stage a thread reads, for its first band. It is kept in registers, and not worked out again.
+  struct Place {
+    // `row` is the first of the warp's 16.
+    TSM_FUNCTION explicit Place(int row) {
+      const int lane = lane_index();
+      const int unit = static_cast<int>(Side::units(row).value);
+      codes = opaque(has_nibbles ? row * Side::line_bytes + 16 * lane
+                                 : (row + lane % 16) * Side::line_bytes +
+                                       layout().word_offset(lane % 8, lane / 16 * 16));
+      scales = opaque(unit + layout().scale_offset(lane / 4, 0));
+      zeros = layout().has_zeros ? opaque(unit + layout().zero_offset(lane / 4, 0)) : 0;
+    }
+
+    int codes;
+    int scales;
+    int zeros;
+  };
+
+  TSM_FUNCTION void load_from(OperandStage stage, Place place, int band) {
+    const Shared<Untyped> units = stage.metadata + Side::units(band * band_rows);
+    scales_ = load((units + Bytes{place.scales}).template as<decltype(scales_)>());
     if constexpr (layout().has_zeros)
-      zeros_ = load((unit + Bytes{layout().zero_offset(lane / 4, 0)}).template as<decltype(zeros_)>());
-    lines_ = stage.values + Side::offset(row, 0);
+      zeros_ = load((units + Bytes{place.zeros}).template as<decltype(zeros_)>());
+    line_ = stage.values + Side::offset(band * band_rows, 0) + Bytes{place.codes};
     if constexpr (has_nibbles) {
       TSM_UNROLL
-      for (int r = 0; r < 2; ++r) words_[r] = load(lines_.as<Pack<u32, 4>>()[32 * r + lane]);
+      for (int r = 0; r < 2; ++r)
+        words_[r] = load((line_ + Side::offset(8 * r, 0)).template as<Pack<u32, 4>>());
     }
   }
 
   // The two steps of 16 k.
   TSM_FUNCTION void decode(int chunk, Pack<u32, 4>& first, Pack<u32, 4>& second) const {
     Pack<u32, 4> bytes{};  // by step, and then by row
-    if constexpr (!has_nibbles) {
-      const int lane = lane_index();
-      bytes = load_matrices<4, false>(
-          lines_ + Side::offset(lane % 16, layout().word_offset(lane % 8, chunk * chunk_k + lane / 16 * 16)));
-    }
+    if constexpr (!has_nibbles) bytes = load_matrices<4, false>({line_.address ^ chunk * chunk_k});
     TSM_UNROLL
     for (int i = 0; i < 8; ++i) {
       const int r = i % 2;
@@ -59,7 +76,7 @@ class CodeDecoder {
   static constexpr int own_scales = layout().is_by_band ? 1 : 2 * layout().groups();
 
   // A type that holds every code's value, and is the quickest to reach.
-  using Exact = Choose<codes == Codes::int4, T, Choose<codes == Codes::e2m1, bf16, f16>>;
+  using Exact = Choose<is_integer(codes), T, Choose<codes == Codes::e2m1, bf16, f16>>;
 
   // Values that one load brings, and that stay packed until they are used.
   template <int Size>
@@ -76,15 +93,24 @@ class CodeDecoder {
       // An integer in the low bits of this power of two is added to it.
       constexpr u32 offset = is_same<Exact, f16> ? 0x64006400 : 0x43004300;
       const u32 zero = layout().has_zeros ? zeros_[index] : middle_of(codes);
-      const u32 shifted = has_nibbles ? mask_and_set(word >> 4 * pair, 0x000F000F, offset)
-                                      : permute_bytes(word, offset, pair == 0 ? 0x5150 : 0x5352);
-      return subtract_pairs<Exact>(shifted, zero * 0x10001 + offset);
+      if constexpr (!has_nibbles && is_same<Exact, bf16>) {
+        // bf16 takes only 7 bits so. The top one makes 128 or 256 of what is subtracted.
+        const u32 bytes = word >> 8 * pair;
+        const u32 centred = subtract_pairs<bf16>(mask_and_set(bytes, 0x007F007F, offset),
+                                                 flip_and_set(bytes, 0x00800080, offset));
+        const auto shift = static_cast<f32>(static_cast<int>(zero) - 128);
+        return layout().has_zeros ? subtract_pairs<bf16>(centred, narrow_pair<bf16>(shift, shift)) : centred;
+      } else {
+        const u32 shifted = has_nibbles ? mask_and_set(word >> 4 * pair, 0x000F000F, offset)
+                                        : permute_bytes(word, offset, pair == 0 ? 0x5250 : 0x5351);
+        return subtract_pairs<Exact>(shifted, zero * 0x10001 + offset);
+      }
     } else if constexpr (codes == Codes::e2m1) {
       // The bits land in bf16's lowest exponents, 2^126 too low.
       const u32 low = pair < 3 ? word << 3 * pair & 0x81C081C0
                                : mask_and_set(word << 1, 0x80008000,
                                               mask_and_set(word >> 5, 0x01000100, word >> 4 & 0x00C000C0));
-      return multiply_pairs<bf16>(low, 0x7E807E80);
+      return sum_factor != 1 ? low : multiply_pairs<bf16>(low, 0x7E807E80);
     } else if constexpr (codes == Codes::e4m3) {
       return widen_e4m3_pair(static_cast<u16>(word >> 16 * pair));
     } else {
@@ -111,14 +137,16 @@ class CodeDecoder {
       return multiply_add_bf16_pairs(powers, 0, greater_bf16_pair(powers, 0x00400040));
     } else {
       const u32 pair = widen_e4m3_pair(static_cast<u16>(scales_.words[group / 2] >> group % 2 * 16));
-      return is_same<T, f16> ? pair : narrow_pair<T>(widen_half<f16>(pair, 0), widen_half<f16>(pair, 1));
+      const u32 scales =
+          is_same<T, f16> ? pair : narrow_pair<T>(widen_half<f16>(pair, 0), widen_half<f16>(pair, 1));
+      return sum_factor != 1 ? multiply_pairs<bf16>(scales, 0x7A807A80) : scales;  // 2^118
     }
   }
 
   Packed<bytes_of(scale)> scales_;
   Packed<1> zeros_;
   Pack<u32, 4> words_[2];
-  Shared<Untyped> lines_;
+  Shared<Untyped> line_;
 };
 
 }  // namespace tsm

@@ -11,7 +11,7 @@ class CodeGroup {
  public:
   TSM_FUNCTION CodeGroup(const QuantisedOperand& operand, i64 batch, i64 row, i64 k)
       : layout_(operand.layout), row_(static_cast<int>(row % quantised::unit_rows)) {
-    const i64 line = operand.line(batch, row, k / quantised::block_k);
+    const u32 line = operand.line(batch, row, k / quantised::block_k);
     const Global<Untyped> unit = operand.unit_of(line, layout_);
     const int group = static_cast<int>(k % quantised::block_k) / layout_.group_k;
     codes_ = operand.codes_of(line, layout_);

@@ -99,6 +99,19 @@ TSM_FUNCTION T load_from_peer(Shared<T> from, int rank) {
   return same_bits<T>(words);
 }
 
+// Starts writing 16 bytes there. They count on that block's barrier when they land.
+template <class T>
+TSM_FUNCTION void store_to_peer(Shared<T> to, T value, Shared<Mbarrier> barrier, int rank) {
+  const auto words = same_bits<Pack<u32, 4>>(value);
+  asm volatile(
+      "{.reg .b32 place, barrier;\nmapa.shared::cluster.u32 place, %0, %2;\nmapa.shared::cluster.u32 "
+      "barrier, %1, %2;\n"
+      "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v4.b32 [place], {%3, %4, %5, %6}, "
+      "[barrier];}" ::"r"(to.address),
+      "r"(barrier.address), "r"(rank), "r"(words[0]), "r"(words[1]), "r"(words[2]), "r"(words[3])
+      : "memory");
+}
+
 TSM_FUNCTION void prefetch_map(const TensorMap& map) {
   asm volatile("prefetch.tensormap [%0];" ::"l"(&map) : "memory");
 }

@@ -11,6 +11,12 @@ TSM_FUNCTION u32 mask_and_set(u32 bits, u32 mask, u32 others) {
   return bits;
 }
 
+// ~bits & mask | others
+TSM_FUNCTION u32 flip_and_set(u32 bits, u32 mask, u32 others) {
+  asm("lop3.b32 %0, %0, %1, %2, 0xAE;" : "+r"(bits) : "r"(mask), "r"(others));
+  return bits;
+}
+
 // One half in both places. The instruction that uses it does that for nothing.
 TSM_FUNCTION u32 twice(u32 pair, int half) {
   if (half == 0) {

@@ -55,6 +55,12 @@ T load_from_peer(Shared<T> from, int rank) {
   return host::copy_of<T>(host::machine->peer_shared(from.address, sizeof(T), rank));
 }
 
+template <class T>
+void store_to_peer(Shared<T> to, T value, Shared<Mbarrier> barrier, int rank) {
+  static_assert(sizeof(T) == 16);
+  host::machine->store_to_peer(to.address, &value, barrier.address, rank);
+}
+
 inline void prefetch_line(Global<Untyped> /*at*/) {}
 inline void prefetch_map(const TensorMap& /*map*/) {}
 

@@ -68,6 +68,7 @@ class Machine {
   virtual void tensor_load(u32 to, const TensorMap& map, int inner, int outer, int batch, u32 barrier,
                            u16 blocks) = 0;
   virtual void bulk_load(u32 to, u64 from, int bytes, u32 barrier, u16 blocks) = 0;
+  virtual void store_to_peer(u32 to, const void* sixteen_bytes, u32 barrier, int rank) = 0;
   virtual void bulk_prefetch(u64 from, int bytes) = 0;
   virtual void tensor_store(const TensorMap& map, int inner, int outer, int batch, u32 from) = 0;
   virtual void tensor_store_wait(int pending) = 0;

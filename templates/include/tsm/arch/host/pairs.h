@@ -6,6 +6,7 @@
 namespace tsm {
 
 inline u32 mask_and_set(u32 bits, u32 mask, u32 others) { return (bits & mask) | others; }
+inline u32 flip_and_set(u32 bits, u32 mask, u32 others) { return (~bits & mask) | others; }
 inline u32 twice(u32 pair, int half) { return (pair >> 16 * half & 0xFFFF) * 0x10001; }
 
 template <class T>
