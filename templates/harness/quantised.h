@@ -74,8 +74,18 @@ struct FillQuantised {
     }
   }
 
+  // About standard. The power that tensor cores draw, and with it their clock, depends on the data.
+  static TSM_FUNCTION float bell_shaped(u64 random) {
+    float sum = 0;
+    for (int i = 0; i < 3; ++i) sum += static_cast<float>(random >> 16 * i & 0xFFFF) * 0x1p-15F - 1;
+    return sum;
+  }
+
   // Floats are drawn until one suits: 8-bit ones up to 448, and exact ones that the scales make whole.
   TSM_FUNCTION u32 code_from(u64 random) const {
+    if (!is_exact && codes_type == Codes::e4m3 && random % 32 != 0)
+      return soft::narrow<e4m3>(128 * bell_shaped(random >> 8)).bits;
+    random = scramble(random);
     for (;; random = scramble(random + 1)) {
       const u32 code = random % code_count();
       const double size = fabs(code_value(code)) * (codes_type == Codes::e2m1 ? 2 : 1);

@@ -58,6 +58,17 @@ class Compiled:
         ):
             self.assert_compiles(function, lambda tokens: (signs(tokens, 16), signs(tokens, 8)))
 
+    def test_quantised_weights_and_tokens_stay_in_the_graph(self):
+        lib, w = self.lib, self.signs(8, 160)
+        int4, e4m3 = lib.quantize(w, "int4"), lib.quantize(w, "e4m3", (128, 128))
+
+        def layers(x):
+            return lib.gemm(x, int4.T), lib.gemm(lib.quantize(x + 1, "e4m3", (1, 128)), e4m3.T)
+
+        self.assert_compiles(layers, lambda tokens: (self.signs(tokens, 160),))
+        x = self.signs(4, 160)
+        assert_close(layers(x), (x @ lib.dequantize(int4).T, (x + 1) @ w.T), rtol=0.01, atol=0.01)
+
     def test_further_outputs_and_sparse_weights_pass_through_inductor(self):
         lib, w = self.lib, self.lib.prune24(self.signs(8, 16))
         compressed, packed = lib.compress24(w), lib.pack(w)

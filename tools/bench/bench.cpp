@@ -71,10 +71,10 @@ int bench(const BenchOptions& options) {
     }
     has_timed = has_timed || times;
     csv += line_of(benchmark->header, row.cells, times, gpu->info().name);
+    if (!options.csv.empty()) write_file(options.csv, csv);  // so that a run that is cut short loses nothing
     add_speedups(speedups, benchmark->peers, row, times);
   }
   speedups.print();
-  if (!options.csv.empty()) write_file(options.csv, csv);
   return has_wrong || !has_timed ? exit_check_failed : exit_success;
 }
 

@@ -55,8 +55,6 @@ struct WgmmaGeometry {
   int bands() const { return consumer_rows() / 64; }
   int threads() const { return 128 * (1 + consumers); }
   int step_k() const { return (left.compressed ? 64 : 32) / bytes_of(left.multiplied()); }
-  // Whether two consumers take turns at the tensor cores, so that one multiplies while the other adds.
-  bool alternates() const { return (left.is_split() || right.is_quantised()) && teams == 2 && !ping_pong; }
   bool has_patches() const { return left.has_patches || right.has_patches; }
 
   int accumulator_registers() const {
@@ -86,7 +84,7 @@ struct WgmmaGeometry {
   int team_sums_bytes() const { return (local_splits - 1) * left.rows * right.rows * 4; }
   int barriers_offset(int stages) const { return team_sums_offset(stages) + team_sums_bytes(); }
   int barrier_bytes(int stages) const {
-    return 8 * (2 * stages + (has_patches() ? stages : 1) + (ping_pong || alternates() ? 2 : 0));
+    return 8 * (2 * stages + (has_patches() ? stages : 1) + (ping_pong || left.is_split() ? 2 : 0));
   }
   int shared_bytes(int stages) const { return barriers_offset(stages) + barrier_bytes(stages); }
   int resident_blocks(int stages) const;  // on one multiprocessor

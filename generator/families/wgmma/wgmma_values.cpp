@@ -46,7 +46,7 @@ std::string further_arguments(const OperandTile& operand) {
 
 Json consumer_values(const WgmmaGeometry& geometry, int stages) {
   if (geometry.ping_pong) return Part{"PingPong", "tsm/mainloops/ping_pong.h"};
-  if (geometry.alternates()) return Part{"Alternating", "tsm/mainloops/alternating.h"};
+  if (geometry.left.is_split()) return Part{"Alternating", "tsm/mainloops/alternating.h"};
   const std::string turns = geometry.local_splits == 1 ? ""
                                                        : fmt::format(", {}, {}", geometry.local_splits,
                                                                      geometry.team_sums_offset(stages));

@@ -98,15 +98,30 @@ struct CostConstants {
   double split_k_block_cycles = 337;
   double prepared_l2_slowdown = 1.25;
 
-  // The quantised family. Cycles are those of one band and 16 k
-  double decoding_cycles = 13.5;
-  double e2m1_decoding_cycles = 5;      // more
-  double f32_scaling_cycles = 10;       // likewise
-  double decoding_latency_cycles = 14;  // with one warp on each scheduler
-  double decoded_column_cycles = 0.22;
-  double decoded_tensor_slowdown = 1.03;
-  double column_scale_cycles =
-      0.3;  // for each column and k-block, where its 8-bit codes have their own scale
+  // The quantised family
+  double decoding_cycles = 13.5;          // for one band and 16 k
+  double e2m1_decoding_cycles = 6.09;     // more
+  double int8_decoding_cycles = 2.62;     // likewise
+  double f32_scaling_cycles = 10;         // likewise
+  double decoding_latency_cycles = 19.2;  // likewise, with one warp on each scheduler
+  double decoded_column_cycles = 0.231;   // likewise
+  double decoded_k_block_cycles = 55.1;
+  double block_scaled_slowdown = 1.05;
+  double band_scaling_cycles = 91.6;        // for a k-block
+  double column_scale_cycles = 1.56;        // more, for a column with its own scale
+  double quantised_bytes_per_cycle = 64.1;  // into one multiprocessor
+  double quantised_load_cycles = 1540;
+  double quantised_contention_slowdown = 0.103;
+  double quantised_memory_share = 0.675;  // of the rate above
+  double quantised_tile_cycles = 2000;
+  double quantised_outputs_per_cycle = 15.7;
+  double quantised_sums_per_cycle = 6.04;  // to the workspace
+  double quantised_cluster_cycles = 733;
+  double peer_sums_per_cycle = 1.3;
+  double local_sums_per_cycle = 5.22;
+  double quantised_reduction_microseconds = 1.89;
+  double quantised_sum_bytes_per_microsecond = 3.5e6;
+  double quantised_launch_microseconds = 2.7;
 
   // The thin family
   double thin_load_instructions = 17.9;  // for a piece, with its address
@@ -199,11 +214,27 @@ constexpr std::array cost_constant_names{
     TSM_NAMED(prepared_l2_slowdown),
     TSM_NAMED(decoding_cycles),
     TSM_NAMED(e2m1_decoding_cycles),
+    TSM_NAMED(int8_decoding_cycles),
     TSM_NAMED(f32_scaling_cycles),
     TSM_NAMED(decoding_latency_cycles),
     TSM_NAMED(decoded_column_cycles),
-    TSM_NAMED(decoded_tensor_slowdown),
+    TSM_NAMED(decoded_k_block_cycles),
+    TSM_NAMED(block_scaled_slowdown),
+    TSM_NAMED(band_scaling_cycles),
     TSM_NAMED(column_scale_cycles),
+    TSM_NAMED(quantised_bytes_per_cycle),
+    TSM_NAMED(quantised_load_cycles),
+    TSM_NAMED(quantised_contention_slowdown),
+    TSM_NAMED(quantised_memory_share),
+    TSM_NAMED(quantised_tile_cycles),
+    TSM_NAMED(quantised_outputs_per_cycle),
+    TSM_NAMED(quantised_sums_per_cycle),
+    TSM_NAMED(quantised_cluster_cycles),
+    TSM_NAMED(peer_sums_per_cycle),
+    TSM_NAMED(local_sums_per_cycle),
+    TSM_NAMED(quantised_reduction_microseconds),
+    TSM_NAMED(quantised_sum_bytes_per_microsecond),
+    TSM_NAMED(quantised_launch_microseconds),
     TSM_NAMED(thin_load_instructions),
     TSM_NAMED(thin_element_instructions),
     TSM_NAMED(thin_unit_instructions),

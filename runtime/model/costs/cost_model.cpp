@@ -1,5 +1,6 @@
 #include "runtime/model/costs/cost_model.hpp"
 
+#include "runtime/model/costs/quantised_cost.hpp"
 #include "runtime/model/costs/thin_cost.hpp"
 
 namespace tilesmith {
@@ -14,13 +15,13 @@ constexpr double never = std::numeric_limits<double>::infinity();
 // A launch's own time and that of its traffic overlap poorly, since loads take longer the busier memory is.
 double overlapped(double compute, double memory) { return std::sqrt(compute * compute + memory * memory); }
 
+}  // namespace
+
 // A cluster stays inside one group of 16 or 18 multiprocessors, so clusters of over 2 leave some idle.
 int cluster_slots(const Tiling& tiling, int multiprocessors) {
   const int size = tiling.cluster_size();
   return std::max(1, (size > 2 ? multiprocessors * 10 / 11 : multiprocessors) / size);
 }
-
-}  // namespace
 
 double copy_microseconds(u64 copy_bytes, const CostConstants& constants) {
   constexpr double physical_share = 0.66;  // of the fitted rate of memory, which allows for overlap
@@ -225,6 +226,9 @@ Estimate KernelCost::estimate(const CallProfile& call, const Solution& solution,
                               int multiprocessors, double to_beat) const {
   if (tiling_.family == Family::thin)
     return thin_estimate(tiling_, constants_, call, solution, workspace_bytes, multiprocessors);
+  if (tiling_.family == Family::quantised)
+    return quantised_estimate(tiling_, constants_, call, solution, workspace_bytes, multiprocessors,
+                              tile_.expression_cycles(call));
   const WorkPlan plan(tiling_, call.shape);
   const int slots = cluster_slots(tiling_, multiprocessors);
 

@@ -51,6 +51,9 @@ class KernelCost {
   double d_bytes_;  // for each element
 };
 
+// How many clusters run at once, with one block on each multiprocessor.
+int cluster_slots(const Tiling& tiling, int multiprocessors);
+
 // Of the copies that some kernels need first.
 double copy_microseconds(u64 copy_bytes, const CostConstants& constants);
 

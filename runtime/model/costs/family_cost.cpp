@@ -69,34 +69,6 @@ FamilyCost bf16x6_cost(const Tiling& tiling, const CostConstants& constants) {
   return with_patches(cost, tiling.tile.n, constants.split_patch_cycles, constants);
 }
 
-// For one band and 16 k.
-double decoding_cycles(const Coding& coding, DataType multiplied, const CostConstants& constants) {
-  const double by_codes = coding.codes == Codes::e2m1 ? constants.e2m1_decoding_cycles : 0;
-  const double by_scales = is_scaled_in_pairs(coding, multiplied) ? 0 : constants.f32_scaling_cycles;
-  return constants.decoding_cycles + by_codes + by_scales;
-}
-
-FamilyCost quantised_cost(const Tiling& tiling, const CostConstants& constants) {
-  FamilyCost cost = wgmma_cost(tiling, constants);
-  const Side left = tiling.left_side();
-  const int bands = tiling.tile.along(left) / tsm::band_rows;
-  const int columns = tiling.tile.along(other_side(left));
-  if (is_fp8(tiling.type.a)) {
-    if (!tiling.type.coding(other_side(left)).is_by_band)
-      cost.arithmetic_cycles += bands * columns * constants.column_scale_cycles;
-    return cost;
-  }
-  // Decoding hides under the products only in part, and the less the fewer warps there are.
-  if (tiling.local_splits > 1) cost.storing_warpgroups = (bands + 1) / 2;
-  const int warps = cost.storing_warpgroups * tiling.local_splits * tiling.resident_blocks;
-  const double step = decoding_cycles(tiling.type.coding(left), tiling.type.a, constants) +
-                      constants.decoding_latency_cycles / warps + constants.decoded_column_cycles * columns;
-  cost.arithmetic_cycles = nearly_longest(cost.tensor_cycles * constants.decoded_tensor_slowdown,
-                                          bands * tiling.depth / 16.0 * step) +
-                           constants.k_block_cycles;
-  return cost;
-}
-
 FamilyCost dmma_cost(const Tiling& tiling, const CostConstants& constants) {
   const int teams = tiling.ping_pong ? 1 : 2;
   const int parts = is_complex(tiling.type.a) ? 2 : 1;
@@ -141,10 +113,10 @@ FamilyCost simt_cost(const Tiling& tiling) {
 
 FamilyCost family_cost(const Tiling& tiling, const CostConstants& constants) {
   switch (tiling.family) {
+    case Family::quantised:  // for its epilogues; quantised_estimate() has the rest
     case Family::wgmma: return wgmma_cost(tiling, constants);
     case Family::transposing: return transposing_cost(tiling, constants);
     case Family::bf16x6: return bf16x6_cost(tiling, constants);
-    case Family::quantised: return quantised_cost(tiling, constants);
     case Family::dmma: return dmma_cost(tiling, constants);
     case Family::mma: return mma_cost(tiling, constants);
     case Family::bitmap: return bitmap_cost(tiling);

@@ -99,6 +99,12 @@ double TileCost::expression_stores(const CallProfile& call) const {
          pieces * (constants_.bulk_piece_cycles + (work.read_bytes > 0 ? constants_.input_piece_cycles : 0));
 }
 
+double TileCost::expression_cycles(const CallProfile& call) const {
+  if (call.epilogue_kind == EpilogueKind::plain && call.suits_wide_stores && tiling_.is_general()) return 0;
+  const double plain = tiling_.tile.area() / constants_.bulk_outputs_per_cycle;
+  return tiling_.cluster_splits > 1 ? 0 : std::max(0.0, final_stores(call) - plain);
+}
+
 double TileCost::final_stores(const CallProfile& call) const {
   if (!tiling_.is_general() && tiling_.cluster_splits == 1) return expression_stores(call);
   if (call.epilogue_kind == EpilogueKind::update && tiling_.updates_in_place())

@@ -34,6 +34,7 @@ class TileCost {
   // From a tile's sums to D, and to the workspace.
   double final_stores(const CallProfile& call) const;
   double partial_stores(const CallProfile& call) const;
+  double expression_cycles(const CallProfile& call) const;  // what final_stores() has over a plain product's
 
  private:
   struct Operand {

@@ -64,6 +64,7 @@ void bind_gemm(nb::module_& module, nb::class_<OpenLibrary>& library);
 void bind_plans(nb::module_& module);
 void bind_sparse24(nb::module_& module, nb::class_<OpenLibrary>& library);
 void bind_packing(nb::module_& module, nb::class_<OpenLibrary>& library);
+void bind_quantising(nb::module_& module, nb::class_<OpenLibrary>& library);
 void bind_csr(nb::module_& module, nb::class_<OpenLibrary>& library);
 
 }  // namespace tilesmith::python

@@ -32,6 +32,10 @@ void bind_arguments(nb::module_& module) {
            })
       .def("set_packed",
            [](GemmArguments& self, const PackedFields& fields) { self.packed = packed_from(fields); })
+      .def("quantize_a", [](GemmArguments& self,
+                            const QuantisedFields& fields) { self.quantized_a = quantised_from(fields); })
+      .def("quantize_b", [](GemmArguments& self,
+                            const QuantisedFields& fields) { self.quantized_b = quantised_from(fields); })
       .def("pin", [](GemmArguments& self, std::string kernel) { self.kernel = self.keep(std::move(kernel)); })
       .def("set_epilogue",
            [](GemmArguments& self, std::string text, const std::vector<OperandFields>& operands) {

@@ -30,4 +30,8 @@ std::vector<tsm_gemm_args> plain_groups(const std::vector<GemmArguments>& groups
 using PackedFields = std::tuple<i64, i64, i64, i64, i64, tsm_type, int>;
 tsm_packed packed_from(const PackedFields& fields);
 
+// Those of tsm_quantized, the batch first.
+using QuantisedFields = std::tuple<i64, i64, i64, i64, i64, tsm_codes, tsm_scale_type, bool, bool, float>;
+tsm_quantized quantised_from(const QuantisedFields& fields);
+
 }  // namespace tilesmith::python

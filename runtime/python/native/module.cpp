@@ -12,5 +12,6 @@ NB_MODULE(_native, module) {  // NOLINT(performance-unnecessary-value-param)
   bind_plans(module);
   bind_sparse24(module, library);
   bind_packing(module, library);
+  bind_quantising(module, library);
   bind_csr(module, library);
 }

@@ -6,7 +6,19 @@ from ._library import Library, open
 from ._native import Error
 from ._packed import Packed
 from ._program import PREFIX
+from ._quantized import Quantized
 from ._sparse24 import Sparse24
 from ._tuning import Problem
 
-__all__ = ["PREFIX", "Analysed", "DeviceArray", "Error", "Library", "Packed", "Problem", "Sparse24", "open"]
+__all__ = [
+    "PREFIX",
+    "Analysed",
+    "DeviceArray",
+    "Error",
+    "Library",
+    "Packed",
+    "Problem",
+    "Quantized",
+    "Sparse24",
+    "open",
+]

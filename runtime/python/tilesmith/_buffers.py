@@ -1,33 +1,34 @@
-"""What the buffers of sparse matrices hold. Kernels trust it, so each change to one is checked."""
+"""What the buffers of sparse and quantised matrices hold. Kernels trust it, so each change is checked."""
 
 from __future__ import annotations
 
 import weakref
 from collections.abc import Callable
-from typing import TypeAlias
+from typing import Any, TypeAlias, TypeVar
 
 from ._frameworks import Array, Framework, Mark
 from ._names import renamed
 from ._native import Error
-from ._views import OP_N, OP_T, Contents, Shape, View
+from ._views import OP_N, OP_T, Contents, Quantization, Shape, View
 
 ALIGNMENT = 16
 
 # It checks a buffer of one format, and waits for the stream.
-Inspect: TypeAlias = Callable[[Framework, View], Contents]
+Held = TypeVar("Held", Contents, Quantization)
+Inspect: TypeAlias = Callable[[Framework, View], Held]
 
 # By the memory's owner, so that aliases such as a state_dict's share the check; then by format and place.
-_checked: dict[int, dict[object, tuple[object, Contents]]] = {}
+_checked: dict[int, dict[object, tuple[object, Any]]] = {}
 checks = 0  # so far, by which others know that what they have recalled still holds
 
 
-def recall(mark: Mark | None, inspect: Inspect) -> Contents | None:
+def recall(mark: Mark | None, inspect: Inspect[Held]) -> Held | None:
     if mark and (places := _checked.get(id(mark.owner))) and (known := places.get((inspect, mark.place))):
         return known[1] if known[0] == mark.revision else None
     return None
 
 
-def remember(mark: Mark | None, inspect: Inspect, contents: Contents) -> None:
+def remember(mark: Mark | None, inspect: Inspect[Held], contents: Held) -> None:
     global checks
     if not mark:
         return
@@ -45,7 +46,7 @@ def bytes_of(framework: Framework, buffer: Array, name: str) -> View:
     return framework.view(framework.copy(buffer, name), name) if view.address % ALIGNMENT else view
 
 
-def check(framework: Framework, buffer: Array, view: View, name: str, inspect: Inspect) -> Contents:
+def check(framework: Framework, buffer: Array, view: View, name: str, inspect: Inspect[Held]) -> Held:
     if framework.is_capturing():
         raise Error(
             f"{name} is new or changed, and cannot be checked while a CUDA graph is captured: "
@@ -69,7 +70,7 @@ def contents_of(
     buffer: Array,
     view: View,
     name: str,
-    inspect: Inspect,
+    inspect: Inspect[Contents],
     matrix: tuple[Shape, str],
 ) -> Contents:
     """Of a buffer that must hold a matrix of this shape and type. It waits, unless that is known."""

@@ -10,9 +10,10 @@ from ._epilogue import Epilogue
 from ._frameworks import Array
 from ._native import Error
 from ._packed import Packed
+from ._quantized import Quantized
 from ._sparse24 import Sparse24
 
-Operand: TypeAlias = Array | Sparse24 | Packed
+Operand: TypeAlias = Array | Sparse24 | Packed | Quantized
 
 # Beside a, b, and the inputs and outputs of an epilogue.
 READ = ("c", "bias", "scale_a", "scale_b", "scale_c", "scale_d")
@@ -21,6 +22,8 @@ BY_GROUP = ("alpha", "beta", "a", "b", "inputs", *READ, *WRITTEN)
 
 
 def storage_of(operand: Operand) -> Array:
+    if isinstance(operand, Quantized):
+        return operand._buffer
     return operand.buffer if isinstance(operand, Sparse24 | Packed) else operand
 
 

@@ -6,16 +6,18 @@ import ctypes
 import functools
 import weakref
 import zlib
+from typing import Any
 
 import torch
 from torch import Tensor
 
-from . import _buffers, _native, _packed, _sparse24
+from . import _buffers, _native, _packed, _quantized, _sparse24
 from ._frameworks import Mark
 from ._native import Stored
 from ._packed import Packed
+from ._quantized import Quantized
 from ._sparse24 import Sparse24
-from ._views import Contents, dtype_name
+from ._views import Contents, Quantization, dtype_name
 
 
 def mark_of(tensor: Tensor) -> Mark:
@@ -30,14 +32,18 @@ def mark_of(tensor: Tensor) -> Mark:
 
 
 @functools.lru_cache(maxsize=4096)
-def _stored(address: int, device: torch.device, held: Contents, is_packed: bool, claims: object) -> Stored:
+def _stored(
+    address: int, device: torch.device, held: Contents | Quantization, is_packed: bool, claims: object
+) -> Stored:
+    if isinstance(held, Quantization):
+        return Stored(address, (held, device, claims), None)
     # Packed weights share a plan, whatever their length. The kernel follows the tenths of their zeros.
     tenths = int(100 * (1 - held.nonzeros / max(held.batch * held.m * held.k, 1)) + 5) // 10
     form = is_packed, held.shape, held.type, tenths, device, claims
     return Stored(address, form, held if is_packed else None)
 
 
-def _look_up(buffer: Tensor, inspect: _buffers.Inspect, claims: object) -> Stored | None:
+def _look_up(buffer: Tensor, inspect: _buffers.Inspect[Any], claims: object) -> Stored | None:
     if buffer.stride() != (1,):
         return None
     held = _buffers.recall(mark_of(buffer), inspect)
@@ -48,7 +54,7 @@ def _look_up(buffer: Tensor, inspect: _buffers.Inspect, claims: object) -> Store
 _last_found: dict[int, dict[int, tuple[tuple[object, ...], Stored]]] = {}
 
 
-def stored(buffer: Tensor, inspect: _buffers.Inspect, claims: object) -> Stored | None:
+def stored(buffer: Tensor, inspect: _buffers.Inspect[Any], claims: object) -> Stored | None:
     """`claims` is what the caller takes the buffer to hold."""
     if type(buffer) is not Tensor or buffer.layout != torch.strided:
         return None
@@ -65,10 +71,18 @@ def stored(buffer: Tensor, inspect: _buffers.Inspect, claims: object) -> Stored 
     return found
 
 
-def _operand(inspect: _buffers.Inspect, w: Sparse24 | Packed) -> Stored | None:
+def _operand(inspect: _buffers.Inspect[Any], w: Sparse24 | Packed) -> Stored | None:
     shape = w._sizes() if isinstance(w, Sparse24) else w.shape
     return stored(w.buffer, inspect, (shape, dtype_name(w.dtype), bool(w.is_transposed)))
 
 
+def _quantized_operand(q: Quantized) -> Stored | None:
+    buffer, claims = q._buffer, (q._contents, q._dtype, q._is_stack, q.is_transposed)
+    if q._seal and type(buffer) is Tensor:
+        return Stored(buffer.data_ptr(), (buffer.device, claims), None)
+    return stored(buffer, _quantized.inspect, claims)
+
+
+_native.know_operands(Quantized, _quantized_operand)
 _native.know_operands(Sparse24, functools.partial(_operand, _sparse24.inspect))
 _native.know_operands(Packed, functools.partial(_operand, _packed.inspect))

@@ -10,7 +10,7 @@ import torch
 from torch import Tensor
 from torch.autograd import forward_ad
 
-from ._call import WRITTEN, Call, storage_of
+from ._call import WRITTEN, Call, Operand, storage_of
 from ._epilogue import parse
 from ._flat_call import Flat, unflatten
 from ._frameworks import Array, Framework
@@ -19,6 +19,7 @@ from ._gemm import Gemm
 from ._launch import request_of
 from ._library import Library, library_with
 from ._plain import reads_c
+from ._quantized import Quantized
 from ._tensors import no_derivative
 from ._views import Shape, View, dtype_name, packed_strides
 
@@ -87,6 +88,13 @@ class _Shapes(Framework):
         return View(None, 0, shape, packed_strides(shape), dtype_name(array.dtype))
 
 
+def _stand_in_type(call: Call, operand: Operand) -> str:
+    """Of a dense operand that gives the same result's type."""
+    if not isinstance(operand, Quantized):
+        return dtype_name(operand.dtype)
+    return dtype_name((call.b if operand is call.a and isinstance(call.b, Tensor) else call.a).dtype)
+
+
 def _new_results(library: Library, call: Call) -> list[tuple[Shape, str]]:
     if isinstance(call.inputs, Mapping):  # no shape depends on their numbers
         symbols = {
@@ -95,10 +103,12 @@ def _new_results(library: Library, call: Call) -> list[tuple[Shape, str]]:
         call = call._replace(inputs={**call.inputs, **dict.fromkeys(symbols, 0)})
     request, framework = request_of(library._native, call), _Shapes(library._native, {})
     dense = {
-        name: torch.empty(operand.shape, dtype=getattr(torch, operand.dtype), device="meta")
+        name: torch.empty(operand.shape, dtype=getattr(torch, _stand_in_type(call, operand)), device="meta")
         for name, operand in (("a", call.a), ("b", call.b))
         if not isinstance(operand, Tensor)
     }
+    if isinstance(call.a, Quantized) and isinstance(call.b, Quantized):
+        call = call._replace(math_type=None)  # the result has a's type
     gemm = Gemm(framework, call._replace(**dense))
     if request is None:
         c = framework.view(call.c, "c") if reads_c(call) else None

@@ -10,8 +10,9 @@ from torch import Tensor
 
 from ._call import Call
 from ._packed import Packed
+from ._quantized import Quantized
 from ._sparse24 import Sparse24
-from ._views import Contents, dtype_name, swapped, tsm_type
+from ._views import Contents, Quantization, dtype_name, swapped, tsm_type
 
 
 class Flat:
@@ -43,6 +44,9 @@ class Flat:
                 "2:4" if isinstance(value, Sparse24) else "packed",
                 [value.buffer, value.dtype, value.is_transposed, *value.shape],
             )
+        elif isinstance(value, Quantized):
+            traits = [value._dtype, value._is_stack, value.is_transposed, len(value._seal) > 0]
+            self._add_all("quantized", [value._buffer, *traits, *value._contents])
         elif isinstance(value, Mapping):
             self._add_all("dict", [part for pair in value.items() for part in pair])
         elif isinstance(value, list | tuple):
@@ -74,6 +78,11 @@ def _read(outline: Iterator[str], tensors: list[Tensor], numbers: Iterator[objec
     parts: list[Any] = [_read(outline, tensors, numbers) for _ in range(int(detail))]
     if kind == "2:4":
         return Sparse24(parts[0], tuple(parts[3:]), parts[1], parts[2])
+    if kind == "quantized":
+        buffer, dtype, is_stack, is_transposed, is_unsealed, *contents = parts
+        return Quantized(
+            buffer, Quantization(*contents), dtype, is_stack, is_transposed, [lambda _: False] * is_unsealed
+        )
     if kind == "packed":
         return _packed(*parts)
     return dict(zip(parts[::2], parts[1::2], strict=True)) if kind == "dict" else parts

@@ -13,6 +13,7 @@ from ._frameworks import Array, Framework
 from ._native import Error, usual_output
 from ._packed import Packed
 from ._product import Product, Scalars
+from ._quantized import Quantized, as_multiplied
 from ._sparse24 import Sparse24
 from ._views import ELEMENTS, STORED_AS, Shape, View, dtype_name, packed_strides, swapped
 
@@ -86,9 +87,15 @@ class Gemm:
         parameters = call.activation if isinstance(call.activation, list | tuple) else ()
         framework.note_host_read(call.tf32, call.fast_accumulation, call.max_multiprocessors, *parameters)
         left, right = self._operand(call.a, "a"), self._operand(call.b, "b")
-        if left.is_sparse and right.is_sparse:
-            raise Error("only one of a and b can be sparse")
-        self.usual_output = _usual_output(left.dtype, right.dtype, self.scalars.math_type)
+        are_quantized = left.quantization and right.quantization
+        if left.is_sparse and right.is_sparse and not are_quantized:
+            raise Error("only one of a and b can be sparse, and then the other is not quantised")
+        like_left = left.dtype
+        if left.quantization or right.quantization:
+            left, right = as_multiplied(framework.library, left, right, STORED_AS.get(self.scalars.math_type))
+        self.usual_output = (
+            like_left if are_quantized else _usual_output(left.dtype, right.dtype, self.scalars.math_type)
+        )
         self.has_rows, self.has_columns = len(left.shape) > 1, len(right.shape) > 1
         shapes = f"a has the shape {left.shape}, and b {right.shape}"
         left = left if self.has_rows else left.with_axis(1)
@@ -126,6 +133,10 @@ class Gemm:
         return view._replace(is_constant=is_constant)
 
     def _addressable(self, operand: Operand, name: str) -> View:
+        if isinstance(operand, Quantized):
+            if operand.is_transposed != (name == "b"):
+                raise Error(f"{name} is not quantised along K: use quantize(a, ...), or quantize(b.T, ...).T")
+            return operand._view(self.framework, name)
         if isinstance(operand, Sparse24 | Packed):
             if operand.is_transposed != (name == "b"):
                 kind, call = ("packed", "pack") if isinstance(operand, Packed) else ("2:4", "compress24")
@@ -168,6 +179,9 @@ class Gemm:
     def _orders(self, dtype: str) -> str:
         if not self.a.is_sparse and not self.b.is_sparse:
             return "CF"
+        if self.a.quantization or self.b.quantization:
+            # The weights become the library's A, but either side would do.
+            return "C" if self.b.quantization or self.extras.bias_gradient else "F"
         if self.a.contents or self.b.contents:
             return "F" if self.a.contents else "C"
         shape = (self.a.shape[-2], self.b.shape[-1])

@@ -11,7 +11,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import ParamSpec, TypeAlias, TypeVar
 
-from . import _conversion, _csr, _native, _packed, _program, _sparse24, _tuning
+from . import _conversion, _csr, _native, _packed, _program, _quantizing, _sparse24, _tuning
 from ._activations import Activation
 from ._call import Call, Operand
 from ._csr import Analysed
@@ -21,6 +21,8 @@ from ._frameworks import Array, framework_of
 from ._launch import launch
 from ._native import Error
 from ._packed import Packed
+from ._quantized import Quantized
+from ._quantizing import Block
 from ._sparse24 import Sparse24
 from ._tuning import Problem
 
@@ -66,6 +68,7 @@ class Library:
 
     def __init__(self, native: _native.Library) -> None:
         self._native, self._plans, self._key = native, _native.Plans(), str(next(_numbers))
+        self._token_device: object = None  # PyTorch's, once it has had tokens quantised
         _libraries[self._key] = self
 
     @property
@@ -199,6 +202,65 @@ class Library:
             raise Error("w does not come from pack")
         with framework_of(self._native, w=w.buffer) as framework:
             return _packed.unpack(framework, w)
+
+    def quantize(self, w: Array, format: str, block: Block = None, *, zeros: bool = False) -> Quantized:
+        """To the nearest codes, with a scale for each `block`, and a zero point too if `zeros`.
+
+        It waits for the stream, except for "e4m3" in blocks of (1, 128), which is for tokens."""
+        is_usual = block is None or (type(block) is tuple and block == (1, 128))
+        is_tokens = is_usual and isinstance(format, str) and format == "e4m3" and zeros is False
+        torch = sys.modules.get("torch")
+        if is_tokens and torch is not None and torch.compiler.is_compiling():
+            from ._token_tensors import quantize_in_graph
+
+            if made := quantize_in_graph(self._key, w):
+                return made
+        return self._quantize(w, format, block, zeros, is_tokens)
+
+    @_uncompiled
+    def _quantize(self, w: Array, format: str, block: Block, zeros: bool, is_tokens: bool) -> Quantized:
+        if is_tokens and self._token_device:
+            from ._token_tensors import quantize_again
+
+            if made := quantize_again(self._native, w, self._token_device):
+                return made
+        with framework_of(self._native, w=w) as framework:
+            made = _quantizing.quantize(framework, w, format, block, zeros)
+        if made._seal and type(made._buffer).__module__ == "torch":
+            self._token_device = made._buffer.device
+        return made
+
+    @_uncompiled
+    def from_codes(
+        self,
+        codes: Array,
+        scales: Array,
+        format: str,
+        block: Block = None,
+        *,
+        zeros: Array | None = None,
+        g_idx: Array | None = None,
+        global_scale: Array | float | None = None,
+    ) -> Quantized:
+        """(code - zero) * scale * global_scale, from one uint8 for each value. It waits for the stream."""
+        if codes is None or scales is None:
+            raise Error(f"{'codes' if codes is None else 'scales'} is None")
+        with framework_of(self._native, codes=codes, scales=scales, zeros=zeros, g_idx=g_idx) as framework:
+            return _quantizing.from_codes(framework, codes, scales, format, block, zeros, g_idx, global_scale)
+
+    @_uncompiled
+    def load_quantized(self, buffer: Array) -> Quantized:
+        """The matrix whose `buffer` this was. Raises Error if it is truncated, damaged or foreign."""
+        with framework_of(self._native, buffer=buffer) as framework:
+            return _quantizing.load(framework, buffer)
+
+    @_uncompiled
+    def dequantize(self, q: Quantized, dtype: object = None) -> Array:
+        """The values, rounded to `dtype` or to `q.dtype`."""
+        if not isinstance(q, Quantized):
+            raise Error("q does not come from quantize or from_codes")
+        with framework_of(self._native, q=q._buffer) as framework:
+            return _quantizing.dequantize(framework, q, dtype)
 
     @_uncompiled
     def spmv(

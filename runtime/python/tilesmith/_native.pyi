@@ -1,16 +1,21 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any, overload
+from typing import Any, TypeAlias, overload
 
 class Error(RuntimeError): ...
 class BadEpilogue(Error): ...
 
 # The name, that of its arrays, tsm_type, DLPack's code, the bits, and whether it is a 16-bit float.
+_Quantization: TypeAlias = tuple[int, int, int, int, int, int, int, bool, bool, float]
+
+CODES: dict[str, int]
+SCALE_TYPES: dict[str, int]
 ELEMENT_TYPES: list[tuple[str, str, int, int, int, bool]]
 
 # The name, tsm_activation, the defaults of its parameters, and whether it reads E.
 ACTIVATIONS: list[tuple[str, int, list[float | None], bool]]
 
+def quantized_size(fields: _Quantization, /) -> int: ...
 def usual_output(a: int, b: int, /) -> int:
     """0 if these types are not multiplied with each other."""
 
@@ -84,6 +89,8 @@ class GemmArgs:
     def copy(self) -> GemmArgs: ...
     def activate(self, activation: int, p0: float, p1: float, /) -> None: ...
     def set_packed(self, fields: tuple[int, ...], /) -> None: ...
+    def quantize_a(self, fields: _Quantization, /) -> None: ...
+    def quantize_b(self, fields: _Quantization, /) -> None: ...
     def pin(self, kernel: str, /) -> None: ...
     def set_epilogue(
         self, text: str, operands: Sequence[tuple[str, int, int, int, int, int, float]], /
@@ -185,6 +192,39 @@ class Library:
     def pack(self, weights: Weights, dense: int, buffer: int, size: int, stream: int, /) -> list[int]: ...
     def inspect_packed(self, buffer: int, size: int, stream: int, /) -> list[int]: ...
     def unpack(self, weights: Weights, buffer: int, size: int, dense: int, stream: int, /) -> None: ...
+    def multiplies_codes(self, fields: _Quantization, /) -> bool: ...
+    def quantize(
+        self,
+        fields: _Quantization,
+        type: int,
+        values: tuple[int, ...],
+        buffer: int,
+        size: int,
+        stream: int,
+        /,
+    ) -> float: ...
+    def import_codes(
+        self,
+        fields: _Quantization,
+        parts: Sequence[tuple[int, ...]],
+        g_idx: int,
+        buffer: int,
+        size: int,
+        stream: int,
+        /,
+    ) -> None: ...
+    def dequantize(
+        self,
+        fields: _Quantization,
+        buffer: int,
+        size: int,
+        type: int,
+        values: tuple[int, ...],
+        stream: int,
+        /,
+    ) -> None: ...
+    def seal_quantized(self, buffer: int, size: int, stream: int, /) -> None: ...
+    def inspect_quantized(self, buffer: int, size: int, stream: int, /) -> _Quantization: ...
     def convert(self, source: Matrix, to: Matrix, stream: int, /) -> None: ...
 
 class Memory:

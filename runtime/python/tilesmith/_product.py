@@ -69,7 +69,7 @@ class Batches:
         offset = sum(i * view.strides[axis] for i, axis in zip(index, self.outer, strict=True))
         if offset and view.is_sparse:
             raise Error(
-                "a stack of sparse matrices is multiplied in one launch, whose batches share their scales "
+                "a sparse or quantised stack is multiplied in one launch, whose batches share their scales "
                 "and have no negative strides: pass such scales to an epilogue, or copy such arrays"
             )
         return view.address + offset * view.element_bytes
@@ -110,7 +110,12 @@ class Product(NamedTuple):
         args.a_type, args.b_type = tsm_type(self.b.dtype, scalars.tf32), tsm_type(self.a.dtype, scalars.tf32)
         args.trans_a, args.lda = _storage(self.b.transposed(), OP_T)
         args.trans_b, args.ldb = _storage(self.a, OP_N)
-        args.sparse = SPARSE_A * self.b.is_sparse + SPARSE_B * self.a.is_sparse
+        if self.b.quantization:
+            args.quantize_a(self.b.quantization)
+        if self.a.quantization:
+            args.quantize_b(self.a.quantization)
+        if not self.a.quantization and not self.b.quantization:
+            args.sparse = SPARSE_A * self.b.is_sparse + SPARSE_B * self.a.is_sparse
         if self.b.contents:
             args.sparse = PACKED_A
             args.set_packed(self.b.contents)

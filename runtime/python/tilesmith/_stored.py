@@ -22,7 +22,7 @@ SPARSE_TYPES = tuple(getattr(torch, name) for name, element in ELEMENTS.items() 
 
 class Form(NamedTuple):
     name: str  # of the layer's buffer
-    inspect: _buffers.Inspect
+    inspect: _buffers.Inspect[Contents]
     compress: Callable[[Library, Tensor], Sparse24 | Packed]
     expand: Callable[..., Tensor]
     matrix: Callable[[Tensor, Contents], Sparse24 | Packed]

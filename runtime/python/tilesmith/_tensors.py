@@ -48,7 +48,7 @@ class _WithoutDerivative(torch.autograd.Function):
         raise no_derivative(ctx.name)
 
 
-def _stream(gpu: int | None, needs_gradient: bool) -> int | None:
+def current_stream(gpu: int | None, needs_gradient: bool) -> int | None:
     """None if something watches or differentiates the call."""
     if (
         (needs_gradient and torch.is_grad_enabled())
@@ -63,7 +63,7 @@ def _stream(gpu: int | None, needs_gradient: bool) -> int | None:
 
 def stream_for(tensor: Tensor, needs_gradient: bool) -> Callable[[], int | None]:
     """For the repeats of a call on its device."""
-    return partial(_stream, tensor.device.index if tensor.is_cuda else None, needs_gradient)
+    return partial(current_stream, tensor.device.index if tensor.is_cuda else None, needs_gradient)
 
 
 def stream_of(tensor: Tensor) -> Callable[[], int]:

@@ -20,10 +20,11 @@ class Element(NamedTuple):
 STORED_AS = {code: array for _, array, code, *_ in ELEMENT_TYPES}
 TF32 = next(code for name, _, code, *_ in ELEMENT_TYPES if name == "tf32")
 
-# By the names that NumPy and PyTorch share. The last two are for indices and buffers.
+# By the names that NumPy and PyTorch share. The last three are for indices, buffers and scales.
 ELEMENTS = {row[1]: Element(*row[2:]) for row in ELEMENT_TYPES if row[2] != TF32} | {
     "int64": Element(0, 0, 64),
     "uint8": Element(0, 1, 8),
+    "float8_e8m0fnu": Element(0, 14, 8),
 }
 OP_N, OP_T = 0, 1
 
@@ -83,8 +84,23 @@ class Contents(NamedTuple):
         return STORED_AS[self.type]
 
 
+class Quantization(NamedTuple):
+    """What a quantised buffer holds: tsm_quantized."""
+
+    batch: int
+    rows: int
+    k: int
+    block_rows: int
+    block_k: int
+    codes: int
+    scale_type: int
+    has_zeros: bool = False
+    is_reordered: bool = False
+    global_scale: float = 1
+
+
 class View(NamedTuple):
-    """Strides count elements. A sparse matrix has strides of 0, and a stack of them 1 before those."""
+    """Strides count elements. A sparse or quantised matrix has strides of 0, and a stack 1 before those."""
 
     owner: object
     address: int
@@ -96,6 +112,7 @@ class View(NamedTuple):
     array: Any = None  # that was viewed, which is a sparse matrix's buffer
     buffer_bytes: int = 0  # of a sparse matrix
     is_constant: bool = False  # no earlier work that may still run writes it
+    quantization: Quantization | None = None  # such a matrix counts as sparse
 
     @property
     def element_bytes(self) -> int:

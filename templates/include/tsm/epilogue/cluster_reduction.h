@@ -38,8 +38,8 @@ class ClusterReduction {
   // Alpha if D is alpha * sums and nothing else, and otherwise 0.
   static TSM_FUNCTION Scalar look_ahead(const Product& product, const Work& work, int /*m*/, int /*n*/,
                                         bool /*stores*/) {
-    if (is_first_consumer())
-      mbarrier_expect(landed(), Bytes{Teams * piece_bytes} * (own_pieces() * senders(work)));
+    const int peers = senders(work) - (rank() < senders(work) ? 1 : 0);
+    if (is_first_consumer()) mbarrier_expect(landed(), Bytes{Teams * piece_bytes} * (own_pieces() * peers));
     return product.plain.applies && !work.is_partial() ? scaled_alpha<Output>(product.epilogue) : 0;
   }
 
@@ -54,10 +54,12 @@ class ClusterReduction {
       TSM_UNROLL
       for (int piece = 0; piece < pieces; ++piece) {
         const int i = piece * run_length;
-        store_to_peer(slot(piece % share, rank()).template as<Run<Sum>>()[Accumulators::thread()],
-                      Run<Sum>{{acc[i], acc[i + 1], acc[i + 2], acc[i + 3]}}, landed(), piece / share);
+        const auto place = slot(piece % share, rank()).template as<Run<Sum>>()[Accumulators::thread()];
+        const Run<Sum> sums{{acc[i], acc[i + 1], acc[i + 2], acc[i + 3]}};
+        piece / share == rank() ? store(place, sums) : store_to_peer(place, sums, landed(), piece / share);
       }
     }
+    sync_warp();  // it reads only what it and its like have written
 
     if (alpha != 0) {
       const OutputMatrix& d = product.epilogue.d;

@@ -36,12 +36,6 @@ class Cooperative {
   TSM_FUNCTION int first_k_block() const { return rank_; }  // from the start of the work
   static TSM_FUNCTION void end() {}
 
-  // As in Alternating, with no turns.
-  template <class Issue>
-  static TSM_FUNCTION void in_turn(Issue issue) {
-    issue();
-  }
-
   // Afterwards the warpgroup that stores has the sums of its whole team, added in the order of K.
   template <class Accumulators>
   TSM_FUNCTION void combine([[maybe_unused]] Accumulators& acc) const {

@@ -24,7 +24,7 @@ struct PromotedWgmmaLoop {
   static constexpr int promotions = Bands * band_promotions;
 
   template <class Ring, class Consumer, class Meanwhile>
-  static TSM_FUNCTION void run(Ring& ring, Consumer& consumer, const Work& work, Accumulators& acc,
+  static TSM_FUNCTION void run(Ring& ring, const Consumer& consumer, const Work& work, Accumulators& acc,
                                Meanwhile meanwhile) {
     if (Tile::cluster_k > 1 && work.is_empty()) return;
     typename Accumulators::Band recent[Sets];
@@ -43,15 +43,13 @@ struct PromotedWgmmaLoop {
       const Scales scales(ring, consumer.row_part());
       TSM_UNROLL
       for (int promotion = 0; promotion < promotions; ++promotion) {
-        consumer.in_turn([&] {
-          wgmma_fence();
-          TSM_UNROLL
-          for (int i = 0; i < steps_at_once; ++i) {
-            stage.multiply(recent[promotion % Sets], promotion / band_promotions,
-                           promotion % band_promotions * steps_at_once + i, i != 0);
-          }
-          wgmma_commit();
-        });
+        wgmma_fence();
+        TSM_UNROLL
+        for (int i = 0; i < steps_at_once; ++i) {
+          stage.multiply(recent[promotion % Sets], promotion / band_promotions,
+                         promotion % band_promotions * steps_at_once + i, i != 0);
+        }
+        wgmma_commit();
         if (promotion == Sets - 1) meanwhile(k_block);
         if (promotion < Sets - 1) continue;
         wgmma_wait<Sets - 1>();
