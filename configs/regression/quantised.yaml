@@ -35,7 +35,7 @@ Problems:
     M: 303
     N: 140
     K: 680
-    Activation: [none, gelu]
+    ActivationType: [none, gelu]
     MaxMultiprocessors: 6
     Parameters:
       Groups:

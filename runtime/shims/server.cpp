@@ -126,7 +126,7 @@ const std::string& run(Request request) {
   library.log.add(call);
 
   const auto plan = [&] {
-    const PlannedGemm planned(library, call);
+    PlannedGemm planned(library, call);
     if (call.has_product()) require_fast(library, call, planned.choice());
     return planned;
   };

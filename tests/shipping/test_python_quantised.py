@@ -94,7 +94,7 @@ class TestPythonQuantised(PackageTest):
         qw = self.lib.quantize(w.astype("float32"), "e4m3", (128, 128))
         expected = self.lib.dequantize(qx) @ self.lib.dequantize(qw).T
         assert_allclose(self.lib.gemm(qx, qw.T, out_dtype="float32"), expected, atol=0.1)
-        assert_allclose(expected, x @ w.T, atol=8)
+        self.assertLess(np.linalg.norm(expected - x @ w.T), 0.05 * np.linalg.norm(expected))
 
     def test_a_stored_buffer_loads_and_a_damaged_one_does_not(self):
         w = integers(20, 130)
@@ -104,7 +104,7 @@ class TestPythonQuantised(PackageTest):
                 assert_array_equal(self.lib.dequantize(loaded), self.lib.dequantize(q))
         damaged, newer = q.buffer.copy(), q.buffer.copy()
         damaged[300] ^= 1
-        newer[8] = 99
+        newer[24] = 99
         for buffer, cause in (
             (damaged, "checksum"),
             (newer, "version 99"),

@@ -142,12 +142,12 @@ void run_passes(const Operation& operation, std::vector<CaseResult>& results,
 }
 
 void add_coverage(Coverage& whole, const Checker& checker, std::span<const CaseResult> results,
-                  const Target& target) {
+                  const Target& target, bool with_closing) {
   Cases passed;
   for (const CaseResult& result : results) {
     if (result.outcome.status == Status::passed) passed.push_back(result.of);
   }
-  Coverage own = checker.coverage(passed, target);
+  Coverage own = checker.coverage(passed, target, with_closing);
   whole.supported += own.supported;
   whole.missing += own.missing;
   std::ranges::move(own.gaps, std::back_inserter(whole.gaps));
@@ -248,7 +248,8 @@ int check(const CheckOptions& options) {
                plan_check(operation->checker, std::move(grid.cases), options, target, jobs, report), passes,
                options, target, ranks);
     if (report.coverage)
-      add_coverage(*report.coverage, operation->checker, std::span(report.results).subspan(first), target);
+      add_coverage(*report.coverage, operation->checker, std::span(report.results).subspan(first), target,
+                   !options.close_gaps.empty());
   }
   if (is_follower()) return exit_success;
   write_reports(options, report);

@@ -31,7 +31,7 @@ struct Coverage {
   std::size_t supported = 0;
   std::size_t missing = 0;
   std::vector<std::string> gaps;      // "sm_90a wgmma, 2:4 B: GSU > 1 with batch > 1"
-  std::vector<CaseSettings> closing;  // few cases that cross all the missing pairs
+  std::vector<CaseSettings> closing;  // few cases that cross all the missing pairs, if asked for
 };
 
 class Checker {
@@ -59,7 +59,9 @@ class Checker {
   virtual Sample sample(const Cases& cases, const SampleOptions& /*options*/) const {
     return {0, std::vector<bool>(cases.size(), true)};
   }
-  virtual Coverage coverage(const Cases& /*passed*/, const Target& /*target*/) const { return {}; }
+  virtual Coverage coverage(const Cases& /*passed*/, const Target& /*target*/, bool /*with_closing*/) const {
+    return {};
+  }
 };
 
 }  // namespace tilesmith

@@ -19,7 +19,11 @@ class QuantisedFamily final : public WgmmaFamily {
     const std::optional<int> stages = std::exchange(wanted.stages, 2);
     const int local_splits = wanted.local_splits.value_or(1);
     wanted.depth = tsm::quantised::block_k;
-    if (!is_fp8(type.a)) wanted.swapped = type.formats.is_quantised(Side::b);
+    if (!is_fp8(type.a)) {
+      wanted.swapped = type.formats.is_quantised(Side::b);
+      wanted.cluster = {1,
+                        1};  // with arrivals on a peer's barriers in the loop, ptxas serialises its products
+    }
     wanted = WgmmaFamily::legalise(type, wanted, target);
 
     const bool swapped = wanted.swapped.value();

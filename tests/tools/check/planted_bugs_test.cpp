@@ -162,20 +162,23 @@ TEST_F(PlantedBugs, AThreadsOwnCopiesAreReadBeforeTheirWait) {
                         {"use of an asynchronous copy before its wait"}));
 }
 
-TEST_F(PlantedBugs, AnotherBlocksSumsAreReadBeforeTheyAreStaged) {
-  plant("include/tsm/epilogue/cluster_reduction.h", "sync_cluster<true>();  // all the sums are staged", "");
-  plant("include/tsm/epilogue/cluster_reduction.h", "sync_cluster<true>();", "");
+TEST_F(PlantedBugs, AnotherBlocksSumsAreReadBeforeTheyHaveLanded) {
+  plant("include/tsm/epilogue/cluster_reduction.h", "mbarrier_wait(landed(), parity_);", "");
+  EXPECT_TRUE(is_caught(grid("", "MacroTile: 64x32, ClusterSplitU: 2"), {"before its wait"}));
+}
+
+TEST_F(PlantedBugs, SumsAreSentIntoStagesThatThePeerStillReads) {
+  plant("include/tsm/epilogue/cluster_reduction.h", "sync_cluster<false>();  // every block has left", "//");
+  plant("include/tsm/epilogue/cluster_reduction.h", "sync_cluster<false>();", "");
   EXPECT_TRUE(is_caught(grid("", "MacroTile: 64x32, ClusterSplitU: 2"), {"missing barrier"}));
 }
 
 TEST_F(PlantedBugs, TheBarrierBeforeAPeersSumsAreReadIsRelaxed) {
-  plant("include/tsm/epilogue/cluster_reduction.h", "<true>();  // all the sums",
-        "<false>();  // all the sums");
   plant("include/tsm/epilogue/pair_exchange.h", "sync_cluster<true>();\n    sync_cluster<true>",
         "sync_cluster<false>();\n    sync_cluster<false>");
   plant("include/tsm/epilogue/pair_exchange.h", "<true>();  // the sums are there", "<false>();");
-  EXPECT_TRUE(fails_at_edges(tiny({wgmma("ClusterSplitU: 2"), bitmap("128x16", 2), bitmap("128x128", 2)}),
-                             "M=1 N=1 K=1", "a relaxed cluster barrier publishes no writes"));
+  EXPECT_TRUE(fails_at_edges(tiny({bitmap("128x128", 2)}), "M=1 N=1 K=1",
+                             "a relaxed cluster barrier publishes no writes"));
 }
 
 TEST_F(PlantedBugs, MbarriersAreNotPublished) {
@@ -192,12 +195,10 @@ TEST_F(PlantedBugs, ABlockExitsWhilePeersStillArrive) {
 }
 
 TEST_F(PlantedBugs, ABlockExitsWhilePeersStillReadItsSums) {
-  plant("include/tsm/epilogue/cluster_reduction.h", "sync_cluster<false>();  // and all are read", "");
-  plant("include/tsm/epilogue/cluster_reduction.h", "sync_cluster<false>();", "");
   plant("include/tsm/epilogue/pair_exchange.h", "sync_cluster<true>();  // and are read", "");
   plant("include/tsm/epilogue/pair_exchange.h", "sync_cluster<true>();\n  }", "}");
-  EXPECT_TRUE(fails_at_edges(tiny({wgmma("ClusterSplitU: 2"), bitmap("128x16", 2), bitmap("128x128", 2)}),
-                             "M=1 N=1 K=1", "until a peer has read its shared memory"));
+  EXPECT_TRUE(
+      fails_at_edges(tiny({bitmap("128x128", 2)}), "M=1 N=1 K=1", "until a peer has read its shared memory"));
 }
 
 TEST_F(PlantedBugs, SumsInTheStagesAreNotFencedForTheNextCopies) {

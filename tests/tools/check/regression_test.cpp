@@ -33,6 +33,15 @@ TEST_P(Sweeps, TensilesSparseConfigPassesUnchanged) {
   for (const auto& each : cases) EXPECT_EQ(each.at("family"), "wgmma");
 }
 
+TEST_P(Sweeps, TensilesMxConfigsPassUnchanged) {
+  const fs::path folder = tensile_configs().parent_path() / "tensile-configs-next/mx";
+  if (!fs::exists(folder)) GTEST_SKIP() << "needs " << folder;
+  EXPECT_TRUE(ended(
+      on_gpu() ? check_file(folder, {"--device", "cuda", "--all"})
+               : check_file(folder, {"--device", "emulator", "--target", "gfx1250", "--shard", "1/199"}),
+      0, {" 0 failed"}));
+}
+
 // Beyond the declared samples: any size, scalar, split and tile.
 TEST_P(Sweeps, RandomConfigsGenerateAndPass) {
   const Target target = find_target("sm_90a");

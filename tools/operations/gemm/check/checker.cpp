@@ -62,8 +62,8 @@ class GemmChecker final : public Checker {
                         options.seed);
   }
 
-  Coverage coverage(const Cases& passed, const Target& target) const override {
-    return measure_coverage(values_of<Case>(passed), target);
+  Coverage coverage(const Cases& passed, const Target& target, bool with_closing) const override {
+    return measure_coverage(values_of<Case>(passed), target, with_closing);
   }
 };
 

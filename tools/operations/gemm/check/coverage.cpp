@@ -20,7 +20,7 @@ std::map<Group, FeatureSpace::Pairs> pairs_of(const std::vector<Case>& cases, Fe
 
 }  // namespace
 
-Coverage measure_coverage(const std::vector<Case>& passed, const Target& target) {
+Coverage measure_coverage(const std::vector<Case>& passed, const Target& target, bool with_closing) {
   const std::vector<Case> pool = random_cases(target, 1, 2000, 24);
   FeatureSpace space;
   const auto supported = pairs_of(pool, space);
@@ -45,6 +45,7 @@ Coverage measure_coverage(const std::vector<Case>& passed, const Target& target)
     }
     coverage.gaps.insert(coverage.gaps.end(), names.begin(), names.end());
   }
+  if (!with_closing) return coverage;
   for (const Case& each : closing_cases(pool, passed, space, all_missing, target))
     coverage.closing.emplace_back(settings_of(each.problem), settings_of(each.parameters));
   return coverage;

@@ -5,6 +5,8 @@
 namespace tilesmith {
 namespace {
 
+constexpr int quantised_rarity = 8;
+
 template <class Owner>
 using Samples = std::vector<std::vector<Setter<Owner>>>;
 
@@ -114,6 +116,36 @@ std::optional<Case> draw_call(std::mt19937_64& random, const Problem& types, con
   return legal_case(problem, parameters, target);
 }
 
+// Few combinations of the keys of quantised operands are legal, so they have no samples. These stand for
+// them.
+Problem draw_quantised(std::mt19937_64& random) {
+  static const std::vector<Settings> forms{
+      {{"DataType", "bf16"}, {"CodesA", "int4"}},
+      {{"DataType", "f16"}, {"CodesA", "int8"}, {"ZeroPointsA", "true"}, {"ReorderedA", "true"}},
+      {{"DataType", "bf16"}, {"CodesB", "nvfp4"}},
+      {{"DataType", "bf16"}, {"CodesA", "mxfp4"}, {"CodesB", "mxfp4"}},
+      {{"DataType", "e4m3"}, {"CodesA", "e4m3"}, {"BlockA", "128x128"}, {"CodesB", "e4m3"}}};
+  const auto form = from_settings<Problem>(forms[random() % forms.size()]);
+  return draw<Problem>(random, [&](Problem& drawn) {
+    Problem types = form;
+    types.output = drawn.output;
+    fit_to_kernel(drawn, types, Family::simt);
+    return settle(drawn);
+  });
+}
+
+// Says whether any call was legal.
+bool add_calls(std::vector<Case>& cases, std::mt19937_64& random, const Problem& types,
+               const Parameters& parameters, const Target& target, int calls) {
+  int made = 0;
+  for (int misses = 0; made < calls && (made > 0 || misses < 8);) {
+    const std::optional<Case> each = draw_call(random, types, parameters, target);
+    if (each) cases.push_back(*each);
+    ++(each ? made : misses);
+  }
+  return made > 0;
+}
+
 }  // namespace
 
 std::vector<Case> random_cases(const Target& target, u64 seed, int kernels, int calls) {
@@ -121,14 +153,14 @@ std::vector<Case> random_cases(const Target& target, u64 seed, int kernels, int 
   std::vector<Case> cases;
   for (int drawn = 0; drawn < kernels;) {
     const auto types = draw<Problem>(random, settle);
-    const Parameters parameters = draw_parameters(random);
-    int made = 0;
-    for (int misses = 0; made < calls && (made > 0 || misses < 8);) {
-      const std::optional<Case> each = draw_call(random, types, parameters, target);
-      if (each) cases.push_back(*each);
-      ++(each ? made : misses);
-    }
-    if (made > 0) ++drawn;
+    if (add_calls(cases, random, types, draw_parameters(random), target, calls)) ++drawn;
+  }
+  // Other families see quantised operands as dense ones, in the workspace.
+  for (int drawn = 0; drawn < kernels / quantised_rarity; ++drawn) {
+    const Problem types = draw_quantised(random);
+    Parameters parameters = draw_parameters(random);
+    parameters.family = Family::quantised;
+    add_calls(cases, random, types, parameters, target, calls);
   }
   return cases;
 }
