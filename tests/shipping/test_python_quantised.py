@@ -60,7 +60,10 @@ class TestPythonQuantised(PackageTest):
         codes, scales, zeros = self.int4_parts(9, 80)
         g_idx = self.random.permutation(np.arange(80) // 32)
         q = self.lib.from_codes(codes, scales, "int4", (1, 32), zeros=zeros, g_idx=g_idx)
-        w, x = (codes - zeros[:, g_idx].astype("float32")) * scales[:, g_idx], integers(3, 80, dtype="float16")
+        w, x = (
+            (codes - zeros[:, g_idx].astype("float32")) * scales[:, g_idx],
+            integers(3, 80, dtype="float16"),
+        )
         assert_array_equal(self.lib.dequantize(q), w)
         assert_array_equal(self.lib.gemm(x, q.T, out_dtype="float32"), x @ w.T)
 

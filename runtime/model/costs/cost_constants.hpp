@@ -99,28 +99,28 @@ struct CostConstants {
   double prepared_l2_slowdown = 1.25;
 
   // The quantised family
-  double decoding_cycles = 13.5;          // for one band and 16 k
-  double e2m1_decoding_cycles = 6.09;     // more
-  double int8_decoding_cycles = 2.62;     // likewise
-  double f32_scaling_cycles = 10;         // likewise
-  double decoding_latency_cycles = 19.2;  // likewise, with one warp on each scheduler
-  double decoded_column_cycles = 0.231;   // likewise
-  double decoded_k_block_cycles = 55.1;
+  double decoding_cycles = 13.7;          // for one band and 16 k
+  double e2m1_decoding_cycles = 6.26;     // more
+  double int8_decoding_cycles = 3.8;      // likewise
+  double f32_scaling_cycles = 11.1;       // likewise
+  double decoding_latency_cycles = 21.1;  // likewise, with one warp on each scheduler
+  double decoded_column_cycles = 0.23;    // likewise
+  double decoded_k_block_cycles = 54.7;
   double block_scaled_slowdown = 1.05;
-  double band_scaling_cycles = 91.6;        // for a k-block
-  double column_scale_cycles = 1.56;        // more, for a column with its own scale
-  double quantised_bytes_per_cycle = 64.1;  // into one multiprocessor
-  double quantised_load_cycles = 1540;
-  double quantised_contention_slowdown = 0.103;
-  double quantised_memory_share = 0.675;  // of the rate above
-  double quantised_tile_cycles = 2000;
-  double quantised_outputs_per_cycle = 15.7;
-  double quantised_sums_per_cycle = 6.04;  // to the workspace
-  double quantised_cluster_cycles = 733;
-  double peer_sums_per_cycle = 1.3;
-  double local_sums_per_cycle = 5.22;
-  double quantised_reduction_microseconds = 1.89;
-  double quantised_sum_bytes_per_microsecond = 3.5e6;
+  double scaled_column_cycles = 0.6;        // for one band and k-block
+  double column_scales_cycles = 130;        // more, where each column has its own scale
+  double quantised_bytes_per_cycle = 62.9;  // into one multiprocessor
+  double quantised_load_cycles = 1300;
+  double quantised_contention_slowdown = 0.087;
+  double quantised_memory_share = 0.669;  // of the rate above
+  double quantised_tile_cycles = 1430;
+  double quantised_outputs_per_cycle = 11.9;
+  double quantised_sums_per_cycle = 6.12;  // to the workspace
+  double quantised_cluster_cycles = 1240;
+  double peer_sums_per_cycle = 1.36;
+  double local_sums_per_cycle = 4.31;
+  double quantised_reduction_microseconds = 2.22;
+  double quantised_sum_bytes_per_microsecond = 3.62e6;
   double quantised_launch_microseconds = 2.7;
 
   // The thin family
@@ -220,8 +220,8 @@ constexpr std::array cost_constant_names{
     TSM_NAMED(decoded_column_cycles),
     TSM_NAMED(decoded_k_block_cycles),
     TSM_NAMED(block_scaled_slowdown),
-    TSM_NAMED(band_scaling_cycles),
-    TSM_NAMED(column_scale_cycles),
+    TSM_NAMED(scaled_column_cycles),
+    TSM_NAMED(column_scales_cycles),
     TSM_NAMED(quantised_bytes_per_cycle),
     TSM_NAMED(quantised_load_cycles),
     TSM_NAMED(quantised_contention_slowdown),

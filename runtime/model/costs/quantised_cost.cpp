@@ -45,10 +45,10 @@ class KBlockCycles {
   double block_scaled() const {
     const double tensor = 2.0 * bands_ * columns_;
     const bool has_column_scales = !tiling_.type.coding(other_side(tiling_.left_side())).is_by_band;
-    const double scaling = constants_.band_scaling_cycles +
-                           (0.5 + (has_column_scales ? constants_.column_scale_cycles : 0)) * columns_;
+    const double scaling = constants_.scaled_column_cycles * columns_ +
+                           (has_column_scales ? constants_.column_scales_cycles : 0);
     const double tensor_bound = tensor * constants_.block_scaled_slowdown;
-    const double consumer_bound = (tensor + bands_ * scaling) / teams_ / blocks_;
+    const double consumer_bound = (tensor * constants_.lone_promotion_slowdown + bands_ * scaling) / teams_;
     return std::pow(std::pow(tensor_bound, 6) + std::pow(consumer_bound, 6), 1.0 / 6);
   }
 
@@ -111,7 +111,8 @@ struct Launch {
     const double units = real(plan.tiles()) * division.splits;
     const double waves = units / slots;
     const double rounds = std::ceil(waves);
-    const double paired = std::min<double>(tiling.resident_blocks, rounds);
+    // Block-scaled kernels were not seen to gain by sharing a multiprocessor.
+    const double paired = is_fp8(tiling.type.a) ? 1 : std::min<double>(tiling.resident_blocks, rounds);
     const double k_block = tiling.pace * KBlockCycles(tiling, constants, paired).all() *
                            (1 + constants.quantised_contention_slowdown * std::min(1.0, waves));
     const double k_blocks = real(plan.k_blocks()) / tiling.cluster_splits;
@@ -121,7 +122,8 @@ struct Launch {
     double full_rounds = 1;  // the share of the time, and of the traffic, in which all slots are busy
     double full_traffic = 1;
     if (division.workers > 0) {
-      cycles += waves * k_blocks * k_block + std::floor(waves) * end +
+      const double whole = std::floor(waves);
+      cycles += (whole + (waves - whole) * constants.stream_k_slowdown) * k_blocks * k_block + whole * end +
                 stream_k_ends * (constants.quantised_tile_cycles + partial_store_cycles());
     } else {
       // Consumers that split K take its k-blocks in turn, and the last turn is half hidden.
@@ -165,7 +167,9 @@ Estimate quantised_estimate(const Tiling& tiling, const CostConstants& constants
   };
   for (i64 waves = 1; waves <= 3; ++waves)
     consider(plan.split(quotient(waves * slots, plan.tiles()), workspace_bytes));
-  if (may_stream) consider(plan.stream_k(slots, workspace_bytes));
+  // Where a plain split fills the GPU it is faster, since its blocks walk K together and so share what L2
+  // has.
+  if (may_stream && 2 * plan.tiles() > slots) consider(plan.stream_k(slots, workspace_bytes));
   return best;
 }
 

@@ -38,8 +38,6 @@ class ClusterReduction {
   // Alpha if D is alpha * sums and nothing else, and otherwise 0.
   static TSM_FUNCTION Scalar look_ahead(const Product& product, const Work& work, int /*m*/, int /*n*/,
                                         bool /*stores*/) {
-    const int peers = senders(work) - (rank() < senders(work) ? 1 : 0);
-    if (is_first_consumer()) mbarrier_expect(landed(), Bytes{Teams * piece_bytes} * (own_pieces() * peers));
     return product.plain.applies && !work.is_partial() ? scaled_alpha<Output>(product.epilogue) : 0;
   }
 
@@ -50,6 +48,9 @@ class ClusterReduction {
   TSM_FUNCTION void store_tile(Accumulators& acc, Scalar alpha, const Product& product, const Work& work,
                                int m, int n) {
     sync_cluster<false>();  // every block has left its stages
+    // Sums may land before this, but the phase also waits for this arrival.
+    const int peers = senders(work) - (rank() < senders(work) ? 1 : 0);
+    if (is_first_consumer()) mbarrier_expect(landed(), Bytes{Teams * piece_bytes} * (own_pieces() * peers));
     if (rank() < senders(work)) {
       TSM_UNROLL
       for (int piece = 0; piece < pieces; ++piece) {
