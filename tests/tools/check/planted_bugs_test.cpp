@@ -173,6 +173,12 @@ TEST_F(PlantedBugs, SumsAreSentIntoStagesThatThePeerStillReads) {
   EXPECT_TRUE(is_caught(grid("", "MacroTile: 64x32, ClusterSplitU: 2"), {"missing barrier"}));
 }
 
+TEST_F(PlantedBugs, TheNextUnitIsLoadedOverSumsThatAreStillRead) {
+  plant("include/tsm/schedules/block_tile.h", "sync_cluster<true>()", "return");
+  EXPECT_TRUE(is_caught(grid("MaxMultiprocessors: 2", "MacroTile: 64x32, ClusterSplitU: 2"),
+                        {"reuse of a stage too early"}));
+}
+
 TEST_F(PlantedBugs, TheBarrierBeforeAPeersSumsAreReadIsRelaxed) {
   plant("include/tsm/epilogue/pair_exchange.h", "sync_cluster<true>();\n    sync_cluster<true>",
         "sync_cluster<false>();\n    sync_cluster<false>");

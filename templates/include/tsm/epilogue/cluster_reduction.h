@@ -81,14 +81,10 @@ class ClusterReduction {
       });
       epilogue.close();
     }
-    fence_async_proxy();
-    sync_block();  // the stages may be filled again
+    fence_async_proxy();  // the stages are filled again after Tile::meet_between_units()
   }
 
-  static TSM_FUNCTION void join_barriers() {
-    sync_cluster<false>();
-    sync_block();
-  }
+  static TSM_FUNCTION void join_barriers() { sync_cluster<false>(); }
 
  private:
   static TSM_FUNCTION bool is_first_consumer() { return thread_index() == warpgroup_size; }

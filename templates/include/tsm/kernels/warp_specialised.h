@@ -29,7 +29,9 @@ TSM_FUNCTION void consume(typename Gemm::Ring ring, typename Gemm::Consumer cons
               consumer.team());
   wait_for_previous_kernel();
   typename Gemm::Scheduler scheduler(products);
-  for (Work work; scheduler.next(work);) {
+  bool is_first = true;
+  for (Work work; scheduler.next(work); is_first = false) {
+    if (!is_first) Tile::meet_between_units();
     if (!consumer.claims(ring, work)) continue;
     const Product& product = scheduler.product();
     const int first_row = consumer.row_part() * Accumulators::rows;

@@ -32,6 +32,7 @@ class ThreadProducers {
     for (bool is_first = true; has_work; is_first = false, has_work = scheduler.next(work)) {
       const Unit unit{scheduler.product(), Tile::own_part(work), loading, is_first, scheduler.is_at_last()};
       if constexpr (all_take_part) {
+        if (!is_first) Tile::meet_between_units();
         if (warp == 0 && elect_lane()) load<Left>(ring, unit);
         if (warp == 1 && elect_lane()) load<Right>(ring, unit);
         sync_warp();
