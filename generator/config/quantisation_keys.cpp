@@ -35,6 +35,10 @@ Codec<ScaleBlock> scale_blocks() {
           &ScaleBlock::text};
 }
 
+bool is_reordered(const Problem& problem) {
+  return problem.quantised_a.is_reordered || problem.quantised_b.is_reordered;
+}
+
 // The decoders differ far more, but each is crossed with few things: configs/regression/quantised.yaml has
 // them.
 std::string codes_feature(const Problem& problem, Side side) {
@@ -82,7 +86,7 @@ std::vector<ProblemKey> quantisation_keys(Side side) {
        meaning("A block's k lie anywhere, as GPTQ's `g_idx` says"),
        member(booleans(), &QuantisedKeys::is_reordered),
        {},
-       when([=](const Problem& p) { return p.quantisation(side).is_reordered; }, "reordered K")},
+       side == Side::a ? when(is_reordered, "reordered K") : nullptr},
   };
 }
 

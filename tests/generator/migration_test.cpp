@@ -50,7 +50,7 @@ class Migration : public ScratchTest {
                                      {R"("input_b":"f16",)", ""},
                                      {"raster_width", "band"},
                                      {"\"k_block_cycles", "\"slice_cycles"},
-                                     {"contention_slowdown", "crowding_slowdown"},
+                                     {"\"contention_slowdown", "\"crowding_slowdown"},
                                      {"blocked_reduction", "crowded_reduction"},
                                      {"csr_bin_rows", "csr_deal"},
                                      {"csr_bound_rows", "csr_survey"}})

@@ -174,7 +174,7 @@ TEST_F(PlantedBugs, SumsAreSentIntoStagesThatThePeerStillReads) {
 }
 
 TEST_F(PlantedBugs, TheNextUnitIsLoadedOverSumsThatAreStillRead) {
-  plant("include/tsm/schedules/block_tile.h", "sync_cluster<true>()", "return");
+  plant("include/tsm/schedules/between_units.h", "sync_cluster<true>()", "return");
   EXPECT_TRUE(is_caught(grid("MaxMultiprocessors: 2", "MacroTile: 64x32, ClusterSplitU: 2"),
                         {"reuse of a stage too early"}));
 }

@@ -355,7 +355,7 @@ TEST_F(LogFields, ALogicFilesKeysAreHonouredOrNamed) {
        {"DataType: 2", "DataType: 0, UseScaleAB: Vector, GroupedGemm: true",
         "DataType=f32 UseScaleAB=Vector GroupedGemm=true"},
        {"DataType: 2", "DataType: 0, Gradient: true, UseE: true", "DataType=f32 ActivationType=dgelu"}});
-  expect_skipped(logic, {{"MXBlockA: 0", "MXBlockA: 32", "MXBlockA is not yet supported"},
+  expect_skipped(logic, {{"MXBlockA: 0", "MXBlockA: 32", "MXBlockA with this type is not yet supported"},
                          {"Later: []", "SwizzleTensorA: true", "SwizzleTensorA"},
                          {"Later: []", "Later: [1]", "Later"}});
 }

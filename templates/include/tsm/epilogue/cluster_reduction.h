@@ -81,7 +81,7 @@ class ClusterReduction {
       });
       epilogue.close();
     }
-    fence_async_proxy();  // the stages are filled again after Tile::meet_between_units()
+    fence_async_proxy();  // the stages are filled again after meet_between_units()
   }
 
   static TSM_FUNCTION void join_barriers() { sync_cluster<false>(); }

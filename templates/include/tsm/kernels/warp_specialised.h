@@ -14,6 +14,7 @@
 // Shared memory: stages | each team's staging, from `staging_offset` | barriers, from `barriers_offset`
 #pragma once
 
+#include "tsm/schedules/between_units.h"
 #include "tsm/schedules/block_tile.h"
 
 namespace tsm {
@@ -31,7 +32,7 @@ TSM_FUNCTION void consume(typename Gemm::Ring ring, typename Gemm::Consumer cons
   typename Gemm::Scheduler scheduler(products);
   bool is_first = true;
   for (Work work; scheduler.next(work); is_first = false) {
-    if (!is_first) Tile::meet_between_units();
+    if (!is_first) meet_between_units<Tile>();
     if (!consumer.claims(ring, work)) continue;
     const Product& product = scheduler.product();
     const int first_row = consumer.row_part() * Accumulators::rows;

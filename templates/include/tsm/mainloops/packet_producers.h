@@ -2,6 +2,7 @@
 // a third warp brings the first packets to L2.
 #pragma once
 
+#include "tsm/schedules/between_units.h"
 #include "tsm/schedules/block_tile.h"
 
 namespace tsm {
@@ -19,7 +20,7 @@ struct PacketProducers {
                                Work unit, int warp) {
     const Product& product = scheduler.product();
     for (bool is_first = true; has_work; is_first = false, has_work = scheduler.next(unit)) {
-      if (!is_first) Tile::meet_between_units();
+      if (!is_first) meet_between_units<Tile>();
       const Work work = Tile::own_part(unit);
       if (warp == 2 && is_first) Left::prefetch_first(product.left.bitmap, work, product.early_k_blocks);
       if (warp != 0 || !product.left_traffic.is_constant) wait_for_previous_kernel();

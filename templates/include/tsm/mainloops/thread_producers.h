@@ -3,6 +3,7 @@
 // kernel.
 #pragma once
 
+#include "tsm/schedules/between_units.h"
 #include "tsm/schedules/block_tile.h"
 
 namespace tsm {
@@ -32,7 +33,7 @@ class ThreadProducers {
     for (bool is_first = true; has_work; is_first = false, has_work = scheduler.next(work)) {
       const Unit unit{scheduler.product(), Tile::own_part(work), loading, is_first, scheduler.is_at_last()};
       if constexpr (all_take_part) {
-        if (!is_first) Tile::meet_between_units();
+        if (!is_first) meet_between_units<Tile>();
         if (warp == 0 && elect_lane()) load<Left>(ring, unit);
         if (warp == 1 && elect_lane()) load<Right>(ring, unit);
         sync_warp();

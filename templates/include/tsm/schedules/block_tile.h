@@ -49,12 +49,6 @@ struct BlockTile {
     return axis == Axis::m ? along_n << rank(axis) : along_m << (ClusterM * rank(axis));
   }
 
-  // By all threads. Blocks that share K trade sums through their stages, which the next unit's loads
-  // overwrite.
-  static TSM_FUNCTION void meet_between_units() {
-    if constexpr (cluster_k > 1) sync_cluster<true>();
-  }
-
  private:
   static TSM_FUNCTION int number(Axis axis, const Work& work) {
     return (axis == Axis::m ? work.tile_m : work.tile_n) * cluster_blocks(axis) + rank(axis);
