@@ -25,6 +25,7 @@ std::string compile_each_family(const Target& target) {
   for (const Case& each :
        {small_case({{"DataType", "f16"}}, {}, target), small_case({{"DataType", "f64"}}, {}, target),
         small_case({{"DataType", "f16"}, {"Sparse", "unstructured"}}, {}, target),
+        small_case({{"DataType", "f16"}, {"CodesA", "int4"}}, {}, target),
         small_case({{"DataType", "tf32"}}, {Family::transposing}, target),
         small_case({{"DataType", "f32"}}, {Family::bf16x6}, target),
         small_case({{"DataType", "f64"}}, {Family::dmma}, target),

@@ -55,9 +55,10 @@ TEST_F(Versions, AnOldClangIsNamedBeforeItCompilesAnything) {
 }
 
 TEST_F(Versions, DoctorCompilesEachFamilyAndRunsAKernel) {
-  EXPECT_TRUE(ended(with(with_double(), {}, {"doctor"}), 0,
-                    {"one each of bf16x6, bitmap, csr, dmma, mma, simt, thin, transposing, wgmma for sm_90a",
-                     "gave the right answer", "\nnvdisasm ", "\nllvm-objdump "}));
+  EXPECT_TRUE(ended(
+      with(with_double(), {}, {"doctor"}), 0,
+      {"one each of bf16x6, bitmap, csr, dmma, mma, quantised, simt, thin, transposing, wgmma for sm_90a",
+       "gave the right answer", "\nnvdisasm ", "\nllvm-objdump "}));
 }
 
 TEST_F(Versions, DoctorFailsIfAKernelDoesNotCompile) {
@@ -89,6 +90,7 @@ TEST_P(Nvrtc, CompilesEveryFamilyAndHelper) {
      Sizes: [{DataType: f16, Sparse: [none, A, unstructured]}, {DataType: f64}]}
   - {DataType: f32, M: 64, N: 64, K: 64, Parameters: {Family: [bf16x6, dmma], MacroTile: 64x32, ClusterDim: 1x1}}
   - {DataType: tf32, Transpose: NT, M: 64, N: 64, K: 64, Parameters: {Family: transposing, MacroTile: 64x32, ClusterDim: 1x1}}
+  - {DataType: f16, CodesA: int4, Transpose: TN, M: 64, N: 16, K: 128, Parameters: {MacroTile: 64x16}}
   - {DataType: f16, M: 4, N: 4, K: 4, Parameters: {MacroTile: 4x4}}
   - {Operation: [SpMV, SpMM, SpGEMM], DataType: f32, IndexBits: 32, Parameters: {WorkGroupSize: 256, ItemsPerThread: 4}}
 )");
