@@ -48,7 +48,7 @@ class CodeGroup {
     Pack<f32, quantised::least_group_k> values;
     TSM_UNROLL
     for (int k = 0; k < 8; k += 2) {
-      const u32 word = load((codes_ + Bytes{known.word_offset(row_, first + k)}).as<u32>());
+      const u32 word = load((codes_ + Bytes{known.word_offset(row_, first + k)}).template as<u32>());
       TSM_UNROLL
       for (int i = 0; i < 4; ++i) {
         const int own = k + i / 2 * 8 + i % 2;
