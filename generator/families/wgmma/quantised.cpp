@@ -21,8 +21,8 @@ class QuantisedFamily final : public WgmmaFamily {
     wanted.depth = tsm::quantised::block_k;
     if (!is_fp8(type.a)) {
       wanted.swapped = type.formats.is_quantised(Side::b);
-      wanted.cluster = {1,
-                        1};  // with arrivals on a peer's barriers in the loop, ptxas serialises its products
+      // With arrivals on a peer's barriers in the loop, ptxas serialises its products.
+      wanted.cluster = {1, 1};
     }
     wanted = WgmmaFamily::legalise(type, wanted, target);
 
