@@ -27,6 +27,12 @@ Matrix lay_out(const Problem& problem, const Storage& storage, DataType type, i6
           storage.stride.value_or(packed)};
 }
 
+// The experts of a routed product share all matrices but A.
+Matrix lay_out_columns(const Problem& problem, Storage storage, DataType type, i64 inner, i64 outer) {
+  if (problem.is_routed()) storage.stride = 0;
+  return lay_out(problem, storage, type, inner, outer);
+}
+
 Matrix lay_out_vector(const Problem& problem, VectorUse use, DataType type, bool per_batch) {
   const i64 length = use == VectorUse::none      ? 0
                      : use == VectorUse::along_m ? problem.shape.m
@@ -61,6 +67,17 @@ std::string objection_to_quantisation(const Problem& problem) {
   return {};
 }
 
+std::string objection_to_routing(const Problem& problem) {
+  if (!problem.is_routed()) return problem.is_gathered ? "Gathered without Routing" : "";
+  if (problem.grouped || !problem.strided_batched || problem.bias_gradient != GradientOf::none)
+    return "Routing with GroupedGemm, BiasGradient or arrays of pointers";
+  if (problem.is_gathered && problem.quantisation(Side::b)) return "Gathered with a quantised B";
+  if (problem.shape.batch > tsm::most_experts || problem.shape.n > most_routed_columns)
+    return fmt::format("Routing with a Batch over {} or an N over {}", tsm::most_experts,
+                       most_routed_columns);
+  return {};
+}
+
 }  // namespace
 
 Quantisation Problem::quantisation(Side side) const {
@@ -85,6 +102,7 @@ ProblemType Problem::type() const {
                    grouped && formats.may_be_grouped() && !is_quantised(),
                    formats.vary_with_zeros() ? tenths_of(zeros_percent) : 0,
                    expression()};
+  type.routed = is_routed();
   for (const Side side : both_sides) type.quantise(side, quantisation(side));
   return type;
 }
@@ -126,17 +144,18 @@ Matrix Problem::matrix_a() const {
   return lay_out(*this, a, stored_a(), trans_a ? shape.k : shape.m, trans_a ? shape.m : shape.k);
 }
 Matrix Problem::matrix_b() const {
-  return lay_out(*this, b, stored_b(), trans_b ? shape.n : shape.k, trans_b ? shape.k : shape.n);
+  return lay_out_columns(*this, b, stored_b(), trans_b ? shape.n : shape.k, trans_b ? shape.k : shape.n);
 }
 Matrix Problem::matrix_c() const {
-  return lay_out(*this, c_equals_d ? d : c, type().output, shape.m, shape.n);
+  return lay_out_columns(*this, c_equals_d ? d : c, type().output, shape.m, shape.n);
 }
 Matrix Problem::matrix_d() const {
-  return lay_out(*this, d, type().output, expression().rows(shape.m), shape.n);
+  return lay_out_columns(*this, d, type().output, expression().rows(shape.m), shape.n);
 }
 Matrix Problem::matrix_e() const {
-  return lay_out(*this, {.offset = bias_offset}, e_type.value_or(auxiliary_types(type().output).front()),
-                 shape.m, has_e() ? shape.n : 0);
+  return lay_out_columns(*this, {.offset = bias_offset},
+                         e_type.value_or(auxiliary_types(type().output).front()), shape.m,
+                         has_e() ? shape.n : 0);
 }
 Matrix Problem::bias_vector() const {
   return lay_out_vector(*this, bias, bias_type.value_or(auxiliary_types(type().output).front()),
@@ -166,6 +185,7 @@ GemmRequest Problem::request(Family reader) const {
   // A quantised operand stays one buffer.
   if (quantisation(Side::a)) request.a = matrix_a();
   if (quantisation(Side::b)) request.b = matrix_b();
+  if (is_gathered) request.b.gathered = {{{workspace_alignment}}, static_cast<int>(shape.n)};  // anywhere
   request.read_by(reader);
   if (max_multiprocessors != 0) request.most_blocks = max_multiprocessors;
   return request;
@@ -186,6 +206,7 @@ std::string Problem::objection() const {
       (reads_c() || bias != VectorUse::none || has_e() || activation != tsm::Activation::none))
     return "Epilogue with Beta, UseBias, UseE or ActivationType, whose place it takes,";
   if (std::string objection = objection_to_quantisation(*this); !objection.empty()) return objection;
+  if (std::string objection = objection_to_routing(*this); !objection.empty()) return objection;
   const ProblemType types = type();
   for (const auto& [key, stored, side] :
        {std::tuple("DataTypeA", stored_a(), Side::a), std::tuple("DataTypeB", stored_b(), Side::b)}) {
@@ -247,7 +268,8 @@ void Problem::validate() const {
     const bool differs = (c.ld && c.ld != matrix_d().ld) || (c.stride && c.stride != matrix_d().stride) ||
                          (c.offset != 0 && c.offset != d.offset);
     if (c_equals_d && differs) throw BadValue("with CEqualD, Ldc, StrideC and OffsetC must be those of D");
-    if (matrix_d().batches_overlap()) throw BadValue("StrideD makes the batches of D overlap");
+    if (!is_routed() && matrix_d().batches_overlap())
+      throw BadValue("StrideD makes the batches of D overlap");
     require_range("K", shape.k, 0, largest_size);
     matrix_e().validate({"E", "E's leading dimension", "E's stride"});
     bias_vector().validate({"the bias", "its length", "its stride"});

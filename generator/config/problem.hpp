@@ -8,6 +8,7 @@ enum class VectorUse { none, along_m, along_n };
 enum class ScaleUse { none, scalar, vector };
 enum class GradientOf { none, a, b, d };
 enum class Mask { uniform, uneven, tiles };
+enum class Routing { none, random, uneven };
 enum class Operands { neither, a, b, both };
 
 // Where a matrix lies, as far as the config says.
@@ -102,6 +103,8 @@ struct Problem {
   Mask mask = Mask::uniform;
   QuantisedKeys quantised_a;
   QuantisedKeys quantised_b;
+  Routing routing = Routing::none;
+  bool is_gathered = false;
 
   ProblemType type() const;
   DataType stored_a() const { return input_a.value_or(input); }
@@ -116,6 +119,7 @@ struct Problem {
   bool has_global_scale(Side side) const {
     return quantisation(side).scale == ScaleType::e4m3 && !(device_scalars && scale_ab == ScaleUse::scalar);
   }
+  bool is_routed() const { return routing != Routing::none; }
   bool is_packed() const { return formats.has(OperandFormat::packed); }
   bool uses_bias_type() const { return bias != VectorUse::none || bias_gradient != GradientOf::none; }
   bool scales_product() const { return alpha != 0 || alpha_imag != 0; }

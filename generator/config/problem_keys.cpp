@@ -214,6 +214,26 @@ std::vector<ProblemKey> call_keys() {
   };
 }
 
+std::vector<ProblemKey> routing_keys() {
+  return {
+      {"Routing",
+       "The batches are experts, which share out the N columns of one B and one D. In test data each column "
+       "falls to "
+       "an expert at `random`; or, if `uneven`, half to one and none to a third of them",
+       field(words<Routing>({{Routing::none, {"none", "false"}},
+                             {Routing::random, {"random", "true"}},
+                             {Routing::uneven, {"uneven"}}}),
+             &Problem::routing),
+       {},
+       nullptr},
+      {"Gathered",
+       "With Routing, an index names each column of B",
+       field(booleans(), &Problem::is_gathered),
+       {},
+       nullptr},
+  };
+}
+
 std::vector<ProblemKey> sparse_keys() {
   return {
       {"MetadataLayout",
@@ -280,7 +300,7 @@ const std::vector<Key<Problem>>& problem_keys() {
     std::vector<ProblemKey> all;
     for (const std::vector<ProblemKey>& group :
          {type_keys(), size_keys(), scalar_keys(), vector_keys(), activation_keys(), call_keys(),
-          storage_keys("A", &Problem::a, &Problem::matrix_a),
+          routing_keys(), storage_keys("A", &Problem::a, &Problem::matrix_a),
           storage_keys("B", &Problem::b, &Problem::matrix_b),
           storage_keys("C", &Problem::c, &Problem::matrix_c),
           storage_keys("D", &Problem::d, &Problem::matrix_d), padding_keys(), sparse_keys(),

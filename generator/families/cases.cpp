@@ -20,6 +20,7 @@ constexpr Rule as_stored{"as-stored",
 constexpr Rule in_place{"in-place",
                         "`transposing` needs A and B aligned to 16 bytes, and cannot convert them"};
 constexpr Rule one_division{"one-division", "StreamK and a GlobalSplitU above 1 exclude each other"};
+constexpr Rule routed_tiles{"routed-tiles", "a routed product takes no StreamK, and no cluster along N"};
 constexpr Rule multiprocessor_cap{"multiprocessor-cap", "a cluster has more blocks than MaxMultiprocessors"};
 
 // What keeps a family from the problem, whatever the other parameters.
@@ -36,6 +37,8 @@ const Rule* broken_family_rule(const Problem& problem, Family family, const Targ
 
 const Rule* broken_launch_rule(const Problem& problem, const Parameters& chosen) {
   if (chosen.stream_k && chosen.splits > 1) return &one_division;
+  if (problem.is_routed() && (chosen.stream_k || chosen.cluster.value_or(Extent{1, 1}).n > 1))
+    return &routed_tiles;
   const int blocks = chosen.cluster.value_or(Extent{1, 1}).area() * chosen.cluster_splits.value_or(1);
   return problem.max_multiprocessors != 0 && blocks > problem.max_multiprocessors ? &multiprocessor_cap
                                                                                   : nullptr;
@@ -48,9 +51,13 @@ std::optional<EpilogueKernel> legal_epilogue_kernel(const Problem& problem, cons
   const bool is_custom = !problem.epilogue.empty();
   const EpilogueKernel kernel =
       wanted.epilogue_kernel.value_or(is_custom ? EpilogueKernel::compiled : EpilogueKernel::general);
-  const bool is_possible = kernel == EpilogueKernel::compiled ? family.compiles_epilogue(type)
-                                                              : kernel == EpilogueKernel::interpreted &&
-                                                                    type.epilogue.gating() == Gating::none;
+  const bool has_banded_halves = type.epilogue.gating() == Gating::halves &&
+                                 type.formats.is_compressed(Side::a) && wanted.family != Family::simt;
+  const bool is_possible =
+      kernel == EpilogueKernel::compiled
+          ? family.compiles_epilogue(type, wanted) &&
+                (problem.shape.m % (2 * tsm::band_rows) == 0 || !has_banded_halves)
+          : kernel == EpilogueKernel::interpreted && type.epilogue.gating() == Gating::none;
   if (is_possible && type.epilogue && (!type.grouped || wanted.family == Family::simt)) return kernel;
   return is_custom ? std::optional(EpilogueKernel::general) : std::nullopt;
 }
@@ -252,8 +259,8 @@ Division Case::division() const {
   if (!problem.has_product()) return {};
   const Tiling own = tiling();
   const GemmRequest whole = problem.request(own.family);
-  const GemmRequest request = own.needs_alignment() ? first_part(whole) : whole;
-  const u64 taken = own.needs_alignment() ? std::min(realignment_bytes(request), largest_workspace) : 0;
+  const GemmRequest request = own.needs_copies(whole) ? first_part(whole) : whole;
+  const u64 taken = own.needs_copies(whole) ? std::min(realignment_bytes(request), largest_workspace) : 0;
   return tilesmith::estimate(own, CallProfile(request), parameters.solution(0), largest_workspace - taken,
                              std::min(multiprocessors, request.most_blocks))
       .division;

@@ -38,7 +38,9 @@ bool KernelFamily::only_spills(const ProblemType& /*type*/, const Parameters& /*
   return false;
 }
 
-bool KernelFamily::interleaves_halves(const ProblemType& /*type*/) const { return false; }
+bool KernelFamily::interleaves_halves(const ProblemType& /*type*/, const Parameters& /*wanted*/) const {
+  return false;
+}
 
 const KernelFamily::Searches& KernelFamily::searches(bool /*is_refining*/) const {
   static const Searches none;
@@ -90,9 +92,11 @@ std::string kernel_name(const ProblemType& given, const Parameters& chosen) {
     if (type.formats.is_compressed(side))
       layout[side == Side::a ? 0 : 1] = row_of(type.formats.of(side)).letter;
   }
-  std::string name =
-      fmt::format("{}_{}_{}_{}{}{}", name_of(chosen.family.value()), type.inputs(), name_of(type.output),
-                  layout, seen.fast_sums ? "_FAST" : "", seen.grouped ? "_GROUPED" : "");
+  std::string name = fmt::format("{}_{}_{}_{}{}{}", name_of(chosen.family.value()), type.inputs(),
+                                 name_of(type.output), layout, seen.fast_sums ? "_FAST" : "",
+                                 seen.grouped  ? "_GROUPED"
+                                 : seen.routed ? "_ROUTED"
+                                               : "");
   for (const Side side : both_sides) {
     if (seen.coding(side).codes != Codes::none) name += "_" + tag_of(seen.coding(side));
   }

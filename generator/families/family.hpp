@@ -48,9 +48,9 @@ class KernelFamily {
   virtual bool only_spills(const ProblemType& type, const Parameters& chosen, const Target& target) const;
 
   // Whether it can take the rows of A's two halves in turns, which a compiled epilogue that gates them needs.
-  virtual bool interleaves_halves(const ProblemType& type) const;
-  bool compiles_epilogue(const ProblemType& type) const {
-    return type.epilogue.gating() != Gating::halves || interleaves_halves(type);
+  virtual bool interleaves_halves(const ProblemType& type, const Parameters& wanted) const;
+  bool compiles_epilogue(const ProblemType& type, const Parameters& wanted) const {
+    return type.epilogue.gating() != Gating::halves || interleaves_halves(type, wanted);
   }
 
   // tiling_of() and plan_kernel() add the epilogue to these.
@@ -86,8 +86,8 @@ KernelPlan plan_kernel(const ProblemType& type, const Parameters& chosen, const 
 // The first that takes the type, companions aside: simt, if the target has no matrix instruction for it.
 Family usual_family(const ProblemType& type, const Target& target);
 
-// family_input_output_layout, FAST, GROUPED and the codings if they apply, then each parameter's tag and
-// value. In the layout, a compressed operand has its format's letter, and X is one of any transpose. A
+// family_input_output_layout, FAST, GROUPED, ROUTED and the codings if they apply, then each parameter's tag
+// and value. In the layout, a compressed operand has its format's letter, and X is one of any transpose. A
 // compiled epilogue has a digest of its expression.
 std::string kernel_name(const ProblemType& given, const Parameters& chosen);
 

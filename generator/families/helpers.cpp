@@ -27,6 +27,8 @@ KernelPlan helper_plan(Helper helper, const ProblemType& type) {
     using namespace tsm::bitmap;
     plan.kernel.shared_bytes = packet_side * (packet_side + 8) * 2 + 2 * strands * 4;
   }
+  if (helper == Helper::sort_choices)
+    plan.kernel.shared_bytes = 4 * (2 * tsm::most_experts + 2 * plan.kernel.threads);
   const bool expands = helper == Helper::decompress24 || helper == Helper::unpack;
   plan.template_file = "helpers/" +
                        (expands    ? "expand"
@@ -55,8 +57,12 @@ std::vector<KernelPlan> helper_plans(const ProblemType& type, const Tiling& tili
     plans.push_back(helper_plan(helper, type));
   if (!is_complex(type.output)) plans.push_back(helper_plan(Helper::interpret, type));
   if (is_narrow_float(type.a)) plans.push_back(helper_plan(Helper::convert, type));
-  if (is_low_precision(type.a) || tiling.needs_alignment())
+  if (is_low_precision(type.a) || tiling.needs_alignment() || type.routed)
     plans.push_back(helper_plan(Helper::realign, type));
+  if (type.routed) {
+    for (const Helper helper : {Helper::sort_choices, Helper::mix_experts})
+      plans.push_back(helper_plan(helper, {}));
+  }
   for (const Side side : both_sides) {
     for (const Helper helper : converters_of(type.formats.of(side)))
       plans.push_back(helper_plan(helper, {type.element(side)}));

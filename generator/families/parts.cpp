@@ -34,6 +34,13 @@ bool has_parts(const ProblemType& type, Part OperandParts::*way) {
       both_sides, [&](Side side) { return (operand_parts(type.formats.of(side)).*way).kind.empty(); });
 }
 
+nlohmann::json scheduler_values(const ProblemType& type, const Target& target, const std::string& further) {
+  nlohmann::json values = type.routed ? Part{"RoutedScheduler", "tsm/schedules/routed.h"}
+                                      : Part{"PersistentScheduler", "tsm/schedules/persistent.h"};
+  values.update({{"products", type.grouped ? target.most_groups() : 1}, {"further", further}});
+  return values;
+}
+
 void to_json(nlohmann::json& json, const Part& part) {
   json = {{"kind", part.kind}, {"header", part.header}};
 }

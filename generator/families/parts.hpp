@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "runtime/model/problem_type.hpp"
+#include "runtime/model/targets.hpp"
 
 namespace tilesmith {
 
@@ -28,5 +29,9 @@ const OperandParts& operand_parts(OperandFormat format);
 bool has_parts(const ProblemType& type, Part OperandParts::*way);
 
 void to_json(nlohmann::json& json, const Part& part);
+
+// `further` are the arguments of its template after the products'.
+nlohmann::json scheduler_values(const ProblemType& type, const Target& target,
+                                const std::string& further = "");
 
 }  // namespace tilesmith

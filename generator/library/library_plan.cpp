@@ -42,6 +42,14 @@ void LibraryPlan::add_solution(const Case& each) {
   const bool is_custom = !each.problem.epilogue.empty();
   if (each.parameters.family != Family::simt || !each.parameters.is_general() || is_custom)
     add_fallbacks(each.problem.type(), is_custom);
+  // Such a kernel takes only some sizes.
+  if (each.tiling().pairs_bands()) {
+    Parameters general = each.parameters;
+    general.epilogue_kernel = EpilogueKernel::general;
+    general.stages.reset();
+    if (const std::optional<Case> other = legal_case(each.problem, general, target_))
+      solutions.insert(add_kernel(*other));
+  }
   if (is_custom) add_epilogue(each.problem.epilogue);
 }
 

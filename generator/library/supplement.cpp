@@ -14,6 +14,7 @@ class Models {
           (tiling.type.formats == type.formats || family == Family::quantised))
         kernels.push_back(&kernel);
     }
+    prefer([&](const Tiling& tiling) { return tiling.type.routed == type.routed; });
     prefer([&](const Tiling& tiling) { return bits_of(tiling.type.a) == bits_of(type.a); });
     prefer([&](const Tiling& tiling) { return tiling.type.grouped == type.grouped; });
     const Coding& coding = type.coding(type.formats.is_quantised(Side::a) ? Side::a : Side::b);
@@ -59,7 +60,8 @@ void add_like(LibraryPlan& plan, const Kernel& model, const ProblemType& type,
   wanted.epilogue_kernel = epilogue_kernel;
   wanted.raster_width = default_raster_width;
   const KernelFamily& family = family_of(wanted, plan.target());
-  if (epilogue_kernel && !family.compiles_epilogue(type)) return;
+  if (epilogue_kernel && !family.compiles_epilogue(type, wanted)) return;
+  if (type.routed) wanted.cluster->n = 1;
   for (const std::optional<int> stages : {wanted.stages, std::optional<int>()}) {
     wanted.stages = stages;
     const Parameters legal = family.legalise(type, wanted, plan.target());

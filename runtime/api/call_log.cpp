@@ -18,6 +18,8 @@ class LoggedCall {
   LoggedCall(const GemmCall& call, bool is_grouped) : call_(call) {
     add_types();
     add_if(is_grouped, "GroupedGemm");
+    add_if(call.type.routed, "Routing", "random");
+    add_if(call.b.is_gathered(), "Gathered");
     add_storage();
     add_scales();
     add_epilogue();
@@ -69,9 +71,10 @@ class LoggedCall {
   }
 
   void add_matrix(const char* ld, const std::string& name, const Matrix& matrix, bool is_sparse = false) {
-    if (is_sparse) return add_if(matrix.batch > 1 && matrix.is_shared_by_batches(), "Stride" + name, "0");
+    const bool has_batches = matrix.batch > 1 && (!call_.type.routed || name == "A");
+    if (is_sparse) return add_if(has_batches && matrix.is_shared_by_batches(), "Stride" + name, "0");
     if (matrix.ld != matrix.inner) add(ld, matrix.ld);
-    if (matrix.batch > 1 && matrix.pointers == 0 && matrix.stride != matrix.ld * matrix.outer)
+    if (has_batches && matrix.pointers == 0 && matrix.stride != matrix.ld * matrix.outer)
       add("Stride" + name, matrix.stride);
     if (offset_of(matrix) != 0) add("Offset" + name, offset_of(matrix));
   }

@@ -82,13 +82,15 @@ std::vector<EpilogueOperand> custom_operands(const tsm_gemm_args& args, const Ep
                        : kind == OperandKind::per_n ? args.n
                        : is_half                    ? args.m / 2
                                                     : args.m;
-    const i64 stride = kind == OperandKind::scalar && given.data == nullptr ? 0 : given.stride;
+    const bool is_routed_output = is_output && args.ends != nullptr;
+    const i64 stride =
+        is_routed_output || (kind == OperandKind::scalar && given.data == nullptr) ? 0 : given.stride;
     operands[i] = {{address_of(given.data), type, length, is_matrix ? args.n : 1, args.batch,
                     is_matrix ? given.ld : std::max<i64>(length, 1), stride},
                    given.value};
     operands[i].matrix.validate(
         {name.c_str(), ("the ld of " + name).c_str(), ("the stride of " + name).c_str()});
-    if (is_output && operands[i].matrix.batches_overlap())
+    if (is_output && !is_routed_output && operands[i].matrix.batches_overlap())
       refuse_argument("the stride of " + name + " makes its batches overlap");
   }
   return operands;

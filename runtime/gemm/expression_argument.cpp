@@ -56,13 +56,13 @@ void add_maps(tsm::FusedProduct& product, const Library& library, const GemmCall
   for (int leaf = 0; leaf < leaves; ++leaf) {
     if (!graph.is_matrix(leaf)) continue;
     const Matrix matrix = rows_of(call, leaf, call.epilogue_operand(graph.leaves[leaf].operand).matrix);
-    if (!matrix.suits_tma()) return;
+    const bool is_output = graph.operand_of(leaf).is_output;
+    if (!(is_output ? call.stores_in_bulk(matrix) : matrix.suits_tma())) return;
     // A box's lines have at most 128 bytes.
-    tensors.at(count++) =
-        matrix.as_tensor({std::min(tiling.d_box.inner, 128 / bytes_of(matrix.type)), tiling.d_box.outer});
+    const Box box{std::min(tiling.d_box.inner, 128 / bytes_of(matrix.type)), tiling.d_box.outer};
+    tensors.at(count++) = is_output ? call.stored_tensor(matrix, box) : matrix.as_tensor(box);
     // TMA stores whole 16 bytes, so a ragged last row of tiles is stored singly.
-    if (graph.operand_of(leaf).is_output && matrix.inner * bytes_of(matrix.type) % 16 != 0)
-      clips_exactly = false;
+    if (is_output && matrix.inner * bytes_of(matrix.type) % 16 != 0) clips_exactly = false;
   }
   Device& device = library.device();
   product.plain = {device.encode(tensors[0]), clips_exactly ? std::numeric_limits<i64>::max() : call.shape.m,

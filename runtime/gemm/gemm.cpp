@@ -33,19 +33,22 @@ void reduce(const Library& library, const Enqueue& enqueue, const GemmCall& call
   if (call.epilogue_kind == EpilogueKind::custom) add_expression(product, call, true);
   // A bitmap kernel fills its multiprocessor, so the next one can only set itself up under the reduction.
   const bool is_eager = tiling != nullptr && tiling->family == Family::bitmap;
-  const bool has_halves_apart =
-      call.type.epilogue.gating() == Gating::halves && tiling != nullptr && tiling->is_general();
+  // So many rows of a gate's two halves take turns in the sums, unless single ones do.
+  const i64 half_rows = call.type.epilogue.gating() != Gating::halves || tiling == nullptr ? 0
+                        : tiling->is_general()                                             ? call.d.inner
+                        : tiling->pairs_bands()                                            ? tsm::band_rows
+                                                                                           : 0;
   const int stream_k_tiles = division.stream_k_tiles;
   const int slots = stream_k_tiles == 0 ? division.splits : ceil_div(division.workers, stream_k_tiles);
   const i64 runs = stream_k_tiles == 0
-                       ? ceil_div<i64>(call.shape.m, tsm::run_length) * call.shape.n * call.shape.batch
+                       ? ceil_div<i64>(call.shape.m, tsm::run_length) * call.shape.n * call.d_batches()
                        : stream_k_tiles * product.partials.slot_stride.value / tsm::run_length;
   // Enough threads to hide the latency of loads. The count is fixed, so that no bit depends on the GPU.
   constexpr i64 busy_threads = 1 << 16;
   const int most_ways = std::min(16, library.table().kernels[kernel].threads);
   int ways = 1;
   while (ways < most_ways && ways * 4 < slots && ways * runs < busy_threads) ways *= 2;
-  enqueue.over(kernel, runs * ways, product, runs, ways, is_eager, has_halves_apart ? call.d.inner : i64{0});
+  enqueue.over(kernel, runs * ways, product, runs, ways, is_eager, half_rows);
 }
 
 }  // namespace
@@ -75,7 +78,7 @@ PlannedGemm::PlannedGemm(Library& library, const GemmCall& given, std::optional<
     if (part == call.shape) continue;
     if (!forced && call.pinned_kernel == nullptr && selector.is_tuned_in_place(call)) break;
     choose(call.part(origin, part));
-    if (has_second_pass ? choice_.division.has_second_pass : needs_alignment()) {
+    if (has_second_pass ? choice_.division.has_second_pass : needs_copies()) {
       part_ = part;
       return;
     }
@@ -95,7 +98,7 @@ u64 PlannedGemm::workspace_size() const {
   if (call_.d.is_empty() || !call_.has_product()) return 0;
   const u64 bytes =
       WorkPlan(library_.selector().tiling_of(choice_.solution), part_).workspace_bytes(choice_.division) +
-      (needs_alignment() ? realignment_bytes(call_.part(origin, part_)) : 0);
+      (needs_copies() ? realignment_bytes(call_.part(origin, part_)) : 0);
   return bytes > 0 ? bytes + workspace_alignment : 0;
 }
 
@@ -113,7 +116,7 @@ void PlannedGemm::load_product() const {
   library_.loaded(choice_.solution.kernel);
   // A smaller part at the edge may split K where the first does not.
   if (choice_.division.needs_reduction() || part_ != call_.shape) load(finisher_of(call_));
-  if (!needs_alignment()) return;
+  if (!needs_copies()) return;
   for (const Side side : both_sides) {
     if (OperandCopy(call_, side).is_needed()) load(realignment_helper(call_, side));
   }
@@ -144,7 +147,7 @@ void PlannedGemm::sum_bias_gradient(Stream stream) const {
 void PlannedGemm::multiply(const GemmCall& part, const Choice& choice, Stream stream) const {
   const Solution& solution = choice.solution;
   const Tiling& tiling = library_.selector().tiling_of(solution);
-  const GemmCall call = needs_alignment() ? realign(library_, part, solution.dependent_launch, stream) : part;
+  const GemmCall call = needs_copies() ? realign(library_, part, solution.dependent_launch, stream) : part;
   Enqueue enqueue(library_, call.most_blocks, solution.dependent_launch, stream);
   call.allow(enqueue, WorkPlan(tiling, call.shape).workspace_bytes(choice.division));
 
@@ -173,6 +176,7 @@ void PlannedGemm::enqueue(Stream stream) const {
     call_.allow(enqueue, 0);
     tsm::InterpretedProduct product{};
     product.epilogue = call_.epilogue();
+    product.routing = call_.routing_argument(false);
     return reduce(library_, enqueue, call_, product, {.splits = 0}, nullptr);
   }
   if (part_ == call_.shape) return multiply(call_, choice_, stream);

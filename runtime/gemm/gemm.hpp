@@ -28,7 +28,7 @@ class PlannedGemm {
   void sum_bias_gradient(Stream stream) const;  // last
 
  private:
-  bool needs_alignment() const { return library_.selector().tiling_of(choice_.solution).needs_alignment(); }
+  bool needs_copies() const { return library_.selector().tiling_of(choice_.solution).needs_copies(call_); }
   void load(Helper helper) const { library_.loaded(library_.helper(helper, call_.type)); }
   void multiply(const GemmCall& part, const Choice& choice, Stream stream) const;
 

@@ -63,6 +63,7 @@ ProblemType type_of(const tsm_gemm_args& args) {
   require_range("sparse", args.sparse, 0, std::ssize(sparsities()) - 1);
   type.formats = sparsities()[args.sparse].formats;
   read_codings(args, type);
+  type.routed = args.ends != nullptr;
   type.fast_sums =
       is_fp8(type.a) && !type.formats.are_quantised() && (args.flags & TSM_FAST_ACCUMULATION) != 0;
   require_convertible("a_type", a, type.a, type.formats.is_compressed(Side::a));
@@ -119,7 +120,8 @@ Vector checked_vector(const char* name, const void* data, DataType type, tsm::Ax
 GemmCall::GemmCall(const tsm_gemm_args* given) : GemmCall(given, Table{}) {}
 
 GemmCall::GemmCall(const tsm_gemm_args* given, const Table& table) {
-  const tsm_gemm_args args = copy_versioned(given, "args");
+  tsm_gemm_args args = copy_versioned(given, "args");
+  if (args.ends != nullptr) args.stride_b = args.stride_c = args.stride_d = args.stride_e = 0;
   type = type_of(args);
   shape = shape_of(args);
   if (!is_complex(type.output) && (args.alpha_imag != 0 || args.beta_imag != 0)) {
@@ -130,6 +132,7 @@ GemmCall::GemmCall(const tsm_gemm_args* given, const Table& table) {
       factor_of("alpha_on_device", {args.alpha, args.alpha_imag}, args.alpha_on_device, type.output);
   scalars.beta = factor_of("beta_on_device", {args.beta, args.beta_imag}, args.beta_on_device, type.output);
   for (const Side side : both_sides) read_operand(side, args);
+  if (type.routed || args.gather != nullptr) read_routing(args);
   read_scales(args);
   for (const Side side : both_sides) {
     if (type.formats.is_quantised(side)) follow_quantised(side);
@@ -181,12 +184,28 @@ void GemmCall::read_operand(Side side, const tsm_gemm_args& args) {
   if (row_of(format).varies_with_zeros) type.zero_tenths = compressed(side).zero_tenths();
 }
 
+void GemmCall::read_routing(const tsm_gemm_args& args) {
+  if (!type.routed) refuse_argument("there is a gather, but no ends");
+  if ((args.flags & TSM_POINTER_ARRAYS) != 0 || args.bias_gradient != nullptr)
+    throw Error(TSM_NOT_SUPPORTED, "ends with arrays of pointers, or with a bias_gradient");
+  require_range("the number of experts", shape.batch, 0, tsm::most_experts);
+  require_range("the number of routed columns", shape.n, 0, most_routed_columns);
+  require_range("index_bits", args.index_bits, 0, 64);
+  const int bits = args.index_bits != 0 ? static_cast<int>(args.index_bits) : 32;
+  routing.ends = checked_indices("ends", args.ends, "index_bits", bits);
+  if (args.gather == nullptr) return;
+  if (compressed_b) throw Error(TSM_NOT_SUPPORTED, "gather with a quantised b");
+  require_range("gather_n", args.gather_n, 0, std::numeric_limits<int>::max());
+  b.gathered = {checked_indices("gather", args.gather, "index_bits", bits), static_cast<int>(args.gather_n)};
+  b.validate({"b", "ldb", "stride_b"});
+}
+
 void GemmCall::read_outputs(const tsm_gemm_args& args) {
   const auto like_d = [&](const void* data, DataType element, i64 ld, i64 stride) {
     return Matrix{address_of(data), element, type.epilogue.rows(shape.m), shape.n, shape.batch, ld, stride};
   };
   d = checked_matrix(like_d(args.d, type.output, args.ldd, args.stride_d), {"d", "ldd", "stride_d"}, args);
-  if ((args.flags & TSM_POINTER_ARRAYS) == 0 && d.batches_overlap())
+  if ((args.flags & TSM_POINTER_ARRAYS) == 0 && !type.routed && d.batches_overlap())
     refuse_argument("stride_d makes the batches of d overlap");
   if (reads_c()) {
     c = checked_matrix(like_d(args.c, type.output, args.ldc, args.stride_c), {"c", "ldc", "stride_c"}, args);
@@ -204,7 +223,8 @@ void GemmCall::read_outputs(const tsm_gemm_args& args) {
   }
   e = like_d(args.e, checked_auxiliary_type("e_type", args.e_type, type.output), args.lde, args.stride_e);
   e.validate({"e", "lde", "stride_e"});
-  if (!reads_e() && e.batches_overlap()) refuse_argument("stride_e makes the batches of e overlap");
+  if (!reads_e() && !type.routed && e.batches_overlap())
+    refuse_argument("stride_e makes the batches of e overlap");
   if (!reads_e() && args.e == args.d) refuse_argument("e equals d, but both are written");
   scalars.e_type = e.type;
 }
@@ -311,7 +331,7 @@ void GemmCall::require_pointers() const {
         refuse_argument("epilogue: " + operand.name + " is null");
     }
     if (has_product() && a.is_null()) refuse_argument("a is null");
-    if (has_product() && b.is_null()) refuse_argument("b is null");
+    if (has_product() && b.is_null() && b.stored_lines() != 0) refuse_argument("b is null");
   }
   require_no_overlap(*this);
 }

@@ -26,6 +26,26 @@ tsm::Epilogue GemmCall::epilogue() const {
   return epilogue;
 }
 
+tsm::Routing GemmCall::routing_argument(bool kernel_gathers) const {
+  tsm::Routing argument = routing;
+  argument.experts = static_cast<int>(type.routed ? shape.batch : 0);
+  if (kernel_gathers) {
+    argument.gathered = b.gathered;
+    argument.b = {b.address};
+    argument.row_stride = {b.ld};
+  }
+  return argument;
+}
+
+std::array<Region, 2> GemmCall::index_regions() const {
+  const auto region = [](const char* name, const tsm::Indices& indices, i64 count, bool is_constant) {
+    return Region{name, indices.data.address, static_cast<u64>(indices ? bytes_of(indices, count) : 0), false,
+                  is_constant};
+  };
+  return {region("ends", routing.ends, routing.first_expert + shape.batch, routing.is_constant),
+          region("gather", b.gathered.sources, shape.n, false)};
+}
+
 std::string GemmCall::scale_axes() const {
   std::string axes;
   for (const Vector& vector : scale_vectors)
@@ -67,6 +87,10 @@ GemmCall GemmCall::part(const Shape& start, const Shape& size) const {
   const Range m{start.m, part.shape.m};
   const Range n{start.n, part.shape.n};
   const Range batch{start.batch, part.shape.batch};
+  if (type.routed) {
+    part.routing.first_expert += static_cast<int>(start.batch);
+    part.routing.first_column += static_cast<int>(start.n);
+  }
   part.compressed_a.first_batch += start.batch;
   part.compressed_b.first_batch += start.batch;
   part.compressed_a.first_row += start.m;
@@ -121,6 +145,7 @@ std::vector<Region> GemmCall::regions() const {
       all.emplace_back(operands[i]).address += start;
     }
   }
+  std::ranges::copy(index_regions(), std::back_inserter(all));
   all.push_back(e.region("E", !reads_e()));
   all.push_back(gradient.region("the bias gradient", true));
   all.push_back(bias.values.region("bias", false));

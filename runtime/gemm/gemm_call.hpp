@@ -41,6 +41,10 @@ struct GemmCall : GemmRequest {
     return side == Side::a ? compressed_a : compressed_b;
   }
   tsm::Epilogue epilogue() const;
+  tsm::Routing routing_argument(bool kernel_gathers) const;
+
+  // The memory of `ends` and of `gather`.
+  std::array<Region, 2> index_regions() const;
 
   // One of the operands of the expression's graph, be that the caller's or made of the fields.
   EpilogueOperand epilogue_operand(int index) const;
@@ -64,6 +68,7 @@ struct GemmCall : GemmRequest {
   std::array<Vector, 3> scale_vectors;  // those in use come first
   std::vector<EpilogueOperand> custom;  // as custom_operands() gives them
   tsm::Epilogue scalars{};              // without its sizes, matrices and vectors
+  tsm::Routing routing{};               // without its experts and its B
   u64 workspace = 0;                    // aligned
   const char* pinned_kernel = nullptr;
 
@@ -83,6 +88,7 @@ struct GemmCall : GemmRequest {
   EpilogueFields fields() const;
 
   void read_operand(Side side, const tsm_gemm_args& args);
+  void read_routing(const tsm_gemm_args& args);
   void read_outputs(const tsm_gemm_args& args);
   void read_epilogue(const tsm_gemm_args& args);
   void read_scales(const tsm_gemm_args& args);

@@ -66,6 +66,8 @@ void for_each_access(const GemmCall& call, const Visit& visit) {
     if (multiplies || call.sums_rows_of(side)) use(operand_access(call, side));
   }
   if (call.d.is_empty()) return;
+  for (const Region& indices : call.index_regions())
+    use_bytes(indices.name, Role::input, indices.address, indices.bytes);
   use(access_to("c", Role::elementwise_input, call.c));
   if (call.reads_e()) use(access_to("e", Role::elementwise_input, call.e));
   use_custom(false);

@@ -23,12 +23,12 @@ tsm::PlainOutput plain_output(const Library& library, const GemmCall& call, cons
   const bool directly = tiling.has_matrix_instructions() && call.type.output == call.type.sum();
   const bool applies = call.epilogue_kind == EpilogueKind::plain;
   const bool adds_bias =
-      call.epilogue_kind == EpilogueKind::bias && tiling.adds_bias_in_place() && call.d.suits_tma();
+      call.epilogue_kind == EpilogueKind::bias && tiling.adds_bias_in_place() && call.stores_in_bulk(call.d);
   if (!tiling.is_general() || choice.division.is_split() || !(applies || adds_bias)) return {};
-  if (!(in_bulk || directly) || !call.d.suits_tma()) return {.applies = true};
+  if (!(in_bulk || directly) || !call.stores_in_bulk(call.d)) return {.applies = true};
   // Both ways store whole 16 bytes, so a ragged last row of tiles is stored singly.
   const bool clips_exactly = call.shape.m * bytes_of(call.type.output) % 16 == 0;
-  return {in_bulk ? library.device().encode(call.d.as_tensor(tiling.d_box)) : tsm::TensorMap{},
+  return {in_bulk ? library.device().encode(call.stored_tensor(call.d, tiling.d_box)) : tsm::TensorMap{},
           clips_exactly ? std::numeric_limits<i64>::max() : call.shape.m,
           hint_for(library.selector().card(), call.d, choice.solution.cache_hints), applies, adds_bias};
 }
@@ -55,7 +55,8 @@ tsm::Product product_argument(Library& library, const GemmCall& call, const Choi
           {call.shape.m, call.shape.n, call.shape.k},
           traffic.early_k_blocks,
           call.epilogue(),
-          plan.partial_sums(division, call.workspace)};
+          plan.partial_sums(division, call.workspace),
+          call.routing_argument(tiling.gathers(call))};
 }
 
 }  // namespace tilesmith

@@ -20,6 +20,17 @@ tsm::CacheHint operand_hint(const Card& card, const GemmCall& call, Side side, b
                                : hint_for(card, matrix, passes_once);
 }
 
+// An expert's tiles run side by side, so its weights pass once. Which come first is known early only if
+// `ends` is.
+TrafficPlan routed_traffic(const Card& card, const GemmCall& call, const Tiling& tiling,
+                           const Solution& solution) {
+  constexpr int early_k = 512;
+  const bool a_once = call.shape.n <= call.shape.batch * solution.raster_width * tiling.tile.n;
+  return {{operand_hint(card, call, Side::a, a_once && solution.cache_hints), 1, call.a.is_constant},
+          {tsm::CacheHint::normal, 1, false},
+          call.routing.is_constant && !call.a.is_constant ? early_k / tiling.depth : 0};
+}
+
 }  // namespace
 
 tsm::CacheHint hint_for(const Card& card, const Matrix& matrix, bool passes_once) {
@@ -28,6 +39,7 @@ tsm::CacheHint hint_for(const Card& card, const Matrix& matrix, bool passes_once
 
 TrafficPlan plan_traffic(const Card& card, const GemmCall& call, const Tiling& tiling,
                          const Solution& solution, const tsm::Schedule& schedule, int resident_clusters) {
+  if (call.type.routed) return routed_traffic(card, call, tiling, solution);
   const auto raster_width = static_cast<int>(schedule.raster_width.value());
   const int tiles_m = static_cast<int>(schedule.tiles.value()) / schedule.tiles_n;
   const int clusters = std::min(schedule.units - schedule.workers, resident_clusters);

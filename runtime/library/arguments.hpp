@@ -2,6 +2,7 @@
 #pragma once
 
 #include <tilesmith/csr.h>
+#include <tilesmith/moe.h>
 
 #include <algorithm>
 #include <cstddef>
@@ -23,11 +24,21 @@ inline bool is_transposed(const char* name, tsm_transpose operation) {
   return operation == TSM_OP_T || operation == TSM_OP_C;
 }
 
+inline tsm::Indices checked_indices(const char* name, const void* data, const char* bits_name, int bits) {
+  if (bits != 32 && bits != 64)
+    refuse_argument(std::string(bits_name) + " is " + std::to_string(bits) + ", and not 32 or 64");
+  const auto address = reinterpret_cast<u64>(data);
+  require_aligned(name, address, bits / 8);
+  return {{address}, bits == 64};
+}
+
 // The least size of each versioned struct: the fields that no caller can do without. These never change.
 constexpr std::size_t least_size(const tsm_gemm_args* /*tag*/) { return offsetof(tsm_gemm_args, bias); }
 constexpr std::size_t least_size(const tsm_sparse24_matrix* /*tag*/) { return 64; }
 constexpr std::size_t least_size(const tsm_weights* /*tag*/) { return 56; }
 constexpr std::size_t least_size(const tsm_matrix* /*tag*/) { return 96; }
+constexpr std::size_t least_size(const tsm_moe_args* /*tag*/) { return 368; }
+static_assert(least_size(static_cast<const tsm_moe_args*>(nullptr)) <= sizeof(tsm_moe_args));
 
 // A copy of a size-versioned struct. Fields that the caller was compiled without are zero; fields that this
 // runtime was compiled without must be.

@@ -42,6 +42,8 @@ int Library::helper(Helper helper, const ProblemType& type) const {
   if (std::ranges::count(converters_of(OperandFormat::quantised), helper) != 0)
     throw Error(TSM_NOT_SUPPORTED,
                 "the library was generated without a quantised operand, and has no kernel for one");
+  if (helper == Helper::sort_choices || helper == Helper::mix_experts)
+    throw Error(TSM_NOT_SUPPORTED, "the library was generated without a routed problem");
   throw Error(TSM_NOT_SUPPORTED,
               "the library has no kernel for " + (helper == Helper::reduce || helper == Helper::interpret
                                                       ? type.describe()

@@ -23,6 +23,7 @@ struct CacheKey {
   bool suits_halves = true;
   bool is_as_stored = true;
   bool suits_tma = true;
+  bool is_gathered = false;
 
   bool operator==(const CacheKey&) const = default;
 };
@@ -191,14 +192,16 @@ const char* Selector::obstacle(const Solution& solution, const GemmRequest& call
   const Tiling& tiling = tiling_of(solution);
   if (has_other_codings(tiling, call.type)) return "it is for another quantisation";
   if (!tiling.needs_alignment() && (call.a.is_decoded || call.b.is_decoded)) return "it cannot decode A or B";
-  if (tiling.needs_alignment() && copy_bytes > call.workspace_bytes)
+  if (tiling.needs_copies(call) && copy_bytes > call.workspace_bytes)
     return "a copy of A or B does not fit the workspace";
   if (tiling.family == Family::thin && !call.is_as_stored()) return "A or B needs converting or transposing";
   if (tiling.family == Family::transposing && !call.suits_tma()) return "TMA cannot read A or B as it is";
   if (call.epilogue_kind == EpilogueKind::custom && tiling.is_general() &&
-      second_pass_bytes(call) + (tiling.needs_alignment() ? copy_bytes : 0) > call.workspace_bytes)
+      second_pass_bytes(call) + (tiling.needs_copies(call) ? copy_bytes : 0) > call.workspace_bytes)
     return "it lacks the epilogue, and the sums for a second pass do not fit the workspace";
-  if (tiling.interleaves_halves() && tiling.needs_alignment() && !call.a.suits_halves())
+  if (tiling.pairs_bands() && call.shape.m % (2 * tsm::band_rows) != 0) return "m is no multiple of 128";
+  if (tiling.interleaves_halves() && !tiling.pairs_bands() && tiling.needs_alignment() &&
+      !call.a.suits_halves())
     return "stride_a is no multiple of lda";
   if (tiling.cluster_size() > call.most_blocks) return "its cluster is larger than max_multiprocessors";
   const auto [m, n, k, batch] = call.shape;
@@ -212,7 +215,7 @@ Estimate Selector::cost(const Solution& solution, const GemmRequest& call, u64 c
 
 Estimate Selector::cost(const Solution& solution, const GemmRequest& call, const CallProfile& profile,
                         u64 copy_bytes, double to_beat) const {
-  const u64 taken = tiling_of(solution).needs_alignment() ? copy_bytes : 0;
+  const u64 taken = tiling_of(solution).needs_copies(call) ? copy_bytes : 0;
   return costs_[solution.kernel]->estimate(profile, solution, call.workspace_bytes - taken,
                                            multiprocessors_for(call), to_beat);
 }
@@ -257,12 +260,13 @@ Family Selector::reader_of(const GemmRequest& call) const {
   for (const Family family : {Family::quantised, Family::mma}) {
     GemmRequest read = call;
     read.read_by(family);
+    const bool has_room = realignment_bytes(first_part(read)) <= call.workspace_bytes;
     const auto reads = [&](const Solution& solution) {
-      return tiling_of(solution).needs_alignment() && !has_other_codings(tiling_of(solution), read.type);
+      const Tiling& tiling = tiling_of(solution);
+      return tiling.needs_alignment() && !has_other_codings(tiling, read.type) &&
+             (has_room || tiling.gathers(read));
     };
-    if (std::ranges::any_of(solutions_for(read.type), reads) &&
-        realignment_bytes(first_part(read)) <= call.workspace_bytes)
-      return family;
+    if (std::ranges::any_of(solutions_for(read.type), reads)) return family;
   }
   return Family::simt;
 }
@@ -277,7 +281,8 @@ Choice Selector::select(const GemmRequest& call) const {
                      call.type.epilogue.gating() != Gating::halves ||
                          call.type.formats.is_compressed(Side::a) || call.a.suits_halves(),
                      call.is_as_stored(),
-                     call.suits_tma()};
+                     call.suits_tma(),
+                     call.b.is_gathered()};
   std::pair<CacheKey, Choice>* const entry = cache_entry(key);
   if (entry != nullptr && entry->first == key) return entry->second;
   const Choice choice = choose(call, key.call, key.copy_bytes);
@@ -294,7 +299,7 @@ std::optional<Choice> Selector::cheapest(const GemmRequest& call, const CallProf
     const Tiling& tiling = tiling_of(solution);
     if (best && yields(tiling.family, tiling_of(best->solution).family)) continue;
     if (!admits(tiling.family) || obstacle(solution, call, copy_bytes) != nullptr) continue;
-    const double copying = copy_microseconds(tiling.needs_alignment() ? copy_bytes : 0, *constants_);
+    const double copying = copy_microseconds(tiling.needs_copies(call) ? copy_bytes : 0, *constants_);
     const Estimate found = cost(solution, call, profile, copy_bytes, least - copying);
     if (found.microseconds + copying < least) {
       best = {solution, found.division};

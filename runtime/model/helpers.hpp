@@ -24,10 +24,12 @@ enum class Helper {
   pack_codes,
   quantise_tokens,
   dequantise,
-  checksum
+  checksum,
+  sort_choices,
+  mix_experts
 };
 
-constexpr Names<Helper, 17> names(Helper /*tag*/) {
+constexpr Names<Helper, 19> names(Helper /*tag*/) {
   return {{{Helper::reduce, "reduce"},
            {Helper::interpret, "interpret"},
            {Helper::clear, "clear"},
@@ -44,7 +46,9 @@ constexpr Names<Helper, 17> names(Helper /*tag*/) {
            {Helper::pack_codes, "pack_codes"},
            {Helper::quantise_tokens, "quantise_tokens"},
            {Helper::dequantise, "dequantise"},
-           {Helper::checksum, "checksum"}}};
+           {Helper::checksum, "checksum"},
+           {Helper::sort_choices, "sort_choices"},
+           {Helper::mix_experts, "mix_experts"}}};
 }
 
 // Those that write and read the format.

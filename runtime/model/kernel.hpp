@@ -16,6 +16,15 @@ inline bool competes(Family family, const Shape& shape) {
   return family != Family::thin || share(shape.m) + share(shape.n) + share(shape.k) >= 1 / most_thin_uses;
 }
 
+// A routed wgmma kernel has an instruction for each multiple of this, up to its own number of columns.
+constexpr int routed_column_step(int columns) { return columns <= 16 ? 8 : columns <= 128 ? 16 : 32; }
+
+// With more than four loops that decode or scale, ptxas runs out of registers.
+constexpr int least_routed_columns(int columns, Family family) {
+  const int step = routed_column_step(columns);
+  return family == Family::quantised ? std::max(step, columns - 3 * step) : step;
+}
+
 // What a launch needs to know of a GEMM kernel.
 struct Tiling {
   static constexpr int thin_threads = 128;
@@ -46,6 +55,28 @@ struct Tiling {
     return has_matrix_instructions() && family != Family::transposing;
   }
 
+  // Whether it gathers the call's B as it loads it.
+  bool gathers(const GemmRequest& call) const {
+    return call.b.is_gathered() && is_by_wgmma() && call.is_as_stored() && call.suits_tma() &&
+           tsm::can_gather(tile.n, bytes_of(type.b), cluster.m);
+  }
+
+  // Whether it reads the call's operands from copies, where there are any.
+  bool needs_copies(const GemmRequest& call) const {
+    return call.b.is_gathered() ? family != Family::simt && !gathers(call) : needs_alignment();
+  }
+
+  bool is_by_wgmma() const { return family == Family::wgmma || family == Family::quantised; }
+
+  // A tile multiplies a multiple of so many columns.
+  int column_step() const {
+    return type.routed && is_by_wgmma() && !swapped ? routed_column_step(tile.n) : tile.n;
+  }
+
+  int least_columns() const {
+    return column_step() == tile.n ? tile.n : least_routed_columns(tile.n, family);
+  }
+
   // Whether its stores take alpha * sums + beta * C straight from registers.
   bool updates_in_place() const { return is_general() && family == Family::dmma; }
 
@@ -64,6 +95,11 @@ struct Tiling {
 
   // It takes the rows of A's two halves in turns.
   bool interleaves_halves() const { return type.epilogue.gating() == Gating::halves; }
+
+  // Or, of a compressed A, their bands. Each half must then be whole bands.
+  bool pairs_bands() const {
+    return interleaves_halves() && is_by_wgmma() && type.formats.is_compressed(Side::a);
+  }
 
   bool serves(const Epilogue& epilogue) const {
     if (epilogue_kernel == EpilogueKernel::interpreted) return epilogue && epilogue.gating() == Gating::none;

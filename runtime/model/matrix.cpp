@@ -6,7 +6,7 @@ void Matrix::validate(const ArgumentNames& names) const {
   require_range(names.ld, ld, std::max<i64>(1, inner), largest_size);
   require_range(names.stride, stride, 0, largest_size);
   const auto real = [](i64 value) { return static_cast<double>(value); };
-  if (!is_empty() && real(stride) * real(batch - 1) + real(ld) * real(outer) > real(largest_size)) {
+  if (!is_empty() && real(stride) * real(batch - 1) + real(ld) * real(stored_lines()) > real(largest_size)) {
     refuse_argument(std::string(names.data) + " would span more than 2^46 elements");
   }
   require_aligned(names.data, address, bytes_of(type));
@@ -14,6 +14,8 @@ void Matrix::validate(const ArgumentNames& names) const {
 
 Matrix Matrix::block(Range along_inner, Range along_outer, Range along_batch) const {
   Matrix block = *this;
+  if (is_gathered())
+    block.gathered.sources.data.address += bytes_of(gathered.sources, std::exchange(along_outer.first, 0));
   if (!is_null())
     block.address +=
         (along_inner.first + along_outer.first * ld + along_batch.first * stride) * bytes_of(type);
@@ -55,7 +57,7 @@ bool Matrix::has_unaligned_batches() const {
 bool Matrix::suits_tma() const {
   const auto is_short = [&](i64 step) { return step * bytes_of(type) < i64{1} << 40; };
   return !is_behind_pointers && address % 16 == 0 && !has_unaligned_batches() &&
-         (outer == 1 || (ld * bytes_of(type) % 16 == 0 && is_short(ld))) &&
+         ((outer == 1 && !is_gathered()) || (ld * bytes_of(type) % 16 == 0 && is_short(ld))) &&
          (is_shared_by_batches() || is_short(stride));
 }
 
@@ -70,6 +72,13 @@ TensorDescription Matrix::as_tensor(Box box) const {
           {ld_bytes, stride_bytes},
           {box.inner * parts, box.outer},
           parts == 2 ? DataType::f64 : type};
+}
+
+TensorDescription Matrix::as_windows(Box box) const {
+  TensorDescription windows = as_tensor(box);
+  windows.address -= windows.stride_bytes[0] * tsm::window_columns;
+  windows.extents = {windows.extents[0], tsm::window_columns, static_cast<u64>(outer) + 1};
+  return windows;
 }
 
 TensorDescription Matrix::as_halves(Box box) const {

@@ -31,6 +31,8 @@ struct Region {
   bool is_constant = false;  // it may be read before the previous kernel has finished
 };
 
+inline i64 bytes_of(const tsm::Indices& indices, i64 count) { return count * (indices.is_wide ? 8 : 4); }
+
 struct Range {
   i64 first;
   i64 count;
@@ -62,6 +64,7 @@ struct Matrix {
   tsm::Global<tsm::u32> order{};         // in which it is converted along K, for a reordered partner
   bool is_decoded = false;               // the conversion is from a quantised buffer
   bool is_of_unaligned_batches = false;  // a block of such a matrix, which may itself be aligned
+  tsm::GatheredRows gathered{};          // which lines in memory its `outer` ones are
 
   // An operand of `rows` by `k` whose K is contiguous, or strided.
   static Matrix operand(const void* data, DataType type, bool k_major, i64 rows, i64 k, i64 batch, i64 ld,
@@ -73,14 +76,18 @@ struct Matrix {
   bool is_null() const { return address == 0 && pointers == 0; }
   bool is_empty() const { return inner == 0 || outer == 0 || batch == 0; }
   bool batches_overlap() const;
-  i64 span() const { return is_empty() ? 0 : stride * (batch - 1) + ld * (outer - 1) + inner; }
+  bool is_gathered() const { return static_cast<bool>(gathered.sources); }
+  i64 stored_lines() const { return is_gathered() ? gathered.stored : outer; }
+  i64 span() const {
+    return is_empty() || stored_lines() == 0 ? 0 : stride * (batch - 1) + ld * (stored_lines() - 1) + inner;
+  }
   Region region(const char* name, bool writable) const {
     return {name, address, static_cast<u64>(span()) * bytes_of(type), writable, is_constant};
   }
 
   Footprint footprint() const {
     const i64 size = bytes_of(type);
-    return {address, inner * size, {{{outer, ld * size}, {batch, stride * size}}}};
+    return {address, inner * size, {{{stored_lines(), ld * size}, {batch, stride * size}}}};
   }
 
   Matrix block(Range along_inner, Range along_outer, Range along_batch) const;
@@ -90,7 +97,7 @@ struct Matrix {
     return {batches(), {k_major ? ld : 1}, {k_major ? 1 : ld}, conjugated};
   }
   tsm::StoredOperand as_stored(bool k_major) const {
-    return {as_operand(k_major), type, is_converted, scale, order};
+    return {as_operand(k_major), type, is_converted, scale, order, gathered};
   }
   tsm::OutputMatrix as_output() const { return {batches(), {ld}}; }
 
@@ -99,6 +106,12 @@ struct Matrix {
   bool has_unaligned_batches() const;
   bool suits_tma() const;
   TensorDescription as_tensor(Box box) const;
+
+  // For the stores of a routed product: see tsm::window_columns. The first window starts before the matrix.
+  bool suits_windows() const {
+    return suits_tma() && as_tensor({}).stride_bytes[0] * tsm::window_columns < address;
+  }
+  TensorDescription as_windows(Box box) const;
 
   // With the lines of its two halves in turns. Lines count on through the batches, so many for each.
   bool suits_halves() const {

@@ -65,7 +65,7 @@ std::string ProblemType::describe() const {
     text += ", " + (coding(side).codes == Codes::none ? "quantised" : tag_of(coding(side))) +
             (side == Side::a ? " A" : " B");
   }
-  return text;
+  return routed ? text + ", routed" : text;
 }
 
 std::string ProblemType::objection() const {
@@ -83,6 +83,9 @@ std::string ProblemType::objection() const {
       return "e4m3 input with quantised operands other than two of e4m3 with f32 scales for multiples of 128 "
              "k";
   }
+  if (routed && (!k_major(Side::b) || formats.has(OperandFormat::packed) ||
+                 (formats.is_compressed(Side::b) && !formats.is_quantised(Side::a))))
+    return "routing with a packed A, or with a B that is transposed, sparse, or quantised alone";
   return {};
 }
 

@@ -23,12 +23,14 @@ struct ProblemType {
   Epilogue epilogue = {};  // a kernel's type has one only if it is compiled in
   Coding coding_a = {};    // of a quantised operand. A simt kernel reads any, and has none
   Coding coding_b = {};
+  bool routed = false;  // its batches are experts, whose columns of one B and one D only the device knows
 
   DataType element(Side side) const { return side == Side::a ? a : b; }
   const Coding& coding(Side side) const { return side == Side::a ? coding_a : coding_b; }
   double bytes_per_element(Side side, int tenths_of_zeros = usual_zero_tenths) const;
   void quantise(Side side, const Quantisation& quantisation);
   DataType sum() const { return sum_type(a); }
+  bool has_one_rectangle() const { return !grouped && !routed; }  // of tiles, for each launch
   bool is_24() const { return formats.has(OperandFormat::sparse24); }
   bool is_promoted() const { return is_fp8(a) && !fast_sums; }
 
@@ -52,7 +54,9 @@ struct ProblemType {
   ProblemType as_read_by(Family family) const;
 
   // Without what only some families care about.
-  ProblemType elements() const { return {a, b, output, false, false, formats}; }
+  ProblemType elements() const {
+    return {.a = a, .b = b, .output = output, .formats = formats, .routed = routed};
+  }
 
   std::string transposes() const { return {trans_a ? 'T' : 'N', trans_b ? 'T' : 'N'}; }
   std::string inputs() const { return name_of(a) + (b != a ? name_of(b) : ""); }

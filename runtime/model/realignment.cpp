@@ -11,7 +11,7 @@ OperandCopy::OperandCopy(const GemmRequest& request, Side side)
       type_(request.type.element(side)),
       transposes_(request.type.stored_k_major(side) != request.type.k_major(side)),
       is_needed_(!request.type.formats.is_compressed(side) &&
-                 (transposes_ || source_.is_converted || !source_.suits_tma())) {}
+                 (transposes_ || source_.is_converted || source_.is_gathered() || !source_.suits_tma())) {}
 
 Matrix OperandCopy::target(u64 address) const {
   const i64 inner = transposes_ ? source_.outer : source_.inner;
@@ -54,9 +54,10 @@ u64 realignment_bytes(const GemmRequest& request) {
 
 u64 second_pass_bytes(const GemmRequest& request) {
   const auto [m, n, k, batch] = request.shape;
-  return static_cast<u64>(std::min(
-      Shape{round_up<i64>(m, tsm::run_length), n, bytes_of(request.type.sum()), batch}.multiply_adds(),
-      0x1p62));
+  return static_cast<u64>(
+      std::min(Shape{round_up<i64>(m, tsm::run_length), n, bytes_of(request.type.sum()), request.d_batches()}
+                   .multiply_adds(),
+               0x1p62));
 }
 
 Shape part_that_fits(const GemmRequest& request, Scratch scratch) {
@@ -79,7 +80,7 @@ Shape part_that_fits(const GemmRequest& request, Scratch scratch) {
     const double b_bytes = has_copies ? OperandCopy(part, Side::b).bytes() : 0;
     const bool grows_with_batch = (a_bytes > 0 && !part.a.is_shared_by_batches()) ||
                                   (b_bytes > 0 && !part.b.is_shared_by_batches()) ||
-                                  (has_second_pass && size.batch > 1);
+                                  (has_second_pass && part.d_batches() > 1);
     const auto may_cut = [&](Side side, double bytes) {
       return (bytes > 0 || has_second_pass) && size.rows_of(side) > least_rows &&
              !part.type.formats.is_compressed(side);

@@ -20,6 +20,8 @@ constexpr EpilogueKind kind_of_fields(bool reads_c, bool has_bias, bool has_othe
   return reads_c ? EpilogueKind::update : has_bias ? EpilogueKind::bias : EpilogueKind::plain;
 }
 
+constexpr i64 most_routed_columns = i64{1} << 26;
+
 // All of a product that decides its kernel and its time. A call has one, and so has a config's problem: of
 // the matrices' addresses, only the alignment counts.
 struct GemmRequest {
@@ -34,6 +36,16 @@ struct GemmRequest {
 
   const Matrix& operand(Side side) const { return side == Side::a ? a : b; }
   Matrix& operand(Side side) { return side == Side::a ? a : b; }
+
+  i64 d_batches() const { return type.routed ? 1 : shape.batch; }
+
+  // Whether an output can leave by TMA, and as which tensor.
+  bool stores_in_bulk(const Matrix& output) const {
+    return type.routed ? output.suits_windows() : output.suits_tma();
+  }
+  TensorDescription stored_tensor(const Matrix& output, Box box) const {
+    return type.routed ? output.as_windows(box) : output.as_tensor(box);
+  }
 
   // Whether A and B have the types and the transposes that kernels are built for.
   bool is_as_stored() const {

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <utility>
 
 #include "runtime/model/kernel.hpp"
 
@@ -40,7 +41,11 @@ class WorkPlan {
         sum_bytes_(bytes_of(tiling.type.sum())),
         tiles_m_(quotient_up(shape.m, tile_.m)),
         tiles_n_(quotient_up(shape.n, tile_.n)),
-        k_blocks_(quotient_up(shape.k, tiling.depth)) {}
+        k_blocks_(quotient_up(shape.k, tiling.depth)),
+        is_routed_(tiling.type.routed) {
+    // At most, since each expert may add a ragged one.
+    if (is_routed_) tiles_n_ += std::min(std::exchange(shape_.batch, 1), shape.n) - 1;
+  }
 
   i64 tiles() const { return tiles_m_ * tiles_n_ * shape_.batch; }  // of a cluster each
   i64 tiles_m() const { return tiles_m_; }
@@ -63,6 +68,7 @@ class WorkPlan {
   tsm::PartialSums partial_sums(const Division& division, u64 workspace) const;
 
  private:
+  tsm::Schedule routed_schedule(const Division& division, int raster_width) const;
   i64 partial_ld() const { return round_up<i64>(shape_.m, tsm::run_length); }
   u64 split_bytes() const { return partial_ld() * shape_.n * shape_.batch * sum_bytes_; }
   u64 tile_bytes() const { return static_cast<u64>(tile_.area()) * sum_bytes_; }
@@ -73,6 +79,7 @@ class WorkPlan {
   i64 tiles_m_;
   i64 tiles_n_;
   i64 k_blocks_;
+  bool is_routed_;
 };
 
 }  // namespace tilesmith

@@ -68,4 +68,15 @@ void OpenLibrary::grouped_gemm(std::span<const tsm_gemm_args> groups, Stream str
   for (std::size_t i = 0; i < groups.size(); ++i) usage_.add(GemmCall(&groups[i], table), run.kernels[i]);
 }
 
+MoeLayer OpenLibrary::layer_of(const tsm_moe_args& args) const {
+  return {&args, base()->table(),
+          [&](const GemmCall& call) -> Library& { return set().serving(call, false); }};
+}
+
+void OpenLibrary::moe(const MoeLayer& layer, Stream stream) {
+  for (const GemmCall* product : layer.products()) base()->log.add(*product);
+  layer.enqueue(stream);
+  for (const GemmCall* product : layer.products()) usage_.add(*product);
+}
+
 }  // namespace tilesmith

@@ -3,6 +3,7 @@
 
 #include <list>
 
+#include "runtime/moe/layer.hpp"
 #include "runtime/on_demand/usage.hpp"
 
 namespace tilesmith {
@@ -37,6 +38,9 @@ class OpenLibrary {
   static void repeat(const Route& route, const tsm_gemm_args& args, Stream stream);
 
   void grouped_gemm(std::span<const tsm_gemm_args> groups, Stream stream);
+
+  MoeLayer layer_of(const tsm_moe_args& args) const;
+  void moe(const MoeLayer& layer, Stream stream);
 
  private:
   std::shared_ptr<Device> device_;

@@ -122,7 +122,8 @@ struct Evaluate {
   i64 elements;
   double scale;
   Bounded* expected;
-  Bounded* peaks;  // the largest magnitude of each index, before the scale; null without amax
+  Bounded* peaks;      // the largest magnitude of each index, before the scale; null without amax
+  const int* experts;  // as in Reference
 
   TSM_FUNCTION i64 indices() const { return ceil_div<i64>(elements, elements_each); }
 
@@ -135,7 +136,9 @@ struct Evaluate {
       case Action::number: return Interval::around(step.number);
       case Action::acc:
         return in.outward(Interval::of(acc[(p.batch * output.columns + p.column) * acc_rows + p.row]));
-      case Action::input: return in.rounded(Interval::around(step.input.get(p)));
+      case Action::input:
+        if (experts != nullptr) p.batch = experts[p.column];
+        return in.rounded(Interval::around(step.input.get(p)));
       case Action::add: return in.sum(x, y);
       case Action::subtract: return in.sum(x, negated(y));
       case Action::multiply: return in.product(x, y);

@@ -107,13 +107,15 @@ struct Gather {
   double factor;
   ElementType multiplied_as;
   PanelColumn* panels;
+  const int* sources;  // the row that stands in each one's place; null for its own
 
   TSM_FUNCTION u64 operator()(i64 index) const {
     const i64 panel_count = ceil_div<i64>(from.rows, panel_rows);
     const i64 panel = index / from.columns;
     for (int i = 0; i < panel_rows; ++i) {
-      const Position p{panel / panel_count, panel % panel_count * panel_rows + i, index % from.columns};
-      const double value = p.row < from.rows ? factor * from.get(p, part) : 0;
+      Position p{panel / panel_count, panel % panel_count * panel_rows + i, index % from.columns};
+      if (sources != nullptr && p.row < from.rows) p.row = sources[p.row];
+      const double value = p.row >= 0 && p.row < from.rows ? factor * from.get(p, part) : 0;
       panels[index][i] = multiplied_as == from.type ? value : rounded_to(multiplied_as, value);
     }
     return 0;

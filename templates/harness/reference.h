@@ -95,6 +95,8 @@ struct Reference {
   Bounded* peaks;       // the largest magnitude of each index; null without amax
   Bounded* acc;         // unless it is null, only this is written, for an Epilogue
 
+  const int* experts;  // the batch that has each column of the one D; null unless the product is routed
+
   struct Sums {
     double parts[2][panel_rows][panel_rows];
     double magnitudes[panel_rows][panel_rows];
@@ -143,7 +145,7 @@ struct Reference {
         is_exact ? 0 : sum_error * scale * magnitude + 8 * unit * total + growth * range().least;
 
     const int parts = parts_of(d.type);
-    const i64 index = ((p.batch * d.columns + p.column) * d.rows + p.row) * parts;
+    const i64 index = (((experts != nullptr ? 0 : p.batch) * d.columns + p.column) * d.rows + p.row) * parts;
     Bounded y = Bounded::anything();
     if (acc != nullptr) {
       acc[index] = is_open ? y : Bounded{x.re, error};
@@ -218,6 +220,12 @@ struct Reference {
     const i64 panels_m = ceil_div<i64>(d.rows, panel_rows);
     const i64 panels_n = ceil_div<i64>(d.columns, panel_rows);
     const Position panel{index / panels_m / panels_n, index % panels_m, index / panels_m % panels_n};
+    const auto has_column = [&](int j) {
+      const i64 column = panel.column * panel_rows + j;
+      return column < d.columns && (experts == nullptr || experts[column] == panel.batch);
+    };
+    if (peaks != nullptr) peaks[index] = {};
+    if (!has_column(0) && !has_column(1) && !has_column(2) && !has_column(3)) return 0;
     Sums sums{};
     TSM_NO_UNROLL
     for (int pair = 0; pair < (a.parts[1] != nullptr ? 4 : 1); ++pair)
@@ -229,7 +237,7 @@ struct Reference {
       const int i = at % panel_rows;
       const int j = at / panel_rows;
       const Position p{panel.batch, panel.row * panel_rows + i, panel.column * panel_rows + j};
-      if (p.row >= d.rows || p.column >= d.columns) continue;
+      if (p.row >= d.rows || !has_column(j)) continue;
       const double magnitude = is_finite(sums.magnitudes[j][i]) ? sums.magnitudes[j][i] : finite_magnitude(p);
       peak = larger(peak, finish(p, {sums.parts[0][j][i], sums.parts[1][j][i]}, magnitude));
     }

@@ -76,7 +76,7 @@ GemmRequest planned_part(const Selector& selector, const GemmRequest& whole) {
     if (part.shape != whole.shape && selector.select(part).division.has_second_pass) return part;
   }
   const GemmRequest part = first_part(whole);
-  return selector.tiling_of(selector.select(part).solution).needs_alignment() ? part : whole;
+  return selector.tiling_of(selector.select(part).solution).needs_copies(part) ? part : whole;
 }
 
 std::string way_of_epilogue(const Tiling& tiling, const Division& division, const GemmRequest& call) {
@@ -181,7 +181,7 @@ int explain(const ExplainOptions& options) {
   const Tiling& tiling = selector.tiling_of(choice.solution);
   if (call.epilogue_kind >= EpilogueKind::update || !tiling.is_general())
     fmt::print("{}\n", way_of_epilogue(tiling, choice.division, call));
-  if (tiling.needs_alignment() && realignment_bytes(call) > 0) {
+  if (tiling.needs_copies(call) && realignment_bytes(call) > 0) {
     fmt::print("the kernel cannot read A or B in place, so {} bytes are first copied to the workspace\n",
                realignment_bytes(call));
   }

@@ -70,7 +70,7 @@ class DmmaFamily final : public KernelFamily {
  public:
   bool takes(const ProblemType& type, const Target& target) const override {
     return target.runs_warp_specialised() && !is_low_precision(type.a) && type.formats.are_dense() &&
-           !type.grouped;
+           type.has_one_rectangle();
   }
 
   Parameters legalise(const ProblemType& type, Parameters wanted, const Target& target) const override {

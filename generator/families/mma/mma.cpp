@@ -77,7 +77,7 @@ class MmaFamily final : public KernelFamily {
         {"name", kernel.name},
         {"tile", {{"m", chosen.tile->m}, {"n", chosen.tile->n}}},
         {"depth", chosen.depth.value()},
-        {"groups", type.grouped ? target.most_groups() : 1},
+        {"scheduler", scheduler_values(type, target)},
         {"left", operand_values(geometry.left, target)},
         {"right", operand_values(geometry.right, target)},
         {"instruction", instruction_values(geometry.instruction, target)},

@@ -153,23 +153,24 @@ class AmdMmaFamily final : public KernelFamily {
     const Kernel kernel{kernel_name(type, chosen), geometry.threads(), geometry.shared_bytes(),
                         tiling(type, chosen)};
     const Extent cluster = kernel.tiling->cluster;
-    const nlohmann::json values{{"name", kernel.name},
-                                {"threads", kernel.threads},
-                                {"tile", {{"m", chosen.tile->m}, {"n", chosen.tile->n}}},
-                                {"depth", chosen.depth.value()},
-                                {"cluster", {{"m", cluster.m}, {"n", cluster.n}}},
-                                {"groups", type.grouped ? target.most_groups() : 1},
-                                {"chiplets", geometry.chiplets},
-                                {"left", staged_values(geometry.left)},
-                                {"right", staged_values(geometry.right)},
-                                {"instruction", instruction_values(geometry.instruction, target)},
-                                {"holds_sums", geometry.holds_sums()},
-                                {"stages", geometry.stages},
-                                {"loads_ahead", geometry.loads_ahead},
-                                {"reads_ahead", geometry.reads_ahead},
-                                {"local_splits", geometry.local_splits},
-                                {"sum", name_of(type.sum())},
-                                {"output", name_of(type.output)}};
+    const nlohmann::json values{
+        {"name", kernel.name},
+        {"threads", kernel.threads},
+        {"tile", {{"m", chosen.tile->m}, {"n", chosen.tile->n}}},
+        {"depth", chosen.depth.value()},
+        {"cluster", {{"m", cluster.m}, {"n", cluster.n}}},
+        {"scheduler",
+         scheduler_values(type, target, type.routed ? "" : ", " + std::to_string(geometry.chiplets))},
+        {"left", staged_values(geometry.left)},
+        {"right", staged_values(geometry.right)},
+        {"instruction", instruction_values(geometry.instruction, target)},
+        {"holds_sums", geometry.holds_sums()},
+        {"stages", geometry.stages},
+        {"loads_ahead", geometry.loads_ahead},
+        {"reads_ahead", geometry.reads_ahead},
+        {"local_splits", geometry.local_splits},
+        {"sum", name_of(type.sum())},
+        {"output", name_of(type.output)}};
     return {kernel, "gemm/mma_amd.cu.j2", values.dump()};
   }
 

@@ -31,7 +31,9 @@ class SimtFamily final : public KernelFamily {
     return nullptr;
   }
 
-  bool interleaves_halves(const ProblemType& /*type*/) const override { return true; }
+  bool interleaves_halves(const ProblemType& /*type*/, const Parameters& /*wanted*/) const override {
+    return true;
+  }
 
   Tiling tiling(const ProblemType& type, const Parameters& chosen) const override {
     Tiling tiling;
@@ -41,8 +43,7 @@ class SimtFamily final : public KernelFamily {
     return tiling;
   }
 
-  KernelPlan plan(const ProblemType& type, const Parameters& chosen,
-                  const Target& /*target*/) const override {
+  KernelPlan plan(const ProblemType& type, const Parameters& chosen, const Target& target) const override {
     const Extent tile = chosen.tile.value();
     const auto operand = [&](Side side) {
       nlohmann::json values = operand_parts(type.formats.of(side)).by_element;
@@ -59,6 +60,7 @@ class SimtFamily final : public KernelFamily {
     plan.template_file = "gemm/simt.cu.j2";
     plan.values =
         nlohmann::json{{"name", plan.kernel.name},
+                       {"scheduler", scheduler_values(type.elements(), target)},
                        {"sum", name_of(type.sum())},
                        {"output", name_of(type.output)},
                        {"tile", {{"m", tile.m}, {"n", tile.n}}},

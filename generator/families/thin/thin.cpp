@@ -20,7 +20,7 @@ int resident_blocks(const ProblemType& type, const Parameters& chosen) {
 class ThinFamily final : public KernelFamily {
  public:
   bool takes(const ProblemType& type, const Target& /*target*/) const override {
-    return type.formats.are_dense() && !type.grouped;
+    return type.formats.are_dense() && type.has_one_rectangle();
   }
 
   Parameters legalise(const ProblemType& type, Parameters wanted, const Target& /*target*/) const override {

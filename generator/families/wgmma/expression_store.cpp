@@ -21,6 +21,7 @@ nlohmann::json store_values(const Part& part, const nlohmann::json& arguments) {
 ExpressionStore::ExpressionStore(const ProblemType& type, const Parameters& chosen, const Sums& sums,
                                  int room)
     : epilogue_(compiled_epilogue(type, chosen)),
+      pairs_bands_(epilogue_.gating() == Gating::halves && type.formats.is_compressed(Side::a)),
       output_(type.output),
       sums_(sums),
       output_sizes_{bytes_of(output_)} {
@@ -35,10 +36,10 @@ ExpressionStore::ExpressionStore(const ProblemType& type, const Parameters& chos
     if (graph.is_matrix(leaf)) {
       (operand.is_output ? output_sizes_ : input_sizes_).push_back(bytes_of(operand.type));
     } else {
-      vector_bytes_ +=
-          4 * (operand.kind == OperandKind::per_m   ? (sums.is_swapped ? sums.columns : rows) / sides()
-               : operand.kind == OperandKind::per_n ? (sums.is_swapped ? rows : sums.columns)
-                                                    : 2);
+      vector_bytes_ += 4 * (operand.kind == OperandKind::per_m
+                                ? (sums.is_swapped ? sums.columns : rows) / (pairs_bands_ ? 2 : sides())
+                            : operand.kind == OperandKind::per_n ? (sums.is_swapped ? rows : sums.columns)
+                                                                 : 2);
     }
   }
   if (graph.suits_tma()) choose_pieces(room);
@@ -51,7 +52,7 @@ void ExpressionStore::choose_pieces(int room) {
   std::tuple<bool, int, int> best{false, std::numeric_limits<int>::min(), 0};
   for (int chunk = std::min(largest, 64); chunk >= 8; chunk /= 2) {
     if (sums_.columns % chunk != 0 || !suits_tma(chunk)) continue;
-    const int count = sums_.bands * sums_.columns / chunk;
+    const int count = piece_count(chunk);
     for (int slots = input_sizes_.empty() ? 0 : count; slots >= (input_sizes_.empty() ? 0 : 1); --slots) {
       if (slots != 0 && count % slots != 0) continue;
       const bool fits = staging_bytes(chunk, slots) <= room;
@@ -106,7 +107,8 @@ Box ExpressionStore::piece() const {
 
 nlohmann::json ExpressionStore::values(int deferred_pieces) const {
   const auto pieces_of = [&](int chunk) {
-    return fmt::format("Pieces<Accumulators, {}, {}>", chunk, sides() == 2);
+    return pairs_bands_ ? fmt::format("PairedPieces<Accumulators, {}>", chunk)
+                        : fmt::format("Pieces<Accumulators, {}, {}>", chunk, sides() == 2);
   };
   if (!is_fused()) {
     return store_values({"RolledStore", "tsm/expressions/rolled_store.h"},

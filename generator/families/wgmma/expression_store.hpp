@@ -21,9 +21,7 @@ class ExpressionStore {
   ExpressionStore(const ProblemType& type, const Parameters& chosen, const Sums& sums, int room);
 
   int staging_bytes() const { return staging_bytes(chunk_, slots_); }
-  int pieces() const {
-    return is_fused() ? sums_.bands * sums_.columns / chunk_ : 0;
-  }  // that may be deferred
+  int pieces() const { return is_fused() ? piece_count(chunk_) : 0; }  // that may be deferred
   int piece_registers() const;
   Box piece() const;  // in D; empty if TMA stores none
 
@@ -32,13 +30,16 @@ class ExpressionStore {
 
  private:
   bool is_fused() const { return epilogue_ && chunk_ != 0; }
-  int sides() const { return epilogue_.gating() == Gating::none ? 1 : 2; }
+  // A gate halves either each piece or, if its sides are whole bands, their number.
+  int sides() const { return epilogue_.gating() == Gating::none || pairs_bands_ ? 1 : 2; }
+  int piece_count(int chunk) const { return sums_.bands * sums_.columns / chunk / (pairs_bands_ ? 2 : 1); }
   int rolled_chunk() const;
   bool suits_tma(int chunk) const;
   int staging_bytes(int chunk, int slots) const;
   void choose_pieces(int room);
 
   Epilogue epilogue_;  // none if it is interpreted
+  bool pairs_bands_;
   DataType output_;
   Sums sums_;
   std::vector<int> output_sizes_;  // of an element of each matrix that TMA moves

@@ -7,10 +7,14 @@ namespace {
 
 class PreparedFamily : public WgmmaFamily {
  public:
-  bool interleaves_halves(const ProblemType& /*type*/) const override { return false; }
+  bool interleaves_halves(const ProblemType& /*type*/, const Parameters& /*wanted*/) const override {
+    return false;
+  }
 
  protected:
-  static bool is_plain(const ProblemType& type) { return type.formats.are_dense() && !type.grouped; }
+  static bool is_plain(const ProblemType& type) {
+    return type.formats.are_dense() && type.has_one_rectangle();
+  }
 
   // A stage has one line of K, and whole patches.
   Parameters in_patches(const ProblemType& type, Parameters wanted, const Target& target) const {

@@ -22,6 +22,7 @@ constexpr Rule ping_pong{"ping-pong", "it takes tiles of 64 or 128 rows, and no 
 
 bool prefers_swap(const ProblemType& type, Extent tile) {
   if (type.is_24()) return type.formats.compressed_side() == Side::b;
+  if (type.routed && tile.m % 64 == 0) return false;  // only the instruction's columns can be narrowed
   if (tile.m % 64 != 0 || tile.n % 64 != 0) return tile.n % 64 == 0 || (tile.m % 64 != 0 && tile.m < tile.n);
   // Promotion leaves no registers for the widest instruction.
   if (type.is_promoted() && std::max(tile.m, tile.n) == 256) return tile.m != 256;
@@ -32,7 +33,9 @@ bool prefers_swap(const ProblemType& type, Extent tile) {
 int legal_columns(int wanted, const ProblemType& type, bool swapped) {
   // A swizzled line has at least 32 bytes, and the integer instructions have fewer widths.
   const bool k_major = type.stored_k_major(swapped ? Side::a : Side::b);
-  const int step = !k_major || (is_integer(type.a) && wanted > 24) ? 16 : 8;
+  const int step = type.routed && !swapped                           ? routed_column_step(wanted)
+                   : !k_major || (is_integer(type.a) && wanted > 24) ? 16
+                                                                     : 8;
   return std::clamp((wanted + step / 2) / step * step, step, 256);
 }
 
@@ -90,11 +93,16 @@ const Rule* WgmmaFamily::broken_rule(const ProblemType& type, const Parameters& 
   // ptxas holds a single instruction to the registers of the launch, whatever setmaxnreg grants.
   if (geometry.right.rows / 2 + instruction_registers > geometry.launch_registers()) return &registers_rule;
   if (geometry.shared_bytes(chosen.stages.value()) > target.shared_bytes) return &shared_memory_rule;
+  if (type.routed && type.formats.is_quantised(Side::b) && chosen.cluster->m > 1) return &multicast_share;
   return geometry.left.may_be_shared() && geometry.right.may_be_shared() ? nullptr : &multicast_share;
 }
 
-bool WgmmaFamily::interleaves_halves(const ProblemType& type) const {
-  return !type.formats.is_compressed(Side::a) && type.stored_k_major(Side::a);
+bool WgmmaFamily::interleaves_halves(const ProblemType& type, const Parameters& wanted) const {
+  if (!type.formats.is_compressed(Side::a)) return type.stored_k_major(Side::a);
+  Parameters general = wanted;
+  general.epilogue_kernel.reset();
+  general = legalise(type, general, wgmma_target());
+  return std::max(general.tile->m, general.tile->n) <= 256 && WgmmaGeometry(type, general).may_pair_bands();
 }
 
 Tiling WgmmaFamily::tiling(const ProblemType& type, const Parameters& chosen) const {

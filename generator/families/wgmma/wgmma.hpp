@@ -13,7 +13,7 @@ class WgmmaFamily : public KernelFamily {
   Parameters legalise(const ProblemType& type, Parameters wanted, const Target& target) const override;
   const Rule* broken_rule(const ProblemType& type, const Parameters& chosen,
                           const Target& target) const override;
-  bool interleaves_halves(const ProblemType& type) const override;
+  bool interleaves_halves(const ProblemType& type, const Parameters& wanted) const override;
   Tiling tiling(const ProblemType& type, const Parameters& chosen) const override;
   KernelPlan plan(const ProblemType& type, const Parameters& chosen, const Target& target) const override;
 };

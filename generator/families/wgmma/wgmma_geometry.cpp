@@ -22,7 +22,10 @@ OperandTile operand_tile(const ProblemType& type, const Parameters& chosen, Side
           chosen.cluster->along(other_side(side)),
           is_prepared && !is_by_lanes,
           is_by_lanes || (type.formats.is_quantised(side) && !is_fp8(type.a)),
-          type.coding(side)};
+          type.coding(side),
+          !type.routed || side == Side::a ? 0
+          : chosen.swapped.value()        ? chosen.tile->n
+                                          : routed_column_step(chosen.tile->n)};
 }
 
 const Target& wgmma_target() {
@@ -31,13 +34,14 @@ const Target& wgmma_target() {
 }
 
 int OperandTile::bytes() const {
-  if (is_quantised()) return rows * coding.line_bytes();
+  if (is_quantised()) return (rows + (row_step != 0 ? 8 : 0)) * coding.line_bytes();
   if (!compressed) return slabs().bytes();
   return rows / 64 * static_cast<int>(sparse_layout().band_values(tsm::sparse24::stored({depth})).value);
 }
 
 int OperandTile::metadata_bytes() const {
-  if (is_quantised()) return rows / tsm::quantised::unit_rows * coding.unit_bytes();
+  if (is_quantised())
+    return (rows / tsm::quantised::unit_rows + (row_step != 0 ? 1 : 0)) * coding.unit_bytes();
   if (is_split() && has_patches) return bytes() / 2;
   return compressed ? rows / 64 * static_cast<int>(sparse_layout().band_metadata({depth}).value) : 0;
 }
@@ -53,6 +57,7 @@ WgmmaGeometry::WgmmaGeometry(const ProblemType& type, const Parameters& chosen)
       swapped(chosen.swapped.value()),
       is_promoted(type.is_promoted()),
       is_grouped(type.grouped),
+      is_routed(type.routed),
       ping_pong(chosen.ping_pong.value_or(false)),
       cluster_splits(chosen.cluster_splits.value_or(1)),
       left(operand_tile(type, chosen, swapped ? Side::b : Side::a)),
@@ -100,7 +105,9 @@ int WgmmaGeometry::launch_registers() const {
 
 int WgmmaGeometry::producer_registers() const {
   if (left.is_split()) return 72;
-  return is_grouped || has_patches() ? 56 : consumers > 2 ? 32 : 40;
+  const OperandTile& b = swapped ? left : right;
+  const bool gathers = is_routed && !b.is_quantised() && tsm::can_gather(b.rows, bytes_of(b.type), b.sharers);
+  return is_grouped || has_patches() || gathers ? 56 : consumers > 2 ? 32 : 40;
 }
 
 int WgmmaGeometry::consumer_registers() const {
@@ -111,7 +118,8 @@ int WgmmaGeometry::consumer_registers() const {
 int WgmmaGeometry::resident_blocks(int stages) const {
   const bool has_memory = 2 * shared_bytes(stages) + 1024 <= wgmma_target().shared_bytes;
   // In fewer, ptxas spills: results are narrowed beside the sums, and integers are finished in f64.
-  const int extra = (is_integer(left.type) ? 32 : 0) + (left.compressed ? 8 : 0) + (is_grouped ? 16 : 0);
+  const int extra =
+      (is_integer(left.type) ? 32 : 0) + (left.compressed ? 8 : 0) + (is_grouped || is_routed ? 16 : 0);
   // A thread gets them in eights.
   const int registers = round_up(accumulator_registers() * 5 / 4 + working_registers + extra, 8);
   const bool has_registers = 2 * threads() * registers <= registers_per_multiprocessor;
@@ -130,7 +138,8 @@ int WgmmaGeometry::deferred_pieces() const {
   const int pieces = store ? store->pieces() : tma_chunk() == 0 ? 0 : bands() * right.rows / tma_chunk();
   if (pieces == 0 || ping_pong || local_splits > 1 || is_grouped || is_integer(left.type)) return 0;
   if (left.is_quantised() && right.rows <= 64) return 0;  // every instruction of such a loop counts
-  const int spare = consumer_registers() - accumulator_registers() - working_registers - 16;
+  const int spare = consumer_registers() - accumulator_registers() - working_registers -
+                    (is_routed && left.is_quantised() ? 48 : 16);
   // More could only be of wide or many outputs, whose expressions need registers too.
   return std::clamp(std::min(spare, 64) / piece_registers(), 0, pieces);
 }

@@ -22,6 +22,7 @@ struct OperandTile {
   bool has_patches = false;  // which the producers rewrite in the stage
   bool is_by_lanes = false;  // the consumers load it into registers
   Coding coding = {};        // if it is quantised
+  int row_step = 0;          // if it is a routed B, which comes in multiples of so many rows
 
   tsm::sparse24::Layout sparse_layout() const { return {bytes_of(type)}; }
   tsm::SlabLayout slabs() const {
@@ -35,7 +36,7 @@ struct OperandTile {
   DataType multiplied() const { return is_split() ? DataType::bf16 : type; }
   bool may_be_shared() const { return lines_per_slab() % (8 * sharers) == 0; }
   int line_bytes() const { return compressed ? tsm::sparse24::value_row_bytes : slabs().line_bytes(); }
-  int lines_per_slab() const { return slabs().slab_lines(); }
+  int lines_per_slab() const { return row_step != 0 ? row_step : slabs().slab_lines(); }
   int bytes() const;
   int metadata_bytes() const;
   Box box() const { return {line_bytes() / bytes_of(type), lines_per_slab() / sharers}; }
@@ -55,6 +56,10 @@ struct WgmmaGeometry {
   int bands() const { return consumer_rows() / 64; }
   int threads() const { return 128 * (1 + consumers); }
   int step_k() const { return (left.compressed ? 64 : 32) / bytes_of(left.multiplied()); }
+  bool may_pair_bands() const {
+    return (swapped ? right.rows : consumer_rows()) == 2 * tsm::band_rows &&
+           (swapped ? right : left).sharers == 1 && cluster_splits == 1;
+  }
   bool has_patches() const { return left.has_patches || right.has_patches; }
 
   int accumulator_registers() const {
@@ -93,6 +98,7 @@ struct WgmmaGeometry {
   bool swapped;
   bool is_promoted;
   bool is_grouped;
+  bool is_routed;
   bool ping_pong;
   int cluster_splits;
   OperandTile left;

@@ -12,12 +12,17 @@ namespace {
 using Json = nlohmann::json;
 
 Part operand_part(const Tiling& tiling, const OperandTile& operand, Side side, Gating gating) {
+  if (operand.row_step != 0) {
+    return operand.is_quantised() ? Part{"RoutedByBulkCopy", "tsm/operands/routed_bulk.h"}
+                                  : Part{"RoutedByTma", "tsm/operands/routed_tma.h"};
+  }
   if (operand.is_quantised()) return {"QuantisedByBulkCopy", "tsm/operands/quantised_bulk.h"};
   if (operand.is_split())
     return {operand.is_by_lanes ? "SplitByLanes" : "SplitInStage", "tsm/operands/dense_split.h"};
   if (operand.is_by_lanes) return {"Tf32ByLanes", "tsm/operands/tf32_by_lanes.h"};
   if (tiling.family == Family::transposing) return {"DenseTransposed", "tsm/operands/dense_transposed.h"};
-  if (side == Side::a && gating == Gating::halves) return {"HalvesByTma", "tsm/operands/halves_tma.h"};
+  if (side == Side::a && gating == Gating::halves && !operand.compressed)
+    return {"HalvesByTma", "tsm/operands/halves_tma.h"};
   return operand_parts(tiling.type.formats.of(side)).by_copy_engine;
 }
 
@@ -55,6 +60,7 @@ Json consumer_values(const WgmmaGeometry& geometry, int stages) {
 
 Json producer_values(const WgmmaGeometry& geometry, int stages) {
   Json values = geometry.has_patches() ? Part{"PreparingProducers", "tsm/mainloops/preparing_producers.h"}
+                : geometry.is_routed   ? Part{"RoutedProducers", "tsm/mainloops/routed_producers.h"}
                                        : Part{"ThreadProducers", "tsm/mainloops/thread_producers.h"};
   values["arguments"] = {"Tile", "Left", "Right"};
   if (geometry.has_patches()) values["arguments"].push_back(stages);
@@ -63,15 +69,21 @@ Json producer_values(const WgmmaGeometry& geometry, int stages) {
 
 Json operand_values(const Tiling& tiling, const OperandTile& operand, Side side, Gating gating) {
   Json values = operand_part(tiling, operand, side, gating);
+  const bool pairs_bands =
+      side == Side::a && gating == Gating::halves && (operand.compressed || operand.is_quantised());
+  const std::string last = operand.row_step != 0 ? fmt::format(", Widths<{}, {}, {}>", operand.row_step,
+                                                               tiling.least_columns(), operand.rows)
+                           : pairs_bands         ? ", true"
+                                                 : "";
   values.update({{"type", name_of(operand.type)},
                  {"axis", side == Side::a ? "m" : "n"},
                  {"k_major", operand.k_major},
-                 {"further", further_arguments(operand)}});
+                 {"further", further_arguments(operand) + last}});
   return values;
 }
 
 // The immediates follow scale-d: the signs of floats, and which 16-bit operands are transposed.
-Json instruction_values(const WgmmaGeometry& geometry) {
+Json instruction_values(const WgmmaGeometry& geometry, int columns) {
   const OperandTile& left = geometry.left;
   const OperandTile& right = geometry.right;
   const bool is_integer = tsm::is_integer(left.type);
@@ -84,15 +96,22 @@ Json instruction_values(const WgmmaGeometry& geometry) {
       left.is_by_lanes ? ", 0" : fmt::format(", {:d}, {:d}", !k_major[0], !k_major[1]);
   return {{"template", left.is_by_lanes ? "instructions/wgmma_from_registers.j2" : "instructions/wgmma.j2"},
           {"name", fmt::format("wgmma.mma_async{}.sync.aligned.m64n{}k{}.{}", left.compressed ? ".sp" : "",
-                               right.rows, geometry.step_k(), types)},
+                               columns, geometry.step_k(), types)},
           {"types", Json::array({name_of(left.multiplied()), name_of(right.multiplied())})},
           {"k_major", k_major},
-          {"columns", right.rows},
+          {"columns", columns},
           {"k", geometry.step_k()},
           {"is_sparse", left.compressed},
           {"sum", name_of(sum_type(left.type))},
           {"constraint", is_integer ? "+r" : "+f"},
           {"immediates", is_integer ? "" : ", 1, 1" + (is_float16(left.multiplied()) ? transposes : "")}};
+}
+
+Json narrower_instructions(const Tiling& tiling, const WgmmaGeometry& geometry) {
+  Json instructions = Json::array();
+  for (int columns = tiling.least_columns(); columns < tiling.tile.n; columns += tiling.column_step())
+    instructions.push_back(instruction_values(geometry, columns));
+  return instructions;
 }
 
 Json register_values(const WgmmaGeometry& geometry) {
@@ -108,7 +127,8 @@ Json register_values(const WgmmaGeometry& geometry) {
   const bool is_full =
       (!geometry.is_general && geometry.cluster_splits == 1) ||
       geometry.accumulator_registers() + WgmmaGeometry::working_registers + 8 > geometry.consumer_registers();
-  if (is_full && geometry.consumers == 2 && !geometry.is_grouped && !geometry.has_patches())
+  if (is_full && geometry.consumers == 2 && !geometry.is_grouped && !geometry.is_routed &&
+      !geometry.has_patches())
     return split(24, 240);
   return split(geometry.producer_registers(), geometry.consumer_registers());
 }
@@ -123,10 +143,12 @@ std::string wgmma_values(const Kernel& kernel, const WgmmaGeometry& geometry, Ga
       {"tile", {{"m", tiling.tile.m}, {"n", tiling.tile.n}}},
       {"depth", tiling.depth},
       {"cluster", {{"m", tiling.cluster.m}, {"n", tiling.cluster.n}, {"k", geometry.cluster_splits}}},
-      {"groups", tiling.type.grouped ? wgmma_target().most_groups() : 1},
+      {"scheduler", scheduler_values(tiling.type, wgmma_target(),
+                                     geometry.is_routed ? fmt::format(", {}", tiling.column_step()) : "")},
       {"left", operand_values(tiling, geometry.left, geometry.swapped ? Side::b : Side::a, gating)},
       {"right", operand_values(tiling, geometry.right, geometry.swapped ? Side::a : Side::b, gating)},
-      {"instruction", instruction_values(geometry)},
+      {"instruction", instruction_values(geometry, geometry.right.rows)},
+      {"narrower", narrower_instructions(tiling, geometry)},
       {"producers", producer_values(geometry, stages)},
       {"lanes_read", geometry.left.compressed || geometry.left.is_by_lanes || geometry.left.is_quantised()},
       {"main_loop", main_loop_values(geometry)},

@@ -263,6 +263,16 @@ typedef struct tsm_gemm_args {
    * values are rounded before the global scale. Or it is e4m3 for both, if both have such codes and f32
    * scales for multiples of 128 k: the scales then go on the sums. */
   tsm_quantized quantized_a, quantized_b;
+
+  /* Unless it is NULL, the product is routed: its batches are up to 1024 experts, and `ends` has an index for
+   * each. Expert e has the columns from ends[e - 1], or 0, up to ends[e] of one B, C, D and E, whose strides
+   * are ignored. Later columns are left alone. Whatever `ends` holds, no access is out of bounds. */
+  const void* ends;
+  /* Optional, with `ends`: for each of the n columns, which of B's gather_n stands there. One outside B
+   * stands for zeros. */
+  const void* gather;
+  int64_t gather_n;
+  int64_t index_bits; /* of both: 32 or 64; 0 stands for 32 */
 } tsm_gemm_args;
 
 /* One batch, alpha 1, and everything else zero. */
@@ -273,7 +283,8 @@ typedef struct tsm_gemm_args {
     NULL, 0, 0, 0, NULL, 0, 0, {0.0, 0.0}, 0.0, 0.0, NULL, NULL,                      \
     NULL, NULL, NULL, NULL, NULL, NULL, 0, 0, 0, 0, 0, NULL,                          \
     0, 0, NULL, 0, {0, 0, 0, 0, 0, 0, 0}, NULL, NULL, 0,               \
-    {0, 0, 0, 0, 0, 0, 0, 0, 0, 0.0F, 0}, {0, 0, 0, 0, 0, 0, 0, 0, 0, 0.0F, 0} }
+    {0, 0, 0, 0, 0, 0, 0, 0, 0, 0.0F, 0}, {0, 0, 0, 0, 0, 0, 0, 0, 0, 0.0F, 0},       \
+    NULL, NULL, 0, 0 }
 /* clang-format on */
 
 /* Enqueues the product on `stream` (a cudaStream_t, a hipStream_t or NULL). It does not allocate or

@@ -1,6 +1,7 @@
 #include "runtime/model/costs/cost_model.hpp"
 
 #include "runtime/model/costs/quantised_cost.hpp"
+#include "runtime/model/costs/routed_cost.hpp"
 #include "runtime/model/costs/thin_cost.hpp"
 
 namespace tilesmith {
@@ -224,6 +225,8 @@ double KernelCost::unit_cycles(double multiplying, double storing) const {
 
 Estimate KernelCost::estimate(const CallProfile& call, const Solution& solution, u64 workspace_bytes,
                               int multiprocessors, double to_beat) const {
+  if (tiling_.type.routed)
+    return routed_estimate(tiling_, constants_, call, solution, workspace_bytes, multiprocessors);
   if (tiling_.family == Family::thin)
     return thin_estimate(tiling_, constants_, call, solution, workspace_bytes, multiprocessors);
   if (tiling_.family == Family::quantised)

@@ -11,11 +11,11 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import ParamSpec, TypeAlias, TypeVar
 
-from . import _conversion, _csr, _native, _packed, _program, _quantizing, _sparse24, _tuning
+from . import _conversion, _csr, _moe, _native, _packed, _program, _quantizing, _routed, _sparse24, _tuning
 from ._activations import Activation
 from ._call import Call, Operand
 from ._csr import Analysed
-from ._epilogue import Epilogue
+from ._epilogue import Epilogue, Request
 from ._extras import factor
 from ._frameworks import Array, framework_of
 from ._launch import launch
@@ -138,6 +138,53 @@ class Library:
         if recording:
             self._plans.remember(call, recording, result)
         return result
+
+    @_uncompiled
+    def grouped_gemm(
+        self,
+        x: Operand,
+        w: Operand,
+        ends: Array,
+        *,
+        rows: Array | None = None,
+        bias: Array | None = None,
+        epilogue: Epilogue | None = None,
+        inputs: Mapping[str, Array | float] | None = None,
+        out: Array | None = None,
+        out_dtype: object = None,
+        kernel: str | None = None,
+    ) -> Array:
+        """x[ends[e - 1]:ends[e]] @ w[e].T for each expert e, as the same rows of one result.
+
+        With `rows`, x[rows] takes the place of x. It never waits to read `ends`."""
+        if epilogue is None and inputs is not None:
+            raise Error("there are inputs, but no epilogue")
+        request = None if epilogue is None else Request(self._native, epilogue, inputs, out, out_dtype)
+        call = _routed.RoutedCall(x, w, ends, rows, bias, out, out_dtype, kernel, request)
+        with framework_of(self._native, **call.arrays()) as framework:
+            return _routed.grouped_gemm(framework, call)
+
+    @_uncompiled
+    def moe(
+        self,
+        x: Array,
+        gate_up: Operand,
+        down: Operand,
+        ids: Array,
+        weights: Array,
+        *,
+        epilogue: Epilogue | None = None,
+        inputs: Mapping[str, Array | float] | None = None,
+        down_bias: Array | None = None,
+        quantize_tokens: bool | None = None,
+    ) -> Array:
+        """Each token through the experts that `ids` names, summed by `weights`. It never waits for the ids.
+
+        An expert is down[e] @ epilogue(gate_up[e] @ token), and the usual epilogue is SwiGLU."""
+        request = Request(self._native, _moe.SWIGLU if epilogue is None else epilogue, inputs, None, None)
+        layer = _moe.Layer(gate_up, down, request, down_bias, quantize_tokens)
+        with framework_of(self._native, x=x, ids=ids, weights=weights, **layer.arrays()) as framework:
+            return _moe.moe(framework, layer, x, ids, weights)[0]
 
     def problems(self) -> list[Problem]:
         """The products that it has run, the most frequent first, each with its kernel."""

@@ -34,6 +34,22 @@ class Generator:
     @property
     def identity(self) -> str: ...
 
+class MoeArgs:
+    tokens: int
+    top: int
+    experts: int
+    hidden: int
+    inner: int
+    type: int
+    quantizes_tokens: int
+    x: int
+    ldx: int
+    ldy: int
+    id_bits: int
+    weights_type: int
+    workspace_size: int
+    def __init__(self, gate_up: GemmArgs, down: GemmArgs, /) -> None: ...
+
 class GemmArgs:
     m: int
     n: int
@@ -86,6 +102,10 @@ class GemmArgs:
     max_multiprocessors: int
     workspace: int
     workspace_size: int
+    ends: int
+    gather: int
+    gather_n: int
+    index_bits: int
     def copy(self) -> GemmArgs: ...
     def activate(self, activation: int, p0: float, p1: float, /) -> None: ...
     def set_packed(self, fields: tuple[int, ...], /) -> None: ...
@@ -169,6 +189,8 @@ class Library:
     def epilogue_rows(self, args: GemmArgs, name: str, /) -> int: ...
     def gemm(self, args: GemmArgs, stream: int, /) -> Route: ...
     def grouped_gemm(self, groups: Sequence[GemmArgs], stream: int, /) -> None: ...
+    def moe_workspace_size(self, args: MoeArgs, /) -> int: ...
+    def moe(self, args: MoeArgs, places: Sequence[int], stream: int, /) -> None: ...
     def prune24(self, matrix: Sparse24Matrix, dense: int, pruned: int, stream: int, /) -> None: ...
     def compress24(
         self, matrix: Sparse24Matrix, dense: int, buffer: int, size: int, stream: int, /

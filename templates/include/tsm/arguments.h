@@ -29,6 +29,24 @@ struct TiledOperand {
   bool conjugated;
 };
 
+struct Indices {
+  Global<Untyped> data;
+  bool is_wide;  // they have 64 bits, and not 32
+
+  TSM_FUNCTION explicit operator bool() const { return static_cast<bool>(data); }
+};
+
+// Which of a matrix's `stored` rows an operand is made of. One that it lacks reads as zeros.
+struct GatheredRows {
+  Indices sources;  // null if they are all its rows, in order
+  int stored;
+};
+
+// Whether a wgmma kernel's producers can gather B as fast as its consumers take it. TMA would round tf32.
+TSM_FUNCTION constexpr bool can_gather(int tile_n, int element_bytes, int sharers) {
+  return tile_n <= 96 && element_bytes <= 2 && sharers == 1;
+}
+
 // A dense operand whose elements may be of another type than they are multiplied in.
 struct StoredOperand {
   DenseOperand elements;
@@ -36,6 +54,7 @@ struct StoredOperand {
   bool is_converted;
   Global<f32> scale;  // applied before they are converted, unless null
   Global<u32> order;  // the k that is converted for each position of the product's K, unless null
+  GatheredRows rows;
 };
 
 // A or B, in whichever form the kernel takes it.
@@ -121,6 +140,29 @@ struct ProductShape {
   TSM_FUNCTION i64 along(Axis axis) const { return axis == Axis::m ? m : n; }
 };
 
+constexpr int most_experts = 1024;
+
+// The batches of a routed product are experts, and each has its own columns of one B and one D.
+struct Routing {
+  Indices ends;  // null unless it is routed
+  int experts;
+
+  // Of the call, of which this product may be a part.
+  int first_expert;
+  int first_column;
+
+  bool is_constant;  // `ends` may be read before wait_for_previous_kernel
+
+  // B, for a wgmma kernel that gathers it.
+  GatheredRows gathered;
+  Global<Untyped> b;
+  Elements row_stride;
+};
+
+// TMA clips a store only at its tensor's edge. So a routed output is described as a stack of windows of so
+// many columns, of which the n-th ends at column n.
+constexpr int window_columns = 256;
+
 // Left is A and right is B, unless the kernel swaps them.
 struct Product {
   Operand left;
@@ -134,6 +176,7 @@ struct Product {
   int early_k_blocks;  // are brought to L2 before wait_for_previous_kernel
   Epilogue epilogue;
   PartialSums partials;
+  Routing routing;
 };
 
 // A GEMM kernel's one parameter. Grouped kernels hold as many products as fit the 32 KB of a launch, or

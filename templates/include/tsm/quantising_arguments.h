@@ -12,7 +12,8 @@ struct PlainMatrix {
   i64 rows;
   i64 k;
   i64 batches;
-  Global<u32> order;  // the k of each stored position; null if they are the same
+  Global<u32> order;      // the k of each stored position; null if they are the same
+  GatheredRows gathered;  // only for tokens
 };
 
 // The blocks that share a scale.

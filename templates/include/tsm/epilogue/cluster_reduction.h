@@ -66,7 +66,7 @@ class ClusterReduction {
       const OutputMatrix& d = product.epilogue.d;
       const Global<Output> corner = d.at<Output>(work.batch, m, n);
       const int rows = static_cast<int>(product.shape.m) - m;
-      const int columns = static_cast<int>(product.shape.n) - n;
+      const int columns = static_cast<int>(work.end_n(product.shape.n)) - n;
       for_each_run<lesser(share, 4)>(work, [&](int row, int column, const Run<Sum>& sums) {
         Run<Scalar> run;
         TSM_UNROLL

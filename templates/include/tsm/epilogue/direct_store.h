@@ -51,7 +51,7 @@ TSM_FUNCTION void store_partial_sums(const Accumulators& acc, const Product& pro
   store_directly<Accumulators, Sum>(acc, 1, partial_sum<Sum>(product.partials, work, m, n),
                                     product.partials.column_stride,
                                     static_cast<int>(round_up<i64>(product.shape.m, run_length)) - m,
-                                    static_cast<int>(product.shape.n) - n);
+                                    static_cast<int>(work.end_n(product.shape.n)) - n);
 }
 
 // Whether the tile that starts at row `m` of the product may leave in aligned pieces.

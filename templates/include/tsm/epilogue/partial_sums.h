@@ -18,7 +18,7 @@ TSM_FUNCTION Global<Sum> partial_sum(const PartialSums& partials, const Work& wo
 template <class Finish, class Sum>
 TSM_FUNCTION void store_sums(Finish& epilogue, const Product& product, const Work& work, i64 m, i64 n,
                              const Run<Sum>& sums) {
-  if (m >= product.shape.m || n >= product.shape.n) return;
+  if (m >= product.shape.m || n >= work.end_n(product.shape.n)) return;
   if (work.is_partial()) {
     store(partial_sum<Sum>(product.partials, work, m, n).template as<Run<Sum>>(), sums);
   } else {

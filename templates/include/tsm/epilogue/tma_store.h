@@ -32,10 +32,11 @@ class TmaStore {
   TSM_FUNCTION TmaStore(Shared<Untyped> staging, int barrier) : staging_(staging), barrier_(barrier) {}
 
   // The pieces that follow are of the tile whose corner in D is (m, n). Nothing may be waiting.
-  TSM_FUNCTION void move_to(int batch, int m, int n) {
-    batch_ = batch;
+  TSM_FUNCTION void move_to(const Work& work, int m, int n) {
+    is_routed_ = work.is_routed;
+    batch_ = is_routed_ ? work.columns.end : work.batch;
     m_ = m;
-    n_ = n;
+    n_ = is_routed_ ? n - work.columns.end + window_columns : n;
   }
 
   // The whole tile. `make(number)` gives each piece in turn.
@@ -80,6 +81,7 @@ class TmaStore {
 
   // Two buffers alternate. A piece is written and sent while TMA still reads the one before.
   TSM_FUNCTION void send(const Piece& piece, u32 number, const Product& product) {
+    if (is_routed_ && n_ + Pieces::start_n(number) >= window_columns) return;
     const Shared<Untyped> buffer = staging_ + Bytes{buffer_bytes} * buffer_;
     const auto box_of = [&](int leaf) { return buffer + Bytes{Outputs::template room_before<Pieces>(leaf)}; };
     buffer_ ^= 1;
@@ -113,6 +115,7 @@ class TmaStore {
   Shared<Untyped> staging_;
   int barrier_;
   int buffer_ = 0;
+  bool is_routed_ = false;
   int batch_ = 0;
   int m_ = 0;
   int n_ = 0;

@@ -25,7 +25,7 @@ struct FromRegisters {
     using Layout = typename Accumulators::Layout;
     const OutputMatrix& d = product.epilogue.d;
     if (work.is_partial() || m + Block::warp_rows > lesser(product.plain.m_limit, product.shape.m) ||
-        n + Block::warp_columns > product.shape.n)
+        n + Block::warp_columns > work.end_n(product.shape.n))
       return false;
     const Output alpha = scaled_alpha<Output>(product.epilogue);
     if (alpha == 0) return false;  // it must hide even NaN sums
@@ -55,7 +55,7 @@ struct FromStaging {
     const Staging staging;
     const OutputMatrix& d = product.epilogue.d;
     if (!product.plain.applies || work.is_partial() || m + Block::warp_rows > product.shape.m ||
-        n + Block::warp_columns > product.shape.n)
+        n + Block::warp_columns > work.end_n(product.shape.n))
       return false;
     const int line = lane_index() / Staging::line_runs;
     const int offset = lane_index() % Staging::line_runs * run_length;

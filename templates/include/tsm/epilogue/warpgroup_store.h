@@ -51,7 +51,7 @@ class WarpgroupStore {
           to_d ? epilogue.d.at<Sum>(work.batch, m, n) : partial_sum<Sum>(product.partials, work, m, n),
           to_d ? epilogue.d.column_stride : product.partials.column_stride,
           static_cast<int>(round_up<i64>(product.shape.m, run_length)) - m,
-          static_cast<int>(product.shape.n) - n);
+          static_cast<int>(work.end_n(product.shape.n)) - n);
     } else if (TmaChunk != 0 && is_aligned && alpha != 0) {
       if constexpr (TmaChunk != 0 && is_same<Sum, f32>) {
         if (product.plain.adds_bias) {
@@ -59,10 +59,10 @@ class WarpgroupStore {
           alpha = 1;
         }
       }
-      if constexpr (TmaChunk != 0) store_by_tma(acc, alpha, product, work.batch, m, n);
+      if constexpr (TmaChunk != 0) store_by_tma(acc, alpha, product, work, m, n);
       return;
     } else {
-      store_by_runs(acc, product, work.batch, m, n);
+      store_by_runs(acc, product, work, m, n);
     }
     tma_.forget();
   }
@@ -86,9 +86,9 @@ class WarpgroupStore {
   using TmaPieces = Pieces<Accumulators, TmaChunk != 0 ? TmaChunk : 8>;
   using Tma = TmaStore<TmaPieces, LeafList<LeafD<Output>>, DeferredPieces>;
 
-  TSM_FUNCTION void store_by_tma(const Accumulators& acc, f32 alpha, const Product& product, int batch, int m,
-                                 int n) {
-    tma_.move_to(batch, m, n);
+  TSM_FUNCTION void store_by_tma(const Accumulators& acc, f32 alpha, const Product& product, const Work& work,
+                                 int m, int n) {
+    tma_.move_to(work, m, n);
     tma_.start(product, [&](int number) {
       typename Tma::Piece piece;
       piece.set(LeafD<Output>{}, TmaPieces::scaled(TmaPieces::sums_of(acc, number), alpha)[0]);
@@ -97,15 +97,17 @@ class WarpgroupStore {
   }
 
   // Any epilogue at any alignment. The loop stays rolled to keep the code small.
-  TSM_FUNCTION void store_by_runs(const Accumulators& acc, const Product& product, int batch, int m, int n) {
+  TSM_FUNCTION void store_by_runs(const Accumulators& acc, const Product& product, const Work& work, int m,
+                                  int n) {
     constexpr int chunks = Accumulators::columns / Staging::chunk;
     constexpr int pieces = Accumulators::band_count * chunks;
+    const i64 end_n = work.end_n(product.shape.n);
     Finish epilogue(product);
     TSM_NO_UNROLL
     for (int piece = 0; piece < pieces; ++piece) {
       const int piece_m = m + (is_swapped ? piece % chunks * Staging::chunk : piece / chunks * band_rows);
       const int piece_n = n + (is_swapped ? piece / chunks * band_rows : piece % chunks * Staging::chunk);
-      if (piece_m >= product.shape.m || piece_n >= product.shape.n) continue;
+      if (piece_m >= product.shape.m || piece_n >= end_n) continue;
       tma_.wait();
       sync();  // no earlier store or thread still reads the staging
       // Registers can only be indexed by constants.
@@ -116,7 +118,7 @@ class WarpgroupStore {
       sync();  // the piece is staged
       if constexpr (is_same<Scalar, f32>) {
         if (product.plain.applies && epilogue.alpha() != 0) {
-          store_singly(epilogue.alpha(), product, batch, piece_m, piece_n);
+          store_singly(epilogue.alpha(), product, work, piece_m, piece_n);
           continue;
         }
       }
@@ -126,8 +128,8 @@ class WarpgroupStore {
         const int line = run / Staging::line_runs;
         const int offset = run % Staging::line_runs * run_length;
         const Run<Sum> sums = load(Staging::run_at(staging_, line, offset));
-        if (piece_m + offset < product.shape.m && piece_n + line < product.shape.n)
-          epilogue.finish(batch, piece_m + offset, piece_n + line, sums);
+        if (piece_m + offset < product.shape.m && piece_n + line < end_n)
+          epilogue.finish(work.batch, piece_m + offset, piece_n + line, sums);
       }
     }
     sync();  // the staging is free
@@ -135,15 +137,15 @@ class WarpgroupStore {
   }
 
   // D = alpha * a staged piece, at any alignment. Neighbouring threads store neighbouring values.
-  TSM_FUNCTION void store_singly(Scalar alpha, const Product& product, int batch, int m, int n) const {
+  TSM_FUNCTION void store_singly(Scalar alpha, const Product& product, const Work& work, int m, int n) const {
     constexpr int pass_lines = warpgroup_size / Staging::line_length;
     const OutputMatrix& d = product.epilogue.d;
     const int offset = Accumulators::thread() % Staging::line_length;
     const int first_line = Accumulators::thread() / Staging::line_length;
     const int lines_left =
-        m + offset < product.shape.m ? static_cast<int>(product.shape.n) - n - first_line : 0;
+        m + offset < product.shape.m ? static_cast<int>(work.end_n(product.shape.n)) - n - first_line : 0;
     const Shared<Sum> staged = staging_[first_line * Staging::pitch + offset];
-    Global<Output> to = d.at<Output>(batch, m + offset, n + first_line);
+    Global<Output> to = d.at<Output>(work.batch, m + offset, n + first_line);
     TSM_NO_UNROLL
     for (int pass = 0; pass < Staging::chunk / 2; pass += 4) {
       TSM_UNROLL

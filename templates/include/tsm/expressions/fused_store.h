@@ -63,11 +63,11 @@ class FusedStore {
   TSM_FUNCTION void store_tile(const Accumulators& acc, const Ahead& ahead, const Product& product,
                                const Work& work, int m, int n) {
     tma_.send_all(product);
-    if (ahead.alpha != 0) return store_fused(acc, ahead, product, work.batch, m / Pieces::sides, n);
+    if (ahead.alpha != 0) return store_fused(acc, ahead, product, work, m / Pieces::sides, n);
     if (work.is_partial()) {
       store_partial_sums(acc, product, work, m, n);
     } else {
-      finish_directly<Finish, SmallPieces>(acc, product, work.batch, m / Pieces::sides, n);
+      finish_directly<Finish, SmallPieces>(acc, product, work, m / Pieces::sides, n);
     }
     tma_.forget();
   }
@@ -116,13 +116,13 @@ class FusedStore {
 
   // The tile whose corner in D is (m, n).
   TSM_FUNCTION void store_fused(const Accumulators& acc, const Ahead& ahead, const Product& product,
-                                int batch, int m, int n) {
+                                const Work& work, int m, int n) {
     matrices_.request_some(product, 0);
     vectors_.stage(product, ahead.vectors);
     typename Finish::Scaled scaled(product.epilogue);
-    const Corner corner = corner_at(product, batch, m + Pieces::first_m(), n + Pieces::first_n());
+    const Corner corner = corner_at(product, work, m + Pieces::first_m(), n + Pieces::first_n());
     sync_threads<warpgroup_size>(barrier_);  // the vectors are staged
-    tma_.move_to(batch, m, n);
+    tma_.move_to(work, m, n);
     tma_.start(product, [&](int number) {
       Access io{*this, scaled, corner, number, Pieces::scaled(Pieces::sums_of(acc, number), ahead.alpha), {}};
       matrices_.wait_for(number);

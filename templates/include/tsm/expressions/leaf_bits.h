@@ -3,6 +3,7 @@
 #pragma once
 
 #include "tsm/expressions/leaves.h"
+#include "tsm/schedules/work.h"
 
 namespace tsm {
 
@@ -20,10 +21,12 @@ struct Corner {
   TSM_FUNCTION Corner anew() const { return {batch, m, n, opaque(m_left), opaque(n_left)}; }
 };
 
-TSM_FUNCTION Corner corner_at(const Product& product, i64 batch, i64 m, i64 n) {
+TSM_FUNCTION Corner corner_at(const Product& product, i64 batch, i64 m, i64 n, i64 end_n) {
   const auto left = [](i64 count) { return static_cast<int>(lesser<i64>(count, 1 << 30)); };
-  return {batch, m, n, left(static_cast<const FusedProduct&>(product).rows - m),
-          left(product.epilogue.n - n)};
+  return {batch, m, n, left(static_cast<const FusedProduct&>(product).rows - m), left(end_n - n)};
+}
+TSM_FUNCTION Corner corner_at(const Product& product, const Work& work, i64 m, i64 n) {
+  return corner_at(product, work.batch, m, n, work.end_n(product.epilogue.n));
 }
 
 // `Places` has `count` elements, each at offset_m(i) and offset_n(i) from the corner. The last lies

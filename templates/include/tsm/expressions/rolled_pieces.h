@@ -1,20 +1,20 @@
 // An expression on a warpgroup's accumulators, a piece at a time, in a loop that stays rolled.
 #pragma once
 
-#include "tsm/epilogue/pieces.h"
+#include "tsm/epilogue/paired_pieces.h"
 #include "tsm/expressions/direct_access.h"
 
 namespace tsm {
 
 // Calls `visit(piece, corner, sums, scaled)` for each piece of the tile whose corner in D is (m, n).
 template <class Finish, class Pieces, class Visit>
-TSM_FUNCTION void for_each_piece(const typename Pieces::Accumulators& acc, const Product& product, int batch,
-                                 int m, int n, Visit visit) {
+TSM_FUNCTION void for_each_piece(const typename Pieces::Accumulators& acc, const Product& product,
+                                 const Work& work, int m, int n, Visit visit) {
   const auto alpha = scaled_alpha<typename Finish::Output>(product.epilogue);
   typename Finish::Scaled scaled(product.epilogue);
   TSM_NO_UNROLL
   for (int piece = 0; piece < Pieces::total; ++piece) {
-    const Corner start = corner_at(product, batch, m + Pieces::start_m(piece), n + Pieces::start_n(piece));
+    const Corner start = corner_at(product, work, m + Pieces::start_m(piece), n + Pieces::start_n(piece));
     if (start.m_left <= 0 || start.n_left <= 0) continue;
     // They are picked where they are needed, and so take no registers meanwhile.
     const auto sums = [&](int side) {
@@ -27,9 +27,9 @@ TSM_FUNCTION void for_each_piece(const typename Pieces::Accumulators& acc, const
         keep_branch();
         picked = Pieces::sums_of(acc, known);
       }
-      return Pieces::scaled(picked, alpha)[Pieces::is_gated ? side : 0];
+      return Pieces::scaled(picked, alpha)[Pieces::sides > 1 ? side : 0];
     };
-    visit(piece, corner_at(product, batch, start.m + Pieces::first_m(), start.n + Pieces::first_n()), sums,
+    visit(piece, corner_at(product, work, start.m + Pieces::first_m(), start.n + Pieces::first_n()), sums,
           scaled);
   }
   scaled.close();
@@ -37,10 +37,10 @@ TSM_FUNCTION void for_each_piece(const typename Pieces::Accumulators& acc, const
 
 // The same, with every input and output straight in global memory.
 template <class Finish, class Pieces>
-TSM_FUNCTION void finish_directly(const typename Pieces::Accumulators& acc, const Product& product, int batch,
-                                  int m, int n) {
+TSM_FUNCTION void finish_directly(const typename Pieces::Accumulators& acc, const Product& product,
+                                  const Work& work, int m, int n) {
   for_each_piece<Finish, Pieces>(
-      acc, product, batch, m, n, [&](int /*piece*/, const Corner& corner, auto sums, auto& scaled) {
+      acc, product, work, m, n, [&](int /*piece*/, const Corner& corner, auto sums, auto& scaled) {
         DirectAccess<Finish, Pieces, decltype(sums)> io(product, corner, sums, scaled);
         Finish::Expression::evaluate(io);
       });

@@ -29,8 +29,7 @@ class RolledStore {
     u32 inputs = stores && !work.is_partial() ? static_cast<const FusedProduct&>(product).input_matrices : 0;
     TSM_NO_UNROLL
     for (int index = 0; inputs != 0; ++index, inputs >>= 1) {
-      if (inputs % 2 != 0)
-        prefetch(leaf_of(product, index), corner_at(product, work.batch, m / Pieces::sides, n));
+      if (inputs % 2 != 0) prefetch(leaf_of(product, index), corner_at(product, work, m / Pieces::sides, n));
     }
     return 0;
   }
@@ -42,8 +41,8 @@ class RolledStore {
                                const Work& work, int m, int n) {
     if (work.is_partial()) return store_partial_sums(acc, product, work, m, n);
     const bool is_aligned = may_leave_aligned<Accumulators>(product, m);
-    tma_.move_to(work.batch, m / Pieces::sides, n);
-    for_each_piece<Finish, Pieces>(acc, product, work.batch, m / Pieces::sides, n,
+    tma_.move_to(work, m / Pieces::sides, n);
+    for_each_piece<Finish, Pieces>(acc, product, work, m / Pieces::sides, n,
                                    [&](int piece, const Corner& corner, auto sums, auto& scaled) {
                                      Access<DirectAccess<Finish, Pieces, decltype(sums)>> io{
                                          {product, corner, sums, scaled}, is_aligned ? piece : -1, tma_};

@@ -24,7 +24,7 @@ class ExpressionEpilogue {
     TSM_UNROLL
     for (int i = 0; i < run_length; ++i) sides[0][i] = alpha_ != 0 ? alpha_ * convert<Scalar>(sums[i]) : 0;
     const bool is_gated = Expression::is_gated(product_);
-    Corner corner = corner_at(product_, batch, is_gated ? m / 2 : m, n);
+    Corner corner = corner_at(product_, batch, is_gated ? m / 2 : m, n, n + 1);
     if (is_gated) {
       sides = {{{{sides[0][0], sides[0][2]}}, {{sides[0][1], sides[0][3]}}}};
       corner.m_left = lesser(corner.m_left, run_length / 2);

@@ -87,7 +87,7 @@ class Pipeline {
 
   // Producer: waits until the stage is free. Its copies then complete on `landed`, or on full().
   TSM_FUNCTION void acquire(Bytes incoming, Shared<Mbarrier> landed) const {
-    mbarrier_wait(empty(stage_), parity_ ^ 1);
+    wait_until_empty();
     mbarrier_expect(landed, incoming);
   }
   TSM_FUNCTION void acquire(Bytes incoming) const { acquire(incoming, full()); }
@@ -99,9 +99,10 @@ class Pipeline {
   // Producer: a block must not exit while other blocks may still arrive on its barriers.
   TSM_FUNCTION void drain() {
     TSM_NO_UNROLL
-    for (int i = 0; i < count(); ++i, advance()) mbarrier_wait(empty(stage_), parity_ ^ 1);
+    for (int i = 0; i < count(); ++i, advance()) wait_until_empty();
   }
 
+  TSM_FUNCTION void wait_until_empty() const { mbarrier_wait(empty(stage_), parity_ ^ 1); }
   TSM_FUNCTION void wait_until_full() const { mbarrier_wait(full(stage_), parity_); }
 
   // Consumer warp, after its lanes' own loads from a stage. One lane tells each other block for all of them.

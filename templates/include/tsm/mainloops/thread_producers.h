@@ -47,7 +47,7 @@ class ThreadProducers {
     if (Tile::cluster_tiles > 1 && warp == 0) ring.drain();
   }
 
- private:
+ protected:
   // A block fetches about 128 KiB while the next kernel is launched.
   static constexpr int late_k_blocks =
       ceil_div(128 << 10, Left::value_bytes + Left::metadata_bytes + Right::value_bytes);

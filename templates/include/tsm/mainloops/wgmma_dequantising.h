@@ -9,7 +9,7 @@ namespace tsm {
 
 template <class Instruction, class Tile, class Left, class Right, int Bands>
 struct DequantisingWgmmaLoop {
-  using Accumulators = WarpgroupAccumulators<f32, Bands, Right::rows, Left::axis>;
+  using Accumulators = WarpgroupAccumulators<f32, Bands, Instruction::columns, Left::axis>;
   using Decoder = CodeDecoder<Left>;
 
   template <class Ring, class Consumer, class Meanwhile>

@@ -10,7 +10,11 @@ namespace tsm {
 // For operands with no scales of their own. wgmma_block_scaled.h has the other kind.
 struct NoBlockScales {
   template <class Ring>
-  TSM_FUNCTION NoBlockScales(const Ring& /*ring*/, int /*row_part*/) {}
+  TSM_FUNCTION NoBlockScales(const Ring& /*ring*/, int /*row_part*/, const Work& /*work*/) {}
+  template <class Side>
+  static TSM_FUNCTION Bytes line_shift(const Work& /*work*/) {
+    return {};
+  }
   static TSM_FUNCTION f32 scaled(f32 sum, int /*band*/, int /*i*/) { return sum; }
 };
 
@@ -39,8 +43,9 @@ struct PromotedWgmmaLoop {
     acc.clear();
     TSM_NO_UNROLL
     for (int k_block = work.first_k_block; k_block < work.end_k_block; ++k_block, ring.advance()) {
-      const Stage stage(ring, consumer.row_part());
-      const Scales scales(ring, consumer.row_part());
+      const Stage stage(ring, consumer.row_part(), Scales::template line_shift<Left>(work),
+                        Scales::template line_shift<Right>(work));
+      const Scales scales(ring, consumer.row_part(), work);
       TSM_UNROLL
       for (int promotion = 0; promotion < promotions; ++promotion) {
         wgmma_fence();

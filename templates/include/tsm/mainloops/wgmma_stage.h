@@ -8,14 +8,16 @@ namespace tsm {
 template <class Instruction, class Tile, class Left, class Right, int Bands>
 class WgmmaStage {
  public:
-  using Accumulators = WarpgroupAccumulators<typename Instruction::Sum, Bands, Right::rows, Left::axis>;
+  using Accumulators =
+      WarpgroupAccumulators<typename Instruction::Sum, Bands, Instruction::columns, Left::axis>;
   static constexpr int steps = Tile::depth / Instruction::k;
 
   // Waits for the current stage. The warpgroup has the rows of part `row_part`.
   template <class Ring>
-  TSM_FUNCTION WgmmaStage(const Ring& ring, int row_part)
-      : left_(Left::describe(ring.left().values + Left::offset(Accumulators::rows, 0) * row_part)),
-        right_(Right::describe(ring.right().values)) {
+  TSM_FUNCTION WgmmaStage(const Ring& ring, int row_part, Bytes left_shift = {}, Bytes right_shift = {})
+      : left_(Left::describe(ring.left().values +
+                             (Left::offset(Accumulators::rows, 0) * row_part + left_shift))),
+        right_(Right::describe(ring.right().values + right_shift)) {
     ring.wait_until_full();
     if constexpr (Left::is_sparse) {
       // Products in flight still read their metadata registers, so they finish first; meanwhile the other

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tsm/epilogue/runs.h"
+#include "tsm/operands/gathered_rows.h"
 #include "tsm/operands/packed_decoder.h"
 
 namespace tsm {
@@ -27,6 +28,8 @@ TSM_FUNCTION auto with_float_type(ElementType type, Visit visit) {
 
 template <class T>
 TSM_FUNCTION T element(const StoredOperand& operand, i64 batch, i64 row, LogicalK k) {
+  if (operand.rows.sources) row = source_row(operand.rows, row);
+  if (row < 0) return T{};
   if constexpr (is_narrow_float(type_of<T>())) {
     if (operand.is_converted) {
       if (operand.order) k = {load(operand.order + Elements{k.value})};

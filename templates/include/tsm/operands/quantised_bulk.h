@@ -2,10 +2,11 @@
 #pragma once
 
 #include "tsm/operands/dense_tma.h"
+#include "tsm/operands/paired_bands.h"
 
 namespace tsm {
 
-template <class Tile, Axis RowAxis, class T, bool KMajor, class Stored>
+template <class Tile, Axis RowAxis, class T, bool KMajor, class Stored, bool PairsBands = false>
 class QuantisedByBulkCopy {
   static_assert(KMajor && Tile::depth == quantised::block_k);
 
@@ -15,6 +16,7 @@ class QuantisedByBulkCopy {
   static constexpr Axis axis = RowAxis;
   static constexpr int rows = Tile::size(RowAxis);
   static constexpr bool is_sparse = false;
+  static constexpr bool is_shifted = false;
   static constexpr int line_bytes = Coding::get().line_bytes();
   static constexpr int unit_bytes = Coding::get().unit_bytes();
   static constexpr int value_bytes = rows * line_bytes;
@@ -63,7 +65,7 @@ class QuantisedByBulkCopy {
     return {static_cast<i64>(count / quantised::unit_rows * unit_bytes)};
   }
 
- private:
+ protected:
   static constexpr int sharers = Tile::sharers(RowAxis);
   static constexpr int share_rows = rows / sharers;
 
@@ -73,6 +75,16 @@ class QuantisedByBulkCopy {
                                             int first, int count, Visit visit) {
     const int end = static_cast<int>(operand.padded_rows);
     int row = Tile::start(axis, work) + first;
+    if constexpr (PairsBands) {
+      static_assert(sharers == 1);
+      TSM_UNROLL
+      for (int band = 0; band < rows / band_rows; ++band) {
+        const u32 stored =
+            paired_band(static_cast<u32>(row) / band_rows + band, operand.padded_rows / band_rows);
+        visit(band * band_rows, operand.line(work.batch, stored * band_rows, k_block), band_rows);
+      }
+      return;
+    }
     // This thread's every instruction counts, since it must keep up with short k-blocks.
     if (row + count <= end) return visit(first, operand.line(work.batch, row, k_block), count);
     TSM_NO_UNROLL

@@ -2,10 +2,11 @@
 #pragma once
 
 #include "tsm/operands/dense_tma.h"
+#include "tsm/operands/paired_bands.h"
 
 namespace tsm {
 
-template <class Tile, Axis RowAxis, class T, bool KMajor>
+template <class Tile, Axis RowAxis, class T, bool KMajor, bool PairsBands = false>
 class Sparse24ByBulkCopy {
   static_assert(KMajor);
   static TSM_FUNCTION constexpr sparse24::Layout layout() { return sparse24::layout_of<T>(); }
@@ -74,7 +75,9 @@ class Sparse24ByBulkCopy {
     TSM_UNROLL
     for (int i = 0; i < rows / band_rows; ++i) {
       // A band past the end only feeds rows that are never stored, so the last one stands in for it.
-      const i64 band = lesser<i64>(Tile::start(axis, work) / band_rows + i, operand.bands - 1);
+      const int nth = Tile::start(axis, work) / band_rows + i;
+      const i64 band = PairsBands ? paired_band(nth, static_cast<u32>(operand.bands))
+                                  : lesser<i64>(nth, operand.bands - 1);
       visit(
           i,
           operand.values_block<T>(work.batch, band, sparse24::stored(k)) + share_bytes() * Tile::share(axis),

@@ -28,9 +28,11 @@ struct BlockTile {
   }
 
   // Where this block's tile starts. TMA's coordinates have 32 bits, and other kernels take any size.
-  static TSM_FUNCTION int start(Axis axis, const Work& work) { return number(axis, work) * size(axis); }
+  static TSM_FUNCTION int start(Axis axis, const Work& work) {
+    return work.is_routed && axis == Axis::n ? work.columns.first : number(axis, work) * size(axis);
+  }
   static TSM_FUNCTION i64 wide_start(Axis axis, const Work& work) {
-    return i64{number(axis, work)} * size(axis);
+    return work.is_routed && axis == Axis::n ? work.columns.first : i64{number(axis, work)} * size(axis);
   }
 
   // This block's part of the cluster's K. It may be empty.

@@ -112,6 +112,7 @@ std::vector<Problem> special_problems(const Case& each) {
   plain.quantised_b = own.quantised_b;
   plain.fast_sums = own.fast_sums;
   plain.grouped = own.grouped;
+  plain.routing = own.routing;
   plain.ld_multiple = own.ld_multiple;
   plain.special_values = true;
 

@@ -86,6 +86,8 @@ void fit_to_kernel(Problem& problem, const Problem& types, std::optional<Family>
     std::tie(problem.zeros_percent, problem.mask) = std::pair(Problem{}.zeros_percent, Problem{}.mask);
   problem.fast_sums = types.type().fast_sums;
   problem.grouped = types.grouped;
+  problem.routing = types.routing;
+  problem.is_gathered = types.is_gathered;
   if (!problem.type().is_24()) problem.metadata_layout.reset();
   if (!is_complex(problem.input)) problem.conjugate_a = problem.conjugate_b = false;
   if (!problem.uses_bias_type()) problem.bias_type.reset();

@@ -79,7 +79,8 @@ ExpressionFixture::ExpressionFixture(Oracle& oracle, const Problem& problem, con
     }
   }
   for (const ExpressionOperand& operand : std::span(reading_.outputs()).subspan(1)) {
-    outputs_.emplace_back(oracle.device(), layout_of(problem, operand, true), false, guard_bytes);
+    outputs_.emplace_back(oracle.device(), layout_of(problem, operand, !problem.is_routed()), false,
+                          guard_bytes);
     operands_.push_back(argument_for(operand, outputs_.back()));
   }
 }

@@ -58,7 +58,8 @@ Fixture::Fixture(Oracle& oracle, Library& library, const Problem& problem, Input
       amax_(problem.amax ? allocate({0, DataType::f32, 1, 1, 1, 1, 1}) : TestMatrix()),
       gradient_(problem.bias_gradient != GradientOf::none ? allocate(problem.gradient_vector())
                                                           : TestMatrix()),
-      bias_(random_vector(problem.bias_vector(), problem.bias, salt_bias)) {
+      bias_(random_vector(problem.bias_vector(), problem.bias, salt_bias)),
+      routing_(oracle.device(), problem, seed_) {
   const bool has_vectors = problem.scale_ab == ScaleUse::vector;
   const std::array uses{problem.alpha_vector, along(has_vectors, VectorUse::along_m),
                         along(has_vectors, VectorUse::along_n)};
@@ -175,9 +176,9 @@ oracle::Panels Fixture::gather(Side side, std::vector<Buffer>& owners) {
   for (int part = 0; part < oracle::parts_of(operand.view.type); ++part) {
     auto* const data = owners.emplace_back(oracle_.device(), count * sizeof(oracle::PanelColumn))
                            .data<oracle::PanelColumn>();
-    oracle_.run(
-        oracle::Gather{operand.view, part, conjugated && part == 1 ? -scale : scale, multiplied_as, data},
-        count);
+    oracle_.run(oracle::Gather{operand.view, part, conjugated && part == 1 ? -scale : scale, multiplied_as,
+                               data, is_a ? nullptr : routing_.sources()},
+                count);
     panels.parts[part] = data;
   }
   return panels;
@@ -221,7 +222,8 @@ oracle::Reference Fixture::describe_reference() const {
           .p1 = precision.rounded(problem_.p1),
           .unit = precision.unit,
           .sum_error = precision.sum_error * drift,
-          .exact_sums = has_only_integers() ? precision.exact_sums : 0};
+          .exact_sums = has_only_integers() ? precision.exact_sums : 0,
+          .experts = routing_.experts()};
 }
 
 void Fixture::compute_reference() {
@@ -235,7 +237,7 @@ void Fixture::compute_reference() {
   reference.a.is_24 = problem_.formats.a == OperandFormat::sparse24;
   reference.b.is_24 = problem_.formats.b == OperandFormat::sparse24;
   if (expression_) {
-    const Buffer acc = bounds(m * n * batch);
+    const Buffer acc = bounds(m * n * d_.batches);
     reference.d.rows = m;
     reference.acc = acc.data<oracle::Bounded>();
     oracle_.run(reference, panels);
@@ -260,7 +262,8 @@ void Fixture::evaluate_expression(const Buffer& acc, const Buffer& peaks) {
               .acc_rows = problem_.shape.m,
               .scale = nth == 0 && problem_.scale_cd ? scalars_for(inputs_).scale_d : 1,
               .expected = answers_.emplace_back(oracle_, name.c_str(), output).expected(),
-              .peaks = nth == 0 && problem_.amax ? peaks.data<oracle::Bounded>() : nullptr});
+              .peaks = nth == 0 && problem_.amax ? peaks.data<oracle::Bounded>() : nullptr,
+              .experts = routing_.experts()});
     if (2 * static_cast<i64>(open) > output.elements()) open_outputs_.insert(name);
   }
   if (problem_.amax) expect_amax(peaks);
@@ -288,6 +291,7 @@ void Fixture::compute_gradient() {
 
 tsm_gemm_args Fixture::dense_arguments() const {
   tsm_gemm_args args = arguments_of(problem_);
+  routing_.add_to(args);
   args.sparse = TSM_DENSE;
   args.flags &= ~TSM_POINTER_ARRAYS;
   args.a = a_.view.data;

@@ -8,6 +8,7 @@
 #include "tools/operations/gemm/reference/answer.hpp"
 #include "tools/operations/gemm/reference/expression_fixture.hpp"
 #include "tools/operations/gemm/reference/quantised_fixture.hpp"
+#include "tools/operations/gemm/reference/routing_fixture.hpp"
 
 namespace tilesmith {
 
@@ -76,6 +77,7 @@ class Fixture {
   TestMatrix amax_;
   TestMatrix gradient_;
   TestMatrix bias_;
+  RoutingFixture routing_;
   std::array<TestMatrix, 3> scale_vectors_;  // alpha's, A's and B's
   std::optional<ExpressionFixture> expression_;
   Buffer scalars_;

@@ -1,0 +1,63 @@
+// A routed product costs what a batch does that has as many tiles, each as wide as the mean of its own.
+#include "runtime/model/costs/routed_cost.hpp"
+
+namespace tilesmith {
+namespace {
+
+struct ExpectedTiles {
+  double experts;  // that have any column
+  double count;    // along N, of all experts
+  double width;    // that is multiplied
+};
+
+ExpectedTiles expected_tiles(const Tiling& tiling, const Shape& shape) {
+  // The middles of nine equal shares of a normal distribution.
+  constexpr std::array deviations{-1.7, -0.97, -0.59, -0.28, 0.0, 0.28, 0.59, 0.97, 1.7};
+  const double n = real(shape.n);
+  const double all = real(shape.batch);
+  const double experts = all * (1 - std::pow(1 - 1 / all, n));
+  const double mean = n / experts;
+  const double spread = std::sqrt(std::max(0.0, mean - 1) * (1 - 1 / all));
+  const double step = tiling.column_step();
+  double tiles = 0;
+  double columns = 0;
+  for (const double deviation : deviations) {
+    const double own = std::max(1.0, std::round(mean + deviation * spread));
+    tiles += std::ceil(own / tiling.tile.n);
+    columns +=
+        std::max(std::ceil(own / step) * step, std::ceil(own / tiling.tile.n) * tiling.least_columns());
+  }
+  return {experts, experts * tiles / deviations.size(), columns / tiles};
+}
+
+}  // namespace
+
+Estimate routed_estimate(const Tiling& tiling, const CostConstants& constants, const CallProfile& call,
+                         const Solution& solution, u64 workspace_bytes, int multiprocessors) {
+  const ExpectedTiles tiles = expected_tiles(tiling, call.shape);
+  Tiling narrowed = tiling;
+  narrowed.type.routed = false;
+  narrowed.tile.n = static_cast<int>(std::lround(tiles.width));
+  CallProfile batch = call;
+  batch.shape = {call.shape.m, narrowed.tile.n, call.shape.k, std::max<i64>(1, std::llround(tiles.count))};
+  // An expert's tiles run side by side, and read its weights from memory once.
+  batch.a_bytes *= static_cast<float>(tiles.experts / tiles.count);
+  const KernelCost cost(narrowed, constants);
+
+  const WorkPlan plan(tiling, call.shape);
+  const auto with = [&](int splits) {
+    Division division = plan.split(splits, workspace_bytes);
+    division.has_second_pass = call.needs_second_pass(tiling);
+    Estimate found = cost.estimate(batch, {.splits = division.splits}, largest_workspace, multiprocessors);
+    found.division = division;
+    return found;
+  };
+  Estimate best = with(std::max(1, solution.splits));
+  for (int splits = 2; solution.splits == 0 && splits <= 8 && best.waves < 1; splits *= 2) {
+    const Estimate next = with(splits);
+    if (next.microseconds < best.microseconds) best = next;
+  }
+  return best;
+}
+
+}  // namespace tilesmith
