@@ -60,7 +60,7 @@ std::vector<KernelPlan> helper_plans(const ProblemType& type, const Tiling& tili
   if (is_low_precision(type.a) || tiling.needs_alignment() || type.routed)
     plans.push_back(helper_plan(Helper::realign, type));
   if (type.routed) {
-    for (const Helper helper : {Helper::sort_choices, Helper::mix_experts})
+    for (const Helper helper : {Helper::gather_rows, Helper::sort_choices, Helper::mix_experts})
       plans.push_back(helper_plan(helper, {}));
   }
   for (const Side side : both_sides) {

@@ -17,10 +17,24 @@ void decode(const Library& library, const Enqueue& enqueue, const CompressedOper
                from.argument().quantised, plain, 1.0F);
 }
 
+bool is_gathered_in_pieces(const Matrix& matrix) {
+  return matrix.is_gathered() && !matrix.is_converted && matrix.suits_tma() &&
+         matrix.inner * bytes_of(matrix.type) % tsm::Realignment::piece_bytes == 0;
+}
+
+void gather(const Library& library, const Enqueue& enqueue, tsm::Realignment copy, DataType type) {
+  const int piece_elements = tsm::Realignment::piece_bytes / bytes_of(type);
+  for (i64* count : {&copy.inner, &copy.from.elements.row_stride.value, &copy.to.row_stride.value}) *count /= piece_elements;
+  const i64 row_stretches = ceil_div<i64>(copy.inner, tsm::Realignment::gathered_pieces);
+  enqueue.over(library.helper(Helper::gather_rows, {}), copy.outer * row_stretches * library.target().wave_size, copy,
+               tsm::Divisor(row_stretches));
+}
+
 }  // namespace
 
 Helper realignment_helper(const GemmCall& call, Side side) {
   if (call.operand(side).is_decoded) return Helper::dequantise;
+  if (is_gathered_in_pieces(call.operand(side))) return Helper::gather_rows;
   const auto converts = [](const Matrix& matrix) { return matrix.is_converted && !matrix.is_decoded; };
   return converts(call.a) || converts(call.b) ? Helper::convert : Helper::realign;
 }
@@ -39,8 +53,13 @@ GemmCall realign(Library& library, const GemmCall& call, bool dependent_launch, 
     const Matrix& moved = aligned.operand(side) = copy.target(aligned.workspace);
     aligned.workspace += static_cast<u64>(copy.bytes());
     aligned.workspace_bytes -= static_cast<u64>(copy.bytes());
-    if (!compressed) return copy.argument(moved);
-    decode(library, enqueue, std::exchange(compressed, {}), moved);
+    if (compressed) {
+      decode(library, enqueue, std::exchange(compressed, {}), moved);
+    } else if (is_gathered_in_pieces(call.operand(side))) {
+      gather(library, enqueue, copy.argument(moved), moved.type);
+    } else {
+      return copy.argument(moved);
+    }
     return {};
   };
   const tsm::Realignment a = plan(Side::a, aligned.compressed_a);

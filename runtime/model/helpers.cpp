@@ -23,6 +23,7 @@ std::string helper_name(Helper helper, const ProblemType& type) {
     case Helper::quantise_tokens:
     case Helper::dequantise:
     case Helper::checksum:
+    case Helper::gather_rows:
     case Helper::sort_choices:
     case Helper::mix_experts:
     case Helper::sum_rows: return name_of(helper);

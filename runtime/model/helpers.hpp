@@ -25,11 +25,12 @@ enum class Helper {
   quantise_tokens,
   dequantise,
   checksum,
+  gather_rows,
   sort_choices,
   mix_experts
 };
 
-constexpr Names<Helper, 19> names(Helper /*tag*/) {
+constexpr Names<Helper, 20> names(Helper /*tag*/) {
   return {{{Helper::reduce, "reduce"},
            {Helper::interpret, "interpret"},
            {Helper::clear, "clear"},
@@ -47,7 +48,8 @@ constexpr Names<Helper, 19> names(Helper /*tag*/) {
            {Helper::quantise_tokens, "quantise_tokens"},
            {Helper::dequantise, "dequantise"},
            {Helper::checksum, "checksum"},
-           {Helper::sort_choices, "sort_choices"},
+           {Helper::gather_rows, "gather_rows"},
+{Helper::sort_choices, "sort_choices"},
            {Helper::mix_experts, "mix_experts"}}};
 }
 

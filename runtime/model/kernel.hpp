@@ -17,12 +17,12 @@ inline bool competes(Family family, const Shape& shape) {
 }
 
 // A routed wgmma kernel has an instruction for each multiple of this, up to its own number of columns.
-constexpr int routed_column_step(int columns) { return columns <= 16 ? 8 : columns <= 128 ? 16 : 32; }
+constexpr int routed_column_step(int columns) { return columns <= 16 ? 8 : columns <= 160 ? 16 : 32; }
 
 // With more than four loops that decode or scale, ptxas runs out of registers.
 constexpr int least_routed_columns(int columns, Family family) {
   const int step = routed_column_step(columns);
-  return family == Family::quantised ? std::max(step, columns - 3 * step) : step;
+  return family == Family::quantised ? std::max(step, columns - 3 * step) : std::max(step, columns - 7 * step);
 }
 
 // What a launch needs to know of a GEMM kernel.

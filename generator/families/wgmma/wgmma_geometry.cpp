@@ -8,6 +8,13 @@ namespace {
 
 constexpr int registers_per_multiprocessor = 65536;
 
+// A wide tile comes faster as one box than as several that cover less.
+int routed_row_step(const ProblemType& type, const Parameters& chosen) {
+  const int rows = chosen.tile->n;
+  const bool is_one_box = rows > 96 && !type.formats.is_quantised(Side::b);
+  return chosen.swapped.value() || is_one_box ? rows : routed_column_step(rows);
+}
+
 }  // namespace
 
 OperandTile operand_tile(const ProblemType& type, const Parameters& chosen, Side side) {
@@ -23,9 +30,7 @@ OperandTile operand_tile(const ProblemType& type, const Parameters& chosen, Side
           is_prepared && !is_by_lanes,
           is_by_lanes || (type.formats.is_quantised(side) && !is_fp8(type.a)),
           type.coding(side),
-          !type.routed || side == Side::a ? 0
-          : chosen.swapped.value()        ? chosen.tile->n
-                                          : routed_column_step(chosen.tile->n)};
+          type.routed && side == Side::b ? routed_row_step(type, chosen) : 0};
 }
 
 const Target& wgmma_target() {

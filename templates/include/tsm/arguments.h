@@ -196,6 +196,7 @@ static_assert(sizeof(Products<most_groups>) <= 32764 && sizeof(Products<most_hip
 // A copy of an operand to where TMA can read it. A "row" is a line of the copy, and K runs along it.
 struct Realignment {
   static constexpr int piece_bytes = 16;  // that one thread moves
+  static constexpr int gathered_pieces = 128;  // that a warp of gather_rows does
 
   StoredOperand from;
   DenseOperand to;

@@ -59,11 +59,12 @@ class RoutedProducers : public ThreadProducers<Tile, Left, Right> {
 
   template <class Ring>
   static TSM_FUNCTION void gather_b(Ring& ring, const Product& product, const Work& work, int turn) {
+    const auto sources = B::sources_of(product.routing, work);
     TSM_NO_UNROLL
     for (int k_block = work.first_k_block; k_block < work.end_k_block; ++k_block, ring.advance()) {
       if (ring.stage() % 3 != turn) continue;
       ring.wait_until_empty();
-      B::gather(product, work, k_block, is_swapped ? ring.left() : ring.right());
+      B::gather(product, work, sources, k_block, is_swapped ? ring.left() : ring.right());
       fence_async_proxy();
       sync_warp();
       if (lane_index() == 0) mbarrier_arrive(ring.full());

@@ -74,7 +74,9 @@ class RoutedScheduler {
       const u32 group_width = lesser(schedule.raster_width.value(), tiles - group_start);
       const u32 width = Step == widest ? widest : round_up<u32>(ceil_div<u32>(columns.count(), tiles), Step);
       row = in_group / group_width;
-      columns.first += static_cast<int>((group_start + in_group - row * group_width) * width);
+      // Turned by the expert, or the same clusters would always get the last tile, which is the narrowest.
+      const u32 own = (in_group + expert) % group_width;
+      columns.first += static_cast<int>((group_start + own) * width);
       columns.end = lesser(columns.end, columns.first + static_cast<int>(width));
     }
     const u32 split = row % schedule.splits;
