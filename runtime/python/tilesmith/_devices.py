@@ -37,6 +37,10 @@ def library_for(tensor: Tensor) -> Library:
     return _libraries[device]
 
 
+def is_served(device: torch.device) -> bool:
+    return device in _libraries
+
+
 def serving(*tensors: Tensor) -> torch.device | None:
     """A device with a library, on which to work on weights: that of one of these tensors, if possible."""
     own = [tensor.device for tensor in tensors if tensor.is_cuda or tensor.device in _libraries]

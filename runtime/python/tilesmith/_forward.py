@@ -10,14 +10,15 @@ from torch.nn import functional
 from ._layer import repeat
 from ._native import Error
 from ._operators import (
-    SPARSE_OPERATORS,
+    FROZEN_OPERATORS,
     dense_product,
+    gated_linear,
     is_dense,
     is_sharded,
     is_transformed,
     with_derivative,
 )
-from ._stored import FORMS, SPARSE_TYPES
+from ._stored import FORMS, QUANTIZED, SPARSE_TYPES
 from ._tensors import has_only_default_device
 
 _is_compiling = torch.compiler.is_compiling
@@ -85,12 +86,12 @@ def dense_forward(x: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
     return dense_product(x, weight, bias)
 
 
-def sparse_forward(
+def frozen_forward(
     x: Tensor, buffer: Tensor, bias: Tensor | None, form: str, shape: tuple[int, int], dtype: torch.dtype
 ) -> Tensor:
     if _may_repeat() and (y := repeat(x, FORMS[form].stored(buffer, shape, dtype), bias)) is not None:
         return with_derivative(y, x, buffer, bias, form)
-    product, expand = SPARSE_OPERATORS[form]
+    product, expand = FROZEN_OPERATORS[form]
     # To cast the input to another type than autocast's would lose its range or its precision.
     if (
         dtype not in SPARSE_TYPES
@@ -102,3 +103,18 @@ def sparse_forward(
         x, bias = _cast(x, dtype), _cast(bias, dtype)
     _require_input(x, shape[1], dtype)
     return product(x, buffer, bias, shape[0])
+
+
+def gated_forward(
+    x: Tensor, buffer: Tensor, bias: Tensor | None, shape: tuple[int, int], dtype: torch.dtype, gate: str
+) -> Tensor | None:
+    """A quantised product with this epilogue. None if the gate must be computed apart, as for a gradient."""
+    if torch.is_grad_enabled() and (x.requires_grad or (bias is not None and bias.requires_grad)):
+        return None
+    if _may_repeat() and (y := repeat(x, QUANTIZED.stored(buffer, shape, dtype, gate), bias)) is not None:
+        return y
+    is_usual = _are_dense(x, bias) and _is_served(x, bias, shape[0]) and _autocast_type(x) in (None, dtype)
+    if not is_usual or dtype not in SPARSE_TYPES or x.dtype != dtype:
+        return None
+    _require_input(x, shape[1], dtype)
+    return gated_linear(x, buffer, bias, shape[0], gate)

@@ -1,5 +1,5 @@
 # mypy: disallow-subclassing-any=false
-"""What the sparse layers share: a buffer of weights, through moves, casts, saving and loading."""
+"""What sparse and quantised layers share: a buffer of weights, through moves, casts, saving and loading."""
 
 from __future__ import annotations
 
@@ -12,65 +12,48 @@ from torch import Tensor
 
 from . import _devices, _pretrained
 from ._native import Error
-from ._operators import SPARSE_OPERATORS, is_transformed
+from ._operators import FROZEN_OPERATORS, is_transformed
 from ._read_only import ReadOnly, refuse_write
 from ._read_only_compiled import read_only_in_graph
-from ._stored import FORMS, SPARSE_TYPES
-from ._views import Contents, dtype_name
+from ._stored import FORMS, SPARSE_TYPES, Held
+from ._views import Shape, dtype_name
 
 _PassedOn: TypeAlias = Any
 
 
-class FrozenLinear(torch.nn.Module):
-    """`weight_dtype` is the layer's type. If it is a wider one, the buffer keeps its own."""
+def _has_other_type(held: Held, dtype: torch.dtype) -> bool:
+    return dtype in SPARSE_TYPES and held.dtype not in (None, dtype_name(dtype))
 
-    __jit_unused_properties__ = ("weight",)
+
+class Frozen(_pretrained.SavesDense):
+    """A matrix or a stack. `weight_dtype` is the layer's type. If that is wide, the buffer keeps its own."""
+
     _form = ""  # the name of its buffer
+    _is_transposed = False  # its dense weights are [inputs, outputs], as Conv1D's are
 
-    def __init__(self, dense: torch.nn.Linear) -> None:
+    def __init__(self, dtype: torch.dtype) -> None:
         super().__init__()
-        if not isinstance(getattr(dense, "weight", None), Tensor) or dense.weight.ndim != 2:
-            raise Error(f"the layer is a {type(dense).__name__}, and not a torch.nn.Linear")
-        self.out_features, self.in_features = dense.weight.shape
-        self.weight_dtype = dense.weight.dtype
-        if self.weight_dtype not in SPARSE_TYPES:
-            raise Error(
-                f"sparse weights must be float16 or bfloat16, and not {dtype_name(self.weight_dtype)}"
-            )
-        self.register_parameter("bias", dense.bias)
-        self.train(dense.training)
+        self.weight_dtype = dtype
+
+    def _shape(self) -> Shape:
+        raise NotImplementedError
+
+    def _store(self, buffer: Tensor) -> None:
+        self.register_buffer(self._form, buffer)
+        self._prepare(self.weight_dtype)
         _pretrained.watch()
 
-    @property
-    def weight(self) -> Tensor:
-        """A dense, read-only copy, made anew each time."""
-        if torch.compiler.is_compiling() or is_transformed():
-            return read_only_in_graph(self._expanded(self._buffers[self._form]))
-        with torch.inference_mode(False):  # or its writes would not be counted
-            dense = self._expanded(self._buffers[self._form])
-            return dense.as_subclass(ReadOnly) if type(dense) is Tensor else dense
-
-    def __setattr__(self, name: str, value: object) -> None:
-        if name == "weight":
-            refuse_write()
-        super().__setattr__(name, value)
-
-    def extra_repr(self) -> str:
-        return f"in_features={self.in_features}, out_features={self.out_features}, dtype={self.weight_dtype}"
-
-    def _store(self, dense: Tensor) -> None:
-        self.register_buffer(self._form, FORMS[self._form].buffer_for(dense))
-        self._prepare(self.weight_dtype)
-
     def _expanded(self, buffer: Tensor, dtype: torch.dtype | None = None) -> Tensor:
-        _, expand = SPARSE_OPERATORS[self._form]
-        return expand(buffer, self.out_features, self.in_features, dtype or self.weight_dtype)
+        return FORMS[self._form].dense(buffer, self._shape(), dtype or self.weight_dtype)
 
-    def _held(self) -> Contents | None:
+    def _held(self) -> Held | None:
         """None if the buffer is yet to be filled, or on a device without a library."""
         with suppress(Error):
             return FORMS[self._form].contents_of(self._buffers[self._form])
         return None
+
+    def _is_own(self, held: Held) -> bool:
+        return (1, *held.shape)[-3:] == (1, *self._shape())[-3:]
 
     def _prepare(self, dtype: torch.dtype) -> None:
         """Gives the layer this type, and checks its buffer so that the first call need not wait.
@@ -82,13 +65,12 @@ class FrozenLinear(torch.nn.Module):
                 with torch.inference_mode(False):
                     buffer = self._buffers[self._form] = buffer.clone()
             held = self._held()
-            is_own = held and held.shape == (self.out_features, self.in_features)
-            if held and is_own and dtype in SPARSE_TYPES and held.dtype != dtype_name(dtype):
+            if held and self._is_own(held) and _has_other_type(held, dtype):
                 with torch.inference_mode(False):
                     self._buffers[self._form] = FORMS[self._form].buffer_for(self._expanded(buffer, dtype))
         self.weight_dtype = dtype
 
-    def _apply(self, fn: Callable[[Tensor], Tensor], *more: _PassedOn, **options: _PassedOn) -> FrozenLinear:
+    def _apply(self, fn: Callable[[Tensor], Tensor], *more: _PassedOn, **options: _PassedOn) -> Frozen:
         buffer = self._buffers[self._form]
         dtype = fn(torch.empty(0, dtype=self.weight_dtype, device=buffer.device)).dtype
         if dtype != self.weight_dtype:  # the next device may have no library
@@ -109,15 +91,10 @@ class FrozenLinear(torch.nn.Module):
         _pretrained.watch()
 
     def _dense_state(self, state: dict[str, Tensor], prefix: str) -> None:
-        """Makes the layer's entries those of a torch.nn.Linear, in host memory."""
         if (buffer := state.pop(prefix + self._form, None)) is not None:
             place = _devices.serving(buffer, self._buffers[self._form]) or buffer.device
-            state[f"{prefix}weight"] = self._expanded(buffer.to(place)).cpu()
-
-    def _save_to_state_dict(self, destination: dict[str, Tensor], prefix: str, *more: _PassedOn) -> None:
-        super()._save_to_state_dict(destination, prefix, *more)
-        if _pretrained.is_saving.get():
-            self._dense_state(destination, prefix)
+            dense = self._expanded(buffer.to(place)).cpu()
+            state[f"{prefix}weight"] = dense.mT.contiguous() if self._is_transposed else dense
 
     def _load_from_state_dict(
         self, state_dict: dict[str, Tensor], prefix: str, metadata: dict[str, object], *more: _PassedOn
@@ -133,7 +110,7 @@ class FrozenLinear(torch.nn.Module):
             state_dict.pop(source)
             stored, held = self._loaded(given, source, is_dense=source != key, keeps_type=assigns)
             state_dict[key] = stored.to(given.device) if assigns else stored
-            if held and dtype in SPARSE_TYPES:
+            if held and held.dtype and dtype in SPARSE_TYPES:
                 dtype = getattr(torch, held.dtype)
             # A graph of the old buffer serves the new weights only if they are laid out alike.
             is_alike = stored.shape == own.shape and (self._form == "compressed" or held == self._held())
@@ -144,27 +121,73 @@ class FrozenLinear(torch.nn.Module):
 
     def _loaded(
         self, given: Tensor, name: str, is_dense: bool, keeps_type: bool
-    ) -> tuple[Tensor, Contents | None]:
+    ) -> tuple[Tensor, Held | None]:
         """A checkpoint's weights as a buffer for this layer, and what it holds if a library can tell."""
-        shape, dtype = (self.out_features, self.in_features), self.weight_dtype
+        shape, dtype = self._shape()[:: -1 if self._is_transposed else 1], self.weight_dtype
         place = None if given.is_meta else _devices.serving(given, self._buffers[self._form])
         stored = given.to(place) if place else given
         try:
             if is_dense:
                 if given.shape != shape:
                     raise Error(f"its shape is {tuple(given.shape)}, and not {shape}")
-                stored = FORMS[self._form].buffer_for(
-                    _narrowed(stored, given.dtype if keeps_type else dtype, dtype)
-                )
+                stored = _narrowed(stored, given.dtype if keeps_type else dtype, dtype)
+                stored = FORMS[self._form].buffer_for(stored.mT if self._is_transposed else stored)
             held = FORMS[self._form].contents_of(stored, "buffer") if place else None
         except Error as error:
             raise Error(f"{name}: {error}") from None
-        if held and (held.shape, held.bytes) != (shape, len(stored)):
+        if held and not (self._is_own(held) and held.bytes == len(stored)):
             raise Error(f"{name} does not hold the weights of a {self}")
-        if held and not keeps_type and dtype in SPARSE_TYPES and held.dtype != dtype_name(dtype):
+        if held and not keeps_type and _has_other_type(held, dtype):
             stored = FORMS[self._form].buffer_for(self._expanded(stored))
             held = FORMS[self._form].contents_of(stored)
         return stored, held
+
+
+class FrozenLinear(Frozen):
+    __jit_unused_properties__ = ("weight",)
+
+    def __init__(self, dense: torch.nn.Linear) -> None:
+        if not isinstance(getattr(dense, "weight", None), Tensor) or dense.weight.ndim != 2:
+            raise Error(f"the layer is a {type(dense).__name__}, and not a torch.nn.Linear")
+        super().__init__(dense.weight.dtype)
+        self.out_features, self.in_features = dense.weight.shape
+        require_16_bits(self.weight_dtype, self._form)
+        self.register_parameter("bias", dense.bias)
+        self.train(dense.training)
+
+    @property
+    def weight(self) -> Tensor:
+        """A dense, read-only copy, made anew each time."""
+        if torch.compiler.is_compiling() or is_transformed():
+            return read_only_in_graph(self._dense_weight())
+        with torch.inference_mode(False):  # or its writes would not be counted
+            dense = self._dense_weight()
+            return dense.as_subclass(ReadOnly) if type(dense) is Tensor else dense
+
+    def __setattr__(self, name: str, value: object) -> None:
+        if name == "weight":
+            refuse_write()
+        super().__setattr__(name, value)
+
+    def extra_repr(self) -> str:
+        return f"in_features={self.in_features}, out_features={self.out_features}, dtype={self.weight_dtype}"
+
+    def _shape(self) -> tuple[int, int]:
+        return self.out_features, self.in_features
+
+    def _dense_weight(self) -> Tensor:
+        dense = self._expanded(self._buffers[self._form])
+        return dense.mT if self._is_transposed else dense
+
+    def _expanded(self, buffer: Tensor, dtype: torch.dtype | None = None) -> Tensor:
+        _, expand = FROZEN_OPERATORS[self._form]
+        return expand(buffer, self.out_features, self.in_features, dtype or self.weight_dtype)
+
+
+def require_16_bits(dtype: torch.dtype, form: str) -> None:
+    if dtype not in SPARSE_TYPES:
+        kind = "the weights to quantise" if form == "quantized" else "sparse weights"
+        raise Error(f"{kind} must be float16 or bfloat16, and not {dtype_name(dtype)}")
 
 
 def _narrowed(dense: Tensor, *wanted: torch.dtype) -> Tensor:

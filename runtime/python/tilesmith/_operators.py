@@ -14,9 +14,9 @@ from torch._subclasses.functional_tensor import FunctionalTensor
 from torch.autograd import forward_ad
 from torch.utils.flop_counter import flop_registry
 
-from ._layer import multiply, multiply_sparse, repeat, result_for, rows_of
+from ._layer import multiply, multiply_frozen, repeat, result_for, rows_of
 from ._native import Error
-from ._stored import COMPRESSED, PACKED, Form
+from ._stored import COMPRESSED, PACKED, QUANTIZED, Form
 from ._tensors import has_only_default_device
 
 Context: TypeAlias = Any
@@ -71,9 +71,9 @@ def _multiply(x: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
     return multiply(x, weight, bias)
 
 
-def _multiply_sparse(form: Form, x: Tensor, buffer: Tensor, bias: Tensor | None, features: int) -> Tensor:
+def _multiply_frozen(form: Form, x: Tensor, buffer: Tensor, bias: Tensor | None, features: int) -> Tensor:
     _require_reverse_mode()
-    return multiply_sparse(form, x, buffer, bias, features)
+    return multiply_frozen(form, x, buffer, bias, features)
 
 
 @_operator("tilesmith::linear", schema="(Tensor x, Tensor weight, Tensor? bias) -> Tensor")
@@ -85,7 +85,7 @@ def linear(x: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
     "tilesmith::linear24", schema="(Tensor x, Tensor compressed, Tensor? bias, SymInt features) -> Tensor"
 )
 def linear24(x: Tensor, compressed: Tensor, bias: Tensor | None, features: int) -> Tensor:
-    return _multiply_sparse(COMPRESSED, x, compressed, bias, features)
+    return _multiply_frozen(COMPRESSED, x, compressed, bias, features)
 
 
 @_operator(
@@ -99,7 +99,7 @@ def decompress24(compressed: Tensor, rows: int, k: int, dtype: torch.dtype) -> T
     "tilesmith::linear_packed", schema="(Tensor x, Tensor packed, Tensor? bias, SymInt features) -> Tensor"
 )
 def linear_packed(x: Tensor, packed: Tensor, bias: Tensor | None, features: int) -> Tensor:
-    return _multiply_sparse(PACKED, x, packed, bias, features)
+    return _multiply_frozen(PACKED, x, packed, bias, features)
 
 
 @_operator("tilesmith::unpack", schema="(Tensor packed, SymInt rows, SymInt k, ScalarType dtype) -> Tensor")
@@ -107,10 +107,35 @@ def unpack(packed: Tensor, rows: int, k: int, dtype: torch.dtype) -> Tensor:
     return PACKED.dense(packed, (rows, k), dtype)
 
 
+@_operator(
+    "tilesmith::linear_quantized",
+    schema="(Tensor x, Tensor quantized, Tensor? bias, SymInt features) -> Tensor",
+)
+def linear_quantized(x: Tensor, quantized: Tensor, bias: Tensor | None, features: int) -> Tensor:
+    return _multiply_frozen(QUANTIZED, x, quantized, bias, features)
+
+
+@_operator(
+    "tilesmith::dequantize", schema="(Tensor quantized, SymInt rows, SymInt k, ScalarType dtype) -> Tensor"
+)
+def dequantize(quantized: Tensor, rows: int, k: int, dtype: torch.dtype) -> Tensor:
+    return QUANTIZED.dense(quantized, (rows, k), dtype)
+
+
+@_operator(
+    "tilesmith::gated_linear",
+    schema="(Tensor x, Tensor quantized, Tensor? bias, SymInt features, str gate) -> Tensor",
+)
+def gated_linear(x: Tensor, quantized: Tensor, bias: Tensor | None, features: int, gate: str) -> Tensor:
+    """It has no derivative."""
+    return multiply_frozen(QUANTIZED, x, quantized, bias, features, gate)
+
+
 # The product and the dense copy, by the name of the layer's buffer.
-SPARSE_OPERATORS = {
+FROZEN_OPERATORS = {
     COMPRESSED.name: (torch.ops.tilesmith.linear24.default, torch.ops.tilesmith.decompress24.default),
     PACKED.name: (torch.ops.tilesmith.linear_packed.default, torch.ops.tilesmith.unpack.default),
+    QUANTIZED.name: (torch.ops.tilesmith.linear_quantized.default, torch.ops.tilesmith.dequantize.default),
 }
 
 
@@ -159,7 +184,7 @@ class _Derivative(torch.autograd.Function):
 
     @staticmethod
     def backward(ctx: Context, dy: Tensor) -> tuple[Tensor | None, ...]:
-        return *_gradients(ctx, dy, SPARSE_OPERATORS[ctx.form][1] if ctx.form else None), None
+        return *_gradients(ctx, dy, FROZEN_OPERATORS[ctx.form][1] if ctx.form else None), None
 
 
 # Function.apply wraps this one for torch.func, which never comes here, and takes as long again.
@@ -167,7 +192,7 @@ _apply = super(torch.autograd.Function, _Derivative).apply
 
 
 def with_derivative(y: Tensor, x: Tensor, weight: Tensor, bias: Tensor | None, form: str = "") -> Tensor:
-    """`form` names a sparse layer's buffer, which then stands for the weight."""
+    """`form` names a frozen layer's buffer, which then stands for the weight."""
     if torch.is_grad_enabled() and (
         weight.requires_grad or x.requires_grad or (bias is not None and bias.requires_grad)
     ):
@@ -191,12 +216,14 @@ def _flops(x: Tensor, *_: object, out_val: Tensor) -> object:
 
 
 # In PyTorch 2.4, register_flop_formula files it under a key that the counter does not look up.
-for _name in ("linear", "linear24", "linear_packed"):
+for _name in ("linear", "linear24", "linear_packed", "linear_quantized"):
     flop_registry[getattr(torch.ops.tilesmith, _name)] = _flops
+flop_registry[torch.ops.tilesmith.gated_linear] = lambda *given, out_val: 2 * _flops(*given, out_val=out_val)  # type: ignore[operator]
 
 linear.register_fake(lambda x, weight, bias: _without_data(x, weight, bias, weight.shape[0]))
 linear.register_autograd(_gradients, setup_context=_save)
-for _product, _expand in ((linear24, decompress24), (linear_packed, unpack)):
+gated_linear.register_fake(lambda x, buffer, bias, rows, gate: _without_data(x, buffer, bias, rows // 2))
+for _product, _expand in ((linear24, decompress24), (linear_packed, unpack), (linear_quantized, dequantize)):
     _product.register_fake(_without_data)
     _product.register_autograd(partial(_frozen_gradients, _expand), setup_context=_save)
     _expand.register_fake(lambda buffer, rows, k, dtype: buffer.new_empty((rows, k), dtype=dtype))
