@@ -20,6 +20,17 @@ WIDTH, HIDDEN, VOCABULARY = 4096, 14336, 128256
 HEADS, KEY_HEADS, HEAD_WIDTH = 32, 8, 128
 
 
+class FeedForward(nn.Module):
+    def __init__(self) -> None:
+        super().__init__()
+        self.gate_up_proj = nn.Linear(WIDTH, 2 * HIDDEN, bias=False)
+        self.down_proj = nn.Linear(HIDDEN, WIDTH, bias=False)
+
+    def forward(self, x: Tensor) -> Tensor:
+        gate, up = self.gate_up_proj(x).chunk(2, -1)
+        return self.down_proj(functional.silu(gate) * up)
+
+
 class Block(nn.Module):
     """It decodes the token at the end of its cache."""
 
@@ -28,8 +39,7 @@ class Block(nn.Module):
         self.attention_norm, self.mlp_norm = nn.RMSNorm(WIDTH, 1e-5), nn.RMSNorm(WIDTH, 1e-5)
         self.qkv = nn.Linear(WIDTH, (HEADS + 2 * KEY_HEADS) * HEAD_WIDTH, bias=False)
         self.out = nn.Linear(WIDTH, WIDTH, bias=False)
-        self.gate_up = nn.Linear(WIDTH, 2 * HIDDEN, bias=False)
-        self.down = nn.Linear(HIDDEN, WIDTH, bias=False)
+        self.mlp = FeedForward()
         self.register_buffer("cache", torch.randn(2, KEY_HEADS, context, HEAD_WIDTH))
 
     def forward(self, x: Tensor, cos: Tensor, sin: Tensor) -> Tensor:
@@ -40,8 +50,7 @@ class Block(nn.Module):
         queries = heads[:HEADS].view(1, KEY_HEADS, -1, HEAD_WIDTH)
         attended = functional.scaled_dot_product_attention(queries, self.cache[:1], self.cache[1:])
         x = x + self.out(attended.reshape(1, WIDTH))
-        gate, up = self.gate_up(self.mlp_norm(x)).chunk(2, -1)
-        return x + self.down(functional.silu(gate) * up)
+        return x + self.mlp(self.mlp_norm(x))
 
 
 class Decoder(nn.Module):
@@ -89,7 +98,7 @@ def as_graph(step: Callable[[], object]) -> Callable[[], object]:
 
 
 def report(title: str, steps: dict[str, Callable[[], object]], tokens: int, rounds: int = 9) -> None:
-    """The contenders take turns, since the card's clock drifts."""
+    """Against the first contender. They take turns, since the card's clock drifts."""
     rates: dict[str, list[float]] = {name: [] for name in steps}
     for _ in range(rounds):
         for name, step in steps.items():
@@ -100,7 +109,7 @@ def report(title: str, steps: dict[str, Callable[[], object]], tokens: int, roun
             torch.cuda.synchronize()
             rates[name].append(tokens / (time.perf_counter() - start))
     for name, own in rates.items():
-        ratio = statistics.median(own) / statistics.median(rates["PyTorch"])
+        ratio = statistics.median(own) / statistics.median(next(iter(rates.values())))
         print(f"{title}, {name}: {statistics.median(own):.1f} tokens a second, {ratio:.3f}x")
 
 
