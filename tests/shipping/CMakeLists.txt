@@ -5,7 +5,7 @@ set(environment TILESMITH_BUILD=${PROJECT_BINARY_DIR} CMAKE_COMMAND=${CMAKE_COMM
 add_test(NAME Shipping.Install COMMAND ${Python_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/installed.py)
 set_tests_properties(Shipping.Install PROPERTIES FIXTURES_SETUP installed ENVIRONMENT "${environment}")
 
-# tools/setup may have fetched PyTorch, with a Python of its own. It must load the same extension module.
+# tools/setup may have fetched PyTorch for the CPU, with a Python of its own. It must load the same extension module.
 file(GLOB torch_python CONFIGURE_DEPENDS
      ${PROJECT_SOURCE_DIR}/build/torch/bin/python${Python_VERSION_MAJOR}.${Python_VERSION_MINOR})
 
@@ -16,11 +16,11 @@ foreach(file IN LISTS files)
   cmake_path(GET file STEM module)
   file(STRINGS ${file} classes REGEX "^class Test")
   list(TRANSFORM classes REPLACE "^class Test([A-Za-z0-9]+).*" "\\1")
-  set(python ${Python_EXECUTABLE})
-  if(torch_python AND module MATCHES "^test_torch")
-    set(python ${torch_python})
-  endif()
   foreach(class IN LISTS classes)
+    set(python ${Python_EXECUTABLE})
+    if(torch_python AND module MATCHES "^test_torch" AND NOT class MATCHES "OnGpu$")
+      set(python ${torch_python})
+    endif()
     add_test(NAME Shipping.${class} COMMAND ${python} -m unittest -v ${module}.Test${class}
              WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
     set_tests_properties(Shipping.${class} PROPERTIES FIXTURES_REQUIRED installed ENVIRONMENT "${environment}"

@@ -104,6 +104,22 @@ class ByHand(Formats):
         self.check("llama", by_hand.deepseek())
         self.check("deepseek_v3", by_hand.deepseek())
 
+    def test_fp8_experts_whose_gate_ends_inside_a_block(self):
+        self.check("mixtral", by_hand.deepseek(), sizes={"intermediate_size": 160})
+
+    def test_fp8_experts_that_are_stacked_already(self):
+        folder = self.written("qwen3_moe", by_hand.deepseek())
+        tensors, experts = load_file(folder / "model.safetensors"), "model.layers.0.mlp.experts"
+        for part in ("", "_scale_inv"):
+            gate, up, down = (
+                torch.stack([tensors.pop(f"{experts}.{i}.{own}_proj.weight{part}") for i in range(4)])
+                for own in ("gate", "up", "down")
+            )
+            tensors[f"{experts}.gate_up_proj{part}"] = torch.cat([gate, up], 1)
+            tensors[f"{experts}.down_proj{part}"] = down
+        save(folder, tensors, json.loads((folder / "config.json").read_text()))
+        self.check_folder(folder)
+
     def test_gpt_oss_in_mxfp4(self):
         self.check("gpt_oss", by_hand.mxfp4(), pattern=STACK)
 
@@ -136,6 +152,8 @@ class ByHand(Formats):
         body = from_pretrained(folder, transformers.AutoModel, dtype=torch.bfloat16, num_hidden_layers=1)
         self.assertEqual(len(body.layers), 1)
         self.assertEqual({parameter.dtype for parameter in body.parameters()}, {torch.bfloat16})
+        classifier = from_pretrained(folder, transformers.AutoModelForSequenceClassification, num_labels=3)
+        self.assertEqual(classifier.score.out_features, 3)
         body.save_pretrained(folder / "body")
         self.assertTrue(logits_of_body(from_pretrained(folder / "body").model).equal(logits_of_body(body)))
 
@@ -220,7 +238,9 @@ class Faults(Formats):
             folder, "qkv_proj is quantised, but", {"model.layers.0.self_attn.qkv_proj.qweight": torch.ones(1)}
         )
         self.refused(folder, r"qzeros in .* config.json makes it \(4, 32\)", settings={"group_size": 64})
-        self.refused(folder, "lacks model.layers.0", config={"quantization_config": None})
+        self.refused(
+            folder, "has .*qweight, but its config.json has no quant", config={"quantization_config": None}
+        )
 
     def test_bad_masks_and_missing_scales(self):
         self.refused(
@@ -287,6 +307,15 @@ class TestCheckpoints(ByHand, Faults, ScratchTest):
 @needs_modules("tilesmith", "torch", "transformers")
 class TestCheckpointsOnGpu(ByHand, Faults, ScratchTest):
     device = "cuda"
+
+    @needs_modules("accelerate")
+    def test_a_device_map(self):
+        folder = self.written("mixtral", by_hand.gptq())
+        self.assertTrue(
+            logits(from_pretrained(folder, device_map="auto")).equal(logits(from_pretrained(folder)))
+        )
+        with self.assertRaisesRegex(tilesmith.Error, "device_map puts layers on the CPU"):
+            from_pretrained(folder, device_map={"model": 0, "lm_head": "cpu"})
 
 
 @needs_modules("tilesmith", "torch", "transformers")

@@ -142,6 +142,8 @@ class CompressedTensors(Scheme):
         scales = scales_by_block(layer, "weight_scale", shape, group.block)
         if not group.is_float:
             return self._integers(layer, shape, group, scales)
+        if "weight_zero_point" in layer and layer.read("weight_zero_point", (*E4M3, *FLOATS)).float().any():
+            raise layer.fault("weight_zero_point", "is not 0, but the codes are floats")
         if group.bits == 8:
             return float8_codes(self._unpacked(layer, E4M3, shape), scales, group.block)
         codes = fields_of(

@@ -144,6 +144,7 @@ class Loader:
         self.expanded = self._without_kernels(model, taken)
         for site in self.sites:
             _vacate(site, sum(map(self.files.size, site.layers_in(self.files))))
+        keep_dense(model, skipped)  # before a device map wraps the layers' methods
         self.shapes = {key: tensor.shape for key, tensor in model.state_dict().items()}
         for part in model.modules():
             if ties := getattr(part, "all_tied_weights_keys", None):
@@ -208,7 +209,7 @@ class Loader:
 
                     add_hook_to_module(made, hook)
                 replace(model, site, made)
-        keep_dense(model, self.skipped)
+        keep_dense(model, self.skipped)  # which lays out the weights that have come since
 
     def _expand(self, name: str, module: Module) -> None:
         weight = module.weight

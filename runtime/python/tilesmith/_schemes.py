@@ -26,6 +26,10 @@ def is_packed(layer: Layer) -> bool:
     return has_codes or not _PACKED_PARTS.isdisjoint(layer.entries)
 
 
+def names_codes(key: str) -> bool:
+    return key.rpartition(".")[2] in _PACKED_PARTS
+
+
 def refusal(key: str, value: object, supported: str) -> Error:
     return Error(f"config.json: in quantization_config, {key} is {value!r}, but tilesmith runs {supported}")
 

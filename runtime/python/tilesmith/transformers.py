@@ -23,6 +23,7 @@ from ._matrices import Recipe
 from ._native import Error
 from ._pretrained import METHOD, VERSION
 from ._quantizing import Block
+from ._schemes import names_codes
 from ._stored import SPARSE_TYPES
 
 __all__ = ["TilesmithConfig", "from_pretrained"]
@@ -86,6 +87,7 @@ def _default_device() -> torch.device:
 class _Quantizer(HfQuantizer):
     is_trainable = False
     is_compileable = True
+    quantization_config: TilesmithConfig
 
     def __init__(self, quantization_config: TilesmithConfig, **options: _Option) -> None:
         # transformers loads only dense tensors for us. Of a quantised checkpoint, it would not cast them all.
@@ -157,12 +159,14 @@ def from_pretrained(
         config = AutoConfig.from_pretrained(
             config or path, **{key: options[key] for key in _LOCATING if key in options}
         )
-        fields = (vars(config).keys() & options.keys()) - {"dtype"}
+        fields = [key for key in options if not key.endswith("dtype") and hasattr(config, key)]
         config.update({key: options.pop(key) for key in fields})
     ours = _with_our_loader(config, given)
     options["config"] = ours or config
     wants_info = options.pop("output_loading_info", False)
     model, info = model_class.from_pretrained(path, output_loading_info=True, **options)
+    if not ours and (codes := sorted(filter(names_codes, info["unexpected_keys"]))):
+        raise Error(f"{path} has {codes[0]}, but its config.json has no quantization_config")
     # transformers has given them random values. A new head is meant to have those.
     prefix = "" if model.base_model is model else f"{model.base_model_prefix}."
     if missing := sorted(key for key in info["missing_keys"] if key.startswith(prefix)):
