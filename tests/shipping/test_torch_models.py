@@ -14,6 +14,7 @@ with contextlib.suppress(ImportError):
     import torch
     import transformers
     from tilesmith.torch import Experts, GatedMLP, LinearQuantized, convert, coverage
+    from tilesmith.transformers import from_pretrained
     from torch.testing import assert_close
 
 
@@ -49,6 +50,9 @@ class Models(ModelFixtures):
                     str(quantized).count("Quantized"),
                 )
                 self.assertFalse(hasattr(quantized.config, "quantization_config"))
+                with tempfile.TemporaryDirectory() as folder:
+                    dense.save_pretrained(folder)
+                    self.assertTrue(logits(from_pretrained(folder)).equal(logits(dense)))
 
     def test_sparse_experts_and_conv1d_are_saved_dense(self):
         for kind in ("gpt2", "mixtral", "gpt_oss"):
@@ -178,8 +182,6 @@ class Models(ModelFixtures):
                 )
 
     def test_the_experts_interface_knows_the_kernels(self):
-        import tilesmith.transformers
-
         model = self.small("qwen3_moe")
         model.set_experts_implementation("tilesmith")
         with mock.patch.object(

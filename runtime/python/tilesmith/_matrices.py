@@ -70,9 +70,8 @@ class Values(NamedTuple):
         if form == QUANTIZED.name and not weight.is_meta:
             data = library_for(weight).quantize(weight, format, block, zeros=zeros).buffer
         else:
-            data = FORMS[form].buffer_for(
-                library_for(weight).prune24(weight) if prune and not weight.is_meta else weight
-            )
+            pruned = library_for(weight).prune24(weight) if prune and not weight.is_meta else weight
+            data = FORMS[form].buffer_for(pruned)
         return Buffer(form, data, self.bias)
 
 
@@ -172,6 +171,8 @@ def gate_and_up(parts: Sequence[Rows], is_interleaved: bool = False) -> tuple[Ro
         return first, True
     if parts[0].block_rows != 1:
         return (first if len(parts) == 1 else _combined(parts, partial(torch.cat, dim=-2))), False
-    return _combined(
-        parts, lambda own: interleave(own if len(own) == 2 else split(own[0], False, -2), -2)
-    ), True
+    return _combined(parts, _in_turns), True
+
+
+def _in_turns(arrays: list[Tensor]) -> Tensor:
+    return interleave(arrays if len(arrays) == 2 else split(arrays[0], False, -2), -2)
