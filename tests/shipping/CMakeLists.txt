@@ -8,6 +8,8 @@ set_tests_properties(Shipping.Install PROPERTIES FIXTURES_SETUP installed ENVIRO
 # tools/setup may have fetched PyTorch for the CPU, with a Python of its own. It must load the same extension module.
 file(GLOB torch_python CONFIGURE_DEPENDS
      ${PROJECT_SOURCE_DIR}/build/torch/bin/python${Python_VERSION_MAJOR}.${Python_VERSION_MINOR})
+# The other tests of PyTorch would take another minute.
+set(with_fetched_torch test_torch test_torch_checkpoints test_torch_models test_torch_modules)
 
 # Each class is one test of ctest, and counts as skipped if any part of it was.
 file(GLOB files CONFIGURE_DEPENDS test_*.py)
@@ -18,7 +20,7 @@ foreach(file IN LISTS files)
   list(TRANSFORM classes REPLACE "^class Test([A-Za-z0-9]+).*" "\\1")
   foreach(class IN LISTS classes)
     set(python ${Python_EXECUTABLE})
-    if(torch_python AND module MATCHES "^test_torch" AND NOT class MATCHES "OnGpu$")
+    if(torch_python AND module IN_LIST with_fetched_torch AND NOT class MATCHES "OnGpu$")
       set(python ${torch_python})
     endif()
     add_test(NAME Shipping.${class} COMMAND ${python} -m unittest -v ${module}.Test${class}

@@ -1,6 +1,6 @@
 """Writes checkpoints with the formats' own libraries, from slices of SmolLM2's weights.
 
-    python encodings_by_libraries.py build/formats OUTPUT
+    build/torch/bin/python tests/shipping/encodings_by_libraries.py build/formats OUTPUT
 
 The libraries quantise, pack and dequantise each layer. Their model classes need a GPU or an older
 transformers, so their packages' `__init__` is not run."""

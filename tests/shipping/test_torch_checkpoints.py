@@ -4,7 +4,6 @@ import contextlib
 import copy
 import json
 import os
-import sys
 from pathlib import Path
 
 import encodings_by_hand as by_hand
@@ -139,7 +138,7 @@ class ByHand(Formats):
             def __torch_dispatch__(self, function, types, arguments=(), options=None):
                 made = function(*arguments, **options or {})
                 if isinstance(made, torch.Tensor) and not made.is_meta and made.is_floating_point():
-                    largest.append(made.numel())
+                    largest.append(made.numel() if made.ndim > 1 else 0)  # a vector reserves a GPU's memory
                 return made
 
         folder = self.written("mixtral", by_hand.gptq())
@@ -280,16 +279,12 @@ class Faults(Formats):
 class ByLibraries(Formats):
     def test_what_the_formats_libraries_wrote(self):
         """TILESMITH_CHECKPOINTS may name what `encodings_by_libraries.py` wrote on another machine."""
-        folder, libraries = (
-            Path(os.environ.get("TILESMITH_CHECKPOINTS", self.folder / "libraries")),
-            SOURCE / "build/formats",
-        )
+        folder = Path(os.environ.get("TILESMITH_CHECKPOINTS", self.folder / "libraries"))
+        python, libraries = SOURCE / "build/torch/bin/python", SOURCE / "build/formats"
         if not folder.exists():
             if not libraries.exists():
                 self.skipTest("needs the formats' libraries, which `tools/setup test` installs")
-            printed = run(
-                sys.executable, Path(__file__).with_name("encodings_by_libraries.py"), libraries, folder
-            )
+            printed = run(python, Path(__file__).with_name("encodings_by_libraries.py"), libraries, folder)
             if not folder.exists():
                 self.skipTest(printed.splitlines()[-1])
         written = sorted(folder.iterdir())
