@@ -20,3 +20,5 @@ Problems:
     OutputAmaxD: true
     ActivationType: abs
     Parameters: {MacroTile: 96x32, DepthU: 16, GlobalSplitU: [1, 2]}
+  - {DataType: f16, Transpose: TN, Routing: uneven, Gathered: true, M: 107, N: 90, K: 72, Batch: 70, UseBias: M,
+     BiasPerBatch: true, Parameters: {MacroTile: 96x32, DepthU: 16, GlobalSplitU: [1, 2]}}

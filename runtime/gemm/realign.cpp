@@ -24,10 +24,11 @@ bool is_gathered_in_pieces(const Matrix& matrix) {
 
 void gather(const Library& library, const Enqueue& enqueue, tsm::Realignment copy, DataType type) {
   const int piece_elements = tsm::Realignment::piece_bytes / bytes_of(type);
-  for (i64* count : {&copy.inner, &copy.from.elements.row_stride.value, &copy.to.row_stride.value}) *count /= piece_elements;
+  for (i64* count : {&copy.inner, &copy.from.elements.row_stride.value, &copy.to.row_stride.value})
+    *count /= piece_elements;
   const i64 row_stretches = ceil_div<i64>(copy.inner, tsm::Realignment::gathered_pieces);
-  enqueue.over(library.helper(Helper::gather_rows, {}), copy.outer * row_stretches * library.target().wave_size, copy,
-               tsm::Divisor(row_stretches));
+  enqueue.over(library.helper(Helper::gather_rows, {}),
+               copy.outer * row_stretches * library.target().wave_size, copy, tsm::Divisor(row_stretches));
 }
 
 }  // namespace

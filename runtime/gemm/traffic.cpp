@@ -20,15 +20,13 @@ tsm::CacheHint operand_hint(const Card& card, const GemmCall& call, Side side, b
                                : hint_for(card, matrix, passes_once);
 }
 
-// An expert's tiles run side by side, so its weights pass once. Which come first is known early only if
-// `ends` is.
+// Weights pass once only where most experts have one tile along N, since several drift apart.
 TrafficPlan routed_traffic(const Card& card, const GemmCall& call, const Tiling& tiling,
                            const Solution& solution) {
-  constexpr int early_k = 512;
-  const bool a_once = call.shape.n <= call.shape.batch * solution.raster_width * tiling.tile.n;
+  const bool a_once = 4 * call.shape.n <= 3 * call.shape.batch * tiling.tile.n;
   return {{operand_hint(card, call, Side::a, a_once && solution.cache_hints), 1, call.a.is_constant},
           {tsm::CacheHint::normal, 1, false},
-          call.routing.is_constant && !call.a.is_constant ? early_k / tiling.depth : 0};
+          0};
 }
 
 }  // namespace

@@ -49,7 +49,7 @@ constexpr Names<Helper, 20> names(Helper /*tag*/) {
            {Helper::dequantise, "dequantise"},
            {Helper::checksum, "checksum"},
            {Helper::gather_rows, "gather_rows"},
-{Helper::sort_choices, "sort_choices"},
+           {Helper::sort_choices, "sort_choices"},
            {Helper::mix_experts, "mix_experts"}}};
 }
 

@@ -22,7 +22,8 @@ constexpr int routed_column_step(int columns) { return columns <= 16 ? 8 : colum
 // With more than four loops that decode or scale, ptxas runs out of registers.
 constexpr int least_routed_columns(int columns, Family family) {
   const int step = routed_column_step(columns);
-  return family == Family::quantised ? std::max(step, columns - 3 * step) : std::max(step, columns - 7 * step);
+  return family == Family::quantised ? std::max(step, columns - 3 * step)
+                                     : std::max(step, columns - 7 * step);
 }
 
 // What a launch needs to know of a GEMM kernel.

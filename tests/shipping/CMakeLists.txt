@@ -29,4 +29,3 @@ foreach(file IN LISTS files)
                                                       SKIP_REGULAR_EXPRESSION "\nOK \\(skipped" TIMEOUT 3000)
   endforeach()
 endforeach()
-set_tests_properties(Shipping.Wheel PROPERTIES COST 1000)  # the longest starts first

@@ -3,9 +3,8 @@
 import unittest
 
 import numpy as np
-from installed import needs_modules, require_gpu
-
 import tilesmith
+from installed import needs_modules, require_gpu
 
 GPT_OSS = (
     "min(even(acc + bias), limit) * sigmoid(1.702 * min(even(acc + bias), limit))"

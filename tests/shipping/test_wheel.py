@@ -4,7 +4,7 @@ import sys
 import unittest
 import zipfile
 
-from installed import BUILD, SOURCE, ScratchTest, needs_modules, run
+from installed import BUILD, SOURCE, ScratchTest, needs_modules, run, slow
 
 SCRIPT = """if True:
     import numpy as np, tilesmith
@@ -13,6 +13,7 @@ SCRIPT = """if True:
     lib.save("kernels.tsm")"""
 
 
+@slow
 @needs_modules("tilesmith")
 @unittest.skipUnless((BUILD / "nvrtc/newest").exists(), "needs PyPI, which `tools/setup test` did not use")
 class TestWheel(ScratchTest):

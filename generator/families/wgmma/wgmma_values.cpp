@@ -71,10 +71,11 @@ Json operand_values(const Tiling& tiling, const OperandTile& operand, Side side,
   Json values = operand_part(tiling, operand, side, gating);
   const bool pairs_bands =
       side == Side::a && gating == Gating::halves && (operand.compressed || operand.is_quantised());
-  const std::string last = operand.row_step != 0 ? fmt::format(", Widths<{}, {}, {}>", operand.row_step,
-                                                               round_up(tiling.least_columns(), operand.row_step), operand.rows)
-                           : pairs_bands         ? ", true"
-                                                 : "";
+  const std::string last = operand.row_step != 0
+                               ? fmt::format(", Widths<{}, {}, {}>", operand.row_step,
+                                             round_up(tiling.least_columns(), operand.row_step), operand.rows)
+                           : pairs_bands ? ", true"
+                                         : "";
   values.update({{"type", name_of(operand.type)},
                  {"axis", side == Side::a ? "m" : "n"},
                  {"k_major", operand.k_major},
@@ -149,7 +150,7 @@ std::string wgmma_values(const Kernel& kernel, const WgmmaGeometry& geometry, Ga
       {"right", operand_values(tiling, geometry.right, geometry.swapped ? Side::a : Side::b, gating)},
       {"instruction", instruction_values(geometry, geometry.right.rows)},
       {"may_idle", geometry.is_routed && geometry.swapped && geometry.is_promoted && !geometry.ping_pong},
-{"narrower", narrower_instructions(tiling, geometry)},
+      {"narrower", narrower_instructions(tiling, geometry)},
       {"producers", producer_values(geometry, stages)},
       {"lanes_read", geometry.left.compressed || geometry.left.is_by_lanes || geometry.left.is_quantised()},
       {"main_loop", main_loop_values(geometry)},

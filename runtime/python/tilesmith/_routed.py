@@ -198,7 +198,8 @@ def grouped_gemm(framework: Framework, call: RoutedCall) -> Array:
         x, w = as_multiplied(framework.library, x, w, None)
 
     with ExitStack() as writes:
-        given, dtypes = {}, {}
+        given: dict[str, View] = {}
+        dtypes: dict[str, str] = {}
         for name, (label, array, dtype) in sorted(call.outputs().items(), key=lambda each: each[0] != "D"):
             if view := writes.enter_context(framework.writing(array, label)):
                 given[name] = view

@@ -44,7 +44,7 @@ struct GatheredRows {
 
 // Whether a wgmma kernel's producers can gather B as fast as its consumers take it. TMA would round tf32.
 TSM_FUNCTION constexpr bool can_gather(int tile_n, int element_bytes, int sharers) {
-  return tile_n <= 96 && element_bytes <= 2 && sharers == 1;
+  return tile_n <= 32 && element_bytes <= 2 && sharers == 1;
 }
 
 // A dense operand whose elements may be of another type than they are multiplied in.
@@ -195,7 +195,7 @@ static_assert(sizeof(Products<most_groups>) <= 32764 && sizeof(Products<most_hip
 
 // A copy of an operand to where TMA can read it. A "row" is a line of the copy, and K runs along it.
 struct Realignment {
-  static constexpr int piece_bytes = 16;  // that one thread moves
+  static constexpr int piece_bytes = 16;       // that one thread moves
   static constexpr int gathered_pieces = 128;  // that a warp of gather_rows does
 
   StoredOperand from;

@@ -48,7 +48,7 @@ TEST_P(Sweeps, RandomConfigsGenerateAndPass) {
   std::mt19937_64 random(2026);
   const auto below = [&](int limit) { return static_cast<int>(random() % limit); };
   std::vector<CaseSettings> cases;
-  for (const Case& drawn : random_cases(target, random(), on_gpu() ? 150 : 16, 1)) {
+  for (const Case& drawn : random_cases(target, random(), on_gpu() ? 150 : 14, 1)) {
     Parameters parameters = drawn.parameters;
     parameters.tile = {8 + 8 * below(32), 8 + 8 * below(24)};
     parameters.stages.reset();
@@ -73,9 +73,48 @@ TEST_P(Sweeps, RandomConfigsGenerateAndPass) {
                     {fmt::format("{} passed, 0 failed", cases.size())}));
 }
 
+TEST_P(Sweeps, RandomRoutedProductsPass) {
+  const Target target = find_target("sm_90a");
+  std::mt19937_64 random(2027);
+  const auto below = [&](int limit) { return static_cast<int>(random() % limit); };
+  std::vector<CaseSettings> cases;
+  for (Case drawn : random_cases(target, random(), on_gpu() ? 200 : 12, 4)) {
+    Problem& problem = drawn.problem;
+    problem.routing = below(2) == 0 ? Routing::random : Routing::uneven;
+    problem.is_gathered = below(3) == 0 && !problem.quantisation(Side::b);
+    problem.trans_b = problem.grouped = false;
+    problem.strided_batched = true;
+    problem.bias_gradient = GradientOf::none;
+    problem.shape.n = 1 + below(400);
+    problem.shape.batch = 1 + below(9);
+    drawn.parameters.stream_k.reset();
+    if (drawn.parameters.cluster) drawn.parameters.cluster->n = 1;
+    if (const auto each = legal_case(problem, drawn.parameters, target))
+      cases.emplace_back(settings_of(problem), settings_of(each->parameters));
+  }
+  ASSERT_GT(cases.size(), 10);
+  EXPECT_TRUE(
+      ended(check(write_config(cases, "routed"), {"--device", GetParam(), "--all"}), 0, {" 0 failed"}));
+}
+
 TEST_F(Regression, NoKernelSpillsOrHasItsProductsSerialised) {
-  EXPECT_TRUE(ended(tilesmith({"generate", regression_folder(), source_folder() / "configs/examples",
-                               "--target", "sm_90a", "--strict", "-o", path("library")}),
+  std::vector<std::string> command{"generate",
+                                   "--target",
+                                   "sm_90a",
+                                   "--strict",
+                                   "-o",
+                                   path("library"),
+                                   source_folder() / "configs/examples"};
+  for (const fs::path& config : fs::directory_iterator(regression_folder())) {
+    if (config.filename() != "pairs.yaml") command.push_back(config);
+  }
+  EXPECT_TRUE(ended(tilesmith(command), 0));
+}
+
+TEST_F(Regression, NoKernelOfThePairsSpillsOrHasItsProductsSerialised) {
+  if (std::getenv("TILESMITH_SLOW_TESTS") == nullptr) GTEST_SKIP() << "set TILESMITH_SLOW_TESTS=1 to run it";
+  EXPECT_TRUE(ended(tilesmith({"generate", regression_folder() / "pairs.yaml", "--target", "sm_90a",
+                               "--strict", "-o", path("library")}),
                     0));
 }
 

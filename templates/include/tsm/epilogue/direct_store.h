@@ -43,6 +43,27 @@ TSM_FUNCTION void store_directly(const Accumulators& acc, Sum alpha, Global<Sum>
   }
 }
 
+// A tile of a few columns, of any type and at any alignment, for which staging and its barriers take longer.
+template <class Output, class Accumulators>
+TSM_FUNCTION void store_few_columns(const Accumulators& acc, f32 alpha, const Product& product,
+                                    const Work& work, int m, int n) {
+  static_assert(!Accumulators::is_swapped);
+  const OutputMatrix& d = product.epilogue.d;
+  m += Accumulators::first_row();
+  n += Accumulators::first_column();
+  const Global<Output> corner = d.at<Output>(work.batch, m, n);
+  TSM_UNROLL
+  for (int c = 0; c < Accumulators::own_columns; ++c) {
+    if (n + Accumulators::column_offset(c) >= work.end_n(product.shape.n)) break;
+    const Global<Output> line = corner + d.column_stride * Accumulators::column_offset(c);
+    TSM_UNROLL
+    for (int r = 0; r < Accumulators::own_rows; ++r) {
+      if (m + Accumulators::row_offset(r) < static_cast<int>(product.shape.m))
+        store(line + Elements{Accumulators::row_offset(r)}, narrow<Output>(alpha * acc.get(r, c)));
+    }
+  }
+}
+
 // The tile whose corner is (m, n), for the reduction. Its columns have room for whole runs.
 template <class Accumulators>
 TSM_FUNCTION void store_partial_sums(const Accumulators& acc, const Product& product, const Work& work, int m,

@@ -39,6 +39,12 @@ class WarpgroupStore {
   TSM_FUNCTION void store_tile(Accumulators& acc, Scalar alpha, const Product& product, const Work& work,
                                int m, int n) {
     tma_.send_all(product);
+    if constexpr (!is_swapped && Accumulators::columns <= 16 && is_same<Sum, f32> && is_same<Scalar, f32>) {
+      if (work.is_routed && product.plain.applies && alpha != 0) {
+        store_few_columns<Output>(acc, alpha, product, work, m, n);
+        return tma_.forget();
+      }
+    }
     const Epilogue& epilogue = product.epilogue;
     const bool is_aligned = may_leave_aligned<Accumulators>(product, m);
     const bool is_direct =

@@ -19,19 +19,13 @@ class RoutedProducers : public ThreadProducers<Tile, Left, Right> {
                                Work work, int warp) {
     const Product& product = scheduler.product();
     const bool gathers = B::may_gather && product.routing.gathered.sources;
-    if (warp >= 2 && !gathers) {
-      if (warp == 2 && has_work && product.early_k_blocks != 0 && elect_lane())
-        Base::template prefetch<A>(product, Tile::own_part(work), loading);
-      if (Tile::cluster_k == 1) return;
-      sync_warp();
-    }
+    if (warp >= 2 && !gathers && Tile::cluster_k == 1) return;
     if (warp != 0) wait_for_previous_kernel();
-    if (warp == 1 && elect_lane()) mbarrier_arrive(loading);
     for (bool is_first = true; has_work; is_first = false, has_work = scheduler.next(work)) {
       const Work own = Tile::own_part(work);
       if (!is_first) meet_between_units<Tile>();
       if (warp == 0) {
-        if (elect_lane()) Base::template load<A>(ring, {product, own, loading, is_first, false});
+        if (elect_lane()) Base::template load<A>(ring, {product, own, loading, false, false});
       } else if (gathers) {
         if constexpr (B::may_gather) gather_b(ring, product, own, warp - 1);
       } else if (warp == 1 && elect_lane()) {
@@ -59,7 +53,7 @@ class RoutedProducers : public ThreadProducers<Tile, Left, Right> {
 
   template <class Ring>
   static TSM_FUNCTION void gather_b(Ring& ring, const Product& product, const Work& work, int turn) {
-    const auto sources = B::sources_of(product.routing, work);
+    const int sources = B::own_source(product.routing, work);
     TSM_NO_UNROLL
     for (int k_block = work.first_k_block; k_block < work.end_k_block; ++k_block, ring.advance()) {
       if (ring.stage() % 3 != turn) continue;

@@ -42,20 +42,15 @@ class RoutedByTma : public DenseByTma<Tile, RowAxis, T, KMajor> {
     }
   }
 
-  // Which stored rows a tile has. Each lane of a warp holds every 32nd.
-  using Sources = Pack<int, (Dense::rows <= 64 ? 2 : 4)>;
-  static TSM_FUNCTION Sources sources_of(const Routing& routing, const Work& work) {
-    Sources sources{};
-    TSM_UNROLL
-    for (int first = 0; first < Dense::rows; first += 32) {
-      const int column = work.columns.first + first + lane_index();
-      sources[first / 32] = column < work.columns.end ? source_row(routing.gathered, column) : -1;
-    }
-    return sources;
+  // The stored row that stands in this lane's row of the tile.
+  static TSM_FUNCTION int own_source(const Routing& routing, const Work& work) {
+    const int column = work.columns.first + lane_index();
+    return column < work.columns.end ? source_row(routing.gathered, column) : -1;
   }
 
   // By a warp, whose copies have landed when it returns.
-  static TSM_FUNCTION void gather(const Product& product, const Work& work, const Sources& sources, int k_block, OperandStage stage) {
+  static TSM_FUNCTION void gather(const Product& product, const Work& work, int sources, int k_block,
+                                  OperandStage stage) {
     constexpr int line_lanes = Dense::line_bytes / 16;
     constexpr int pass_rows = lesser(32 / line_lanes, 8);
     const int own_row = lane_index() / line_lanes % pass_rows;
@@ -63,18 +58,20 @@ class RoutedByTma : public DenseByTma<Tile, RowAxis, T, KMajor> {
     const int first_k = Tile::depth * k_block + lane_k;
     const int bytes_left = static_cast<int>(lesser<i64>(product.shape.k - first_k, Tile::depth)) * size;
     const int filled = Widths::holding(work.columns);
-    TSM_UNROLL
-    for (int first = 0; first < Dense::rows; first += pass_rows) {
-      if (first % Widths::step == 0 && first >= filled) break;
-      const int source = shuffle(sources[first / 32], first % 32 + own_row);
-      const Global<T> line = product.routing.b.template as<T>() + product.routing.row_stride * greater(source, 0);
+    TSM_NO_UNROLL
+    for (int first = 0; first < filled; first += pass_rows) {
+      const int row = first + own_row;
+      const int source = shuffle(sources, row);
+      const Global<T> line =
+          product.routing.b.template as<T>() + product.routing.row_stride * greater(source, 0);
       TSM_UNROLL
       for (int k = 0; k < Tile::depth; k += line_k) {
         const int bytes = source < 0 ? 0 : greater(0, lesser(16, bytes_left - k * size));
-        const u32 in_eight = (first % 8 + own_row) * Dense::line_bytes + lane_k * size;
-        const Bytes place = Dense::offset(first / 8 * 8, k) + Bytes{swizzled(in_eight, Dense::line_bytes)};
+        const Bytes place =
+            Dense::offset(0, k) + Bytes{swizzled(row * Dense::line_bytes + lane_k * size, Dense::line_bytes)};
         if (lane_index() < pass_rows * line_lanes)
-          copy_async<16>(stage.values + place, (line + Elements{bytes > 0 ? first_k + k : 0}).template as<Untyped>(), bytes);
+          copy_async<16>(stage.values + place,
+                         (line + Elements{bytes > 0 ? first_k + k : 0}).template as<Untyped>(), bytes);
       }
     }
     copy_commit();
