@@ -16,7 +16,7 @@ Problems:
     Parameters: *dense_tiles
 
   - <<: [*routed, &int4 {DataType: bf16, CodesA: int4}]
-    Parameters: &int4_tiles
+    Parameters:
       Groups:
         - - {MacroTile: 64x16, LocalSplitU: 4}
           - {MacroTile: 128x8, LocalSplitU: 4}
@@ -26,7 +26,14 @@ Problems:
           - {MacroTile: 192x160, LocalSplitU: 1}
   - <<: [*routed, *int4]
     Epilogue: {Outputs: {D: "silu(even(acc)) * odd(acc)"}}
-    Parameters: *int4_tiles
+    Parameters:
+      Groups:
+        - - {MacroTile: 64x16, LocalSplitU: 4}
+          - {MacroTile: 128x8, LocalSplitU: 4}
+          - {MacroTile: 256x16, LocalSplitU: 2}
+          - {MacroTile: 256x32, LocalSplitU: 1}
+          - {MacroTile: 256x80, LocalSplitU: 1}
+          - {MacroTile: 192x128, LocalSplitU: 1}
   - <<: [*routed, *int4]
     Epilogue: *swiglu
     Parameters:
@@ -34,7 +41,8 @@ Problems:
         - - {MacroTile: 128x8, LocalSplitU: 4}
           - {MacroTile: 256x16, LocalSplitU: 2}
           - {MacroTile: 256x32, LocalSplitU: 1}
-          - {MacroTile: 256x96, LocalSplitU: 1}
+          - {MacroTile: 256x64, LocalSplitU: 1}
+          - {MacroTile: 128x128, LocalSplitU: 1}
 
   - <<: [*routed, &block_scaled {DataType: e4m3, CodesA: e4m3, BlockA: 128x128, CodesB: e4m3}]
     Parameters:
@@ -46,6 +54,7 @@ Problems:
           - {MacroTile: 192x128, SwapOperands: true}
   - <<: [*routed, *block_scaled]
     Epilogue: *swiglu
+    CodesD: [none, e4m3]
     Parameters:
       ClusterDim: 1x1
       Groups:

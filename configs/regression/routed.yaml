@@ -65,7 +65,11 @@ Problems:
     Transpose: TN
     Routing: [random, uneven]
     Sizes: [{M: 256, N: 191, K: 264, Batch: 5}]
-    Parameters: {Groups: [[{MacroTile: 128x48, SwapOperands: false}, {MacroTile: 128x128, SwapOperands: true}]]}
+    Parameters:
+      Groups:
+        - - {MacroTile: 128x48, SwapOperands: false, ClusterDim: 2x1}
+          - {MacroTile: 128x128, SwapOperands: true, ClusterDim: 1x1}
+          - {MacroTile: 128x256, SwapOperands: true, ClusterDim: 2x1}
   - DataType: e4m3
     CodesA: e4m3
     BlockA: 128x128

@@ -64,6 +64,9 @@ std::string objection_to_quantisation(const Problem& problem) {
       return "a reordered K in a product of two quantised operands";
     if (std::string objection = own.objection(); !objection.empty()) return objection;
   }
+  if (problem.quantises_d() &&
+      (problem.grouped || !problem.strided_batched || problem.bias_gradient != GradientOf::none))
+    return "CodesD with GroupedGemm, BiasGradient or arrays of pointers";
   return {};
 }
 
@@ -103,12 +106,13 @@ ProblemType Problem::type() const {
                    formats.vary_with_zeros() ? tenths_of(zeros_percent) : 0,
                    expression()};
   type.routed = is_routed();
+  type.quantises_d = quantises_d();
   for (const Side side : both_sides) type.quantise(side, quantisation(side));
   return type;
 }
 
 Epilogue Problem::expression() const {
-  if (epilogue_kind() == EpilogueKind::plain) return {};
+  if (epilogue_kind() == EpilogueKind::plain && !quantises_d()) return {};
   const DataType d_type = output.value_or(usual_output(input));
   std::string scales = (alpha_vector == VectorUse::none      ? ""
                         : alpha_vector == VectorUse::along_m ? "m"
@@ -130,7 +134,8 @@ Epilogue Problem::expression() const {
                                   : std::optional(bias == VectorUse::along_m ? tsm::Axis::m : tsm::Axis::n),
                       .e = has_e() ? std::optional(type_of_e) : std::nullopt,
                       .activation = activation,
-                      .scales_d = scale_cd || amax});
+                      .scales_d = scale_cd || amax,
+                      .quantises_d = quantises_d()});
 }
 
 EpilogueKind Problem::epilogue_kind() const {

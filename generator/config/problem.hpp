@@ -103,6 +103,7 @@ struct Problem {
   Mask mask = Mask::uniform;
   QuantisedKeys quantised_a;
   QuantisedKeys quantised_b;
+  Codes codes_d = Codes::none;
   Routing routing = Routing::none;
   bool is_gathered = false;
 
@@ -119,6 +120,7 @@ struct Problem {
   bool has_global_scale(Side side) const {
     return quantisation(side).scale == ScaleType::e4m3 && !(device_scalars && scale_ab == ScaleUse::scalar);
   }
+  bool quantises_d() const { return codes_d != Codes::none; }
   bool is_routed() const { return routing != Routing::none; }
   bool is_packed() const { return formats.has(OperandFormat::packed); }
   bool uses_bias_type() const { return bias != VectorUse::none || bias_gradient != GradientOf::none; }

@@ -298,13 +298,23 @@ std::vector<ProblemKey> fill_keys() {
 const std::vector<Key<Problem>>& problem_keys() {
   static const std::vector<ProblemKey> keys = [] {
     std::vector<ProblemKey> all;
-    for (const std::vector<ProblemKey>& group :
-         {type_keys(), size_keys(), scalar_keys(), vector_keys(), activation_keys(), call_keys(),
-          routing_keys(), storage_keys("A", &Problem::a, &Problem::matrix_a),
-          storage_keys("B", &Problem::b, &Problem::matrix_b),
-          storage_keys("C", &Problem::c, &Problem::matrix_c),
-          storage_keys("D", &Problem::d, &Problem::matrix_d), padding_keys(), sparse_keys(),
-          quantisation_keys(Side::a), quantisation_keys(Side::b), fill_keys()}) {
+    for (const std::vector<ProblemKey>& group : {type_keys(),
+                                                 size_keys(),
+                                                 scalar_keys(),
+                                                 vector_keys(),
+                                                 activation_keys(),
+                                                 call_keys(),
+                                                 routing_keys(),
+                                                 storage_keys("A", &Problem::a, &Problem::matrix_a),
+                                                 storage_keys("B", &Problem::b, &Problem::matrix_b),
+                                                 storage_keys("C", &Problem::c, &Problem::matrix_c),
+                                                 storage_keys("D", &Problem::d, &Problem::matrix_d),
+                                                 padding_keys(),
+                                                 sparse_keys(),
+                                                 quantisation_keys(Side::a),
+                                                 quantisation_keys(Side::b),
+                                                 {quantised_output_key()},
+                                                 fill_keys()}) {
       all.insert(all.end(), group.begin(), group.end());
     }
     return all;

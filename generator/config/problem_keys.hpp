@@ -22,5 +22,6 @@ std::vector<ProblemKey> scalar_keys();
 std::vector<ProblemKey> vector_keys();
 std::vector<ProblemKey> activation_keys();
 std::vector<ProblemKey> quantisation_keys(Side side);
+ProblemKey quantised_output_key();
 
 }  // namespace tilesmith

@@ -90,4 +90,12 @@ std::vector<ProblemKey> quantisation_keys(Side side) {
   };
 }
 
+ProblemKey quantised_output_key() {
+  return {"CodesD",
+          "D is rounded to its type, and then [quantised as tokens](quantised.md#quantised-results)",
+          field(words<Codes>({{Codes::none, {"none"}}, {Codes::e4m3, {"e4m3"}}}), &Problem::codes_d),
+          {},
+          nullptr};
+}
+
 }  // namespace tilesmith

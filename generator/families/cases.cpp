@@ -49,8 +49,8 @@ const Rule* broken_launch_rule(const Problem& problem, const Parameters& chosen)
 std::optional<EpilogueKernel> legal_epilogue_kernel(const Problem& problem, const ProblemType& type,
                                                     const Parameters& wanted, const KernelFamily& family) {
   const bool is_custom = !problem.epilogue.empty();
-  const EpilogueKernel kernel =
-      wanted.epilogue_kernel.value_or(is_custom ? EpilogueKernel::compiled : EpilogueKernel::general);
+  const EpilogueKernel kernel = wanted.epilogue_kernel.value_or(
+      is_custom || type.quantises_d ? EpilogueKernel::compiled : EpilogueKernel::general);
   const bool has_banded_halves = type.epilogue.gating() == Gating::halves &&
                                  type.formats.is_compressed(Side::a) && wanted.family != Family::simt;
   const bool is_possible =
@@ -59,7 +59,7 @@ std::optional<EpilogueKernel> legal_epilogue_kernel(const Problem& problem, cons
                 (problem.shape.m % (2 * tsm::band_rows) == 0 || !has_banded_halves)
           : kernel == EpilogueKernel::interpreted && type.epilogue.gating() == Gating::none;
   if (is_possible && type.epilogue && (!type.grouped || wanted.family == Family::simt)) return kernel;
-  return is_custom ? std::optional(EpilogueKernel::general) : std::nullopt;
+  return is_custom || type.quantises_d ? std::optional(EpilogueKernel::general) : std::nullopt;
 }
 
 // One spelling for each candidate: usual values are left out.
@@ -172,11 +172,10 @@ void note_moves(const Parameters& wanted, const Case& made, const Target& target
                               : fmt::format("some problems run on simt: {}", alignment.reason));
   }
   if (wanted.splits && made.problem.has_product() && made.division().splits < *wanted.splits) {
-    notes.add(
-        made.place,
-        fmt::format(
-            "GlobalSplitU {} is lowered where K has fewer k-blocks, or the partial sums would pass 128 MiB",
-            *wanted.splits));
+    notes.add(made.place, fmt::format("GlobalSplitU {} is lowered where {}", *wanted.splits,
+                                      made.tiling().type.quantises_d
+                                          ? "the kernel quantises D"
+                                          : "K has fewer k-blocks, or the partial sums would pass 128 MiB"));
   }
   const Parameters whole = made.spelled_out(target);
   for (const Key<Parameters>& key : parameter_keys()) {
@@ -254,6 +253,12 @@ std::vector<Case> cases_of(const Block& block, const Target& target, Config& con
 }
 
 }  // namespace
+
+std::string Case::kernel() const {
+  ProblemType type = problem.type();
+  type.quantises_d = type.quantises_d && rejected == nullptr;  // only a legal kernel can tell
+  return kernel_name(type, parameters);
+}
 
 Division Case::division() const {
   if (!problem.has_product()) return {};

@@ -17,7 +17,7 @@ struct Case {
   double estimate = 0;      // in microseconds, by an H100's cost model
   int multiprocessors = 1;  // of the device that runs it, or else of the target's usual GPU
 
-  std::string kernel() const { return kernel_name(problem.type(), parameters); }
+  std::string kernel() const;
   std::string family() const { return name_of(parameters.family.value()); }
   Tiling tiling() const { return tiling_of(problem.type(), parameters); }
   KernelPlan plan(const Target& target) const { return plan_kernel(problem.type(), parameters, target); }

@@ -26,6 +26,13 @@ const KernelFamily& family_named(Family family) {
   return simt_family();
 }
 
+// As the kernel reads A and B, and writes D.
+ProblemType own_type(const ProblemType& given, const Parameters& chosen) {
+  ProblemType type = given.as_read_by(chosen.family.value());
+  type.quantises_d = type.quantises_d && family_named(*chosen.family).quantises_d(type, chosen);
+  return type;
+}
+
 }  // namespace
 
 Parameters KernelFamily::spelled_out(const ProblemType& /*type*/, const Parameters& chosen,
@@ -39,6 +46,10 @@ bool KernelFamily::only_spills(const ProblemType& /*type*/, const Parameters& /*
 }
 
 bool KernelFamily::interleaves_halves(const ProblemType& /*type*/, const Parameters& /*wanted*/) const {
+  return false;
+}
+
+bool KernelFamily::quantises_d(const ProblemType& /*type*/, const Parameters& /*chosen*/) const {
   return false;
 }
 
@@ -60,14 +71,14 @@ const KernelFamily& family_of(const Parameters& chosen, const Target& target) {
 }
 
 Tiling tiling_of(const ProblemType& type, const Parameters& chosen) {
-  Tiling tiling = family_named(chosen.family.value()).tiling(type.as_read_by(*chosen.family), chosen);
+  Tiling tiling = family_named(chosen.family.value()).tiling(own_type(type, chosen), chosen);
   tiling.type.epilogue = compiled_epilogue(type, chosen);
   tiling.epilogue_kernel = chosen.epilogue_kernel.value_or(EpilogueKernel::general);
   return tiling;
 }
 
 KernelPlan plan_kernel(const ProblemType& type, const Parameters& chosen, const Target& target) {
-  KernelPlan plan = family_of(chosen, target).plan(type.as_read_by(chosen.family.value()), chosen, target);
+  KernelPlan plan = family_of(chosen, target).plan(own_type(type, chosen), chosen, target);
   const Tiling& tiling = plan.kernel.tiling.emplace(tiling_of(type, chosen));
   add_epilogue_values(plan.values, tiling.epilogue_kernel, tiling.type.epilogue);
   return plan;
@@ -83,7 +94,7 @@ Family usual_family(const ProblemType& type, const Target& target) {
 }
 
 std::string kernel_name(const ProblemType& given, const Parameters& chosen) {
-  const ProblemType type = given.as_read_by(chosen.family.value());
+  const ProblemType type = own_type(given, chosen);
   const ProblemType seen = chosen.family == Family::simt          ? type.elements()
                            : chosen.family == Family::transposing ? type
                                                                   : type.as_stored();
@@ -97,6 +108,7 @@ std::string kernel_name(const ProblemType& given, const Parameters& chosen) {
                                  seen.grouped  ? "_GROUPED"
                                  : seen.routed ? "_ROUTED"
                                                : "");
+  if (seen.quantises_d) name += "_TOKENS";
   for (const Side side : both_sides) {
     if (seen.coding(side).codes != Codes::none) name += "_" + tag_of(seen.coding(side));
   }

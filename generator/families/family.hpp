@@ -53,6 +53,9 @@ class KernelFamily {
     return type.epilogue.gating() != Gating::halves || interleaves_halves(type, wanted);
   }
 
+  // Whether the kernel itself quantises D, for a type that asks for that.
+  virtual bool quantises_d(const ProblemType& type, const Parameters& chosen) const;
+
   // tiling_of() and plan_kernel() add the epilogue to these.
   virtual Tiling tiling(const ProblemType& type, const Parameters& chosen) const = 0;
   virtual KernelPlan plan(const ProblemType& type, const Parameters& chosen, const Target& target) const = 0;
@@ -86,9 +89,9 @@ KernelPlan plan_kernel(const ProblemType& type, const Parameters& chosen, const 
 // The first that takes the type, companions aside: simt, if the target has no matrix instruction for it.
 Family usual_family(const ProblemType& type, const Target& target);
 
-// family_input_output_layout, FAST, GROUPED, ROUTED and the codings if they apply, then each parameter's tag
-// and value. In the layout, a compressed operand has its format's letter, and X is one of any transpose. A
-// compiled epilogue has a digest of its expression.
+// family_input_output_layout, FAST, GROUPED, ROUTED, TOKENS and the codings if they apply, then each
+// parameter's tag and value. In the layout, a compressed operand has its format's letter, and X is one of any
+// transpose. A compiled epilogue has a digest of its expression.
 std::string kernel_name(const ProblemType& given, const Parameters& chosen);
 
 // Those that a GEMM kernel was built with.

@@ -67,6 +67,10 @@ std::vector<KernelPlan> helper_plans(const ProblemType& type, const Tiling& tili
     for (const Helper helper : converters_of(type.formats.of(side)))
       plans.push_back(helper_plan(helper, {type.element(side)}));
   }
+  if (type.quantises_d) {
+    for (const Helper helper : converters_of(OperandFormat::quantised))
+      plans.push_back(helper_plan(helper, {}));
+  }
   return plans;
 }
 

@@ -7,8 +7,7 @@
 #include "runtime/formats/mirror.hpp"
 #include "runtime/formats/quantised_inspection.hpp"
 #include "runtime/formats/strided.hpp"
-#include "runtime/library/enqueue.hpp"
-#include "tsm/quantising_arguments.h"
+#include "runtime/formats/tokens.hpp"
 
 namespace tilesmith {
 namespace {
@@ -66,18 +65,6 @@ void pack_codes(Library& library, Enqueue& enqueue, const QuantisedMatrix& matri
   enqueue.allow(buffer_region(matrix, buffer, true));
   const tsm::QuantisedOperand lines = format.at(address_of(buffer));
   enqueue.over(kernel, format.lines() * lines.layout.line_bytes() / 4, job, lines);
-}
-
-void quantise_tokens(Library& library, Enqueue& enqueue, const QuantisedMatrix& matrix,
-                     const tsm::PlainMatrix& plain, void* buffer) {
-  const QuantisedFormat format = matrix.format();
-  const QuantisedHeader header = matrix.unsealed_header();
-  enqueue.allow(buffer_region(matrix, buffer, true));
-  enqueue.over(library.helper(Helper::quantise_tokens, {}), std::max<i64>(format.lines() * 8, 1), plain,
-               format.at(address_of(buffer)), tsm::Divisor(format.k_blocks()),
-               tsm::Divisor(format.padded_rows()), std::bit_cast<tsm::QuantisedHeaderWords>(header),
-               tsm::Global<u64>{address_of(buffer)});
-  library.known_buffers().remember(buffer, header);
 }
 
 // It lets the largest block have the largest scale.
@@ -138,7 +125,7 @@ QuantisedMatrix quantise(Library& library, const QuantisedMatrix& wanted, tsm_ty
     const QuantisedMatrix matrix(contents, "quantized");
     Enqueue enqueue(library, stream);
     enqueue.allow(plain.strided().region(false));
-    quantise_tokens(library, enqueue, matrix, plain.argument(), buffer);
+    quantise_tokens(library, enqueue, matrix, plain.argument(), address_of(buffer));
     return matrix;
   }
 
@@ -160,28 +147,6 @@ QuantisedMatrix quantise(Library& library, const QuantisedMatrix& wanted, tsm_ty
              stream);
   seal_quantised(library, buffer, matrix, stream);
   return matrix;
-}
-
-tsm_quantized token_contents(i64 rows, i64 k, i64 batch) {
-  return {rows, k, batch, 1, tsm::quantised::block_k, TSM_CODES_E4M3, TSM_SCALES_F32, 0, 0, 1, 0};
-}
-
-void quantise_tokens(Library& library, const QuantisedMatrix& matrix, const Matrix& values, u64 buffer,
-                     Stream stream) {
-  const tsm::Indices& sources = values.gathered.sources;
-  Enqueue enqueue(library, stream);
-  enqueue.allow(values.region("the values", false));
-  if (sources)
-    enqueue.allow({"gather", sources.data.address, static_cast<u64>(bytes_of(sources, values.outer)), false});
-  quantise_tokens(library, enqueue, matrix,
-                  {values.as_operand(true),
-                   values.type,
-                   values.outer,
-                   values.inner,
-                   matrix.contents().batch,
-                   {},
-                   values.gathered},
-                  pointer_to(buffer));
 }
 
 void import_codes(Library& library, const QuantisedMatrix& matrix, const GivenCodes& given, void* buffer,

@@ -18,11 +18,6 @@ struct GivenCodes {
 QuantisedMatrix quantise(Library& library, const QuantisedMatrix& wanted, tsm_type type,
                          const tsm_strided* values, void* buffer, u64 bytes, Stream stream);
 
-// The format of tokens, and the one launch that writes it. A line of `values` is a row.
-tsm_quantized token_contents(i64 rows, i64 k, i64 batch = 1);
-void quantise_tokens(Library& library, const QuantisedMatrix& matrix, const Matrix& values, u64 buffer,
-                     Stream stream);
-
 void import_codes(Library& library, const QuantisedMatrix& matrix, const GivenCodes& given, void* buffer,
                   u64 bytes, Stream stream);
 

@@ -1,5 +1,6 @@
 #include "runtime/gemm/gemm.hpp"
 
+#include "runtime/formats/tokens.hpp"
 #include "runtime/gemm/expression_argument.hpp"
 #include "runtime/gemm/product_argument.hpp"
 #include "runtime/gemm/realign.hpp"
@@ -60,6 +61,7 @@ PlannedGemm::PlannedGemm(Library& library, const GemmCall& given, std::optional<
       part_(given.shape) {
   const GemmCall& call = call_;
   if (!call.gradient.is_empty()) library.helper(Helper::sum_rows, call.type);
+  if (call.type.quantises_d) library.helper(Helper::quantise_tokens, {});
   if (call.d.is_empty()) return;
   if (!call.has_product()) {
     if (!call.changes_nothing()) library.helper(finisher_of(call), call.type);
@@ -77,8 +79,11 @@ PlannedGemm::PlannedGemm(Library& library, const GemmCall& given, std::optional<
     const Shape part = part_that_fits(call, scratch);
     if (part == call.shape) continue;
     if (!forced && call.pinned_kernel == nullptr && selector.is_tuned_in_place(call)) break;
-    choose(call.part(origin, part));
+    GemmCall first = call.part(origin, part);
+    choose(first);
     if (has_second_pass ? choice_.division.has_second_pass : needs_copies()) {
+      // D is quantised after its last part.
+      if (std::exchange(first.type.quantises_d, false)) choose(first);
       part_ = part;
       return;
     }
@@ -105,6 +110,7 @@ u64 PlannedGemm::workspace_size() const {
 void PlannedGemm::prepare(Stream stream) const {
   if (call_.scalars.amax) load(Helper::clear);
   if (!call_.gradient.is_empty()) load(Helper::sum_rows);
+  if (quantises_afterwards()) load(Helper::quantise_tokens);
   if (!call_.has_product() || call_.d.is_empty()) return;
   if (call_.compressed_a) call_.compressed_a.require_match("a", library_, stream);
   if (call_.compressed_b) call_.compressed_b.require_match("b", library_, stream);
@@ -127,6 +133,18 @@ void PlannedGemm::clear_amax(Stream stream) const {
   Enqueue enqueue(library_, call_.most_blocks, true, stream);
   enqueue.allow({"amax", call_.scalars.amax.address, sizeof(float), true});
   enqueue.over(library_.helper(Helper::clear, call_.type), 1, call_.scalars.amax);
+}
+
+bool PlannedGemm::quantises_afterwards() const {
+  return call_.type.quantises_d && (call_.d.is_empty() || !call_.has_product() ||
+                                    !library_.selector().tiling_of(choice_.solution).type.quantises_d);
+}
+
+void PlannedGemm::finish(Stream stream) const {
+  sum_bias_gradient(stream);
+  if (!quantises_afterwards()) return;
+  quantise_tokens(library_, {library_, call_.most_blocks, true, stream}, call_.d_as_tokens(), call_.d,
+                  call_.quantised_d);
 }
 
 void PlannedGemm::sum_bias_gradient(Stream stream) const {
@@ -154,6 +172,7 @@ void PlannedGemm::multiply(const GemmCall& part, const Choice& choice, Stream st
   // The parameters of all kernels start alike, and each takes as much as it has.
   union {
     tsm::Products<1, tsm::InterpretedProduct> products;
+    tsm::Products<1, tsm::TokenProduct> quantising;
     tsm::Products<tsm::most_groups> longest;
   };
   products.count = 1;
@@ -161,8 +180,11 @@ void PlannedGemm::multiply(const GemmCall& part, const Choice& choice, Stream st
   static_cast<tsm::Product&>(product) = product_argument(library_, call, choice);
   if (!tiling.is_general()) {
     add_expression(product, call, tiling.epilogue_kernel == EpilogueKernel::interpreted);
-    if (tiling.d_box.inner != 0 && !choice.division.is_split())
+    if (tiling.type.quantises_d) {
+      quantising.items[0].buffer = token_buffer(library_, enqueue, call.d_as_tokens(), call.quantised_d);
+    } else if (tiling.d_box.inner != 0 && !choice.division.is_split()) {
       add_maps(product, library_, call, tiling, solution.cache_hints);
+    }
   }
   const int units = product.schedule.units - choice.division.workers;
   enqueue.clusters(solution.kernel, ceil_div(units, tiling.units_per_cluster()), products);
@@ -197,7 +219,7 @@ void gemm(Library& library, const GemmCall& call, Stream stream, std::optional<S
   planned.load_product();
   planned.clear_amax(stream);
   planned.enqueue(stream);
-  planned.sum_bias_gradient(stream);
+  planned.finish(stream);
 }
 
 u64 gemm_workspace_size(Library& library, GemmCall call, std::optional<Solution> forced) {

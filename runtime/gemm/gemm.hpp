@@ -25,9 +25,11 @@ class PlannedGemm {
   // Then this, for every call that shares the amax; then the other.
   void clear_amax(Stream stream) const;
   void enqueue(Stream stream) const;
-  void sum_bias_gradient(Stream stream) const;  // last
+  void finish(Stream stream) const;  // last: what reads D once more
 
  private:
+  bool quantises_afterwards() const;
+  void sum_bias_gradient(Stream stream) const;
   bool needs_copies() const { return library_.selector().tiling_of(choice_.solution).needs_copies(call_); }
   void load(Helper helper) const { library_.loaded(library_.helper(helper, call_.type)); }
   void multiply(const GemmCall& part, const Choice& choice, Stream stream) const;

@@ -64,6 +64,7 @@ ProblemType type_of(const tsm_gemm_args& args) {
   type.formats = sparsities()[args.sparse].formats;
   read_codings(args, type);
   type.routed = args.ends != nullptr;
+  type.quantises_d = args.quantized_d != nullptr;
   type.fast_sums =
       is_fp8(type.a) && !type.formats.are_quantised() && (args.flags & TSM_FAST_ACCUMULATION) != 0;
   require_convertible("a_type", a, type.a, type.formats.is_compressed(Side::a));
@@ -139,9 +140,10 @@ GemmCall::GemmCall(const tsm_gemm_args* given, const Table& table) {
   }
   if (args.epilogue != nullptr) read_expression(args, table);
   read_outputs(args);
+  if (type.quantises_d) read_quantised_d(args);
   read_epilogue(args);
   if (args.bias_gradient != nullptr) read_gradient(args);
-  if (args.epilogue == nullptr && (reads_c() || has_fused_terms())) {
+  if (args.epilogue == nullptr && (reads_c() || has_fused_terms() || type.quantises_d)) {
     epilogue_kind = kind_of_fields(reads_c(), has_fused_terms(), has_terms_beyond_bias());
     type.epilogue = epilogue_of(fields());
   }
@@ -227,6 +229,17 @@ void GemmCall::read_outputs(const tsm_gemm_args& args) {
     refuse_argument("stride_e makes the batches of e overlap");
   if (!reads_e() && args.e == args.d) refuse_argument("e equals d, but both are written");
   scalars.e_type = e.type;
+}
+
+void GemmCall::read_quantised_d(const tsm_gemm_args& args) {
+  if ((args.flags & TSM_POINTER_ARRAYS) != 0 || args.bias_gradient != nullptr)
+    throw Error(TSM_NOT_SUPPORTED, "quantized_d with arrays of pointers, or with a bias_gradient");
+  quantised_d = address_of(args.quantized_d);
+  require_aligned("quantized_d", quantised_d, 16);
+  if (const u64 bytes = d_as_tokens().format().bytes(); args.quantized_d_size < bytes) {
+    refuse_argument("quantized_d has " + std::to_string(args.quantized_d_size) + " bytes, but D takes " +
+                    std::to_string(bytes));
+  }
 }
 
 void GemmCall::read_epilogue(const tsm_gemm_args& args) {

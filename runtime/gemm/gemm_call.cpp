@@ -1,5 +1,7 @@
 #include "runtime/gemm/gemm_call.hpp"
 
+#include "runtime/formats/tokens.hpp"
+
 namespace tilesmith {
 
 bool GemmCall::has_terms_beyond_bias() const {
@@ -10,6 +12,10 @@ bool GemmCall::has_terms_beyond_bias() const {
 bool GemmCall::changes_nothing() const {
   const bool keeps_c = !(scalars.beta.value != tsm::c64{1, 0}) && !scalars.scale_c && !has_fused_terms();
   return d.is_empty() || (!has_product() && keeps_c && c.address == d.address && c.pointers == d.pointers);
+}
+
+QuantisedMatrix GemmCall::d_as_tokens() const {
+  return {token_contents(shape.n, d.inner, d_batches()), "quantized_d"};
 }
 
 tsm::Epilogue GemmCall::epilogue() const {
@@ -62,7 +68,8 @@ EpilogueFields GemmCall::fields() const {
           .bias = bias.is_used() ? std::optional(bias.axis) : std::nullopt,
           .e = e.is_null() ? std::nullopt : std::optional(e.type),
           .activation = scalars.activation,
-          .scales_d = scalars.scale_d || scalars.amax};
+          .scales_d = scalars.scale_d || scalars.amax,
+          .quantises_d = type.quantises_d};
 }
 
 EpilogueOperand GemmCall::epilogue_operand(int index) const {

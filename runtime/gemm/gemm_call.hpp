@@ -40,6 +40,7 @@ struct GemmCall : GemmRequest {
   const CompressedOperand& compressed(Side side) const {
     return side == Side::a ? compressed_a : compressed_b;
   }
+  QuantisedMatrix d_as_tokens() const;
   tsm::Epilogue epilogue() const;
   tsm::Routing routing_argument(bool kernel_gathers) const;
 
@@ -69,7 +70,8 @@ struct GemmCall : GemmRequest {
   std::vector<EpilogueOperand> custom;  // as custom_operands() gives them
   tsm::Epilogue scalars{};              // without its sizes, matrices and vectors
   tsm::Routing routing{};               // without its experts and its B
-  u64 workspace = 0;                    // aligned
+  u64 quantised_d = 0;
+  u64 workspace = 0;  // aligned
   const char* pinned_kernel = nullptr;
 
  private:
@@ -90,6 +92,7 @@ struct GemmCall : GemmRequest {
   void read_operand(Side side, const tsm_gemm_args& args);
   void read_routing(const tsm_gemm_args& args);
   void read_outputs(const tsm_gemm_args& args);
+  void read_quantised_d(const tsm_gemm_args& args);
   void read_epilogue(const tsm_gemm_args& args);
   void read_scales(const tsm_gemm_args& args);
   void follow_quantised(Side side);

@@ -59,6 +59,8 @@ void for_each_access(const GemmCall& call, const Visit& visit) {
     }
   };
   use_custom(true);
+  if (call.type.quantises_d)
+    use_bytes("quantized_d", Role::output, call.quantised_d, call.d_as_tokens().format().bytes());
   use_bytes("amax", Role::shared_output, scalars.amax.address, sizeof(float));
   use_bytes("workspace", Role::shared_output, call.workspace, multiplies ? call.workspace_bytes : 0);
   use(access_to("bias_gradient", Role::gradient, call.gradient));
@@ -96,7 +98,7 @@ bool may_overlap(const GemmCall& call, const Access& written, const Access& othe
 }  // namespace
 
 void require_no_overlap(const GemmCall& call) {
-  std::array<Access, 4 + most_epilogue_outputs> outputs;
+  std::array<Access, 5 + most_epilogue_outputs> outputs;
   std::size_t count = 0;
   for_each_access(call, [&](const Access& access) {
     for (const Access& written : std::span(outputs).first(count)) {

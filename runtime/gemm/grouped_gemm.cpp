@@ -106,7 +106,7 @@ GroupedRun grouped_gemm(const Table& table, const LibraryFor& library_for, const
     const GemmCall& call = group.call;
     const bool runs_alone = call.d.is_empty() || !call.has_product() || call.pinned_kernel != nullptr ||
                             call.epilogue_kind == EpilogueKind::custom || realignment_bytes(call) != 0 ||
-                            call.type.formats.are_quantised() || call.type.routed ||
+                            call.type.formats.are_quantised() || call.type.routed || call.type.quantises_d ||
                             (forced && group.planned.choice().division.needs_reduction());
     ProblemType type = call.type.as_stored();
     type.epilogue = {};  // a grouped kernel has the general one
@@ -132,7 +132,7 @@ GroupedRun grouped_gemm(const Table& table, const LibraryFor& library_for, const
   }
   for (const Group* group : alone) group->planned.enqueue(stream);
   for (const SharedLaunch& launch : shared) launch.enqueue(stream);
-  for (const Group& group : checked) group.planned.sum_bias_gradient(stream);
+  for (const Group& group : checked) group.planned.finish(stream);
 
   GroupedRun run{static_cast<int>(shared.size()), std::vector<std::string_view>(checked.size())};
   std::ranges::transform(checked, run.kernels.begin(), &Group::kernel);

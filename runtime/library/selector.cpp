@@ -61,11 +61,12 @@ ProblemType offers_key(ProblemType type) {
 // The keys of the calls that a kernel may serve.
 std::vector<ProblemType> types_served(const Tiling& tiling) {
   std::vector<ProblemType> types;
-  for (int variant = 0; variant < 8; ++variant) {
+  for (int variant = 0; variant < 16; ++variant) {
     ProblemType type = tiling.type.elements();
     type.trans_a = (variant & 1) != 0;
     type.trans_b = (variant & 2) != 0;
     type.fast_sums = (variant & 4) != 0;
+    type.quantises_d = (variant & 8) != 0;
     if (type != offers_key(type)) continue;
     std::tie(type.coding_a, type.coding_b) = std::pair(tiling.type.coding_a, tiling.type.coding_b);
     if (tiling.multiplies(type)) types.push_back(offers_key(type));

@@ -98,6 +98,7 @@ Json encode(const ProblemType& type) {
             {"mixed", type.a != type.b},
             {"packed", type.formats.a == OperandFormat::packed}};
   if (type.routed) json["routed"] = true;
+  if (type.quantises_d) json["quantises_d"] = true;
   if (type.epilogue) json["epilogue"] = encode(type.epilogue.graph().source);
   if (type.formats.is_quantised(Side::a)) json["coding_a"] = encode(type.coding_a);
   if (type.formats.is_quantised(Side::b)) json["coding_b"] = encode(type.coding_b);
@@ -122,6 +123,7 @@ ProblemType decode_type(const Json& json) {
                    bounded(json.at("zero_tenths"), 0, 10),
                    json.contains("epilogue") ? decode_epilogue(json.at("epilogue")) : Epilogue()};
   type.routed = json.value("routed", false);
+  type.quantises_d = json.value("quantises_d", false);
   if (json.contains("coding_a")) decode_coding(json.at("coding_a"), type.formats.a, type.coding_a);
   if (json.contains("coding_b")) decode_coding(json.at("coding_b"), type.formats.b, type.coding_b);
   return type;

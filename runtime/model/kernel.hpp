@@ -87,7 +87,7 @@ struct Tiling {
   // Whether it runs on matrix instructions, and has no slow way to the call's epilogue.
   bool is_specialised_for(const GemmRequest& call) const {
     if (!has_matrix_instructions() || epilogue_kernel == EpilogueKernel::interpreted || !serves(call.type) ||
-        !competes(family, call.shape))
+        !competes(family, call.shape) || type.quantises_d != call.type.quantises_d)
       return false;
     return type.epilogue == call.type.epilogue ||
            (call.epilogue_kind == EpilogueKind::update && updates_in_place()) ||
@@ -117,6 +117,7 @@ struct Tiling {
     ProblemType relaxed = problem.of_kernel();
     relaxed.fast_sums = relaxed.fast_sums && type.fast_sums;
     relaxed.grouped = relaxed.grouped || type.grouped;
+    relaxed.quantises_d = relaxed.quantises_d && type.quantises_d;
     relaxed.epilogue = type.epilogue;
     if (family == Family::transposing)
       std::tie(relaxed.trans_a, relaxed.trans_b) = std::pair(problem.trans_a, problem.trans_b);

@@ -65,7 +65,7 @@ std::string ProblemType::describe() const {
     text += ", " + (coding(side).codes == Codes::none ? "quantised" : tag_of(coding(side))) +
             (side == Side::a ? " A" : " B");
   }
-  return routed ? text + ", routed" : text;
+  return text + (routed ? ", routed" : "") + (quantises_d ? ", quantised D" : "");
 }
 
 std::string ProblemType::objection() const {
@@ -83,6 +83,8 @@ std::string ProblemType::objection() const {
       return "e4m3 input with quantised operands other than two of e4m3 with f32 scales for multiples of 128 "
              "k";
   }
+  if (quantises_d && !is_float16(output) && output != DataType::f32)
+    return "a quantised D with " + name_of(output) + " output";
   if (routed && (!k_major(Side::b) || formats.has(OperandFormat::packed) ||
                  (formats.is_compressed(Side::b) && !formats.is_quantised(Side::a))))
     return "routing with a packed A, or with a B that is transposed, sparse, or quantised alone";

@@ -24,6 +24,7 @@ struct ProblemType {
   Coding coding_a = {};    // of a quantised operand. A simt kernel reads any, and has none
   Coding coding_b = {};
   bool routed = false;  // its batches are experts, whose columns of one B and one D only the device knows
+  bool quantises_d = false;  // as tokens. A second pass does it for a kernel whose type does not say so
 
   DataType element(Side side) const { return side == Side::a ? a : b; }
   const Coding& coding(Side side) const { return side == Side::a ? coding_a : coding_b; }

@@ -47,7 +47,7 @@ void GemmRequest::read_by(Family family) {
 
 bool GemmRequest::may_fold_batches() const {
   constexpr i64 longest = i64{1} << 30;
-  return !type.routed && shape.batch > 1 && a.is_shared_by_batches() && !d.is_empty() &&
+  return !type.routed && !type.quantises_d && shape.batch > 1 && a.is_shared_by_batches() && !d.is_empty() &&
          shape.n <= longest / shape.batch && !type.formats.is_compressed(Side::b) &&
          b.folded(type.trans_b ? NAxis::inner : NAxis::outer) && d.folded(NAxis::outer);
 }

@@ -3,7 +3,7 @@
 namespace tilesmith {
 
 Division WorkPlan::split(i64 wanted, u64 workspace_bytes) const {
-  if (wanted <= 1) return {};
+  if (wanted <= 1 || keeps_k_whole_) return {};
   const i64 fit = quotient(workspace_bytes, split_bytes());
   return {static_cast<int>(
       std::max<i64>(1, std::min({wanted, k_blocks_, fit, (i64{1} << 30) / std::max<i64>(tiles(), 1)})))};
@@ -14,7 +14,7 @@ Division WorkPlan::stream_k(int slots, u64 workspace_bytes) const {
   const i64 fit = quotient(workspace_bytes, tile_bytes()) + 1 - split_tiles;
   const i64 workers = std::min({i64{slots}, split_tiles * k_blocks_, fit});
   // With more workers than tiles, none has k-blocks of more than two.
-  if (workers <= split_tiles || split_tiles * k_blocks_ >= i64{1} << 31) return {};
+  if (keeps_k_whole_ || workers <= split_tiles || split_tiles * k_blocks_ >= i64{1} << 31) return {};
   return {1, static_cast<int>(split_tiles), static_cast<int>(workers)};
 }
 

@@ -42,7 +42,8 @@ class WorkPlan {
         tiles_m_(quotient_up(shape.m, tile_.m)),
         tiles_n_(quotient_up(shape.n, tile_.n)),
         k_blocks_(quotient_up(shape.k, tiling.depth)),
-        is_routed_(tiling.type.routed) {
+        is_routed_(tiling.type.routed),
+        keeps_k_whole_(tiling.type.quantises_d) {
     // At most, since each expert may add a ragged one.
     if (is_routed_) tiles_n_ += std::min(std::exchange(shape_.batch, 1), shape.n) - 1;
   }
@@ -80,6 +81,7 @@ class WorkPlan {
   i64 tiles_n_;
   i64 k_blocks_;
   bool is_routed_;
+  bool keeps_k_whole_;
 };
 
 }  // namespace tilesmith

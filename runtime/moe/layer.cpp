@@ -1,6 +1,6 @@
 #include "runtime/moe/layer.hpp"
 
-#include "runtime/formats/quantising.hpp"
+#include "runtime/formats/tokens.hpp"
 #include "runtime/gemm/gemm.hpp"
 #include "runtime/library/arguments.hpp"
 #include "runtime/model/realignment.hpp"
@@ -75,13 +75,14 @@ MoeLayer::MoeLayer(const tsm_moe_args* given, const Table& table, const LibraryF
   tokens_ = take(choices_ * bytes_of(DataType::i32));
   columns_ = take(choices_ * bytes_of(DataType::i32));
   const Matrix inner = take_columns(args_.inner);
-  Matrix gathered = x_;
-  gathered.outer = choices_;
-  gathered.gathered = {{{tokens_}}, static_cast<int>(args_.tokens)};
 
-  tsm_gemm_args up = arguments_for(args_.gate_up, gathered, inner);
+  tsm_gemm_args up = arguments_for(args_.gate_up, chosen_tokens(), inner);
   add_epilogue(up, args_, table);
   tsm_gemm_args down = arguments_for(args_.down, inner, y_);
+  if (args_.quantizes_tokens != 0) {
+    up.quantized_d = const_cast<void*>(down.b);
+    up.quantized_d_size = start_ + used_ - address_of(down.b);
+  }
   const u64 after_inputs = used_;
   const Matrix results = take_columns(args_.hidden);
   down.d = pointer_to(results.address);
@@ -91,21 +92,27 @@ MoeLayer::MoeLayer(const tsm_moe_args* given, const Table& table, const LibraryF
   down.stride_bias = args_.stride_down_bias;
   const u64 after_results = used_;
 
-  const auto product_of = [&](const char* name, const tsm_gemm_args& arguments, const Matrix& input,
-                              u64 scratch) {
+  const auto product_of = [&](const char* name, const tsm_gemm_args& arguments, u64 scratch) {
     return about(name, [&] {
-      Product product{GemmCall(&arguments, table), nullptr, input};
+      Product product{GemmCall(&arguments, table), nullptr};
       product.library = &library_for(product.call);
       give_scratch(product, scratch);
       return product;
     });
   };
   // Until the results are written, a gathered copy of x may lie in their place.
-  up_ = product_of("gate_up", up, gathered, after_inputs);
-  down_ = product_of("down", down, inner, after_results);
+  up_ = product_of("gate_up", up, after_inputs);
+  down_ = product_of("down", down, after_results);
   // The sort has finished before the kernel ahead of these lets them start.
   up_->call.routing.is_constant = args_.quantizes_tokens != 0;
   down_->call.routing.is_constant = args_.inner != 0;
+}
+
+Matrix MoeLayer::chosen_tokens() const {
+  Matrix gathered = x_;
+  gathered.outer = choices_;
+  gathered.gathered = {{{tokens_}}, static_cast<int>(args_.tokens)};
+  return gathered;
 }
 
 u64 MoeLayer::take(i64 bytes) {
@@ -181,12 +188,11 @@ void MoeLayer::enqueue(Stream stream) const {
   about("down", [&] { down_->call.require_pointers(); });
   if (choices_ != 0) {
     sort(stream);
-    for (const auto& [name, product] : {std::pair{"gate_up", &*up_}, {"down", &*down_}}) {
-      const CompressedOperand& tokens = product->call.compressed_b;
-      if (tokens)
-        quantise_tokens(*product->library, tokens.quantised, product->input, tokens.address, stream);
-      about(name, [&, &own = *product] { gemm(*own.library, own.call, stream); });
-    }
+    if (const CompressedOperand& tokens = up_->call.compressed_b)
+      quantise_tokens(*up_->library, {*up_->library, stream}, tokens.quantised, chosen_tokens(),
+                      tokens.address);
+    about("gate_up", [&] { gemm(*up_->library, up_->call, stream); });
+    about("down", [&] { gemm(*down_->library, down_->call, stream); });
   }
   mix(stream);
 }

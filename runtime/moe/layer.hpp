@@ -21,10 +21,10 @@ class MoeLayer {
   struct Product {
     GemmCall call;
     Library* library;
-    Matrix input;  // before it is quantised
   };
 
-  u64 take(i64 bytes);  // of the workspace
+  Matrix chosen_tokens() const;  // x, with a column for each choice
+  u64 take(i64 bytes);           // of the workspace
   Matrix take_columns(i64 rows);
   tsm_gemm_args arguments_for(const tsm_experts& experts, const Matrix& input, const Matrix& output);
   void give_scratch(Product& product, u64 start);

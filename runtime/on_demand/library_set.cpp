@@ -43,10 +43,11 @@ std::unique_ptr<tsm_library> LibrarySet::open(std::vector<Store> stores) const {
 }
 
 tsm_library& LibrarySet::serving(const GemmCall& call, bool is_grouped) {
-  if (!sources_.generator || (call.d.is_empty() && !call.type.routed)) return *base_;
+  if (!sources_.generator || (call.d.is_empty() && !call.type.routed && !call.type.quantises_d))
+    return *base_;
   if (call.pinned_kernel != nullptr && base_->find(call.pinned_kernel)) return *base_;
   is_grouped = is_grouped && call.epilogue_kind != EpilogueKind::custom &&
-               call.type.formats.may_be_grouped() && !call.type.routed;
+               call.type.formats.may_be_grouped() && !call.type.routed && !call.type.quantises_d;
   for (tsm_library* library : {own_.get(), base_.get()}) {
     if (library != nullptr && is_made_for(*library, call, is_grouped)) return *library;
   }

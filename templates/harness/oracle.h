@@ -9,6 +9,7 @@
 #include "quantised.h"
 #include "reference.h"
 #include "special_values.h"
+#include "tokens.h"
 #ifdef TSM_ON_GPU
 #include "tsm/arch/hardware.h"
 #endif
@@ -17,7 +18,8 @@
   X(Fill)                   \
   X(FillQuantised)          \
   X(PlaceSpecials)          \
-  X(Gather) X(SplitAsTensile) X(Reference) X(Evaluate) X(SumRows) X(Compare) X(Digest) X(CountWritten)
+  X(Gather)                 \
+  X(SplitAsTensile) X(Reference) X(Evaluate) X(SumRows) X(Compare) X(CompareTokens) X(Digest) X(CountWritten)
 
 namespace tsm::oracle {
 

@@ -86,5 +86,25 @@ TEST_P(QuantisedCalls, ABufferSaysWhatItHoldsAndACallMustAgree) {
   for (const float value : read(call_.d)) ASSERT_TRUE(std::isnan(value));
 }
 
+TEST_P(QuantisedCalls, AQuantisedResultNeedsABufferOfItsOwn) {
+  const tsm_quantized form{5, rows, 1, 1, 128, TSM_CODES_E4M3, TSM_SCALES_F32, 0};
+  tsm_gemm_args& args = call_.args;
+  ASSERT_EQ(tsm_quantized_size(&form, &args.quantized_d_size), TSM_SUCCESS);
+  args.quantized_d = allocate(static_cast<i64>(args.quantized_d_size), TSM_I8).data;
+  ASSERT_EQ(tsm_gemm(library_, &args, nullptr), TSM_SUCCESS) << tsm_last_error();
+  tsm_quantized found{};
+  ASSERT_EQ(tsm_inspect_quantized(library_, args.quantized_d, args.quantized_d_size, &found, nullptr),
+            TSM_SUCCESS);
+  EXPECT_EQ(std::tuple(found.rows, found.k, found.codes), std::tuple(form.rows, form.k, form.codes));
+
+  const auto refusal = [&](void* buffer, std::size_t bytes) {
+    tsm_gemm_args wrong = args;
+    std::tie(wrong.quantized_d, wrong.quantized_d_size) = std::pair(buffer, bytes);
+    return tsm_gemm(library_, &wrong, nullptr) == TSM_INVALID_ARGUMENT ? std::string(tsm_last_error()) : "";
+  };
+  EXPECT_TRUE(refusal(args.quantized_d, 300).starts_with("quantized_d has 300 bytes"));
+  EXPECT_EQ(refusal(args.d, args.quantized_d_size), "d overlaps quantized_d");
+}
+
 }  // namespace
 }  // namespace tilesmith

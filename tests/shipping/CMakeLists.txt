@@ -26,6 +26,6 @@ foreach(file IN LISTS files)
     add_test(NAME Shipping.${class} COMMAND ${python} -m unittest -v ${module}.Test${class}
              WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
     set_tests_properties(Shipping.${class} PROPERTIES FIXTURES_REQUIRED installed ENVIRONMENT "${environment}"
-                                                      SKIP_REGULAR_EXPRESSION "\nOK \\(skipped" TIMEOUT 3000)
+                                                      SKIP_REGULAR_EXPRESSION "\n(OK|NO TESTS RAN) \\(skipped" TIMEOUT 3000)
   endforeach()
 endforeach()

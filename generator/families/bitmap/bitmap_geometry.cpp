@@ -40,7 +40,7 @@ BitmapGeometry::BitmapGeometry(const ProblemType& type_, const Parameters& chose
   const int registers = right.rows > 128 ? 232 : 65536 / threads() / 8 * 8;
   store.emplace(
       type, chosen,
-      ExpressionStore::Sums{own_bands(), right.rows, false, registers - own_bands() * right.rows / 2}, 0);
+      ExpressionStore::Sums{own_bands(), right.rows, false, 0, registers - own_bands() * right.rows / 2}, 0);
 }
 
 int BitmapGeometry::tma_chunk() const {

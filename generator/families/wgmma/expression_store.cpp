@@ -10,9 +10,11 @@
 namespace tilesmith {
 namespace {
 
-nlohmann::json store_values(const Part& part, const nlohmann::json& arguments) {
+nlohmann::json store_values(const Part& part, const nlohmann::json& arguments,
+                            const char* item = "Finish::Item") {
   nlohmann::json values = part;
   values["arguments"] = arguments;
+  values["item"] = item;
   return values;
 }
 
@@ -36,13 +38,37 @@ ExpressionStore::ExpressionStore(const ProblemType& type, const Parameters& chos
     if (graph.is_matrix(leaf)) {
       (operand.is_output ? output_sizes_ : input_sizes_).push_back(bytes_of(operand.type));
     } else {
-      vector_bytes_ += 4 * (operand.kind == OperandKind::per_m
-                                ? (sums.is_swapped ? sums.columns : rows) / (pairs_bands_ ? 2 : sides())
+      vector_bytes_ += 4 * (operand.kind == OperandKind::per_m   ? rows_of_d()
                             : operand.kind == OperandKind::per_n ? (sums.is_swapped ? rows : sums.columns)
                                                                  : 2);
     }
   }
-  if (graph.suits_tma()) choose_pieces(room);
+  if (type.quantises_d && sums.teams != 0) partners_ = partners_for_tokens();
+  if (quantises()) {
+    chunk_ = std::gcd(sums.columns, 64);
+  } else if (graph.suits_tma()) {
+    choose_pieces(room);
+  }
+}
+
+int ExpressionStore::rows_of_d() const {
+  return (sums_.is_swapped ? sums_.columns : sums_.bands * tsm::band_rows) / (pairs_bands_ ? 2 : sides());
+}
+
+// A tile must have whole lines, and D must be the only matrix.
+int ExpressionStore::partners_for_tokens() const {
+  if (!is_float16(output_) || output_sizes_.size() + input_sizes_.size() > 1 ||
+      epilogue_.graph().source.scales_d)
+    return 0;
+  if (rows_of_d() % tsm::quantised::block_k == 0) return 1;
+  return !sums_.is_swapped && sums_.teams == 2 && 2 * rows_of_d() == tsm::quantised::block_k ? 2 : 0;
+}
+
+int ExpressionStore::staging_bytes() const {
+  if (!quantises()) return staging_bytes(chunk_, slots_);
+  const int pieces = tsm::quantised::block_k / partners_ / piece().inner;
+  return round_up(pieces * round_up(piece().inner * piece().outer * bytes_of(output_), 1024) + vector_bytes_,
+                  1024);
 }
 
 // What counts most is how much of the inputs arrives under the products, and then that pieces are large.
@@ -110,6 +136,10 @@ nlohmann::json ExpressionStore::values(int deferred_pieces) const {
     return pairs_bands_ ? fmt::format("PairedPieces<Accumulators, {}>", chunk)
                         : fmt::format("Pieces<Accumulators, {}, {}>", chunk, sides() == 2);
   };
+  if (quantises()) {
+    return store_values({"TokenStore", "tsm/expressions/token_store.h"},
+                        {pieces_of(chunk_), partners_, staging_bytes()}, "TokenProduct");
+  }
   if (!is_fused()) {
     return store_values({"RolledStore", "tsm/expressions/rolled_store.h"},
                         {pieces_of(rolled_chunk()), chunk_ != 0 ? "true" : "false"});

@@ -14,14 +14,16 @@ class ExpressionStore {
     int bands;
     int columns;
     bool is_swapped;
+    int teams;            // that share the tile; 0 if the kernel cannot quantise D
     int spare_registers;  // beside them, once the products are done
   };
 
   // It takes what it has use for of `room` bytes. If it cannot do with those, it has a fair size.
   ExpressionStore(const ProblemType& type, const Parameters& chosen, const Sums& sums, int room);
 
-  int staging_bytes() const { return staging_bytes(chunk_, slots_); }
-  int pieces() const { return is_fused() ? piece_count(chunk_) : 0; }  // that may be deferred
+  bool quantises() const { return partners_ != 0; }
+  int staging_bytes() const;
+  int pieces() const { return is_fused() && !quantises() ? piece_count(chunk_) : 0; }  // that may be deferred
   int piece_registers() const;
   Box piece() const;  // in D; empty if TMA stores none
 
@@ -33,6 +35,8 @@ class ExpressionStore {
   // A gate halves either each piece or, if its sides are whole bands, their number.
   int sides() const { return epilogue_.gating() == Gating::none || pairs_bands_ ? 1 : 2; }
   int piece_count(int chunk) const { return sums_.bands * sums_.columns / chunk / (pairs_bands_ ? 2 : 1); }
+  int rows_of_d() const;
+  int partners_for_tokens() const;
   int rolled_chunk() const;
   bool suits_tma(int chunk) const;
   int staging_bytes(int chunk, int slots) const;
@@ -45,8 +49,9 @@ class ExpressionStore {
   std::vector<int> output_sizes_;  // of an element of each matrix that TMA moves
   std::vector<int> input_sizes_;
   int vector_bytes_ = 0;
-  int chunk_ = 0;  // the columns of a piece; 0 if TMA moves none
-  int slots_ = 0;  // for pieces of the inputs
+  int chunk_ = 0;     // the columns of a piece; 0 if TMA moves none
+  int slots_ = 0;     // for pieces of the inputs
+  int partners_ = 0;  // teams that share a line of tokens; 0 unless it quantises D
 };
 
 // What a template is told of the store of a kernel with the general epilogue.

@@ -93,7 +93,6 @@ const Rule* WgmmaFamily::broken_rule(const ProblemType& type, const Parameters& 
   // ptxas holds a single instruction to the registers of the launch, whatever setmaxnreg grants.
   if (geometry.right.rows / 2 + instruction_registers > geometry.launch_registers()) return &registers_rule;
   if (geometry.shared_bytes(chosen.stages.value()) > target.shared_bytes) return &shared_memory_rule;
-  if (type.routed && type.formats.is_quantised(Side::b) && chosen.cluster->m > 1) return &multicast_share;
   return geometry.left.may_be_shared() && geometry.right.may_be_shared() ? nullptr : &multicast_share;
 }
 
@@ -103,6 +102,11 @@ bool WgmmaFamily::interleaves_halves(const ProblemType& type, const Parameters& 
   general.epilogue_kernel.reset();
   general = legalise(type, general, wgmma_target());
   return std::max(general.tile->m, general.tile->n) <= 256 && WgmmaGeometry(type, general).may_pair_bands();
+}
+
+bool WgmmaFamily::quantises_d(const ProblemType& type, const Parameters& chosen) const {
+  const WgmmaGeometry geometry(type, chosen);
+  return geometry.store && geometry.store->quantises();
 }
 
 Tiling WgmmaFamily::tiling(const ProblemType& type, const Parameters& chosen) const {

@@ -14,6 +14,7 @@ class WgmmaFamily : public KernelFamily {
   const Rule* broken_rule(const ProblemType& type, const Parameters& chosen,
                           const Target& target) const override;
   bool interleaves_halves(const ProblemType& type, const Parameters& wanted) const override;
+  bool quantises_d(const ProblemType& type, const Parameters& chosen) const override;
   Tiling tiling(const ProblemType& type, const Parameters& chosen) const override;
   KernelPlan plan(const ProblemType& type, const Parameters& chosen, const Target& target) const override;
 };

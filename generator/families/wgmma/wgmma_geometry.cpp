@@ -11,8 +11,9 @@ constexpr int registers_per_multiprocessor = 65536;
 // A wide tile comes faster as one box than as several that cover less.
 int routed_row_step(const ProblemType& type, const Parameters& chosen) {
   const int rows = chosen.tile->n;
-  const bool is_one_box = rows > 96 && !type.formats.is_quantised(Side::b);
-  return chosen.swapped.value() || is_one_box ? rows : routed_column_step(rows);
+  if (type.formats.is_quantised(Side::b))
+    return chosen.swapped.value() ? tsm::band_rows : routed_column_step(rows);
+  return chosen.swapped.value() || rows > 96 ? rows : routed_column_step(rows);
 }
 
 }  // namespace
@@ -79,7 +80,7 @@ WgmmaGeometry::WgmmaGeometry(const ProblemType& type, const Parameters& chosen)
                           : wgmma_target().shared_bytes;
     store.emplace(
         type, chosen,
-        ExpressionStore::Sums{bands(), right.rows, swapped,
+        ExpressionStore::Sums{bands(), right.rows, swapped, ping_pong ? 1 : teams,
                               consumer_registers() - bands() * right.rows / 2 - fragment_registers()},
         (wgmma_target().shared_bytes - taken) / teams);
   }

@@ -71,11 +71,13 @@ Json operand_values(const Tiling& tiling, const OperandTile& operand, Side side,
   Json values = operand_part(tiling, operand, side, gating);
   const bool pairs_bands =
       side == Side::a && gating == Gating::halves && (operand.compressed || operand.is_quantised());
-  const std::string last = operand.row_step != 0
-                               ? fmt::format(", Widths<{}, {}, {}>", operand.row_step,
-                                             round_up(tiling.least_columns(), operand.row_step), operand.rows)
-                           : pairs_bands ? ", true"
-                                         : "";
+  const std::string last =
+      operand.row_step != 0 ? fmt::format(", Widths<{}, {}, {}>", operand.row_step,
+                                          tiling.swapped ? operand.row_step
+                                                         : round_up(tiling.least_columns(), operand.row_step),
+                                          operand.rows)
+      : pairs_bands         ? ", true"
+                            : "";
   values.update({{"type", name_of(operand.type)},
                  {"axis", side == Side::a ? "m" : "n"},
                  {"k_major", operand.k_major},

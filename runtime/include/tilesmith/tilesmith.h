@@ -273,6 +273,12 @@ typedef struct tsm_gemm_args {
   const void* gather;
   int64_t gather_n;
   int64_t index_bits; /* of both: 32 or 64; 0 stands for 32 */
+
+  /* Unless it is NULL, D goes here as tsm_quantize would put it: a row for each column of D, in e4m3 with an
+   * f32 scale for each 128 values, and without a checksum. d_type is f16, bf16 or f32. `d` is then scratch:
+   * the call may write D there first. */
+  void* quantized_d;
+  size_t quantized_d_size;
 } tsm_gemm_args;
 
 /* One batch, alpha 1, and everything else zero. */
@@ -284,7 +290,7 @@ typedef struct tsm_gemm_args {
     NULL, NULL, NULL, NULL, NULL, NULL, 0, 0, 0, 0, 0, NULL,                          \
     0, 0, NULL, 0, {0, 0, 0, 0, 0, 0, 0}, NULL, NULL, 0,               \
     {0, 0, 0, 0, 0, 0, 0, 0, 0, 0.0F, 0}, {0, 0, 0, 0, 0, 0, 0, 0, 0, 0.0F, 0},       \
-    NULL, NULL, 0, 0 }
+    NULL, NULL, 0, 0, NULL, 0 }
 /* clang-format on */
 
 /* Enqueues the product on `stream` (a cudaStream_t, a hipStream_t or NULL). It does not allocate or

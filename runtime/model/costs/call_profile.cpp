@@ -32,6 +32,7 @@ CallProfile::CallProfile(const GemmRequest& request)
   const auto pitch = [](const Matrix& matrix) { return matrix.outer > 1 ? line_pitch(matrix) : 0; };
   line_alignment = static_cast<int>(std::gcd(16, pitch(request.a) | pitch(request.b)));
   suits_wide_stores = line_pitch(request.d) % 16 == 0;
+  quantises_d = request.type.quantises_d;
   epilogue_kind = request.epilogue_kind;
   epilogue = request.type.epilogue.work();
 }

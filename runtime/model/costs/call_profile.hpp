@@ -24,6 +24,7 @@ struct CallProfile {
 
   int line_alignment = 16;  // that the pitches of both A and B have, in bytes
   bool suits_wide_stores = true;
+  bool quantises_d = false;
   EpilogueKind epilogue_kind = EpilogueKind::plain;
   EpilogueWork epilogue;
 

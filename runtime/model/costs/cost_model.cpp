@@ -223,8 +223,26 @@ double KernelCost::unit_cycles(double multiplying, double storing) const {
   return tiling_.ping_pong ? softly_longest(multiplying, in_turn / 2) : in_turn;
 }
 
+// A second pass reads D and writes half as much. A kernel that does it itself has only the arithmetic.
+double KernelCost::quantising_microseconds(const CallProfile& call) const {
+  constexpr double arithmetic_share = 0.4;
+  if (!call.quantises_d) return 0;
+  const double d_bytes = real(tiling_.type.routed ? 1 : call.shape.batch) * real(call.shape.m) *
+                         real(call.shape.n) * call.epilogue.written_bytes;
+  const double pass = copy_microseconds(static_cast<u64>(0.75 * d_bytes), constants_);
+  return tiling_.type.quantises_d ? arithmetic_share * (pass - constants_.memory_latency_microseconds) : pass;
+}
+
 Estimate KernelCost::estimate(const CallProfile& call, const Solution& solution, u64 workspace_bytes,
                               int multiprocessors, double to_beat) const {
+  const double quantising = quantising_microseconds(call);
+  Estimate found = product_estimate(call, solution, workspace_bytes, multiprocessors, to_beat - quantising);
+  found.microseconds += quantising;
+  return found;
+}
+
+Estimate KernelCost::product_estimate(const CallProfile& call, const Solution& solution, u64 workspace_bytes,
+                                      int multiprocessors, double to_beat) const {
   if (tiling_.type.routed)
     return routed_estimate(tiling_, constants_, call, solution, workspace_bytes, multiprocessors);
   if (tiling_.family == Family::thin)

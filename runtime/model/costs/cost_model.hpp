@@ -41,6 +41,9 @@ class KernelCost {
  private:
   class Launch;
 
+  Estimate product_estimate(const CallProfile& call, const Solution& solution, u64 workspace_bytes,
+                            int multiprocessors, double to_beat) const;
+  double quantising_microseconds(const CallProfile& call) const;
   static double input_bytes(const CallProfile& call);
   double output_bytes(const CallProfile& call) const;
   double unit_cycles(double multiplying, double storing) const;

@@ -39,6 +39,7 @@ Estimate routed_estimate(const Tiling& tiling, const CostConstants& constants, c
   narrowed.type.routed = false;
   narrowed.tile.n = static_cast<int>(std::lround(tiles.width));
   CallProfile batch = call;
+  batch.quantises_d = false;
   batch.shape = {call.shape.m, narrowed.tile.n, call.shape.k, std::max<i64>(1, std::llround(tiles.count))};
   // An expert's tiles run side by side, and read its weights from memory once.
   batch.a_bytes *= static_cast<float>(tiles.experts / tiles.count);

@@ -34,7 +34,8 @@ Epilogue written_out(const EpilogueFields& fields) {
     arguments += p == 0 ? ", p0" : ", p1";
   }
   const bool activates = fields.activation != tsm::Activation::none;
-  if (inputs.empty() && !activates && fields.scales.empty() && !fields.scales_d) return {};
+  if (inputs.empty() && !activates && fields.scales.empty() && !fields.scales_d && !fields.quantises_d)
+    return {};
   if (row.reads_e && !fields.e) return {};  // D is empty
   return Epilogue({inputs + "D = " + (activates ? std::string(row.name) + "(" + arguments + ")" : sum),
                    fields.output, fields.scales, fields.scales_d});

@@ -15,7 +15,8 @@ struct EpilogueFields {
   std::optional<tsm::Axis> bias = {};
   std::optional<DataType> e = {};
   tsm::Activation activation = tsm::Activation::none;
-  bool scales_d = false;  // likewise
+  bool scales_d = false;     // likewise
+  bool quantises_d = false;  // only a compiled expression can, so even a plain product gets one
 
   auto operator<=>(const EpilogueFields&) const = default;
 };

@@ -22,6 +22,7 @@ void bind_arguments(nb::module_& module) {
   TSM_ADDRESS(scale_a), TSM_ADDRESS(scale_b), TSM_ADDRESS(scale_c), TSM_ADDRESS(scale_d), TSM_ADDRESS(amax);
   TSM_VALUE(math_type), TSM_VALUE(flags), TSM_VALUE(max_multiprocessors);
   TSM_ADDRESS(ends), TSM_ADDRESS(gather), TSM_VALUE(gather_n), TSM_VALUE(index_bits);
+  TSM_ADDRESS(quantized_d), TSM_VALUE(quantized_d_size);
   TSM_ADDRESS(workspace), TSM_VALUE(workspace_size);
   bound.def(nb::init<>())
       .def("copy", [](const GemmArguments& self) { return self; })

@@ -10,7 +10,7 @@ void for_each_pointer(GemmArguments& args, const Visit& visit) {
   std::apply([&](auto&... pointers) { (visit(pointers), ...); },
              std::tie(args.a, args.b, args.c, args.d, args.e, args.workspace, args.bias, args.alpha_vector,
                       args.alpha_on_device, args.beta_on_device, args.scale_a, args.scale_b, args.scale_c,
-                      args.scale_d, args.amax, args.bias_gradient));
+                      args.scale_d, args.amax, args.bias_gradient, args.quantized_d));
   for (tsm_epilogue_operand& operand : args.operands) visit(operand.data);
 }
 

@@ -55,6 +55,7 @@ class Call(NamedTuple):
     max_multiprocessors: int | None = None
     kernel: str | None = None
     constant: str | None = None
+    quantize_out: bool | None = None
 
     def groups(self) -> list[Call] | None:
         """The products, if a or b is a list. Whatever is no list, they share."""
@@ -88,6 +89,11 @@ class Call(NamedTuple):
             raise Error("there is a scale_c, but no c")
         if self.bias_gradient_of is not None and self.bias_gradient is None:
             raise Error("there is a bias_gradient_of, but no bias_gradient to receive it")
+
+    def check_quantize_out(self) -> None:
+        out = self.out.get("D") if isinstance(self.out, Mapping) else self.out
+        if out is not None or self.bias_gradient is not None or self.groups() is not None:
+            raise Error("quantize_out takes no out, no bias_gradient and no lists of products")
 
     def reads_pre_activation(self) -> bool:
         """Otherwise it is written."""

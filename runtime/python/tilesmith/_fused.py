@@ -79,7 +79,8 @@ class FusedGemm:
             return results if self.request.returns_dict else results["D"]
 
         launches = list(self._calls(written["D"], operands, order))
-        return Prepared(launches, order, finish, [outputs[name].label for name in copied], (self, operands))
+        labels = [outputs[name].label for name in copied]
+        return Prepared(launches, order, finish, labels, (self, operands), shapes["D"], dtypes["D"])
 
     def output_types(self, given: dict[str, View]) -> dict[str, str]:
         outputs = self.request.outputs

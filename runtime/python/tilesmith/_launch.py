@@ -15,6 +15,8 @@ from ._gemm import Gemm, fields_in
 from ._names import renamed
 from ._native import Error, GemmArgs, Route
 from ._plain import PlainGemm, reads_c
+from ._prepared import Prepared
+from ._token_results import add_buffer, require_quantizable
 
 
 class Recording(NamedTuple):
@@ -75,6 +77,14 @@ def _require_apart(viewed: dict[int | None, list[Viewed]], group: int | None, co
                     raise Error(f"{label(copied, group)} and {label(name, index)} overlap, or interleave")
 
 
+def _quantized_result(framework: Framework, product: Prepared) -> list[Array]:
+    require_quantizable(product.shape, product.dtype)
+    # A vector operand leaves the result other rows than the launch has.
+    rows = [(args.batch, args.n) for args in product.launches]
+    is_direct = product.order == "C" and rows == [(1, *product.shape)[-3:-1]]
+    return [add_buffer(framework, product.launches[0], product.shape)] if is_direct else []
+
+
 def _clear(library: _native.Library, amax: Array) -> None:
     with framework_of(library, amax=amax) as framework:
         nothing = framework.empty((0, 0), "float32")
@@ -82,7 +92,9 @@ def _clear(library: _native.Library, amax: Array) -> None:
 
 
 def launch(library: _native.Library, call: Call) -> tuple[Array, Recording | None]:
-    """The result, and what its repeats need."""
+    """The result, and what its repeats need.
+
+    With `quantize_out` it is a list: the result, and the buffer if that was written in its place."""
     groups = call.groups()
     if groups == []:
         if hasattr(call.amax, "__dlpack__"):
@@ -111,6 +123,7 @@ def launch(library: _native.Library, call: Call) -> tuple[Array, Recording | Non
         launches = [args for product in products for args in product.launches]
         # Each launch by itself would clear an amax.
         is_grouped = len(launches) > 1 and (groups is not None or call.amax is not None)
+        buffers = _quantized_result(framework, products[0]) if call.quantize_out else []
         try:
             route, workspace = _enqueue(framework, launches, is_grouped)
         except Error as error:
@@ -118,6 +131,8 @@ def launch(library: _native.Library, call: Call) -> tuple[Array, Recording | Non
         results = [product.finish() for product in products]
 
     result, repeats = results[0] if groups is None else results, framework.repeats()
+    if call.quantize_out:
+        result = [result, *buffers]
     if not repeats or not framework.is_repeatable or (len(launches) > 1 and not is_grouped):
         return result, None
     unread = [each.c for each in calls.values() if each.c is not None and not reads_c(each)]

@@ -24,6 +24,7 @@ from ._packed import Packed
 from ._quantized import Quantized
 from ._quantizing import Block
 from ._sparse24 import Sparse24
+from ._token_results import as_tokens
 from ._tuning import Problem
 
 _Arguments = ParamSpec("_Arguments")
@@ -108,6 +109,7 @@ class Library:
         max_multiprocessors: int | None = None,
         kernel: str | None = None,
         constant: str | None = None,
+        quantize_out: bool = False,
     ) -> Array:
         """activation(alpha * (a @ b) + beta * c + bias), on the current stream of the arrays' framework.
 
@@ -118,19 +120,28 @@ class Library:
         fields = (
             alpha, beta, a, b, c, bias, activation, out, out_dtype, tf32, epilogue, inputs,
             scale_a, scale_b, scale_c, scale_d, amax, pre_activation, bias_gradient, bias_gradient_of,
-            math_type, fast_accumulation, max_multiprocessors, kernel, constant,
+            math_type, fast_accumulation, max_multiprocessors, kernel, constant, True if quantize_out else None,
         )  # fmt: skip
+        if quantize_out:
+            Call(*fields).check_quantize_out()
         if (torch := sys.modules.get("torch")) is not None and torch.compiler.is_compiling():
             from . import _compiled
 
-            return _compiled.gemm(self, Call(*fields))
+            result = _compiled.gemm(self, Call(*fields[:-1]))
+            return self._as_tokens(result) if quantize_out else result
         if torch is not None and torch._C._is_torch_function_mode_enabled():
             from ._tensors import run_past_modes
 
             result = run_past_modes(self._plans, fields)
         else:
             result = self._plans.run(fields)
-        return self._launch(Call(*fields)) if result is None else result
+        result = self._launch(Call(*fields)) if result is None else result
+        return self._as_tokens(*result) if quantize_out else result
+
+    def _as_tokens(self, result: Array, buffer: Array = None) -> Array:
+        if isinstance(result, dict):
+            return {**result, "D": self._as_tokens(result["D"], buffer)}
+        return self.quantize(result, "e4m3") if buffer is None else as_tokens(self._native, buffer, result)
 
     @_uncompiled
     def _launch(self, call: Call) -> Array:
@@ -153,6 +164,7 @@ class Library:
         out: Array | None = None,
         out_dtype: object = None,
         kernel: str | None = None,
+        quantize_out: bool = False,
     ) -> Array:
         """x[ends[e - 1]:ends[e]] @ w[e].T for each expert e, as the same rows of one result.
 
@@ -160,7 +172,7 @@ class Library:
         if epilogue is None and inputs is not None:
             raise Error("there are inputs, but no epilogue")
         request = None if epilogue is None else Request(self._native, epilogue, inputs, out, out_dtype)
-        call = _routed.RoutedCall(x, w, ends, rows, bias, out, out_dtype, kernel, request)
+        call = _routed.RoutedCall(x, w, ends, rows, bias, out, out_dtype, kernel, request, bool(quantize_out))
         with framework_of(self._native, **call.arrays()) as framework:
             return _routed.grouped_gemm(framework, call)
 

@@ -105,6 +105,8 @@ class GemmArgs:
     ends: int
     gather: int
     gather_n: int
+    quantized_d: int
+    quantized_d_size: int
     index_bits: int
     def copy(self) -> GemmArgs: ...
     def activate(self, activation: int, p0: float, p1: float, /) -> None: ...

@@ -62,6 +62,8 @@ class PlainGemm:
             finish,
             [name for name, *_ in copies],
             product,
+            gemm.shape,
+            dtype,
         )
 
     def _shaped(self, view: View | None, name: str) -> View | None:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from ._frameworks import Array
 from ._native import GemmArgs
+from ._views import Shape
 
 
 class Prepared(NamedTuple):
@@ -15,3 +16,5 @@ class Prepared(NamedTuple):
     finish: Callable[[], Array]  # it follows the launches, and gives what the caller gets
     copied: list[str]  # the outputs that `finish` writes, and the launches do not
     views: object  # whose memory the launches point to
+    shape: Shape  # of the result
+    dtype: str

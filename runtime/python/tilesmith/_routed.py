@@ -15,6 +15,7 @@ from ._packed import Packed
 from ._product import Product, Scalars
 from ._quantized import Quantized, as_multiplied
 from ._sparse24 import Sparse24
+from ._token_results import add_buffer, as_tokens, require_quantizable
 from ._views import STORED_AS, View, dtype_name, packed_strides, tsm_type
 
 # tsm_epilogue_kind has a bit for each axis.
@@ -150,6 +151,7 @@ class RoutedCall(NamedTuple):
     out_dtype: object
     kernel: str | None
     request: Request | None
+    quantize_out: bool
 
     def arrays(self) -> dict[str, Array]:
         own = {"x": storage_of(self.x), "w": storage_of(self.w), "ends": self.ends, "rows": self.rows}
@@ -193,6 +195,8 @@ def grouped_gemm(framework: Framework, call: RoutedCall) -> Array:
         raise Error("x is dense, unless both it and w are quantised")
     if call.request and call.bias is not None:
         raise Error("epilogue takes the place of bias: write it into the expression")
+    if call.quantize_out and call.outputs()["D"][1] is not None:
+        raise Error("quantize_out takes no out")
     usual = _usual_output(x, w)
     if w.quantization:
         x, w = as_multiplied(framework.library, x, w, None)
@@ -221,6 +225,9 @@ def grouped_gemm(framework: Framework, call: RoutedCall) -> Array:
         args.d, args.ldd = written["D"].address, written["D"].row_pitch() or 0
         if fused:
             fused.describe(widths, written)
+        if call.quantize_out:
+            require_quantizable(written["D"].shape, dtypes["D"])
+            buffer = add_buffer(framework, args, written["D"].shape)
         try:
             if size := framework.library.workspace_size(args, False):
                 kept.append(framework.scratch(size))
@@ -233,4 +240,6 @@ def grouped_gemm(framework: Framework, call: RoutedCall) -> Array:
         name: framework.result(written[name].array) if array is None else array
         for name, (_, array, _) in call.outputs().items()
     }
+    if call.quantize_out:
+        results["D"] = as_tokens(framework.library, buffer, results["D"])
     return results if call.request and call.request.returns_dict else results["D"]

@@ -1,7 +1,7 @@
 // What the runtime passes to the kernels that write and read a quantised buffer.
 #pragma once
 
-#include "tsm/arguments.h"
+#include "tsm/expression_arguments.h"
 
 namespace tsm {
 
@@ -43,6 +43,18 @@ struct Packing {
   Global<u64> faults;  // the first code out of range and the first such zero point, by their numbers
 };
 
-using QuantisedHeaderWords = Pack<u64, quantised::header_bytes / 8>;
+// A buffer of tokens, all of which one launch writes.
+struct TokenBuffer {
+  Global<u64> start;
+  QuantisedOperand lines;
+  Divisor k_blocks;
+  u32 batches;
+  Pack<u64, quantised::header_bytes / 8> header;
+};
+
+// For a kernel that quantises its D.
+struct TokenProduct : FusedProduct {
+  TokenBuffer buffer;
+};
 
 }  // namespace tsm

@@ -73,6 +73,28 @@ TEST_P(Sweeps, RandomConfigsGenerateAndPass) {
                     {fmt::format("{} passed, 0 failed", cases.size())}));
 }
 
+TEST_P(Sweeps, RandomProductsPassWithAQuantisedD) {
+  const Target target = find_target("sm_90a");
+  std::vector<CaseSettings> cases;
+  int by_the_kernel = 0;
+  for (Case drawn : random_cases(target, 128, on_gpu() ? 300 : 12, 3)) {
+    Problem& problem = drawn.problem;
+    problem.codes_d = Codes::e4m3;
+    problem.grouped = false;
+    problem.strided_batched = true;
+    problem.bias_gradient = GradientOf::none;
+    drawn.parameters.epilogue_kernel.reset();
+    const auto each = legal_case(problem, drawn.parameters, target);
+    if (!each) continue;
+    cases.emplace_back(settings_of(problem), settings_of(each->parameters));
+    by_the_kernel += each->tiling().type.quantises_d ? 1 : 0;
+  }
+  ASSERT_GT(cases.size(), 10);
+  EXPECT_TRUE(by_the_kernel > 0 || !on_gpu());
+  EXPECT_TRUE(
+      ended(check(write_config(cases, "tokens"), {"--device", GetParam(), "--all"}), 0, {" 0 failed"}));
+}
+
 TEST_P(Sweeps, RandomRoutedProductsPass) {
   const Target target = find_target("sm_90a");
   std::mt19937_64 random(2027);

@@ -21,6 +21,10 @@ class PieceBox {
   static constexpr int room = round_up(bytes, 1024);  // so that the next box is swizzled alike
   static constexpr int words = ceil_div(Pieces::count, in_word);
 
+  static TSM_FUNCTION constexpr u32 offset_of(u32 m, u32 n) {
+    return m * size / line_bytes * slab_bytes + swizzled(n * line_bytes + m * size % line_bytes, line_bytes);
+  }
+
   // Calls `visit` with each slab's place, and how far along M it starts.
   template <class Visit>
   static TSM_FUNCTION void for_each_slab(Shared<Untyped> box, Visit visit) {
@@ -75,10 +79,6 @@ class PieceBox {
  private:
   static TSM_FUNCTION void put(u32* to, int i, u32 bits) {
     to[i / in_word] = i % in_word == 0 ? bits : to[i / in_word] | bits << i % in_word * 8 * size;
-  }
-
-  static TSM_FUNCTION constexpr u32 offset_of(u32 m, u32 n) {
-    return m * size / line_bytes * slab_bytes + swizzled(n * line_bytes + m * size % line_bytes, line_bytes);
   }
 
   // The two parts of an element's position share no bit, and above the swizzle nor do their offsets.

@@ -1,5 +1,5 @@
-// For a routed kernel whose rows are B's. A warpgroup whose rows all lie past the expert's last leaves the
-// tensor cores to the others, and only frees the stages.
+// For a routed kernel whose rows are B's. A warpgroup leaves out its bands that lie past the expert's
+// last row. With none left, it only frees the stages.
 #pragma once
 
 #include "tsm/schedules/work.h"
@@ -13,8 +13,11 @@ struct IdlingLoop {
   template <class Ring, class Consumer, class Meanwhile>
   static TSM_FUNCTION void run(Ring& ring, const Consumer& consumer, const Work& work, Accumulators& acc,
                                Meanwhile meanwhile) {
-    if (consumer.row_part() * Accumulators::rows < work.columns.count())
-      return Loop::run(ring, consumer, work, acc, meanwhile);
+    const int rows = work.columns.count() - consumer.row_part() * Accumulators::rows;
+    if constexpr (Accumulators::band_count > 1) {
+      if (rows > band_rows) return Loop::run(ring, consumer, work, acc, meanwhile);
+    }
+    if (rows > 0) return Loop::template run<1>(ring, consumer, work, acc, meanwhile);
     TSM_NO_UNROLL
     for (int k_block = work.first_k_block; k_block < work.end_k_block; ++k_block, ring.advance()) {
       ring.wait_until_full();

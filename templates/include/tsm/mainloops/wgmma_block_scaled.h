@@ -16,12 +16,12 @@ class BlockScales {
 
  public:
   template <class Ring>
-  TSM_FUNCTION BlockScales(const Ring& ring, int row_part, const Work& work) {
+  TSM_FUNCTION BlockScales(const Ring& ring, int row_part, const Work& work, int bands) {
     const int lane = lane_index();
     const int row =
         row_part * Bands * band_rows + thread_index() % warpgroup_size / 32 * quantised::unit_rows;
     TSM_UNROLL
-    for (int band = 0; band < Bands; ++band)
+    for (int band = 0; band < bands; ++band)
       left_[band] = scales_at<Left, LeftScales>(ring.left(), work, row + band * band_rows, lane / 4);
     TSM_UNROLL
     for (int i = 0; i < ceil_div(Columns, right_rows); ++i)

@@ -10,7 +10,7 @@ namespace tsm {
 // For operands with no scales of their own. wgmma_block_scaled.h has the other kind.
 struct NoBlockScales {
   template <class Ring>
-  TSM_FUNCTION NoBlockScales(const Ring& /*ring*/, int /*row_part*/, const Work& /*work*/) {}
+  TSM_FUNCTION NoBlockScales(const Ring& /*ring*/, int /*row_part*/, const Work& /*work*/, int /*bands*/) {}
   template <class Side>
   static TSM_FUNCTION Bytes line_shift(const Work& /*work*/) {
     return {};
@@ -25,42 +25,44 @@ struct PromotedWgmmaLoop {
   using Accumulators = typename Stage::Accumulators;
   static constexpr int steps_at_once = lesser(4, Stage::steps);
   static constexpr int band_promotions = Stage::steps / steps_at_once;
-  static constexpr int promotions = Bands * band_promotions;
 
-  template <class Ring, class Consumer, class Meanwhile>
+  // Only the first `Live` bands are multiplied.
+  template <int Live = Bands, class Ring, class Consumer, class Meanwhile>
   static TSM_FUNCTION void run(Ring& ring, const Consumer& consumer, const Work& work, Accumulators& acc,
                                Meanwhile meanwhile) {
+    constexpr int promotions = Live * band_promotions;
+    constexpr int sets = lesser(Sets, promotions);
     if (Tile::cluster_k > 1 && work.is_empty()) return;
-    typename Accumulators::Band recent[Sets];
+    typename Accumulators::Band recent[sets];
     const auto promote = [&](int promotion, const Scales& scales) {
       const int band = promotion / band_promotions;
-      pin(recent[promotion % Sets]);
+      pin(recent[promotion % sets]);
       if (promotion == promotions - 1) ring.release_current();
       TSM_UNROLL
       for (int i = 0; i < Accumulators::columns / 2; ++i)
-        acc.bands[band].sums[i] += scales.scaled(recent[promotion % Sets][i], band, i);
+        acc.bands[band].sums[i] += scales.scaled(recent[promotion % sets][i], band, i);
     };
     acc.clear();
     TSM_NO_UNROLL
     for (int k_block = work.first_k_block; k_block < work.end_k_block; ++k_block, ring.advance()) {
       const Stage stage(ring, consumer.row_part(), Scales::template line_shift<Left>(work),
                         Scales::template line_shift<Right>(work));
-      const Scales scales(ring, consumer.row_part(), work);
+      const Scales scales(ring, consumer.row_part(), work, Live);
       TSM_UNROLL
       for (int promotion = 0; promotion < promotions; ++promotion) {
         wgmma_fence();
         TSM_UNROLL
         for (int i = 0; i < steps_at_once; ++i) {
-          stage.multiply(recent[promotion % Sets], promotion / band_promotions,
+          stage.multiply(recent[promotion % sets], promotion / band_promotions,
                          promotion % band_promotions * steps_at_once + i, i != 0);
         }
         wgmma_commit();
-        if (promotion == Sets - 1) meanwhile(k_block);
-        if (promotion < Sets - 1) continue;
-        wgmma_wait<Sets - 1>();
-        promote(promotion - (Sets - 1), scales);
+        if (promotion == sets - 1) meanwhile(k_block);
+        if (promotion < sets - 1) continue;
+        wgmma_wait<sets - 1>();
+        promote(promotion - (sets - 1), scales);
       }
-      if constexpr (Sets > 1) {
+      if constexpr (sets > 1) {
         wgmma_wait<0>();
         promote(promotions - 1, scales);
       }

@@ -8,7 +8,7 @@ namespace tsm {
 
 template <class Tile, Axis RowAxis, class T, bool KMajor, class Stored, class Widths>
 class RoutedByBulkCopy : public QuantisedByBulkCopy<Tile, RowAxis, T, KMajor, Stored> {
-  static_assert(RowAxis == Axis::n && Tile::sharers(RowAxis) == 1);
+  static_assert(RowAxis == Axis::n);
   using Whole = QuantisedByBulkCopy<Tile, RowAxis, T, KMajor, Stored>;
 
  public:
@@ -31,10 +31,20 @@ class RoutedByBulkCopy : public QuantisedByBulkCopy<Tile, RowAxis, T, KMajor, St
   static TSM_FUNCTION void load(const Operand& operand, CacheHint hint, const Work& work, int k_block,
                                 OperandStage stage, Shared<Mbarrier> full) {
     const QuantisedOperand& from = operand.quantised;
-    Whole::for_each_stretch(from, work, k_block, 0, filled_rows(work), [&](int row, u32 line, int count) {
-      bulk_load(stage.values + (line_shift(work) + Bytes{Whole::line_bytes * row}),
-                from.codes_of(line, Stored::get()), hint, Bytes{Whole::line_bytes} * count, full);
-    });
+    const int share = filled_rows(work) / Whole::sharers;
+    Whole::for_each_stretch(from, work, k_block, share * Tile::share(RowAxis), share,
+                            [&](int row, u32 line, int count) {
+                              const auto copy = [&](auto... blocks) {
+                                bulk_load(stage.values + (line_shift(work) + Bytes{Whole::line_bytes * row}),
+                                          from.codes_of(line, Stored::get()), hint,
+                                          Bytes{Whole::line_bytes} * count, full, blocks...);
+                              };
+                              if constexpr (Whole::sharers > 1) {
+                                copy(static_cast<u16>(Tile::multicast_mask(RowAxis)));
+                              } else {
+                                copy();
+                              }
+                            });
     const int shift = scale_shift(work);
     Whole::for_each_stretch(from, work, k_block, -shift, scaled_rows(work),
                             [&](int row, u32 line, int count) {

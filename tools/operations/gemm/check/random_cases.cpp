@@ -86,6 +86,7 @@ void fit_to_kernel(Problem& problem, const Problem& types, std::optional<Family>
     std::tie(problem.zeros_percent, problem.mask) = std::pair(Problem{}.zeros_percent, Problem{}.mask);
   problem.fast_sums = types.type().fast_sums;
   problem.grouped = types.grouped;
+  problem.codes_d = types.codes_d;
   problem.routing = types.routing;
   problem.is_gathered = types.is_gathered;
   if (!problem.type().is_24()) problem.metadata_layout.reset();

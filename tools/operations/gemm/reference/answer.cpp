@@ -17,11 +17,24 @@ Answer::Answer(Oracle& oracle, const char* name, const TestMatrix& output)
       got_(oracle.device(), count_ * sizeof(double)) {}
 
 std::optional<std::string> Answer::verify(const char* inputs, Extent tile, const Problem* special) {
-  if (oracle_.run(oracle::Compare{output_.view.as_real(), expected(), got_.data<double>()}, count_) != 0) {
+  if (count_wrong() != 0) {
     return fmt::format("wrong {} on {}: {}", name_ == "D" ? "result" : name_, inputs,
                        describe_mismatch(got_.download<double>(), expected_.download<oracle::Bounded>(),
                                          output_.view, tile, special));
   }
+  return stray_writes();
+}
+
+std::optional<std::string> Answer::verify_as_scratch() {
+  count_wrong();
+  return stray_writes();
+}
+
+u64 Answer::count_wrong() {
+  return oracle_.run(oracle::Compare{output_.view.as_real(), expected(), got_.data<double>()}, count_);
+}
+
+std::optional<std::string> Answer::stray_writes() const {
   const Buffer& buffer = output_.buffer;
   const u64 stray = oracle_.run(oracle::CountWritten{static_cast<tsm::u8*>(buffer.whole())},
                                 static_cast<i64>(buffer.whole_bytes()));

@@ -19,9 +19,15 @@ class Answer {
   // elements are traced to the special values of `special`, unless that is null.
   std::optional<std::string> verify(const char* inputs, Extent tile, const Problem* special);
 
+  // The same for an output that may hold anything.
+  std::optional<std::string> verify_as_scratch();
+
   u64 digest() const;  // of what was last verified
 
  private:
+  u64 count_wrong();
+  std::optional<std::string> stray_writes() const;
+
   Oracle& oracle_;
   std::string name_;
   const TestMatrix& output_;

@@ -74,6 +74,7 @@ Fixture::Fixture(Oracle& oracle, Library& library, const Problem& problem, Input
                           fill(input, is_matrix ? salt_c : salt_bias, false, nth);
                         });
   }
+  if (problem.quantises_d()) tokens_.emplace(oracle, d_);
   upload_scalars();
   if (!problem.strided_batched) {
     Device& device = oracle.device();
@@ -292,6 +293,7 @@ void Fixture::compute_gradient() {
 tsm_gemm_args Fixture::dense_arguments() const {
   tsm_gemm_args args = arguments_of(problem_);
   routing_.add_to(args);
+  if (tokens_) tokens_->add_to(args);
   args.sparse = TSM_DENSE;
   args.flags &= ~TSM_POINTER_ARRAYS;
   args.a = a_.view.data;
@@ -361,6 +363,7 @@ void Fixture::reset() {
   }
   if (problem_.c_equals_d && problem_.reads_c()) fill(d_, salt_c);
   if (expression_) expression_->reset();
+  if (tokens_) tokens_->reset();
 }
 
 std::optional<std::string> Fixture::verify(Extent tile) {
@@ -369,6 +372,11 @@ std::optional<std::string> Fixture::verify(Extent tile) {
                              : inputs_ == Inputs::random ? "random inputs"
                                                          : "the inputs of its fill modes";
   for (Answer& answer : answers_) {
+    if (tokens_ && answer.is_of(d_)) {
+      if (auto complaint = tokens_->verify(answer)) return "on " + (inputs + (", " + *complaint));
+      if (auto complaint = answer.verify_as_scratch()) return complaint;
+      continue;
+    }
     const bool is_traced = has_special_values() && (answer.is_of(d_) || answer.is_of(e_));
     const Extent own_tile{expression_ && answer.rows() < problem_.shape.m ? tile.m / 2 : tile.m, tile.n};
     if (auto complaint = answer.verify(inputs, own_tile, is_traced ? &problem_ : nullptr)) return complaint;
@@ -383,7 +391,7 @@ bool Fixture::has_unique_answer() const {
   // Scales can carry a sum past what f32 holds exactly.
   const bool is_scaled_twice =
       problem_.scale_ab != ScaleUse::none && (problem_.alpha_vector != VectorUse::none || problem_.fast_sums);
-  return !expression_ && !problem_.is_quantised() && has_only_integers() &&
+  return !expression_ && !tokens_ && !problem_.is_quantised() && has_only_integers() &&
          row_of(problem_.activation).is_exact && largest_sum < precision.exact_sums && !is_scaled_twice;
 }
 

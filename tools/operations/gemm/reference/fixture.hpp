@@ -9,6 +9,7 @@
 #include "tools/operations/gemm/reference/expression_fixture.hpp"
 #include "tools/operations/gemm/reference/quantised_fixture.hpp"
 #include "tools/operations/gemm/reference/routing_fixture.hpp"
+#include "tools/operations/gemm/reference/token_fixture.hpp"
 
 namespace tilesmith {
 
@@ -86,6 +87,7 @@ class Fixture {
   tsm_packed packed_{};
   std::optional<QuantisedFixture> quantised_a_;
   std::optional<QuantisedFixture> quantised_b_;
+  std::optional<TokenFixture> tokens_;
   std::deque<Answer> answers_;  // D's is first
   std::set<std::string> open_outputs_;
 };
