@@ -13,7 +13,7 @@ class RoutedCalls : public DeviceTest {
   void SetUp() override {
     DeviceTest::SetUp();
     if (IsSkipped()) return;
-    open("DataType: bf16, Transpose: TN, Routing: random", "GlobalSplitU: 1");
+    open("DataType: bf16, Transpose: TN, Routing: [none, random]", "GlobalSplitU: 1");
   }
 
   const void* indices(const std::vector<std::int32_t>& values) {
