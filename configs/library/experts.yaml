@@ -20,6 +20,7 @@ Problems:
       Groups:
         - - {MacroTile: 64x16, LocalSplitU: 4}
           - {MacroTile: 128x8, LocalSplitU: 4}
+          - {MacroTile: 256x8, LocalSplitU: 2}
           - {MacroTile: 256x16, LocalSplitU: 2}
           - {MacroTile: 256x32, LocalSplitU: 1}
           - {MacroTile: 256x96, LocalSplitU: 1}
@@ -30,6 +31,7 @@ Problems:
       Groups:
         - - {MacroTile: 64x16, LocalSplitU: 4}
           - {MacroTile: 128x8, LocalSplitU: 4}
+          - {MacroTile: 256x8, LocalSplitU: 2}
           - {MacroTile: 256x16, LocalSplitU: 2}
           - {MacroTile: 256x32, LocalSplitU: 1}
           - {MacroTile: 256x80, LocalSplitU: 1}
@@ -39,10 +41,10 @@ Problems:
     Parameters:
       Groups:
         - - {MacroTile: 128x8, LocalSplitU: 4}
+          - {MacroTile: 256x8, LocalSplitU: 2}
           - {MacroTile: 256x16, LocalSplitU: 2}
           - {MacroTile: 256x32, LocalSplitU: 1}
-          - {MacroTile: 256x64, LocalSplitU: 1}
-          - {MacroTile: 128x128, LocalSplitU: 1}
+          - {MacroTile: 256x96, LocalSplitU: 1}
 
   - <<: [*routed, &block_scaled {DataType: e4m3, CodesA: e4m3, BlockA: 128x128, CodesB: e4m3}]
     Parameters:

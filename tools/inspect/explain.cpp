@@ -100,7 +100,7 @@ std::string sharing_of(const Division& division) {
 double tile_efficiency(const Tiling& tiling, const Shape& shape) {
   const double covered =
       static_cast<double>(WorkPlan(tiling, shape).tiles()) * tiling.tile.area() * tiling.cluster.area();
-  return shape.multiply_adds() / static_cast<double>(shape.k) / covered;
+  return real(shape.m) * real(shape.n) * real(tiling.type.routed ? 1 : shape.batch) / covered;
 }
 
 std::string reason_for(const Choice& choice, const Selector& selector, const GemmRequest& call) {

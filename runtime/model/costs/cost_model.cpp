@@ -223,21 +223,26 @@ double KernelCost::unit_cycles(double multiplying, double storing) const {
   return tiling_.ping_pong ? softly_longest(multiplying, in_turn / 2) : in_turn;
 }
 
-// A second pass reads D and writes half as much. A kernel that does it itself has only the arithmetic.
-double KernelCost::quantising_microseconds(const CallProfile& call) const {
-  constexpr double arithmetic_share = 0.4;
-  if (!call.quantises_d) return 0;
-  const double d_bytes = real(tiling_.type.routed ? 1 : call.shape.batch) * real(call.shape.m) *
-                         real(call.shape.n) * call.epilogue.written_bytes;
-  const double pass = copy_microseconds(static_cast<u64>(0.75 * d_bytes), constants_);
-  return tiling_.type.quantises_d ? arithmetic_share * (pass - constants_.memory_latency_microseconds) : pass;
+double KernelCost::passes_microseconds(const CallProfile& call) const {
+  constexpr double interpreted_sums_per_microsecond = 120e3;
+  constexpr double quantising_share = 0.6;  // of a pass's time, for a kernel that does it itself
+  const double sums =
+      real(tiling_.type.routed ? 1 : call.shape.batch) * real(call.shape.m) * real(call.shape.n);
+  const double interpreting = call.needs_second_pass(tiling_) ? sums / interpreted_sums_per_microsecond : 0;
+  if (!call.quantises_d) return interpreting;
+  // The pass reads D, and writes half as much.
+  const double pass =
+      copy_microseconds(static_cast<u64>(0.75 * sums * call.epilogue.written_bytes), constants_);
+  return interpreting + (tiling_.type.quantises_d
+                             ? quantising_share * (pass - constants_.memory_latency_microseconds)
+                             : pass);
 }
 
 Estimate KernelCost::estimate(const CallProfile& call, const Solution& solution, u64 workspace_bytes,
                               int multiprocessors, double to_beat) const {
-  const double quantising = quantising_microseconds(call);
-  Estimate found = product_estimate(call, solution, workspace_bytes, multiprocessors, to_beat - quantising);
-  found.microseconds += quantising;
+  const double passes = passes_microseconds(call);
+  Estimate found = product_estimate(call, solution, workspace_bytes, multiprocessors, to_beat - passes);
+  found.microseconds += passes;
   return found;
 }
 

@@ -35,15 +35,17 @@ class KernelCost {
   Estimate estimate(const CallProfile& call, const Solution& solution, u64 workspace_bytes,
                     int multiprocessors, double to_beat = std::numeric_limits<double>::infinity()) const;
 
+  // The same without the passes over D that follow.
+  Estimate product_estimate(const CallProfile& call, const Solution& solution, u64 workspace_bytes,
+                            int multiprocessors, double to_beat) const;
+
   // The cost of products that share one launch.
   double group_microseconds(std::span<const CallProfile> calls, int multiprocessors) const;
 
  private:
   class Launch;
 
-  Estimate product_estimate(const CallProfile& call, const Solution& solution, u64 workspace_bytes,
-                            int multiprocessors, double to_beat) const;
-  double quantising_microseconds(const CallProfile& call) const;
+  double passes_microseconds(const CallProfile& call) const;
   static double input_bytes(const CallProfile& call);
   double output_bytes(const CallProfile& call) const;
   double unit_cycles(double multiplying, double storing) const;

@@ -18,16 +18,27 @@ ExpectedTiles expected_tiles(const Tiling& tiling, const Shape& shape) {
   const double experts = all * (1 - std::pow(1 - 1 / all, n));
   const double mean = n / experts;
   const double spread = std::sqrt(std::max(0.0, mean - 1) * (1 - 1 / all));
-  const double step = tiling.column_step();
+  const bool idles = tiling.swapped && tiling.type.is_promoted();
+  const double step = idles ? tsm::band_rows : tiling.column_step();
+  const double least = idles ? step : tiling.least_columns();
   double tiles = 0;
   double columns = 0;
   for (const double deviation : deviations) {
     const double own = std::max(1.0, std::round(mean + deviation * spread));
     tiles += std::ceil(own / tiling.tile.n);
-    columns +=
-        std::max(std::ceil(own / step) * step, std::ceil(own / tiling.tile.n) * tiling.least_columns());
+    columns += std::max(std::ceil(own / step) * step, std::ceil(own / tiling.tile.n) * least);
   }
   return {experts, experts * tiles / deviations.size(), columns / tiles};
+}
+
+// Under a lasting load the card is at its power limit, and what comes from L2 takes its share of that.
+double traffic_microseconds(const Tiling& tiling, const CallProfile& call, double tiles,
+                            double loaded_width) {
+  constexpr double bytes_per_microsecond = 35e6;
+  const double tiles_m = std::ceil(real(call.shape.m) / tiling.tile.m);
+  return tiles * tiles_m * real(call.shape.k) *
+         (real(tiling.tile.m) * call.a_bytes + loaded_width * call.b_bytes / tiling.cluster.m) /
+         bytes_per_microsecond;
 }
 
 }  // namespace
@@ -37,9 +48,15 @@ Estimate routed_estimate(const Tiling& tiling, const CostConstants& constants, c
   const ExpectedTiles tiles = expected_tiles(tiling, call.shape);
   Tiling narrowed = tiling;
   narrowed.type.routed = false;
-  narrowed.tile.n = static_cast<int>(std::lround(tiles.width));
+  // A narrow tile saves only half of what it could if it is loaded whole, or if a team idles.
+  const bool is_loaded_whole = tiling.b_box.outer * tiling.cluster.m == tiling.tile.n;
+  const double width = is_loaded_whole || tiling.swapped ? (tiles.width + tiling.tile.n) / 2 : tiles.width;
+  if (tiling.swapped) {
+    narrowed.pace *= width / tiling.tile.n;
+  } else {
+    narrowed.tile.n = static_cast<int>(std::lround(width));
+  }
   CallProfile batch = call;
-  batch.quantises_d = false;
   batch.shape = {call.shape.m, narrowed.tile.n, call.shape.k, std::max<i64>(1, std::llround(tiles.count))};
   // An expert's tiles run side by side, and read its weights from memory once.
   batch.a_bytes *= static_cast<float>(tiles.experts / tiles.count);
@@ -49,7 +66,8 @@ Estimate routed_estimate(const Tiling& tiling, const CostConstants& constants, c
   const auto with = [&](int splits) {
     Division division = plan.split(splits, workspace_bytes);
     division.has_second_pass = call.needs_second_pass(tiling);
-    Estimate found = cost.estimate(batch, {.splits = division.splits}, largest_workspace, multiprocessors);
+    Estimate found = cost.product_estimate(batch, {.splits = division.splits}, largest_workspace,
+                                           multiprocessors, std::numeric_limits<double>::infinity());
     found.division = division;
     return found;
   };
@@ -58,6 +76,8 @@ Estimate routed_estimate(const Tiling& tiling, const CostConstants& constants, c
     const Estimate next = with(splits);
     if (next.microseconds < best.microseconds) best = next;
   }
+  best.microseconds +=
+      traffic_microseconds(tiling, call, tiles.count, is_loaded_whole ? tiling.tile.n : tiles.width);
   return best;
 }
 

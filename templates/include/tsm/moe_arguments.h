@@ -23,7 +23,8 @@ struct Mixing {
   Global<Untyped> weights;  // of each choice
   ElementType weights_type;
   ElementType type;
-  OutputMatrix results;  // the experts'. Its columns are padded to whole pieces
+  Global<Untyped> results;  // the experts'. Its columns are padded to whole pieces
+  Elements column_stride;
   OutputMatrix mixed;
   i64 tokens;
   i64 rows;

@@ -108,7 +108,7 @@ class TokenStore {
   TSM_FUNCTION void write_lines(const TokenProduct& product, const Work& work, int m, int n) const {
     const int partner = team_ % Partners;
     const int k_block = m / quantised::block_k;
-    const i64 rows_left = product.rows - k_block * quantised::block_k - Line::first_k();
+    const int rows_left = static_cast<int>(product.rows) - k_block * quantised::block_k - Line::first_k();
     const Shared<Untyped> pieces = staging_ + Bytes{StagingStride} * (Line::first_k() / own_rows - partner);
     TSM_NO_UNROLL
     for (int column = (partner * warpgroup_size + Accumulators::thread()) / Line::lanes;
@@ -120,7 +120,11 @@ class TokenStore {
         const Bytes place{row / Pieces::size_m * Box::room + Box::offset_of(row % Pieces::size_m, column)};
         const auto eight = load((pieces + place).template as<Pack<Output, 8>>());
         TSM_UNROLL
-        for (int i = 0; i < 8; ++i) values[first + i] = first + i < rows_left ? widen(eight[i]) : 0;
+        for (int i = 0; i < 8; ++i) values[first + i] = widen(eight[i]);
+      }
+      if (rows_left < Line::length) {
+        TSM_UNROLL
+        for (int i = 0; i < Line::length; ++i) values[i] = i < rows_left ? values[i] : 0;
       }
       const Line line(values);
       if (n + column < work.end_n(product.shape.n) &&

@@ -26,11 +26,21 @@ class TokenLine {
     for (int distance = 1; distance < lanes; distance *= 2)
       amax = greater(amax, shuffle(amax, lane_index() ^ distance));
     scale_ = same_bits<f32>(scale_for({amax, 0}, layout.codes, layout, 1).bits);
+    if (!(scale_ > 0)) return;  // the codes stand for 0
+    // One division serves all: the remainder corrects each product. So that it cannot underflow, a tiny scale
+    // and its values are raised first.
+    const f32 raise = scale_ < 0x1p-60F ? 0x1p90F : 1;
+    const f32 divisor = scale_ * raise;
+    const f32 reciprocal = 1 / divisor;
+    const auto quotient = [&](int k) {
+      const f32 value = values[k] * raise;
+      const f32 near = value * reciprocal;
+      return multiply_add(-multiply_add(near, divisor, -value), reciprocal, near);
+    };
     TSM_UNROLL
-    for (int k = 0; k < length; k += 2) {
+    for (int k = 0; k < length; k += 2)
       words_[layout.word_offset(0, k) / 4] |=
-          layout.placed(narrow_pair<e4m3>(unscaled(values[k], scale_), unscaled(values[k + 1], scale_)), k);
-    }
+          layout.placed(narrow_pair<e4m3>(quotient(k), quotient(k + 1)), k);
   }
 
   TSM_FUNCTION void write(const QuantisedOperand& to, u32 batch, u32 row, u32 k_block) const {

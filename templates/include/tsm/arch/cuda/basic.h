@@ -227,6 +227,9 @@ TSM_FUNCTION float square_root(float value) { return sqrtf(value); }
 TSM_FUNCTION float error_function(float value) { return erff(value); }
 TSM_FUNCTION float quotient(float dividend, float divisor) { return __fdividef(dividend, divisor); }
 
+// With one rounding.
+TSM_FUNCTION float multiply_add(float a, float b, float addend) { return __fmaf_rn(a, b, addend); }
+
 // One instruction each, good to two units of the last place. They take and give subnormals as 0.
 TSM_FUNCTION float quick_power_of_two(float exponent) {
   float power;

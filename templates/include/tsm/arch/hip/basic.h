@@ -217,6 +217,8 @@ TSM_FUNCTION float square_root(float value) { return __builtin_sqrtf(value); }
 TSM_FUNCTION float error_function(float value) { return soft::error_function(value); }
 TSM_FUNCTION float quotient(float dividend, float divisor) { return dividend / divisor; }
 
+TSM_FUNCTION float multiply_add(float a, float b, float addend) { return __builtin_fmaf(a, b, addend); }
+
 TSM_FUNCTION float quick_power_of_two(float exponent) { return __builtin_amdgcn_exp2f(exponent); }
 TSM_FUNCTION float quick_reciprocal(float value) { return __builtin_amdgcn_rcpf(value); }
 

@@ -201,6 +201,8 @@ inline float flushed(float value) { return absolute(value) < 0x1p-126F ? 0 * val
 
 }  // namespace host
 
+inline float multiply_add(float a, float b, float addend) { return __builtin_fmaf(a, b, addend); }
+
 inline float quick_power_of_two(float exponent) { return host::flushed(__builtin_exp2f(exponent)); }
 inline float quick_reciprocal(float value) { return host::flushed(1 / host::flushed(value)); }
 
