@@ -22,7 +22,7 @@ Codec<Extent> tiles() {
 
 // Tiles differ in kind by how many warpgroups and bands share their rows.
 std::string tile_feature(const Problem& /*problem*/, const Parameters& chosen) {
-  if (chosen.family == Family::mma || chosen.family == Family::dmma) {
+  if (is_multistage(chosen.family.value()) || chosen.family == Family::dmma) {
     return chosen.tile->m == chosen.tile->n  ? "square tile"
            : chosen.tile->m > chosen.tile->n ? "tall tile"
                                              : "wide tile";
@@ -34,7 +34,7 @@ std::string tile_feature(const Problem& /*problem*/, const Parameters& chosen) {
 }
 
 std::string depth_feature(const Problem& problem, const Parameters& chosen) {
-  if (chosen.family == Family::thin || chosen.family == Family::quantised) return "";  // it is not free
+  if (chosen.family == Family::thin || reads_codes(chosen.family.value())) return "";  // it is not free
   if (!is_only_for_hopper(chosen.family.value())) return fmt::format("DepthU {}", chosen.depth.value());
   return fmt::format("DepthU of {} bytes", chosen.depth.value() * bytes_of(problem.input));
 }
@@ -80,7 +80,8 @@ std::string prefetch_feature(const Problem& /*problem*/, const Parameters& chose
 std::vector<Key<Parameters>> source_keys() {
   return {
       {"Family",
-       "The kind of kernel. `auto` is `wgmma`, `mma`, `bitmap` or `quantised`, whichever takes the type. "
+       "The kind of kernel. `auto` is `wgmma`, `mma`, `bitmap`, `quantised` or `mx`, whichever takes the "
+       "type. "
        "`transposing`, "
        "`bf16x6`, `dmma` and `thin` stand beside it where they are faster",
        parameter(names_of<Family>(), &Parameters::family),

@@ -67,12 +67,13 @@ Parameters canonical(Parameters parameters, const Target& target) {
   if (parameters.ping_pong == false) parameters.ping_pong.reset();
   if (parameters.cluster_splits == 1) parameters.cluster_splits.reset();
   if (parameters.local_splits == 1 || parameters.family == Family::simt) parameters.local_splits.reset();
-  if (parameters.family != Family::mma || !target.is_amd()) parameters.amd = {};
+  const Family family = parameters.family.value();
+  if (!is_multistage(family) || !target.is_amd()) parameters.amd = {};
   if (parameters.amd.moved_operands == 0) parameters.amd.moved_operands.reset();
   if (parameters.stream_k == false) parameters.stream_k.reset();
   if (parameters.dependent_launch == true) parameters.dependent_launch.reset();
   if (parameters.cache_hints == true) parameters.cache_hints.reset();
-  if (parameters.family == Family::mma || parameters.family == Family::simt) parameters.prefetch_mib.reset();
+  if (is_multistage(family) || family == Family::simt) parameters.prefetch_mib.reset();
   if (parameters.stream_k && !parameters.splits) parameters.splits = 1;
   return parameters;
 }

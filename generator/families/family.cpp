@@ -18,6 +18,7 @@ const KernelFamily& family_named(Family family) {
     case Family::bf16x6: return bf16x6_family();
     case Family::quantised: return quantised_family();
     case Family::dmma: return dmma_family();
+    case Family::mx: return mx_family();
     case Family::mma: return mma_family();
     case Family::bitmap: return bitmap_family();
     case Family::thin: return thin_family();
@@ -59,9 +60,9 @@ const KernelFamily::Searches& KernelFamily::searches(bool /*is_refining*/) const
 }
 
 std::span<const KernelFamily* const> all_families() {
-  static const std::array all{&wgmma_family(), &transposing_family(), &bf16x6_family(),  &quantised_family(),
-                              &dmma_family(),  &mma_family(),         &amd_mma_family(), &bitmap_family(),
-                              &thin_family(),  &simt_family()};
+  static const std::array all{&wgmma_family(),  &transposing_family(), &bf16x6_family(), &quantised_family(),
+                              &dmma_family(),   &mx_family(),          &mma_family(),    &amd_mma_family(),
+                              &bitmap_family(), &thin_family(),        &simt_family()};
   return all;
 }
 

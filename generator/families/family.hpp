@@ -73,6 +73,7 @@ const KernelFamily& transposing_family();
 const KernelFamily& bf16x6_family();
 const KernelFamily& quantised_family();
 const KernelFamily& dmma_family();
+const KernelFamily& mx_family();
 const KernelFamily& mma_family();
 const KernelFamily& amd_mma_family();
 const KernelFamily& bitmap_family();

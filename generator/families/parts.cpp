@@ -17,8 +17,9 @@ const OperandParts& operand_parts(OperandFormat format) {
                                      {"Sparse24ByElement", "tsm/operands/elements.h"}};
   // The bitmap family's templates name the others themselves.
   static const OperandParts packed{.by_element = {"PackedByElement", "tsm/operands/elements.h"}};
-  // The quantised family names the other itself, since it has further arguments.
+  // The quantised family names Hopper's itself, since it has further arguments.
   static const OperandParts quantised{
+      .by_buffer_loads = {"MxByBufferLoads", "tsm/operands/amd/mx_buffered.h"},
       .by_element = {"QuantisedByElement", "tsm/operands/quantised_elements.h"}};
   switch (format) {
     case OperandFormat::quantised: return quantised;

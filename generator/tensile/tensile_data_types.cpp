@@ -131,8 +131,10 @@ void read_data_types(const Node& node, TypeCodes codes, TensileType& type, Notes
   Problem& problem = type.problem;
   read_inputs(node, keys, problem);
   if (problem.is_quantised())
-    notes.add(node.place(), "operands with MX scales or under 8 bits are decoded, and multiplied as " +
-                                name_of(problem.input));
+    notes.add(
+        node.place(),
+        "without an MX instruction for them, operands with MX scales or under 8 bits are multiplied as " +
+            name_of(problem.input));
   type.is_packed_in_fours = keys.is_in_fours();
   if (type.is_packed_in_fours)
     notes.add(node.place(),

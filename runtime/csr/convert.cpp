@@ -20,7 +20,7 @@ void require_flags(std::uint32_t flags, std::uint32_t known) {
                     ", which this call does not take");
 }
 
-Indices as_indices(tsm::Global<i64> numbers) { return {numbers.as<tsm::Untyped>(), true}; }
+tsm::Indices as_indices(tsm::Global<i64> numbers) { return {numbers.as<tsm::Untyped>(), true}; }
 
 Keyed sorted_entries(Plan& plan, const Operand& from, const Operand& to, bool transposes, Stream stream) {
   const int column_bits = bits_for(to.columns);

@@ -5,7 +5,7 @@ namespace tilesmith::csr {
 std::string describe_fault(const Operand& matrix, tsm::csr::Fault fault, Device& device, Stream stream) {
   using std::to_string;
   using tsm::csr::Fault;
-  const auto read = [&](const tsm::csr::Indices& indices, i64 at) {
+  const auto read = [&](const tsm::Indices& indices, i64 at) {
     const auto fetch = [&](auto index) -> i64 {
       device.copy(&index, pointer_to(indices.data.address + at * sizeof index), sizeof index, stream);
       return index;
@@ -13,7 +13,7 @@ std::string describe_fault(const Operand& matrix, tsm::csr::Fault fault, Device&
     return indices.is_wide ? fetch(i64{}) : fetch(tsm::i32{});
   };
   const i64 at = fault.position;
-  const auto is = [&](const char* array, const tsm::csr::Indices& indices) {
+  const auto is = [&](const char* array, const tsm::Indices& indices) {
     return matrix.name() + std::string("->") + array + "[" + to_string(at) + "] is " +
            to_string(read(indices, at));
   };

@@ -110,7 +110,7 @@ Footprint Operand::footprint(int array) const {
 }
 
 u64 Operand::pattern_digest(bool with_columns) const {
-  const auto digest = [&](tsm::csr::Indices indices, i64 count) {
+  const auto digest = [&](tsm::Indices indices, i64 count) {
     const std::string_view bytes(static_cast<const char*>(pointer_to(indices.data.address)),
                                  count * index_bits() / 8);
     return std::hash<std::string_view>()(bytes);

@@ -138,7 +138,7 @@ void Plan::require_valid(const Operand& matrix, u64 finding, Stream stream) cons
     refuse_argument(describe_fault(matrix, tsm::csr::Fault::of(~finding), library_.device(), stream));
 }
 
-void Plan::scan(const Enqueue& enqueue, tsm::csr::Indices numbers, i64 count) const {
+void Plan::scan(const Enqueue& enqueue, tsm::Indices numbers, i64 count) const {
   const i64 length = round_up<i64>(std::max<i64>(1, ceil_div(count, most_segments)), suite().geometry.tile());
   const tsm::Global<u64> sums = counters_ + tsm::Elements{tsm::csr::counter_count};
   tsm::csr::Scan job{numbers, count, length, sums.as<i64>(), counters_, false};

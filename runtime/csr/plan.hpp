@@ -48,7 +48,7 @@ class Plan {
   void require_valid(const Operand& matrix, u64 finding, Stream stream) const;
 
   // `numbers` has one more place than `count`, and the counter `scan_total` gets the total too.
-  void scan(const Enqueue& enqueue, tsm::csr::Indices numbers, i64 count) const;
+  void scan(const Enqueue& enqueue, tsm::Indices numbers, i64 count) const;
 
   // What SpMV and SpMM keep from their analysis, and SpGEMM from its symbolic phase.
   tsm::csr::Partition partition{};

@@ -24,7 +24,7 @@ class Scratch {
     return {address_of(memory_.get())};
   }
 
-  tsm::csr::Indices reserve_indices(i64 count, bool is_wide) {
+  tsm::Indices reserve_indices(i64 count, bool is_wide) {
     return {{is_wide ? reserve<i64>(count).address : reserve<tsm::i32>(count).address}, is_wide};
   }
 

@@ -75,7 +75,7 @@ std::vector<ProblemType> types_served(const Tiling& tiling) {
 }
 
 bool has_other_codings(const Tiling& tiling, const ProblemType& type) {
-  return tiling.family == Family::quantised &&
+  return reads_codes(tiling.family) &&
          (tiling.type.coding_a != type.coding_a || tiling.type.coding_b != type.coding_b);
 }
 
@@ -258,7 +258,7 @@ Choice Selector::select_on(int kernel, const GemmRequest& call) const {
 }
 
 Family Selector::reader_of(const GemmRequest& call) const {
-  for (const Family family : {Family::quantised, Family::mma}) {
+  for (const Family family : {Family::quantised, Family::mx, Family::mma}) {
     GemmRequest read = call;
     read.read_by(family);
     const bool has_room = realignment_bytes(first_part(read)) <= call.workspace_bytes;

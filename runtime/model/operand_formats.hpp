@@ -43,7 +43,9 @@ struct OperandFormats {
   bool is_compressed(Side side) const { return of(side) != OperandFormat::dense; }
   bool are_dense() const { return *this == OperandFormats{}; }
   bool has(OperandFormat format) const { return a == format || b == format; }
-  Side compressed_side() const { return is_compressed(Side::b) ? Side::b : Side::a; }  // A, if neither is
+  Side compressed_side() const {
+    return is_compressed(Side::a) || are_dense() ? Side::a : Side::b;
+  }  // A first
 
   bool vary_with_zeros() const { return row_of(a).varies_with_zeros || row_of(b).varies_with_zeros; }
   bool may_be_grouped() const { return row_of(a).may_be_grouped && row_of(b).may_be_grouped; }

@@ -23,7 +23,7 @@ void ProblemType::quantise(Side side, const Quantisation& quantisation) {
 
 ProblemType ProblemType::as_read_by(Family family) const {
   // e4m3 would not hold the values.
-  if (!formats.are_quantised() || family == Family::simt || is_fp8(a)) return *this;
+  if (!formats.are_quantised() || family == Family::simt || family == Family::mx || is_fp8(a)) return *this;
   ProblemType read = *this;
   const bool decodes_one = family == Family::quantised;
   if (formats.is_quantised(Side::a) && !decodes_one) {

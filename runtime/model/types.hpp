@@ -29,7 +29,7 @@ inline constexpr std::array both_sides{Side::a, Side::b};
 constexpr Side other_side(Side side) { return side == Side::a ? Side::b : Side::a; }
 
 // A selection tries them in this order.
-enum class Family { wgmma, transposing, bf16x6, quantised, dmma, mma, bitmap, thin, simt };
+enum class Family { wgmma, transposing, bf16x6, quantised, dmma, mx, mma, bitmap, thin, simt };
 
 // Each type has a usual family on a target. These stand beside it, for the calls on which they are faster.
 inline constexpr std::array companion_families{Family::transposing, Family::bf16x6, Family::dmma,
@@ -40,6 +40,8 @@ constexpr bool runs_wgmma_from_stages(Family family) { return family <= Family::
 constexpr bool is_only_for_hopper(Family family) {
   return runs_wgmma_from_stages(family) || family == Family::dmma;
 }
+constexpr bool is_multistage(Family family) { return family == Family::mma || family == Family::mx; }
+constexpr bool reads_codes(Family family) { return family == Family::quantised || family == Family::mx; }
 constexpr bool has_matrix_instructions(Family family) {
   return family != Family::thin && family != Family::simt;
 }
@@ -47,12 +49,13 @@ constexpr bool has_matrix_instructions(Family family) {
 template <class Enum, std::size_t Count>
 using Names = std::array<std::pair<Enum, std::string_view>, Count>;
 
-constexpr Names<Family, 9> names(Family /*tag*/) {
+constexpr Names<Family, 10> names(Family /*tag*/) {
   return {{{Family::wgmma, "wgmma"},
            {Family::transposing, "transposing"},
            {Family::bf16x6, "bf16x6"},
            {Family::quantised, "quantised"},
            {Family::dmma, "dmma"},
+           {Family::mx, "mx"},
            {Family::mma, "mma"},
            {Family::bitmap, "bitmap"},
            {Family::thin, "thin"},

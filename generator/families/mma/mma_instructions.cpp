@@ -4,9 +4,11 @@
 
 #include <algorithm>
 #include <bit>
+#include <map>
 #include <vector>
 
 #include "generator/families/family.hpp"
+#include "tsm/formats/mx.h"
 
 namespace tilesmith {
 namespace {
@@ -125,6 +127,34 @@ std::optional<MatrixInstruction> amd_instruction(DataType left, DataType right, 
                            std::max(1, 16 * parts / bytes_of(left) / best->k)};
 }
 
+// The formats are numbered alike on both targets. $a and $b end with their scales.
+std::optional<MatrixInstruction> mx_instruction(const ProblemType& type, const Target& target) {
+  const auto format_of = [](const Coding& coding) {
+    static const std::map<Codes, int> formats{{Codes::e4m3, 0}, {Codes::e5m2, 1}, {Codes::e2m1, 4}};
+    const bool is_mx = formats.contains(coding.codes) && coding == tsm::quantised::mx_layout(coding.codes);
+    return is_mx ? std::optional(formats.at(coding.codes)) : std::nullopt;
+  };
+  const std::optional<int> a = format_of(type.coding_a);
+  const std::optional<int> b = format_of(type.coding_b);
+  // bf16 holds their values, and f16 would round them.
+  if (!a || !b || type.a != bf16 || (target.instructions != cdna4 && target.instructions != gfx1250))
+    return std::nullopt;
+  const std::string_view call =
+      target.instructions == cdna4
+          ? "mfma_scale_f32_16x16x128_f8f6f4($a, $b, d, {0}, {1}, 0, a[A - 1], 0, b[B - 1])"
+          : "wmma_scale_f32_16x16x128_f8f6f4({0}, $a, {1}, $b, 0, d, 0, 0, a[A - 1], 0, 0, b[B - 1], false, "
+            "false)";
+  return MatrixInstruction{.left = e4m3,
+                           .right = e4m3,
+                           .is_sparse = false,
+                           .k = tsm::quantised::block_k,
+                           .call = fmt::format(fmt::runtime(call), *a, *b),
+                           .columns = 16,
+                           .parts = target.wave_size / 16,
+                           .twin = twin_of(target.instructions),
+                           .is_mx = true};
+}
+
 // Ada's instructions for 8-bit floats sum in about 14 bits, and Hopper runs them as f16 anyway. So they are
 // taken as f16.
 std::optional<MatrixInstruction> nvidia_instruction(DataType element, bool is_sparse) {
@@ -148,6 +178,7 @@ std::optional<MatrixInstruction> nvidia_instruction(DataType element, bool is_sp
 
 std::optional<MatrixInstruction> matrix_instruction(const ProblemType& type, const Target& target,
                                                     InstructionShape wanted) {
+  if (type.formats.are_quantised()) return mx_instruction(type, target);
   const Side left_side = type.formats.compressed_side();
   const DataType left = real_type(type.element(left_side));
   const DataType right = real_type(type.element(other_side(left_side)));
@@ -169,6 +200,7 @@ std::optional<MatrixInstruction> matrix_instruction(const ProblemType& type, con
 
 // Deeper stages would unroll into more loads than there are registers. A 2:4 one has whole words of metadata.
 int legal_mma_depth(int wanted, const ProblemType& type, const MatrixInstruction& instruction) {
+  if (type.formats.are_quantised()) return tsm::quantised::block_k;
   const int size = bytes_of(type.a);
   const int least = !type.is_24() ? std::max(instruction.step_k(), 16 / size) : size == 4 ? 32 : 64;
   return std::max(least, std::min(nearest_legal(wanted, {8, 16, 32, 64, 128, 256}), 256 / size));

@@ -17,7 +17,8 @@ struct MatrixInstruction {
   int parts;              // AMD: into which the lanes of a row divide K
   std::string_view twin;  // its tsm::host::MatrixUnit
   int rows = 16;
-  int repeats = 1;  // AMD: of it in a kernel's step. At first, enough that a lane reads 16 bytes at a time
+  int repeats = 1;     // AMD: of it in a kernel's step. At first, enough that a lane reads 16 bytes at a time
+  bool is_mx = false;  // it takes codes of up to 8 bits, and their scales
 
   DataType sum() const { return sum_type(left); }
   int step_k() const { return k * repeats; }
@@ -30,7 +31,8 @@ struct InstructionShape {
 };
 
 // The best that the target has for the type: one that takes it as it is, else one that takes it widened, or
-// with its zeros put back. Nothing if there is none. The left operand is the 2:4 one, else A.
+// with its zeros put back. Nothing if there is none. The left operand is the 2:4 one, else A. Of quantised
+// operands, it takes only two of MX.
 std::optional<MatrixInstruction> matrix_instruction(const ProblemType& type, const Target& target,
                                                     InstructionShape wanted = {});
 

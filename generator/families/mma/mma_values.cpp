@@ -26,7 +26,8 @@ nlohmann::json instruction_values(const MatrixInstruction& instruction, const Ta
                                  ? fmt::format("AmdLayout<is_sparse, {}, {}, {}, {}, {}>", instruction.rows,
                                                instruction.k, instruction.parts, instruction.repeats, sum_run)
                                  : "NvidiaLayout<Left, is_sparse>";
-  return {{"template", target.is_amd()                      ? "instructions/mma_amd.j2"
+  return {{"template", instruction.is_mx                    ? "instructions/mx_amd.j2"
+                       : target.is_amd()                    ? "instructions/mma_amd.j2"
                        : instruction.sum() == DataType::f64 ? "instructions/mma_f64.j2"
                                                             : "instructions/mma_nvidia.j2"},
           {"left", name_of(instruction.left)},

@@ -107,9 +107,11 @@ int AmdGeometry::spare_registers(int steps_ahead) const {
   const int right_words = run_words * (is_complex(sum_) ? 2 : 1);
   int others = address_registers + (instruction.is_sparse && steps_ahead > 1 ? far_sparse_registers : 0);
   for (const auto& [own, words] : {std::pair(&left, left_words), std::pair(&right, right_words)}) {
-    const int fragments = own->wave_rows / instruction.rows * words;
-    const bool is_rearranged =
-        own->reader == AmdOperand::Reader::mn_major || own->read_registers() != fragments;
+    const int fragments = own->reader == AmdOperand::Reader::mx ? own->read_registers()
+                                                                : own->wave_rows / instruction.rows * words;
+    const bool is_rearranged = own->reader == AmdOperand::Reader::mn_major ||
+                               own->read_registers() != fragments ||
+                               bits_of(left.coding.codes) != bits_of(right.coding.codes);
     others += own->copy_registers(threads()) + steps_ahead * fragments +
               std::max(fragments, own->read_registers()) + (is_rearranged ? fragments / 4 : 0);
     // What is widened, or has its zeros put back, is made while all that was read is still held.

@@ -28,7 +28,8 @@ AmdOperand::AmdOperand(const ProblemType& problem, Side side_of_product, const P
                        const MatrixInstruction& instruction, const Target& target, int rows_of_wave)
     : side(side_of_product),
       format(problem.formats.of(side)),
-      type(problem.element(side)),
+      type(is_mx() ? instruction.left : problem.element(side)),
+      coding(problem.coding(side)),
       rows(wanted.tile->along(side)),
       wave_rows(rows_of_wave),
       depth(wanted.depth.value()),
@@ -61,10 +62,11 @@ AmdOperand::AmdOperand(const ProblemType& problem, Side side_of_product, const P
   const std::optional<int> width = side == Side::a ? wanted.amd.vector_width_a : wanted.amd.vector_width_b;
   const bool can_transpose = target.has_transposing_reads && size == 2 && run_ >= transposed_depth();
   // A K-major stage has its rows in the instructions' order, which only dense buffer loads can arrange.
-  const bool keeps_order = k_major && (is_24() || route == Route::data_mover);
+  const bool keeps_order = k_major && (format != OperandFormat::dense || route == Route::data_mover);
   const int widest = keeps_order ? 1 : std::min(wave_rows / side_, widest_access / size);
   vector_width = power_of_two_within(width.value_or(k_major || can_transpose ? 1 : widest), 1, widest);
   reader = is_24()                              ? Reader::sparse24
+           : is_mx()                            ? Reader::mx
            : k_major                            ? Reader::k_major
            : can_transpose && vector_width == 1 ? Reader::transposing
                                                 : Reader::mn_major;
@@ -91,16 +93,24 @@ void AmdOperand::pad() {
   pitched->gap = (std::min(part_bytes, bank_bytes_) - run_ * pitched->pitch) % banks;
 }
 
+int AmdOperand::line_bytes() const {
+  return is_mx() ? coding.line_bytes() : (!k_major ? rows : is_24() ? depth / 2 : depth) * bytes_of(type);
+}
+
 int AmdOperand::value_bytes() const {
   return std::visit([&](const auto& own) { return static_cast<int>(own.bytes(k_major ? rows : depth)); },
                     lines);
 }
 
-int AmdOperand::bytes() const {
+int AmdOperand::metadata_bytes() const {
+  if (is_mx()) return rows / tsm::quantised::unit_rows * coding.unit_bytes();
   const i64 band_metadata = tsm::sparse24::Layout{bytes_of(type)}.band_metadata({depth}).value;
-  const int metadata = is_24() ? static_cast<int>(rows * band_metadata / tsm::sparse24::band_rows) : 0;
+  return is_24() ? static_cast<int>(rows * band_metadata / tsm::sparse24::band_rows) : 0;
+}
+
+int AmdOperand::bytes() const {
   const int unit = route == Route::direct ? wave_size_ * (is_24() ? 4 : load_bytes) : 1;
-  return round_up(value_bytes() + metadata, unit);
+  return round_up(value_bytes() + metadata_bytes(), unit);
 }
 
 int AmdOperand::copy_registers(int threads) const {
@@ -113,6 +123,7 @@ int AmdOperand::copy_registers(int threads) const {
 int AmdOperand::read_registers() const {
   const int instructions = wave_rows / side_;
   const int size = bytes_of(type);
+  if (is_mx()) return instructions * (run_ * bits_of(coding.codes) / 32 + 1);
   if (reader != Reader::mn_major) return instructions * (is_24() ? run_ * size / 8 + 1 : run_ * size / 4);
   int words = instructions / vector_width * ceil_div(vector_width * size, 4);
   for (int width = 1; width < vector_width; width *= 2) words += ceil_div((instructions & width) * size, 4);

@@ -11,7 +11,7 @@ namespace tilesmith {
 
 struct AmdOperand {
   enum class Route { registers, direct, data_mover };
-  enum class Reader { k_major, mn_major, transposing, sparse24 };
+  enum class Reader { k_major, mn_major, transposing, sparse24, mx };
 
   // Moves what `wanted` says of it to the nearest legal values. It has a legal tile and depth.
   AmdOperand(const ProblemType& problem, Side side_of_product, const Parameters& wanted,
@@ -28,7 +28,8 @@ struct AmdOperand {
 
   Side side;
   OperandFormat format;
-  DataType type;
+  DataType type;  // of MX codes, any of one byte
+  Coding coding;
   int rows;
   int wave_rows;
   int depth;
@@ -41,7 +42,9 @@ struct AmdOperand {
 
  private:
   bool is_24() const { return format == OperandFormat::sparse24; }
-  int line_bytes() const { return (!k_major ? rows : is_24() ? depth / 2 : depth) * bytes_of(type); }
+  bool is_mx() const { return format == OperandFormat::quantised; }
+  int line_bytes() const;
+  int metadata_bytes() const;
   int value_bytes() const;
   int transposed_depth() const { return 256 / wave_size_; }  // the lines that one transposing read takes
 

@@ -1,4 +1,4 @@
-// The mma family on AMD's GPUs, whose main loop is written in the order of its instructions.
+// The mma and mx families on AMD's GPUs, whose main loop is written in the order of its instructions.
 #include <nlohmann/json.hpp>
 
 #include "generator/config/keys.hpp"
@@ -76,6 +76,7 @@ Part reader_of(const AmdOperand& operand) {
     case AmdOperand::Reader::transposing:
       return {"TransposingReader", "tsm/operands/amd/transposing_reader.h"};
     case AmdOperand::Reader::sparse24: return {"Sparse24Reader", "tsm/operands/amd/sparse24_reader.h"};
+    case AmdOperand::Reader::mx: return {"MxReader", "tsm/operands/amd/mx_reader.h"};
     case AmdOperand::Reader::k_major: break;
   }
   return {"KMajorReader", "tsm/operands/amd/k_major_reader.h"};
@@ -95,19 +96,21 @@ nlohmann::json staged_values(const AmdOperand& operand) {
   const OperandParts& parts = operand_parts(operand.format);
   const bool by_data_mover = operand.route == AmdOperand::Route::data_mover;
   const nlohmann::json load_options{operand.load_bytes, operand.route == AmdOperand::Route::direct};
-  return {{"type", name_of(operand.type)},
-          {"axis", operand.side == Side::a ? "m" : "n"},
-          {"k_major", operand.k_major},
-          {"wave_rows", operand.wave_rows},
-          {"vector_width", operand.vector_width},
-          {"bytes", operand.bytes()},
-          {"lines", std::visit([](const auto& lines) { return lines_values(lines); }, operand.lines)},
-          {"copies", by_data_mover ? parts.by_data_mover : parts.by_buffer_loads},
-          {"copy_options", by_data_mover ? nlohmann::json::array() : load_options},
-          {"reader", reader_of(operand)}};
+  const bool is_mx = operand.reader == AmdOperand::Reader::mx;
+  return {
+      {"type", is_mx ? "Mx<quantised::Codes::" + name_of(operand.coding.codes) + ">" : name_of(operand.type)},
+      {"axis", operand.side == Side::a ? "m" : "n"},
+      {"k_major", operand.k_major},
+      {"wave_rows", operand.wave_rows},
+      {"vector_width", operand.vector_width},
+      {"bytes", operand.bytes()},
+      {"lines", std::visit([](const auto& lines) { return lines_values(lines); }, operand.lines)},
+      {"copies", by_data_mover ? parts.by_data_mover : parts.by_buffer_loads},
+      {"copy_options", by_data_mover ? nlohmann::json::array() : load_options},
+      {"reader", reader_of(operand)}};
 }
 
-class AmdMmaFamily final : public KernelFamily {
+class AmdMmaFamily : public KernelFamily {
  public:
   bool takes(const ProblemType& type, const Target& target) const override {
     return has_parts(type, &OperandParts::by_buffer_loads) && matrix_instruction(type, target).has_value();
@@ -188,7 +191,33 @@ class AmdMmaFamily final : public KernelFamily {
   }
 };
 
+// The same loop, on the instructions that take two MX operands as they are.
+class MxFamily final : public AmdMmaFamily {
+ public:
+  // A routed tile may start within a unit of scales.
+  bool takes(const ProblemType& type, const Target& target) const override {
+    return type.formats.are_quantised() && !type.routed && AmdMmaFamily::takes(type, target);
+  }
+
+  // 4-bit codes are rearranged on their way to the stage.
+  Parameters legalise(const ProblemType& type, Parameters wanted, const Target& target) const override {
+    wanted.amd.moved_operands = wanted.amd.direct_operands = std::nullopt;
+    return AmdMmaFamily::legalise(type, wanted, target);
+  }
+
+  Tiling tiling(const ProblemType& type, const Parameters& chosen) const override {
+    Tiling own = AmdMmaFamily::tiling(type, chosen);
+    own.family = Family::mx;
+    return own;
+  }
+};
+
 }  // namespace
+
+const KernelFamily& mx_family() {
+  static const MxFamily family;
+  return family;
+}
 
 const KernelFamily& amd_mma_family() {
   static const AmdMmaFamily family;

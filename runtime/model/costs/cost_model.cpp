@@ -140,7 +140,7 @@ class KernelCost::Launch {
     const double memory =
         constants_.memory_latency_microseconds +
         (read_bytes + written_bytes_) * (1 + constants_.idle_memory_slowdown * (1 - busy_share)) *
-            (tiling_.family == Family::mma ? std::max(1.0, constants_.mma_memory_slowdown) : 1) /
+            (is_multistage(tiling_.family) ? std::max(1.0, constants_.mma_memory_slowdown) : 1) /
             constants_.memory_bytes_per_microsecond;
     const double reduction = adding(division);
     return {division,  overlapped(compute, memory) + starting(division, busy_share) + reduction,

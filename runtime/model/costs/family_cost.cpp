@@ -87,7 +87,7 @@ FamilyCost dmma_cost(const Tiling& tiling, const CostConstants& constants) {
 FamilyCost mma_cost(const Tiling& tiling, const CostConstants& constants) {
   constexpr double fill_bytes_per_cycle = 264;
   constexpr double barrier_cycles = 100;
-  const DataType input = tiling.type.a;
+  const DataType input = tiling.family == Family::mx ? DataType::e4m3 : tiling.type.a;
   const double times_f64 = is_low_precision(input) ? 256.0 / bits_of(input) : 1;
   return {k_block_products(tiling) / constants.mma_products_per_cycle / times_f64 +
           (k_block_bytes(tiling, Side::a) + k_block_bytes(tiling, Side::b)) / fill_bytes_per_cycle +
@@ -118,6 +118,7 @@ FamilyCost family_cost(const Tiling& tiling, const CostConstants& constants) {
     case Family::transposing: return transposing_cost(tiling, constants);
     case Family::bf16x6: return bf16x6_cost(tiling, constants);
     case Family::dmma: return dmma_cost(tiling, constants);
+    case Family::mx:
     case Family::mma: return mma_cost(tiling, constants);
     case Family::bitmap: return bitmap_cost(tiling);
     case Family::thin:  // thin_estimate() has all of it

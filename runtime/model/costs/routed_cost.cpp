@@ -31,13 +31,17 @@ ExpectedTiles expected_tiles(const Tiling& tiling, const Shape& shape) {
   return {experts, experts * tiles / deviations.size(), columns / tiles};
 }
 
-// Under a lasting load the card is at its power limit, and what comes from L2 takes its share of that.
-double traffic_microseconds(const Tiling& tiling, const CallProfile& call, double tiles,
-                            double loaded_width) {
+// Under a lasting load the card is at its power limit. What comes from L2 takes its share of that, and so
+// does decoding the same weights again.
+double power_microseconds(const Tiling& tiling, const CallProfile& call, const ExpectedTiles& tiles,
+                          double loaded_width) {
   constexpr double bytes_per_microsecond = 35e6;
-  const double tiles_m = std::ceil(real(call.shape.m) / tiling.tile.m);
-  return tiles * tiles_m * real(call.shape.k) *
-         (real(tiling.tile.m) * call.a_bytes + loaded_width * call.b_bytes / tiling.cluster.m) /
+  constexpr double weights_per_microsecond = 12e6;
+  const double weights = real(round_up<i64>(call.shape.m, tiling.tile.m)) * real(call.shape.k);
+  if (tiling.family == Family::quantised)
+    return is_fp8(tiling.type.a) ? 0 : (tiles.count - tiles.experts) * weights / weights_per_microsecond;
+  return tiles.count * weights *
+         (call.a_bytes + loaded_width * call.b_bytes / (tiling.tile.m * tiling.cluster.m)) /
          bytes_per_microsecond;
 }
 
@@ -56,8 +60,9 @@ Estimate routed_estimate(const Tiling& tiling, const CostConstants& constants, c
   } else {
     narrowed.tile.n = static_cast<int>(std::lround(width));
   }
+  const i64 columns = tiling.swapped ? std::llround(tiles.width) : narrowed.tile.n;
   CallProfile batch = call;
-  batch.shape = {call.shape.m, narrowed.tile.n, call.shape.k, std::max<i64>(1, std::llround(tiles.count))};
+  batch.shape = {call.shape.m, columns, call.shape.k, std::max<i64>(1, std::llround(tiles.count))};
   // An expert's tiles run side by side, and read its weights from memory once.
   batch.a_bytes *= static_cast<float>(tiles.experts / tiles.count);
   const KernelCost cost(narrowed, constants);
@@ -76,8 +81,7 @@ Estimate routed_estimate(const Tiling& tiling, const CostConstants& constants, c
     const Estimate next = with(splits);
     if (next.microseconds < best.microseconds) best = next;
   }
-  best.microseconds +=
-      traffic_microseconds(tiling, call, tiles.count, is_loaded_whole ? tiling.tile.n : tiles.width);
+  best.microseconds += power_microseconds(tiling, call, tiles, is_loaded_whole ? tiling.tile.n : tiles.width);
   return best;
 }
 

@@ -120,7 +120,8 @@ class Library:
         fields = (
             alpha, beta, a, b, c, bias, activation, out, out_dtype, tf32, epilogue, inputs,
             scale_a, scale_b, scale_c, scale_d, amax, pre_activation, bias_gradient, bias_gradient_of,
-            math_type, fast_accumulation, max_multiprocessors, kernel, constant, True if quantize_out else None,
+            math_type, fast_accumulation, max_multiprocessors, kernel, constant,
+            True if quantize_out else None,
         )  # fmt: skip
         if quantize_out:
             Call(*fields).check_quantize_out()

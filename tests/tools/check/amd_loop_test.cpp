@@ -26,18 +26,20 @@ void expect_sound_bank_switches(const std::vector<std::string>& lines) {
 
 class AmdLoop : public ScratchTest {
  protected:
-  static fs::path every_way() { return source_folder() / "configs/amd"; }
+  static fs::path every_way() { return source_folder() / "configs/amd/main_loop.yaml"; }
+  static fs::path mx() { return source_folder() / "configs/amd/mx.yaml"; }
 
   Finished check_those_with(const std::string& target, const std::string& tag) const {
     return check_file(every_way(), {"--target", target, "--filter", tag});
   }
 
   // By name.
-  std::map<std::string, nlohmann::json> inspected(const fs::path& config, const std::string& target) const {
+  std::map<std::string, nlohmann::json> inspected(const fs::path& config, const std::string& target,
+                                                  const std::string& names = "mma_*") const {
     const Finished made = tilesmith({"generate", config, "--target", target, "--strict", "-o", path(target)});
     if (made.status != 0) throw std::runtime_error(made.output);
     const auto all =
-        nlohmann::json::parse(tilesmith({"inspect", path(target), "mma_*", "--json", "--asm"}).output);
+        nlohmann::json::parse(tilesmith({"inspect", path(target), names, "--json", "--asm"}).output);
     std::map<std::string, nlohmann::json> kernels;
     for (const nlohmann::json& kernel : all.at("kernels")) kernels[kernel.at("name")] = kernel;
     return kernels;
@@ -157,6 +159,36 @@ TEST_F(AmdLoop, ASparseKernelReadsOnlyAsFarAheadAsItsRegistersAllow) {
            "K: 4096, Parameters: {MacroTile: 256x256, DepthU: 128, MatrixInstM: 32, MIWaveGroup: 4x2, "
            "PrefetchLocalRead: 2}}]");
   EXPECT_EQ(inspected(config, "gfx942").size(), 1);
+}
+
+TEST_F(AmdLoop, MxOperandsPassOnTheEmulator) {
+  for (const char* const target : {"gfx950", "gfx1250"}) {
+    EXPECT_TRUE(ended(check_file(mx(), {"--target", target, "--all"}), 0, {"10 passed on mx", " 0 failed"}));
+  }
+  EXPECT_TRUE(ended(check_file(mx(), {"--target", "gfx942", "--shard", "1/10"}), 0, {"1 passed on mma"}));
+}
+
+TEST_F(AmdLoop, EightBitCodesMustTakeTheOrderOfFourBitOnes) {
+  plant("include/tsm/operands/amd/mx_reader.h", "0x6024", "0x6420");
+  EXPECT_TRUE(ended(check_file(mx(), {"--target", "gfx950", "--filter", "e3m2*K=512"}), 1, {"1 failed"}));
+}
+
+TEST_F(AmdLoop, LargeMxKernelsHaveTheNativeInstructionAndNoSpills) {
+  SKIP_WITHOUT_AMD_COMPILER();
+  const fs::path config = file("large.yaml",
+                               "Problems: [{DataType: bf16, Transpose: TN, M: 4096, N: 4096, K: 4096, "
+                               "CodesA: mxfp4, CodesB: [mxfp4, e2m3]}]");
+  for (const auto& [target, instruction] : {std::pair{"gfx950", "v_mfma_scale_f32_16x16x128_f8f6f4"},
+                                            {"gfx1250", "v_wmma_scale_f32_16x16x128_f8f6f4"}}) {
+    const auto kernels = inspected(config, target, "mx_*");
+    EXPECT_EQ(kernels.size(), 2);
+    for (const auto& [name, kernel] : kernels) {
+      EXPECT_TRUE(contains(kernel.at("assembly").dump(), instruction)) << name;
+      EXPECT_EQ(kernel.at("main_loop").at("branches"), 1) << name;
+      EXPECT_LE(kernel.at("main_loop").at("total"), 12 * kernel.at("main_loop").at("matrix").get<int>())
+          << name;
+    }
+  }
 }
 
 TEST_F(AmdLoop, ASingleStageNeedsItsSecondBarrier) {

@@ -100,6 +100,7 @@ TEST_P(Nvrtc, CompilesEveryFamilyAndHelper) {
   for (const Kernel& kernel : read_table(path("hopper")).kernels) {
     if (kernel.tiling) families.insert(kernel.tiling->family);
   }
+  families.insert(Family::mx);  // only AMD has it
   EXPECT_EQ(families.size(), names(Family{}).size());
   const std::string text = read_file(config);
   file("config.yaml", text.substr(0, text.rfind("  - {Operation")));

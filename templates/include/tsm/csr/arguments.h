@@ -7,11 +7,6 @@ namespace tsm::csr {
 
 enum class Format : int { csr = 1, coo, dense };  // as in csr.h
 
-struct Indices {
-  Global<Untyped> data;
-  bool is_wide;  // 64 bits, not 32
-};
-
 struct Matrix {
   Format format;
   ElementType type;

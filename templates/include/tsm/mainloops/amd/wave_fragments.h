@@ -6,6 +6,11 @@
 
 namespace tsm {
 
+template <class Element>
+TSM_FUNCTION constexpr int fragment_words(Element /*tag*/, int run) {
+  return run * sizeof(Element) / 4;
+}
+
 // The instruction takes `Run` values of `Element` from each lane. A complex operand has `Parts`: the real
 // one, the imaginary one, and that negated.
 template <class Stage, class Reader, class Element, int Run, int Parts>
@@ -13,7 +18,7 @@ struct WaveFragments {
   using T = typename Stage::Element;
   using Raw = typename Reader::Raw;
   static constexpr int instructions = Stage::instructions;
-  static constexpr int words = Run * sizeof(Element) / 4;
+  static constexpr int words = fragment_words(Element{}, Run);
   static constexpr int share = words / Stage::Layout::repeats;  // of one instruction
 
   // A unit is a word, or a wider element. They come in the order of K, as the reads do.

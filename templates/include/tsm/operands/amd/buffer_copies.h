@@ -17,10 +17,14 @@ struct Piece {
   int bytes;
 };
 
+struct Verbatim {
+  static TSM_FUNCTION u32 staged(u32 word) { return word; }
+};
+
 // `Source` has `bytes`, start(k_block), stride_to(k_block) from the one before, twist(k_block), which flips
 // bits of the offsets, piece(place, width, k_block), whole_piece(place, width) for a k-block of the whole
-// depth, and is_in_reach() of a buffer.
-template <class Source, int Threads, int Width, bool IsDirect>
+// depth, and is_in_reach() of a buffer. `Recoding` changes each word as it passes the registers.
+template <class Source, int Threads, int Width, bool IsDirect, class Recoding = Verbatim>
 class BufferCopies {
   using Data = Pack<u32, Width / 4>;
   static_assert(Source::bytes % (IsDirect ? wave_size * Width : Width) == 0);
@@ -61,7 +65,7 @@ class BufferCopies {
   }
 
   TSM_FUNCTION void land(int copy, Shared<Untyped> stage) const {
-    if (allows_equal_stores || !is_surplus(copy)) store(target(stage, copy), data_[copy]);
+    if (allows_equal_stores || !is_surplus(copy)) store(target(stage, copy), staged(data_[copy]));
   }
 
   template <int Pending>
@@ -85,7 +89,7 @@ class BufferCopies {
   TSM_FUNCTION void land_edge(Shared<Untyped> stage, int k_block) const {
     TSM_UNROLL
     for (int copy = 0; copy < copies; ++copy) {
-      if (!is_surplus(copy)) store(target(stage, copy), data_[copy]);
+      if (!is_surplus(copy)) store(target(stage, copy), staged(data_[copy]));
     }
     if (needs_mending_) mend(stage, k_block);
   }
@@ -104,6 +108,12 @@ class BufferCopies {
     return (stage + Bytes{place(first_place_, copy)}).template as<Data>();
   }
 
+  static TSM_FUNCTION Data staged(Data data) {
+    TSM_UNROLL
+    for (int i = 0; i < Width / 4; ++i) data[i] = Recoding::staged(data[i]);
+    return data;
+  }
+
   // The pieces that a buffer load cannot bring.
   TSM_FUNCTION void mend(Shared<Untyped> stage, int k_block) const {
     TSM_NO_UNROLL
@@ -115,7 +125,7 @@ class BufferCopies {
       Data data;
       TSM_UNROLL
       for (int i = 0; i < Width / 4; ++i) data[i] = words[i];
-      store((stage + Bytes{at}).template as<Data>(), data);
+      store((stage + Bytes{at}).template as<Data>(), staged(data));
     }
   }
 

@@ -1,8 +1,8 @@
 // A 2:4 operand that buffer loads bring to a stage. The stored format is padded, so no piece is partial.
 #pragma once
 
-#include "tsm/operands/amd/buffer_copies.h"
 #include "tsm/operands/amd/sparse24_staged.h"
+#include "tsm/operands/amd/with_metadata.h"
 
 namespace tsm {
 
@@ -105,59 +105,11 @@ class MetadataPieces : public Sparse24Pieces<Stage, MetadataPieces<Stage>> {
   Global<Untyped> first_;
 };
 
-template <class Stage, int Width, bool IsDirect>
-class Sparse24ByBufferLoads {
-  static constexpr int threads = Stage::Block::threads;
-  static constexpr int metadata_start = StagedMetadata<Stage>::start;
-  static constexpr int share = StagedMetadata<Stage>::bytes / threads;
-  static constexpr int metadata_width = IsDirect || share <= 4 ? 4 : lesser(share <= 8 ? 8 : 16, Width);
-  using Values = BufferCopies<ValuePieces<Stage>, threads, Width, IsDirect>;
-  using Metadata = BufferCopies<MetadataPieces<Stage>, threads, metadata_width, IsDirect>;
-
- public:
-  static constexpr int copies = Values::copies + Metadata::copies;
-  static constexpr bool is_direct = IsDirect;
-  static constexpr int least_pending = Values::least_pending + Metadata::least_pending;
-
-  TSM_FUNCTION Sparse24ByBufferLoads(const Operand& operand, const ProductShape& /*shape*/, const Work& work)
-      : values_({operand, work}), metadata_({operand, work}) {}
-
-  TSM_FUNCTION bool streams(int end_k_block) const { return values_.streams(end_k_block); }
-
-  TSM_FUNCTION void seek(int k_block) {
-    values_.seek(k_block);
-    metadata_.seek(k_block);
-  }
-  TSM_FUNCTION void step(KBlock k_block) {
-    values_.step(k_block);
-    metadata_.step(k_block);
-  }
-
-  TSM_FUNCTION void start(int copy, Shared<Untyped> stage, KBlock k_block) {
-    if (copy < Values::copies) return values_.start(copy, stage, k_block);
-    metadata_.start(copy - Values::copies, stage + Bytes{metadata_start}, k_block);
-  }
-  TSM_FUNCTION void land(int copy, Shared<Untyped> stage) const {
-    if (copy < Values::copies) return values_.land(copy, stage);
-    metadata_.land(copy - Values::copies, stage + Bytes{metadata_start});
-  }
-  template <int Pending>
-  static TSM_FUNCTION void wait() {
-    Values::template wait<Pending>();
-  }
-
-  TSM_FUNCTION void start_edge(Shared<Untyped> stage, int k_block) {
-    values_.start_edge(stage, k_block);
-    metadata_.start_edge(stage + Bytes{metadata_start}, k_block);
-  }
-  TSM_FUNCTION void land_edge(Shared<Untyped> stage, int k_block) const {
-    values_.land_edge(stage, k_block);
-    metadata_.land_edge(stage + Bytes{metadata_start}, k_block);
-  }
-
- private:
-  Values values_;
-  Metadata metadata_;
-};
+template <class Stage, int Width, bool IsDirect, int Threads = Stage::Block::threads>
+using Sparse24ByBufferLoads = WithMetadata<
+    BufferCopies<ValuePieces<Stage>, Threads, Width, IsDirect>,
+    BufferCopies<MetadataPieces<Stage>, Threads,
+                 metadata_width(StagedMetadata<Stage>::bytes, Threads, IsDirect ? 4 : Width), IsDirect>,
+    StagedMetadata<Stage>::start>;
 
 }  // namespace tsm
