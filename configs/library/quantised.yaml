@@ -61,6 +61,11 @@ Problems:
       - {DataType: [f16, bf16], CodesA: int8}
     Parameters: {MacroTile: 256x128, LocalSplitU: 1}
 
+  # gfx950 and gfx1250 multiply two MX operands as they are. On Hopper these are kernels from above.
+  - {DataType: bf16, CodesA: mxfp4, Transpose: TN, M: 4096, N: 256, K: 4096,
+     Sizes: [{CodesB: mxfp4}, {CodesB: e4m3, ScaleTypeB: e8m0, BlockB: 1x32}],
+     Parameters: {MacroTile: [128x64, 128x128, 192x128], LocalSplitU: 1}}
+
   - DataType: e4m3
     CodesA: e4m3
     BlockA: 128x128

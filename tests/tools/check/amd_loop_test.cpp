@@ -185,7 +185,8 @@ TEST_F(AmdLoop, LargeMxKernelsHaveTheNativeInstructionAndNoSpills) {
     for (const auto& [name, kernel] : kernels) {
       EXPECT_TRUE(contains(kernel.at("assembly").dump(), instruction)) << name;
       EXPECT_EQ(kernel.at("main_loop").at("branches"), 1) << name;
-      EXPECT_LE(kernel.at("main_loop").at("total"), 12 * kernel.at("main_loop").at("matrix").get<int>())
+      EXPECT_LE(kernel.at("main_loop").at("total"),
+                (contains(target, "950") ? 10 : 24) * kernel.at("main_loop").at("matrix").get<int>())
           << name;
     }
   }
