@@ -22,7 +22,7 @@ Problems:
     Epilogue:
       Inputs: {bias: per_m, share: per_n}
       Outputs: {D: "silu(first(acc + bias)) * second(acc) * share"}
-    Parameters: {MacroTile: 256x32, LocalSplitU: 2}
+    Parameters: {MacroTile: 256x8, LocalSplitU: 2}
   - <<: *plain
     Sizes: [{DataType: e4m3, CodesA: e4m3, BlockA: 128x128, CodesB: e4m3, M: 256, N: 150, K: 136, Batch: 3, Routing: random}]
     Parameters: {MacroTile: 128x128, SwapOperands: true}

@@ -42,7 +42,7 @@ Problems:
     Epilogue:
       Inputs: {bias: per_m, share: per_n}
       Outputs: {D: "silu(first(acc + bias)) * second(acc) * share", gate: "first(acc)"}
-    Parameters: {MacroTile: 256x32, GlobalSplitU: [1, 2]}
+    Parameters: {MacroTile: 256x48, GlobalSplitU: [1, 2]}
   - DataType: bf16
     Transpose: TN
     Routing: uneven

@@ -1,5 +1,7 @@
 #include "runtime/formats/compressed_operand.hpp"
 
+#include "runtime/library/known_buffers.hpp"
+
 namespace tilesmith {
 namespace {
 
@@ -32,12 +34,12 @@ int CompressedOperand::zero_tenths() const {
 void CompressedOperand::require_match(const char* name, Library& library, Stream stream) const {
   Device& device = library.device();
   if (!device.info().is_emulator()) {
-    const std::optional<KnownBuffers::Header> known = library.known_buffers().recall(address);
+    const std::optional<KnownBuffers::Header> known = KnownBuffers::of_process().recall(address);
     if (!known || format->objection_to(*known, *this).empty() || device.is_capturing(stream)) return;
   }
   KnownBuffers::Header header;
   device.copy(header.data(), pointer_to(address), sizeof header, stream);
-  library.known_buffers().remember(pointer_to(address), header);
+  KnownBuffers::of_process().remember(pointer_to(address), header);
   if (const std::string objection = format->objection_to(header, *this); !objection.empty())
     refuse_argument(name + (" " + objection));
 }

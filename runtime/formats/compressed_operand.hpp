@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/formats/quantised_matrix.hpp"
+#include "runtime/library/known_buffers.hpp"
 #include "runtime/library/library.hpp"
 
 namespace tilesmith {

@@ -2,6 +2,7 @@
 
 #include "runtime/formats/mirror.hpp"
 #include "runtime/library/enqueue.hpp"
+#include "runtime/library/known_buffers.hpp"
 
 namespace tilesmith {
 namespace {
@@ -65,7 +66,7 @@ tsm_packed inspect_packed(Library& library, const void* buffer, u64 bytes, Strea
   if (found.bad_packet) refuse_argument("buffer is damaged in packet " + std::to_string(*found.bad_packet));
   if (found.checksum != header.checksum || found.nonzeros != header.nonzeros)
     refuse_argument("buffer is damaged: its checksum does not match");
-  library.known_buffers().remember(buffer, header);
+  KnownBuffers::of_process().remember(buffer, header);
   return header.description();
 }
 
@@ -146,7 +147,7 @@ tsm_packed Weights::pack(Library& library, const void* dense, void* buffer, u64 
   header.checksum = found.checksum;
   header.magic = PackedHeader::expected_magic;
   write_header();
-  library.known_buffers().remember(buffer, header);
+  KnownBuffers::of_process().remember(buffer, header);
   return header.description();
 }
 

@@ -2,6 +2,7 @@
 
 #include "runtime/formats/mirror.hpp"
 #include "runtime/library/enqueue.hpp"
+#include "runtime/library/known_buffers.hpp"
 
 namespace tilesmith {
 namespace {
@@ -54,7 +55,7 @@ std::pair<QuantisedHeader, QuantisedMatrix> inspected(Library& library, const vo
     refuse_argument("buffer is damaged: its checksum does not match");
   if (!has_whole_order(library.device(), buffer, matrix, stream))
     refuse_argument("buffer is damaged: its order of K is no permutation");
-  library.known_buffers().remember(buffer, header);
+  KnownBuffers::of_process().remember(buffer, header);
   return {header, matrix};
 }
 
@@ -75,7 +76,7 @@ void seal_quantised(Library& library, void* buffer, const QuantisedMatrix& matri
   header.checksum = checksum_of(library, buffer, matrix, stream);
   header.unsealed = 0;
   library.device().copy(buffer, &header, sizeof header, stream);
-  library.known_buffers().remember(buffer, header);
+  KnownBuffers::of_process().remember(buffer, header);
 }
 
 void require_quantised_room(const void* buffer, u64 bytes, const QuantisedMatrix& matrix) {

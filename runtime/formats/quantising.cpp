@@ -8,6 +8,7 @@
 #include "runtime/formats/quantised_inspection.hpp"
 #include "runtime/formats/strided.hpp"
 #include "runtime/formats/tokens.hpp"
+#include "runtime/library/known_buffers.hpp"
 
 namespace tilesmith {
 namespace {
@@ -61,7 +62,7 @@ void pack_codes(Library& library, Enqueue& enqueue, const QuantisedMatrix& matri
   const QuantisedFormat format = matrix.format();
   const QuantisedHeader blank{};
   library.device().copy(buffer, &blank, sizeof blank, stream);
-  library.known_buffers().remember(buffer, blank);
+  KnownBuffers::of_process().remember(buffer, blank);
   enqueue.allow(buffer_region(matrix, buffer, true));
   const tsm::QuantisedOperand lines = format.at(address_of(buffer));
   enqueue.over(kernel, format.lines() * lines.layout.line_bytes() / 4, job, lines);

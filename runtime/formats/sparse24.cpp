@@ -4,6 +4,7 @@
 
 #include "runtime/formats/sparse24_inspection.hpp"
 #include "runtime/library/enqueue.hpp"
+#include "runtime/library/known_buffers.hpp"
 
 namespace tilesmith {
 
@@ -101,7 +102,7 @@ void Sparse24Matrix::convert(Library& library, const Matrix& elements, const tsm
   const auto spoil = [&] {
     header.magic = {};
     library.device().copy(compressed, header.magic.data(), sizeof header.magic, stream);
-    library.known_buffers().remember(compressed, header);
+    KnownBuffers::of_process().remember(compressed, header);
   };
 
   const tsm::Sparse24Operand target = format().at(address_of(compressed));
@@ -121,7 +122,7 @@ void Sparse24Matrix::convert(Library& library, const Matrix& elements, const tsm
 
   library.device().copy(&header, compressed, sizeof header, stream);
   if (header.first_fault == Sparse24Header::no_fault)
-    return library.known_buffers().remember(compressed, header);
+    return KnownBuffers::of_process().remember(compressed, header);
   spoil();
   if (imported == 0) refuse_group(header.first_fault);
   refuse_argument("the metadata of " + describe_group(header.first_fault) +

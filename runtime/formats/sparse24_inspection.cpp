@@ -1,5 +1,7 @@
 #include "runtime/formats/sparse24_inspection.hpp"
 
+#include "runtime/library/known_buffers.hpp"
+
 namespace tilesmith {
 namespace {
 
@@ -54,7 +56,7 @@ Sparse24Header inspect24(Library& library, const void* compressed, u64 bytes, St
   const Sparse24Format format(static_cast<DataType>(header.type), header.rows, header.k, header.batch);
   require_buffer24(compressed, bytes, format.bytes(), "it is truncated: its matrix");
   require_metadata(library.device(), header, format, address_of(compressed), stream);
-  library.known_buffers().remember(compressed, header);
+  KnownBuffers::of_process().remember(compressed, header);
   return header;
 }
 

@@ -1,5 +1,7 @@
 #include "runtime/formats/tokens.hpp"
 
+#include "runtime/library/known_buffers.hpp"
+
 namespace tilesmith {
 
 tsm_quantized token_contents(i64 rows, i64 k, i64 batch) {
@@ -10,7 +12,7 @@ tsm::TokenBuffer token_buffer(Library& library, Enqueue& enqueue, const Quantise
   const QuantisedFormat format = matrix.format();
   const QuantisedHeader header = matrix.unsealed_header();
   enqueue.allow({"the quantised buffer", buffer, static_cast<u64>(format.bytes()), true});
-  library.known_buffers().remember(pointer_to(buffer), header);
+  KnownBuffers::of_process().remember(pointer_to(buffer), header);
   return {{buffer},
           format.at(buffer),
           tsm::Divisor(format.k_blocks()),

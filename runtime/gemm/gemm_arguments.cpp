@@ -190,7 +190,7 @@ void GemmCall::read_routing(const tsm_gemm_args& args) {
   if (!type.routed) refuse_argument("there is a gather, but no ends");
   if ((args.flags & TSM_POINTER_ARRAYS) != 0 || args.bias_gradient != nullptr)
     throw Error(TSM_NOT_SUPPORTED, "ends with arrays of pointers, or with a bias_gradient");
-  require_range("the number of experts", shape.batch, 0, tsm::most_experts);
+  require_range("the number of experts", shape.batch, 1, tsm::most_experts);
   require_range("the number of routed columns", shape.n, 0, most_routed_columns);
   require_range("index_bits", args.index_bits, 0, 64);
   const int bits = args.index_bits != 0 ? static_cast<int>(args.index_bits) : 32;

@@ -4,6 +4,12 @@
 
 namespace tilesmith {
 
+// It is never destroyed, since handlers at exit may still multiply.
+KnownBuffers& KnownBuffers::of_process() {
+  static auto* const all = new KnownBuffers;
+  return *all;
+}
+
 void KnownBuffers::remember_bytes(u64 buffer, const Header& header) {
   constexpr std::size_t most_buffers = 1 << 15;
   const std::lock_guard lock(mutex_);

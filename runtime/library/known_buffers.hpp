@@ -1,5 +1,5 @@
-// A product cannot wait to read the header of a compressed operand. So a library remembers the headers of the
-// buffers that it wrote or inspected, by their addresses.
+// A product cannot wait to read the header of a compressed operand. So the process remembers the headers of
+// the buffers that its libraries wrote or inspected, by their addresses.
 #pragma once
 
 #include <bit>
@@ -14,6 +14,8 @@ class KnownBuffers {
  public:
   // Every format's has this size.
   using Header = std::array<char, tsm::sparse24::header_bytes>;
+
+  static KnownBuffers& of_process();
 
   template <class KindOfHeader>
   void remember(const void* buffer, const KindOfHeader& header) {

@@ -4,7 +4,6 @@
 #include <mutex>
 
 #include "runtime/devices/device.hpp"
-#include "runtime/library/known_buffers.hpp"
 #include "runtime/library/selector.hpp"
 #include "runtime/library/stack.hpp"
 #include "runtime/model/helpers.hpp"
@@ -27,7 +26,6 @@ class Library {
   bool is_of_base(int kernel) const { return stack_.is_of_base(kernel); }
   const Selector& selector() const { return selector_; }
   Device& device() const { return *device_; }
-  KnownBuffers& known_buffers() { return known_buffers_; }
 
   // Loads the kernel on its first use.
   const LoadedKernel& loaded(int kernel);
@@ -47,8 +45,7 @@ class Library {
   std::shared_ptr<Device> device_;
   KernelCompiler compiler_;
   Selector selector_;
-  std::map<std::string_view, int> kernels_;  // by name
-  KnownBuffers known_buffers_;
+  std::map<std::string_view, int> kernels_;              // by name
   std::vector<std::atomic<const LoadedKernel*>> slots_;  // by kernel
   std::mutex mutex_;
   std::vector<std::unique_ptr<LoadedKernel>> owned_;

@@ -124,7 +124,7 @@ TEST(StoredKernels, TheirParameterKeepsItsLayout) {
   EXPECT_EQ(offsetof(tsm::Product, schedule), 608);
   EXPECT_EQ(offsetof(tsm::Product, epilogue), 752);
   EXPECT_EQ(offsetof(tsm::Product, partials), 1088);
-  EXPECT_EQ(sizeof(tsm::Product), 1152);
+  EXPECT_EQ(sizeof(tsm::Product), 1216);
 }
 
 }  // namespace

@@ -156,6 +156,13 @@ class TestPythonExperts(Experts, unittest.TestCase):
                 x, self.normal(1025, 1, 72), np.ones(1025, int)
             ),
             r"not \[experts, outputs, inputs\]": lambda: self.lib.moe(x, gate_up[0], down, ids, weights),
+            "number of experts is 0": lambda: self.lib.grouped_gemm(
+                x, gate_up[:0], np.ones(0, int), quantize_out=True
+            ),
+            "gate_up is None": lambda: self.lib.moe(x, None, down, ids, weights),
+            "x is float32, but w is quantised": lambda: self.lib.grouped_gemm(
+                x.astype("f4"), self.lib.quantize(gate_up, "int4"), np.ones(6, int)
+            ),
             "the epilogue leaves 24": lambda: self.lib.moe(x, gate_up, down[:, :, :16], ids, weights),
             "the epilogue leaves 48": lambda: self.lib.moe(
                 x, gate_up, down, ids, weights, epilogue="relu(acc)"

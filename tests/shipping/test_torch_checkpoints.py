@@ -78,6 +78,13 @@ class ByHand(Formats):
         self.assertIs(type(model.model.layers[0].self_attn.k_proj), tilesmith.torch.Linear)
         self.assertIsInstance(model.model.layers[0].mlp.up_proj, tilesmith.torch.LinearQuantized)
 
+    def test_experts_that_are_quantised_in_part_or_differently(self):
+        (usual, settings), (wide, _) = by_hand.gptq(sym=False), by_hand.gptq(8, None, sym=False)
+        settings["dynamic"] = {r"+:.*1\.up_proj": {"bits": 8, "group_size": -1}, r"-:.*experts\.0\.": {}}
+        encoding = lambda name, weight: (wide if "1.up_proj" in name else usual)(name, weight), settings
+        self.check("qwen3_moe", encoding, "float16", pattern=r"experts\.[123]\.\w+_proj\.weight$")
+        self.check("qwen3_moe", by_hand.float8("channel"), pattern=r"(?<!down)_proj\.weight$")
+
     def test_awq(self):
         self.check("llama", by_hand.awq(), "float16", {"attention_bias": True, "tie_word_embeddings": True})
         self.check("qwen3_moe", by_hand.awq(), "float16")

@@ -12,6 +12,7 @@ from ._native import Error
 from ._packed import Packed
 from ._quantized import Quantized
 from ._sparse24 import Sparse24
+from ._views import is_array
 
 Operand: TypeAlias = Array | Sparse24 | Packed | Quantized
 
@@ -113,5 +114,5 @@ class Call(NamedTuple):
 
 
 def is_number(value: object) -> bool:
-    """The scalars of NumPy and ml_dtypes count, and have no __dlpack__."""
-    return hasattr(value, "__float__") and not hasattr(value, "__dlpack__")
+    """The scalars of NumPy and ml_dtypes count."""
+    return hasattr(value, "__float__") and not is_array(value)

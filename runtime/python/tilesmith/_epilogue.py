@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 from ._frameworks import Array
 from ._native import BadEpilogue, Definition, Error, Library
-from ._views import STORED_AS
+from ._views import STORED_AS, is_array
 
 Epilogue: TypeAlias = str | Mapping[str, str]
 
@@ -48,9 +48,9 @@ def _definition_of(library: Library, epilogue: Epilogue) -> Definition:
 
 def _input(name: str, given: Array, declared_kind: int | None) -> Input:
     label = f"inputs[{name!r}]"
-    if hasattr(given, "__dlpack__"):
+    if is_array(given):
         return Input(label, given, 0.0, declared_kind)
-    # The scalars of NumPy and ml_dtypes have no __dlpack__, and some are no numbers.Real.
+    # Some scalars of NumPy and ml_dtypes are no numbers.Real.
     number = given.item() if getattr(given, "shape", None) == () else given
     if not isinstance(number, numbers.Real):
         raise Error(f"{label} is a {type(given).__name__}, and neither an array nor a real number")

@@ -130,6 +130,19 @@ class Experts(SavesDense):
         super()._load_from_state_dict(state_dict, prefix, *more)
 
 
+class UnfusedExpert(torch.nn.Module):
+    """One whose gate and up projections cannot share a buffer."""
+
+    def __init__(
+        self, gate_proj: torch.nn.Module, up_proj: torch.nn.Module, down_proj: torch.nn.Module, gate: Gate
+    ) -> None:
+        super().__init__()
+        self.gate_proj, self.up_proj, self.down_proj, self._gate = gate_proj, up_proj, down_proj, gate
+
+    def forward(self, x: Tensor) -> Tensor:
+        return self.down_proj(self._gate.apply(torch.cat([self.gate_proj(x), self.up_proj(x)], -1), False))
+
+
 class SeparateExperts(torch.nn.ModuleList):
     """Experts that no stack can hold, since they differ in their formats or in the order of K."""
 

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple, TypeAlias
 from . import _native
 from ._device_array import CPU, CUDA, CUDA_MANAGED, ROCM, allocate
 from ._native import Error
-from ._views import ELEMENTS, Shape, View, overlaps_itself
+from ._views import ELEMENTS, Shape, View, is_array, overlaps_itself
 
 Array: TypeAlias = Any
 
@@ -56,11 +56,11 @@ class Framework:
         self.viewed: list[Viewed] = []
 
     def owns(self, value: object) -> bool:
-        return hasattr(value, "__dlpack__") and _kind_of(value) is type(self)
+        return is_array(value) and _kind_of(value) is type(self)
 
     def note_host_read(self, *values: object) -> None:
         """A repeat would keep the numbers that were read from arrays."""
-        self.is_repeatable &= not any(hasattr(value, "__dlpack__") for value in values)
+        self.is_repeatable &= not any(is_array(value) for value in values)
 
     def repeats(self) -> Repeats | None:
         """None unless plans can read its arrays, and repeat this call."""
@@ -356,7 +356,7 @@ def framework_of(library: _native.Library, **arrays: Array) -> Iterator[Framewor
     """For one call on these arrays, of which some may be None."""
     given = {name: array for name, array in arrays.items() if array is not None}
     for name, array in given.items():
-        if not hasattr(array, "__dlpack__"):
+        if not is_array(array):
             raise Error(f"{name} is a {type(array).__name__}, and not an array")
     kinds = {_kind_of(array) for array in given.values()}
     if len(kinds) != 1:

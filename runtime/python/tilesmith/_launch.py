@@ -17,6 +17,7 @@ from ._native import Error, GemmArgs, Route
 from ._plain import PlainGemm, reads_c
 from ._prepared import Prepared
 from ._token_results import add_buffer, require_quantizable
+from ._views import is_array
 
 
 class Recording(NamedTuple):
@@ -97,7 +98,7 @@ def launch(library: _native.Library, call: Call) -> tuple[Array, Recording | Non
     With `quantize_out` it is a list: the result, and the buffer if that was written in its place."""
     groups = call.groups()
     if groups == []:
-        if hasattr(call.amax, "__dlpack__"):
+        if is_array(call.amax):
             _clear(library, call.amax)
         return [], None
     calls: dict[int | None, Call] = {None: call} if groups is None else dict(enumerate(groups))

@@ -109,7 +109,9 @@ def _gated(layer: FrozenLinear, x: Tensor, gate: Gate, epilogue: str) -> Tensor:
 class GatedMLP(SavesDense):
     """down_proj(activation(gate) * up) in two launches. The rows of `gate_up` are those of each in turn."""
 
-    def __init__(self, gate_up: FrozenLinear, down: FrozenLinear, gate: Gate, names: tuple[str, ...]) -> None:
+    def __init__(
+        self, gate_up: FrozenLinear, down: torch.nn.Module, gate: Gate, names: tuple[str, ...]
+    ) -> None:
         """`names` are those of the layers that `gate_up` replaces."""
         super().__init__()
         self.gate_up, self.down_proj = gate_up, down

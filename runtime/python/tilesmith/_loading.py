@@ -19,7 +19,7 @@ from transformers.core_model_loading import WeightRenaming, rename_source_key
 from ._checkpoint import FLOATS, Layer, open_layers
 from ._compressed_tensors import CompressedTensors
 from ._converting import keep_dense
-from ._matrices import Matrix, Recipe, Values
+from ._matrices import DENSE, Matrix, Recipe, Values
 from ._native import Error
 from ._schemes import Awq, Float8, Gptq, Mxfp4, OwnBuffers, Scheme, Settings, choice, is_packed
 from ._sites import ExpertsSite, Projection, Site, find_sites, naming, replace
@@ -92,9 +92,9 @@ class _Files:
         name, shape, is_transposed, has_bias = projection
         layer = self.layers.get(name) or Layer(name)
         layer.device = self.device
-        if self.recipe and not is_packed(layer):
+        if not is_packed(layer) and (self.recipe or ("weight" in layer and not self.scheme.takes(layer))):
             weight = layer.read("weight", FLOATS, (*shape[:-2], *shape[:-3:-1]) if is_transposed else shape)
-            matrix: Matrix = Values(weight.mT if is_transposed else weight, self.recipe)
+            matrix: Matrix = Values(weight.mT if is_transposed else weight, self.recipe or DENSE)
         else:
             matrix = self.scheme.read(layer, shape)
         if isinstance(matrix, Values):

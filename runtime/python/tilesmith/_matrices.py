@@ -44,6 +44,9 @@ class Recipe(NamedTuple):
             raise Error(f"block is {self.block!r}, and not two sizes such as (1, 128)")
 
 
+DENSE = Recipe("dense")
+
+
 class Buffer(NamedTuple):
     """Weights that are in their final form."""
 
@@ -131,9 +134,15 @@ def _traits(part: Rows) -> object:
     )
 
 
+def is_dense(part: Matrix) -> bool:
+    return isinstance(part, Values) and part.recipe == DENSE
+
+
 def are_alike(parts: Sequence[Matrix]) -> bool:
     """Whether one buffer can hold them all."""
-    if any(isinstance(part, Buffer) or _traits(part) != _traits(parts[0]) for part in parts):  # type: ignore[arg-type]
+    if any(isinstance(part, Buffer) or is_dense(part) for part in parts):
+        return False
+    if any(_traits(part) != _traits(parts[0]) for part in parts):  # type: ignore[arg-type]
         return False
     first, *orders = (getattr(part, "g_idx", None) for part in parts)
     return all(each is first if each is None or first is None else each.equal(first) for each in orders)

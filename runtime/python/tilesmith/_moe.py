@@ -9,7 +9,16 @@ from ._call import Operand, storage_of
 from ._epilogue import Request
 from ._frameworks import Array, Framework
 from ._native import Error, MoeArgs
-from ._routed import INDEX_BITS, Fused, add_bias, arguments, experts_view, index_view, tokens_view
+from ._routed import (
+    INDEX_BITS,
+    Fused,
+    add_bias,
+    arguments,
+    experts_view,
+    index_view,
+    require_16_bits,
+    tokens_view,
+)
 from ._views import View, tsm_type
 
 SWIGLU = "silu(first(acc)) * second(acc)"
@@ -53,6 +62,7 @@ def describe(framework: Framework, layer: Layer, x: View, ids: View, weights: Vi
         if view.dtype not in TYPES:
             raise Error(f"{name} is {view.dtype}, and not float16, bfloat16 or float32")
     for name, view in stacks.items():
+        require_16_bits(x, view, name)
         if view.dtype != x.dtype and not view.quantization:
             raise Error(f"x is {x.dtype}, but {name} {view.dtype}")
     if ids.shape != weights.shape or ids.shape[0] != x.shape[0]:

@@ -10,12 +10,12 @@ from ._gemm import Gemm, lies_in
 from ._native import Error
 from ._prepared import Prepared
 from ._product import Product
-from ._views import ELEMENTS, View
+from ._views import ELEMENTS, View, is_array
 
 
 def reads_c(call: Call) -> bool:
     """As far as that is known without reading an array."""
-    return call.c is not None and (hasattr(call.beta, "__dlpack__") or call.beta != 0)
+    return call.c is not None and (is_array(call.beta) or call.beta != 0)
 
 
 class PlainGemm:

@@ -34,6 +34,8 @@ FIELDS = {
 
 
 def _stored_view(framework: Framework, operand: Operand, name: str) -> View:
+    if operand is None:
+        raise Error(f"{name} is None")
     if isinstance(operand, Packed):
         raise Error(f"{name} is packed, but experts are dense, 2:4 or quantised")
     if not isinstance(operand, Quantized | Sparse24):
@@ -67,6 +69,11 @@ def index_view(framework: Framework, indices: Array, name: str, axes: int) -> Vi
     if view.dtype not in INDEX_BITS or len(view.shape) != axes:
         raise Error(f"{name} is {view.dtype} of the shape {view.shape}, and not {axes}-D int32 or int64")
     return view
+
+
+def require_16_bits(x: View, w: View, name: str) -> None:
+    if w.quantization and x.dtype not in ("float16", "bfloat16"):
+        raise Error(f"x is {x.dtype}, but {name} is quantised, and so meets float16 or bfloat16")
 
 
 def arguments(x: View, w: View, dtype: str, kernel: str | None = None) -> GemmArgs:
@@ -192,7 +199,9 @@ def grouped_gemm(framework: Framework, call: RoutedCall) -> Array:
     if x.shape[1] != w.shape[2]:
         raise Error(f"x has the shape {x.shape}, and w {w.shape}: they cannot be multiplied")
     if x.is_sparse and not (x.quantization and w.quantization):
-        raise Error("x is dense, unless both it and w are quantised")
+        raise Error("x must be dense, unless both it and w are quantised")
+    if not x.quantization and not x.dtype.startswith("float8"):
+        require_16_bits(x, w, "w")
     if call.request and call.bias is not None:
         raise Error("epilogue takes the place of bias: write it into the expression")
     if call.quantize_out and call.outputs()["D"][1] is not None:

@@ -9,11 +9,10 @@ from typing import NamedTuple, Protocol
 import torch
 from torch.nn import Module
 
-from ._experts import GATE_UP_NAMES, Experts, SeparateExperts, Stack
-from ._frozen import FrozenLinear
+from ._experts import GATE_UP_NAMES, Experts, SeparateExperts, Stack, UnfusedExpert
 from ._gates import Gate, gate_of_block, gate_of_experts
 from ._linears import GatedMLP, Linear, linear_holding
-from ._matrices import Buffer, Matrix, are_alike, gate_and_up, stacked
+from ._matrices import Buffer, Matrix, Values, are_alike, gate_and_up, is_dense, stacked
 from ._native import Error
 from ._stored import QUANTIZED
 from ._views import Shape
@@ -80,7 +79,11 @@ def _projection(name: str, module: Module, attribute: str, is_transposed: bool) 
     return Projection(name, shape, is_transposed, bias is not None)
 
 
-def _linear(matrix: Matrix, projection: Projection, dtype: torch.dtype) -> FrozenLinear:
+def _linear(matrix: Matrix, projection: Projection, dtype: torch.dtype) -> Module:
+    if isinstance(matrix, Values) and is_dense(matrix):
+        dense = torch.nn.Linear(*matrix.weight.shape[::-1], bias=False, device="meta")
+        dense.weight, dense.bias = torch.nn.Parameter(matrix.weight, requires_grad=False), matrix.bias
+        return dense
     with naming(projection.name):
         layer = linear_holding(matrix.pack(), projection.shape, dtype)
     layer._is_transposed = projection.is_transposed
@@ -175,17 +178,17 @@ class ExpertsSite:
 
     def _separate(self, source: Source) -> list[list[Projection]]:
         count, hidden, inner = self.down.shape
-        names = next((own for own in self.LAYOUTS if source.has(inside(self.name, f"0.{own[0]}"))), None)
-        if not names:
-            return []
-        shapes = [(2 * inner // len(names[:-1]), hidden) for _ in names[:-1]] + [(hidden, inner)]
-        return [
-            [
-                Projection(inside(self.name, f"{i}.{own}"), shape)
-                for own, shape in zip(names, shapes, strict=True)
-            ]
-            for i in range(count)
-        ]
+
+        def layout_of(expert: str) -> tuple[str, ...] | None:
+            return next((own for own in self.LAYOUTS if source.has(f"{expert}.{own[0]}")), None)
+
+        def projections(expert: str) -> list[Projection]:
+            *first, last = layout_of(expert) or usual
+            gate_up = [Projection(f"{expert}.{own}", (2 * inner // len(first), hidden)) for own in first]
+            return [*gate_up, Projection(f"{expert}.{last}", (hidden, inner))]
+
+        usual = layout_of(inside(self.name, "0")) or ()
+        return [projections(inside(self.name, str(i))) for i in range(count)] if usual else []
 
     def layers_in(self, source: Source) -> list[str]:
         experts = [whole[:2]] if (whole := self._whole(source)) else self._separate(source)
@@ -206,37 +209,26 @@ class ExpertsSite:
         with naming(projection.name):
             return Stack(matrix.pack(), projection.shape, self.dtype)
 
-    def _joined(self, source: Source, projections: list[Projection]) -> tuple[Matrix, bool]:
-        parts = [source.read(projection) for projection in projections]
-        if len(parts) == 1:
-            return parts[0], True
-        if not are_alike(parts):
-            raise Error(
-                f"{projections[0].name} and {projections[1].name} differ in their formats or in g_idx"
-            )
-        return gate_and_up(parts)  # type: ignore[arg-type]
-
     def _from_separate(self, source: Source) -> Module:
         experts = self._separate(source)
-        firsts, orders = zip(*(self._joined(source, expert[:-1]) for expert in experts), strict=True)
+        firsts = [[source.read(projection) for projection in expert[:-1]] for expert in experts]
         lasts = [source.read(expert[-1]) for expert in experts]
-        if are_alike(firsts) and are_alike(lasts):
-            gate_up = self._stack(stacked(firsts), self.gate_up)
-            del firsts
-            return Experts(gate_up, self._stack(stacked(lasts), self.down), self.gate, orders[0], self.module)  # type: ignore[arg-type]
-        if not all(orders):
-            raise Error(
-                f"{self.name}: its experts differ in their formats, and some have blocks of several rows"
-            )
-        return SeparateExperts(
-            GatedMLP(
-                _linear(first, Projection(expert[0].name, self.gate_up.shape[1:]), self.dtype),
-                _linear(last, expert[-1], self.dtype),
-                self.gate,
-                ("gate_proj", "up_proj"),
-            )
-            for first, last, expert in zip(firsts, lasts, experts, strict=True)
-        )
+        if not (are_alike([part for parts in firsts for part in parts]) and are_alike(lasts)):
+            return SeparateExperts(map(self._by_itself, experts, firsts, lasts))
+        # Each expert's parts are freed as soon as they are joined.
+        joined, orders = zip(*(gate_and_up(firsts.pop(0), len(each) == 2) for each in experts), strict=True)  # type: ignore[arg-type]
+        gate_up = self._stack(stacked(joined), self.gate_up)
+        del joined
+        return Experts(gate_up, self._stack(stacked(lasts), self.down), self.gate, orders[0], self.module)  # type: ignore[arg-type]
+
+    def _by_itself(self, projections: list[Projection], parts: list[Matrix], last: Matrix) -> Module:
+        down = _linear(last, projections[-1], self.dtype)
+        if len(parts) == 2 and not (are_alike(parts) and parts[0].block_rows == 1):  # type: ignore[union-attr]
+            gate, up = (_linear(part, own, self.dtype) for part, own in zip(parts, projections, strict=False))
+            return UnfusedExpert(gate, up, down, self.gate)
+        both, _ = gate_and_up(parts, len(parts) == 1)  # type: ignore[arg-type]
+        fused = Projection(projections[0].name, self.gate_up.shape[1:])
+        return GatedMLP(_linear(both, fused, self.dtype), down, self.gate, ("gate_proj", "up_proj"))
 
 
 Site = LinearSite | BlockSite | ExpertsSite

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import sys
 from typing import Any, NamedTuple
 
 from ._native import ELEMENT_TYPES, Error
@@ -192,3 +193,9 @@ class View(NamedTuple):
         return range(
             self.address + first * self.element_bytes, self.address + (last + 1) * self.element_bytes
         )
+
+
+def is_array(value: object) -> bool:
+    """From NumPy 2.6 on, its scalars have __dlpack__ too."""
+    scalar = getattr(sys.modules.get("numpy"), "generic", ())
+    return hasattr(value, "__dlpack__") and not isinstance(value, scalar)

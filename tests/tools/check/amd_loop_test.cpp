@@ -170,7 +170,7 @@ TEST_F(AmdLoop, MxOperandsPassOnTheEmulator) {
 
 TEST_F(AmdLoop, EightBitCodesMustTakeTheOrderOfFourBitOnes) {
   plant("include/tsm/operands/amd/mx_reader.h", "0x6024", "0x6420");
-  EXPECT_TRUE(ended(check_file(mx(), {"--target", "gfx950", "--filter", "e3m2*K=512"}), 1, {"1 failed"}));
+  EXPECT_TRUE(ended(check_file(mx(), {"--target", "gfx950", "--filter", "K=512*e3m2"}), 1, {"1 failed"}));
 }
 
 TEST_F(AmdLoop, LargeMxKernelsHaveTheNativeInstructionAndNoSpills) {
