@@ -22,6 +22,9 @@ bool has_gpu();
 #define SKIP_WITHOUT_GPU() \
   if (!has_gpu()) GTEST_SKIP() << "needs a GPU"
 
+#define SKIP_AS_SLOW() \
+  if (std::getenv("TILESMITH_SLOW_TESTS") == nullptr) GTEST_SKIP() << "set TILESMITH_SLOW_TESTS=1 to run it"
+
 bool has_amd_compiler();
 
 #define SKIP_WITHOUT_AMD_COMPILER() \

@@ -15,7 +15,7 @@ Problems:
           - {MacroTile: 128x8, LocalSplitU: 4, ClusterSplitU: 2}
           - {MacroTile: 256x8, LocalSplitU: 2}
           - {MacroTile: 64x16, LocalSplitU: 4}
-          - {MacroTile: 64x16, LocalSplitU: 2, ClusterSplitU: 2}
+          - {MacroTile: 64x16, LocalSplitU: 4, ClusterSplitU: 2}
           - {MacroTile: 128x16, LocalSplitU: 4, ClusterSplitU: 2}
           - {MacroTile: 256x16, LocalSplitU: 2}
           - {MacroTile: 64x32, LocalSplitU: 4}

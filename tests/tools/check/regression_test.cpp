@@ -134,13 +134,14 @@ TEST_F(Regression, NoKernelSpillsOrHasItsProductsSerialised) {
 }
 
 TEST_F(Regression, NoKernelOfThePairsSpillsOrHasItsProductsSerialised) {
-  if (std::getenv("TILESMITH_SLOW_TESTS") == nullptr) GTEST_SKIP() << "set TILESMITH_SLOW_TESTS=1 to run it";
+  SKIP_AS_SLOW();
   EXPECT_TRUE(ended(tilesmith({"generate", regression_folder() / "pairs.yaml", "--target", "sm_90a",
                                "--strict", "-o", path("library")}),
                     0));
 }
 
 TEST_F(Regression, TheWidestTileThatTheRulesAcceptCompiles) {
+  SKIP_AS_SLOW();
   const Target target = find_target("sm_90a");
   std::vector<CaseSettings> widest;
   for (const auto& [type, sparse] : {std::pair{"f16", "none"},

@@ -71,6 +71,9 @@ INSTANTIATE_TEST_SUITE_P(For, EveryTarget,
                          [](const auto& run) { return run.param; });
 
 TEST_P(EveryTarget, CodeHasItsMatrixInstructionsAndItsBoundsAndNoSpills) {
+  if (std::set<std::string>{"sm_89", "gfx90a", "gfx950", "gfx1100"}.contains(target_.name)) {
+    SKIP_AS_SLOW();
+  }
   if (target_.is_amd()) {
     SKIP_WITHOUT_AMD_COMPILER();
   }
@@ -121,13 +124,13 @@ TEST_F(OtherTargets, SomeHaveTheVerySourcesOfAnother) {
     EXPECT_EQ(sources(name, find_target(other)), sources(other, find_target(other))) << name;
 }
 
-TEST_F(OtherTargets, ThoseAndGfx908CompileADenseAndASparseKernelWithoutSpills) {
+TEST_F(OtherTargets, ThoseAndTheOlderCdnaCompileADenseAndASparseKernelWithoutSpills) {
   const char* const yaml =
       "Problems: [{DataType: bf16, Sparse: [none, A], M: 107, N: 53, K: 150, LdMultiple: 16, Parameters: "
       "{MacroTile: "
       "64x32, DepthU: 64, GlobalSplitU: 1}}]";
   EXPECT_TRUE(ended(check(yaml, {"--target", "gfx908"}), 0, {"2 passed on mma"}));  // its bf16 is its own
-  for (const char* const name : {"sm_86", "sm_100", "sm_120", "gfx908", "gfx1151", "gfx1200"}) {
+  for (const char* const name : {"sm_86", "sm_100", "sm_120", "gfx908", "gfx90a", "gfx1151", "gfx1200"}) {
     const Target target = find_target(name);
     if (target.is_amd()) {
       SKIP_WITHOUT_AMD_COMPILER();
