@@ -81,9 +81,7 @@ std::vector<Key<Parameters>> source_keys() {
   return {
       {"Family",
        "The kind of kernel. `auto` is `wgmma`, `mma`, `bitmap`, `quantised` or `mx`, whichever takes the "
-       "type. "
-       "`transposing`, "
-       "`bf16x6`, `dmma` and `thin` stand beside it where they are faster",
+       "type. `transposing`, `bf16x6`, `dmma` and `thin` stand beside it where they are faster",
        parameter(names_of<Family>(), &Parameters::family),
        {"auto", "auto", "auto", "auto", "auto", "auto", "simt", "simt", "transposing", "transposing",
         "bf16x6", "dmma"},

@@ -1,8 +1,8 @@
 // Reads a k-block's fragments of an MX operand: its codes, and their scales.
 //
 // The lanes of a row take turns at chunks of 16 bytes. The 32 codes of a block may come in any order that
-// both operands share, and so keep their stored one. Only 8-bit codes that meet 4-bit ones are brought to
-// those' order.
+// both operands share, and so keep their stored one. Only 8-bit codes that meet 4-bit ones are rearranged to
+// match them.
 #pragma once
 
 #include "tsm/operands/amd/mx_staged.h"
