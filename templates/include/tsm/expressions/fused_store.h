@@ -118,6 +118,9 @@ class FusedStore {
   TSM_FUNCTION void store_fused(const Accumulators& acc, const Ahead& ahead, const Product& product,
                                 const Work& work, int m, int n) {
     matrices_.request_some(product, 0);
+    // The last tile's pieces past its expert's end read the vectors too, but were not sent, and met no
+    // barrier.
+    if (Vectors::bytes != 0 && work.is_routed) sync_threads<warpgroup_size>(barrier_);
     vectors_.stage(product, ahead.vectors);
     typename Finish::Scaled scaled(product.epilogue);
     const Corner corner = corner_at(product, work, m + Pieces::first_m(), n + Pieces::first_n());
