@@ -8,7 +8,7 @@ tsm_quantized token_contents(i64 rows, i64 k, i64 batch) {
   return {rows, k, batch, 1, tsm::quantised::block_k, TSM_CODES_E4M3, TSM_SCALES_F32, 0, 0, 1, 0};
 }
 
-tsm::TokenBuffer token_buffer(Library& library, Enqueue& enqueue, const QuantisedMatrix& matrix, u64 buffer) {
+tsm::TokenBuffer token_buffer(Enqueue& enqueue, const QuantisedMatrix& matrix, u64 buffer) {
   const QuantisedFormat format = matrix.format();
   const QuantisedHeader header = matrix.unsealed_header();
   enqueue.allow({"the quantised buffer", buffer, static_cast<u64>(format.bytes()), true});
@@ -23,7 +23,7 @@ tsm::TokenBuffer token_buffer(Library& library, Enqueue& enqueue, const Quantise
 void quantise_tokens(Library& library, Enqueue& enqueue, const QuantisedMatrix& matrix,
                      const tsm::PlainMatrix& values, u64 buffer) {
   const int kernel = library.helper(Helper::quantise_tokens, {});
-  const tsm::TokenBuffer written = token_buffer(library, enqueue, matrix, buffer);
+  const tsm::TokenBuffer written = token_buffer(enqueue, matrix, buffer);
   enqueue.over(kernel, std::max<i64>(matrix.format().lines() * 8, 1), values, written,
                tsm::Divisor(written.lines.padded_rows));
 }

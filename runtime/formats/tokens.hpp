@@ -10,7 +10,7 @@ namespace tilesmith {
 tsm_quantized token_contents(i64 rows, i64 k, i64 batch = 1);
 
 // For the launch that is about to write the buffer.
-tsm::TokenBuffer token_buffer(Library& library, Enqueue& enqueue, const QuantisedMatrix& matrix, u64 buffer);
+tsm::TokenBuffer token_buffer(Enqueue& enqueue, const QuantisedMatrix& matrix, u64 buffer);
 
 void quantise_tokens(Library& library, Enqueue& enqueue, const QuantisedMatrix& matrix,
                      const tsm::PlainMatrix& values, u64 buffer);

@@ -181,7 +181,7 @@ void PlannedGemm::multiply(const GemmCall& part, const Choice& choice, Stream st
   if (!tiling.is_general()) {
     add_expression(product, call, tiling.epilogue_kernel == EpilogueKernel::interpreted);
     if (tiling.type.quantises_d) {
-      quantising.items[0].buffer = token_buffer(library_, enqueue, call.d_as_tokens(), call.quantised_d);
+      quantising.items[0].buffer = token_buffer(enqueue, call.d_as_tokens(), call.quantised_d);
     } else if (tiling.d_box.inner != 0 && !choice.division.is_split()) {
       add_maps(product, library_, call, tiling, solution.cache_hints);
     }

@@ -27,7 +27,8 @@ class RoutedCalls : public DeviceTest {
   DeviceArray numbered_weights(i64 each) {
     const DeviceArray weights = allocate(experts * each, TSM_BF16);
     write(weights, [&](i64 index) {
-      return static_cast<float>(index / each + 1);
+      const auto expert = index / each;
+      return static_cast<float>(expert + 1);
     });  // NOLINT(bugprone-integer-division)
     return weights;
   }
