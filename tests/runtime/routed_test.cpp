@@ -29,7 +29,7 @@ class RoutedCalls : public DeviceTest {
     write(weights, [&](i64 index) {
       const auto expert = index / each;
       return static_cast<float>(expert + 1);
-    });  // NOLINT(bugprone-integer-division)
+    });
     return weights;
   }
 
