@@ -1,7 +1,5 @@
 #include "runtime/formats/compressed_operand.hpp"
 
-#include "runtime/library/known_buffers.hpp"
-
 namespace tilesmith {
 namespace {
 

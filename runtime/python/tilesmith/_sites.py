@@ -182,13 +182,15 @@ class ExpertsSite:
         def layout_of(expert: str) -> tuple[str, ...] | None:
             return next((own for own in self.LAYOUTS if source.has(f"{expert}.{own[0]}")), None)
 
+        if not (usual := layout_of(inside(self.name, "0"))):
+            return []
+
         def projections(expert: str) -> list[Projection]:
             *first, last = layout_of(expert) or usual
             gate_up = [Projection(f"{expert}.{own}", (2 * inner // len(first), hidden)) for own in first]
             return [*gate_up, Projection(f"{expert}.{last}", (hidden, inner))]
 
-        usual = layout_of(inside(self.name, "0")) or ()
-        return [projections(inside(self.name, str(i))) for i in range(count)] if usual else []
+        return [projections(inside(self.name, str(i))) for i in range(count)]
 
     def layers_in(self, source: Source) -> list[str]:
         experts = [whole[:2]] if (whole := self._whole(source)) else self._separate(source)

@@ -197,5 +197,6 @@ class View(NamedTuple):
 
 def is_array(value: object) -> bool:
     """From NumPy 2.6 on, its scalars have __dlpack__ too."""
-    scalar = getattr(sys.modules.get("numpy"), "generic", ())
-    return hasattr(value, "__dlpack__") and not isinstance(value, scalar)
+    if not hasattr(value, "__dlpack__"):
+        return False
+    return not isinstance(value, getattr(sys.modules.get("numpy"), "generic", ()))
