@@ -1,4 +1,4 @@
-sources_in(sources common harness matrix readers interface operations operations/csr operations/gemm/reference
+sources_in(sources common harness matrix readers interface operations operations/csr operations/level3 operations/gemm/reference
            operations/gemm/check operations/gemm/tune operations/gemm/bench generate check tune bench machine_code report inspect)
 add_library(tilesmith_tools STATIC ${sources})
 compile_in_batches(tilesmith_tools)
@@ -17,6 +17,10 @@ if(CUSPARSELT_LIBRARY AND CUSPARSELT_INCLUDE_DIR AND EXISTS ${CUDA_INCLUDE_DIR}/
   set_source_files_properties(operations/gemm/bench/cusparselt.cpp PROPERTIES
                               COMPILE_DEFINITIONS TILESMITH_CUSPARSELT="${CUSPARSELT_LIBRARY}"
                               COMPILE_OPTIONS "-isystem;${CUSPARSELT_INCLUDE_DIR}")
+endif()
+find_library(CUBLAS_LIBRARY NAMES cublas libcublas.so.13 libcublas.so.12 HINTS ${CUDA_INCLUDE_DIR}/.. PATH_SUFFIXES lib64 lib)
+if(CUBLAS_LIBRARY)
+  set_source_files_properties(operations/level3/cublas.cpp PROPERTIES COMPILE_DEFINITIONS TILESMITH_CUBLAS="${CUBLAS_LIBRARY}")
 endif()
 find_library(CUSPARSE_LIBRARY NAMES cusparse libcusparse.so.12 HINTS ${CUDA_INCLUDE_DIR}/.. PATH_SUFFIXES lib64 lib)
 if(CUSPARSE_LIBRARY AND EXISTS ${CUDA_INCLUDE_DIR}/cusparse.h)

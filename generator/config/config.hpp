@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "generator/config/csr_problem.hpp"
+#include "generator/config/routine_problem.hpp"
 
 namespace tilesmith {
 
@@ -35,6 +36,11 @@ struct CsrBlock {
   bool gives_items = false;
 };
 
+struct RoutineBlock {
+  Place place;
+  std::vector<RoutineProblem> problems;
+};
+
 struct UnsupportedBlock {
   Place place;
   std::string feature;
@@ -43,6 +49,7 @@ struct UnsupportedBlock {
 struct Config {
   std::vector<Block> blocks;
   std::vector<CsrBlock> csr_blocks;
+  std::vector<RoutineBlock> routine_blocks;
   std::vector<UnsupportedBlock> unsupported;
   std::set<std::filesystem::path> result_files;
   Notes notes;

@@ -3,12 +3,16 @@
 #include <fmt/format.h>
 
 #include "generator/config/csr_problem.hpp"
+#include "generator/config/routine_problem.hpp"
 #include "support/text.hpp"
 
 namespace tilesmith {
 namespace {
 
+template <class Owner>
 bool is_essential(std::string_view key) {
+  if constexpr (std::is_same_v<Owner, RoutineProblem>)
+    return key == "Routine" || key == "DataType" || key == "N";
   return key == "Operation" || key == "DataType" || key == "M" || key == "N" || key == "K";
 }
 
@@ -16,9 +20,9 @@ template <class Owner>
 std::string reference_table(std::string_view title) {
   std::string text = fmt::format("## {}\n\n| Key | Values | Default | Meaning |\n|---|---|---|---|\n", title);
   for (const Key<Owner>& key : keys_of<Owner>()) {
-    const std::string fallback = is_essential(key.name) ? "required"
-                                 : key.usual.empty()    ? key.field.text(Owner{})
-                                                        : key.usual;
+    const std::string fallback = is_essential<Owner>(key.name) ? "required"
+                                 : key.usual.empty()           ? key.field.text(Owner{})
+                                                               : key.usual;
     const std::string search =
         key.search.empty() ? "" : fmt::format(". Searched: {}", fmt::join(key.search, ", "));
     const std::string refine =
@@ -44,7 +48,7 @@ Settings settings_of(const Owner& owner) {
   Settings settings;
   for (const Key<Owner>& key : keys_of<Owner>()) {
     std::string value = key.field.text(owner);
-    if (is_essential(key.name) || value != key.field.text(Owner{}))
+    if (is_essential<Owner>(key.name) || value != key.field.text(Owner{}))
       settings.emplace_back(key.name, std::move(value));
   }
   return settings;
@@ -67,6 +71,7 @@ Owner from_settings(const Settings& settings) {
   template Owner from_settings<Owner>(const Settings&)
 TSM_INSTANTIATE(Problem);
 TSM_INSTANTIATE(Parameters);
+TSM_INSTANTIATE(RoutineProblem);
 TSM_INSTANTIATE(CsrProblem);
 TSM_INSTANTIATE(CsrParameters);
 
@@ -81,6 +86,7 @@ std::string key_reference() {
   return "# Config keys\n\nThis is the output of `tilesmith keys`. Letter case does not matter in keys or "
          "values.\n\n" +
          reference_table<Problem>("Problem keys") + "\n" + reference_table<Parameters>("Parameters") + "\n" +
+         reference_table<RoutineProblem>("Level-3 keys") + "\n" +
          reference_table<CsrProblem>("CSR problem keys") + "\n" +
          reference_table<CsrParameters>("CSR parameters");
 }

@@ -107,6 +107,7 @@ ProblemType Problem::type() const {
                    expression()};
   type.routed = is_routed();
   type.quantises_d = quantises_d();
+  type.pattern = pattern;
   for (const Side side : both_sides) type.quantise(side, quantisation(side));
   return type;
 }
@@ -212,6 +213,10 @@ std::string Problem::objection() const {
     return "Epilogue with Beta, UseBias, UseE or ActivationType, whose place it takes,";
   if (std::string objection = objection_to_quantisation(*this); !objection.empty()) return objection;
   if (std::string objection = objection_to_routing(*this); !objection.empty()) return objection;
+  if (pattern != Pattern::whole &&
+      (epilogue_kind() == EpilogueKind::custom || bias != VectorUse::none ||
+       epilogue_kind() == EpilogueKind::fields || bias_gradient != GradientOf::none))
+    return "Pattern with an epilogue other than Alpha and Beta";
   const ProblemType types = type();
   for (const auto& [key, stored, side] :
        {std::tuple("DataTypeA", stored_a(), Side::a), std::tuple("DataTypeB", stored_b(), Side::b)}) {
@@ -262,6 +267,8 @@ void Problem::validate() const {
     throw BadValue(std::string("Epilogue: ") + error.what());
   }
   if (const std::string found = objection(); !found.empty()) throw UnsupportedValue(found);
+  if (tsm::is_triangle(pattern) && shape.m != shape.n)
+    throw BadValue("M and N differ, but the Pattern is a triangle");
   if (!formats.are_dense() && metadata_layout && shape.k % 8 != 0) {
     throw BadValue("K is " + std::to_string(shape.k) + ", but a MetadataLayout needs a multiple of 8");
   }

@@ -106,6 +106,7 @@ struct Problem {
   Codes codes_d = Codes::none;
   Routing routing = Routing::none;
   bool is_gathered = false;
+  Pattern pattern = Pattern::whole;
 
   ProblemType type() const;
   DataType stored_a() const { return input_a.value_or(input); }

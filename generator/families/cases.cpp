@@ -21,6 +21,11 @@ constexpr Rule in_place{"in-place",
                         "`transposing` needs A and B aligned to 16 bytes, and cannot convert them"};
 constexpr Rule one_division{"one-division", "StreamK and a GlobalSplitU above 1 exclude each other"};
 constexpr Rule routed_tiles{"routed-tiles", "a routed product takes no StreamK, and no cluster along N"};
+constexpr Rule pattern_tiles{"pattern-tiles",
+                             "a triangle needs square tiles, and a staircase ones that divide 128. Neither "
+                             "takes `thin`, ClusterSplitU or the interpreter"};
+constexpr Rule diagonal_room{"diagonal-room",
+                             "the triangle's tiles on the diagonal do not fit the workspace"};
 constexpr Rule multiprocessor_cap{"multiprocessor-cap", "a cluster has more blocks than MaxMultiprocessors"};
 
 // What keeps a family from the problem, whatever the other parameters.
@@ -42,6 +47,13 @@ const Rule* broken_launch_rule(const Problem& problem, const Parameters& chosen)
   const int blocks = chosen.cluster.value_or(Extent{1, 1}).area() * chosen.cluster_splits.value_or(1);
   return problem.max_multiprocessors != 0 && blocks > problem.max_multiprocessors ? &multiprocessor_cap
                                                                                   : nullptr;
+}
+
+const Rule* broken_pattern_rule(const Problem& problem, const Tiling& tiling) {
+  if (!tiling.takes(problem.pattern)) return &pattern_tiles;
+  if (!tsm::is_triangle(problem.pattern) || !problem.has_product()) return nullptr;
+  const WorkPlan plan(tiling, problem.shape, problem.pattern);
+  return plan.workspace_bytes(plan.whole_diagonal()) > largest_workspace ? &diagonal_room : nullptr;
 }
 
 // Nothing stands for the general one, but for a problem whose own epilogue is compiled unless it says
@@ -151,6 +163,8 @@ std::vector<Option> rank_options(const Problem& problem, Parameters candidate, c
     const Parameters chosen = canonical(family.legalise(type, wanted, target), target);
     const Rule* rule = family.broken_rule(type, chosen, target);
     if (rule == nullptr) rule = broken_launch_rule(problem, chosen);
+    if (rule == nullptr && problem.pattern != Pattern::whole)
+      rule = broken_pattern_rule(problem, tiling_of(type, chosen));
     if (rule != nullptr) {
       refused = refused.value_or(Option{chosen, rule, {}});
       continue;
@@ -324,13 +338,21 @@ std::vector<Parameters> companion_candidates(const Problem& problem, Parameters 
   return companions;
 }
 
+std::vector<Case> default_cases(const Problem& problem, const Target& target) {
+  std::vector<Case> cases;
+  for (const Parameters& candidate : candidates_for(problem, {.candidates = {{}}}, target)) {
+    if (const std::optional<Case> each = legal_case(problem, candidate, target)) cases.push_back(*each);
+  }
+  return cases;
+}
+
 std::vector<Case> searched_cases(const Problem& problem, const Parameters& candidate, const Target& target) {
   std::set<Parameters> seen;
   std::vector<Case> cases;
   for (auto [parameters, rejected, estimate] : rank_options(problem, candidate, target, Search::all)) {
     if (rejected == nullptr && !candidate.splits) parameters.splits = estimate.division.splits;
     if (!candidate.stream_k)
-      parameters.stream_k = estimate.division.workers > 0 ? std::optional(true) : std::nullopt;
+      parameters.stream_k = estimate.division.is_stream_k() ? std::optional(true) : std::nullopt;
     if (seen.insert(parameters).second)
       cases.push_back(
           {{}, problem, parameters, rejected, candidate, estimate.microseconds, target.multiprocessors});
@@ -354,7 +376,7 @@ std::vector<Case> refined_cases(const Case& finalist, const Target& target) {
       if (!each) continue;
       const Division division = each->division();
       if (!finalist.asked.splits) each->parameters.splits = division.splits;
-      if (!finalist.asked.stream_k && division.workers == 0) each->parameters.stream_k.reset();
+      if (!finalist.asked.stream_k && !division.is_stream_k()) each->parameters.stream_k.reset();
       each->asked = finalist.asked;
       cases.push_back(*each);
     }

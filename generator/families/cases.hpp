@@ -44,6 +44,9 @@ std::optional<Case> legal_case(const Problem& problem, const Parameters& candida
 std::vector<Parameters> companion_candidates(const Problem& problem, Parameters candidate,
                                              const Target& target);
 
+// The legal cases that a block without Parameters has for the problem.
+std::vector<Case> default_cases(const Problem& problem, const Target& target);
+
 // The candidate with every searched value of what it leaves out, cheapest first; if none is legal, one that
 // is rejected.
 std::vector<Case> searched_cases(const Problem& problem, const Parameters& candidate, const Target& target);

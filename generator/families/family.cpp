@@ -6,6 +6,7 @@
 
 #include "generator/config/keys.hpp"
 #include "generator/families/epilogue_values.hpp"
+#include "generator/families/parts.hpp"
 #include "support/text.hpp"
 
 namespace tilesmith {
@@ -30,6 +31,7 @@ const KernelFamily& family_named(Family family) {
 // As the kernel reads A and B, and writes D.
 ProblemType own_type(const ProblemType& given, const Parameters& chosen) {
   ProblemType type = given.as_read_by(chosen.family.value());
+  type.pattern = Pattern::whole;
   type.quantises_d = type.quantises_d && family_named(*chosen.family).quantises_d(type, chosen);
   return type;
 }
@@ -82,6 +84,7 @@ KernelPlan plan_kernel(const ProblemType& type, const Parameters& chosen, const 
   KernelPlan plan = family_of(chosen, target).plan(own_type(type, chosen), chosen, target);
   const Tiling& tiling = plan.kernel.tiling.emplace(tiling_of(type, chosen));
   add_epilogue_values(plan.values, tiling.epilogue_kernel, tiling.type.epilogue);
+  add_pattern_values(plan.values, tiling);
   return plan;
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "generator/families/epilogue_values.hpp"
+#include "generator/families/sweeps.hpp"
 #include "runtime/model/helpers.hpp"
 
 namespace tilesmith {
@@ -36,13 +37,14 @@ KernelPlan helper_plan(Helper helper, const ProblemType& type) {
                                    : name_of(helper == Helper::convert ? Helper::realign : helper)) +
                        ".cu.j2";
   plan.values = fmt::format(
-      R"({{"name": "{}", "threads": {}, "input": "{}", "sum": "{}", "output": "{}", "bits": "{}", "encoding": "{}", "converts": {}, "operand": "{}"}})",
+      R"({{"name": "{}", "threads": {}, "input": "{}", "sum": "{}", "output": "{}", "bits": "{}", "encoding": "{}", "converts": {}, "operand": "{}", "takes_triangles": {}}})",
       plan.kernel.name, plan.kernel.threads, name_of(type.a), name_of(type.sum()), name_of(type.output),
       type.a == DataType::c64 ? "c64" : fmt::format("u{}", bits_of(type.a)),
       is_integer(type.a) ? "integer"
       : is_fnuz(type.a)  ? "fnuz"
                          : "floating",
-      helper == Helper::convert, helper == Helper::unpack ? "BitmapOperand" : "Sparse24Operand");
+      helper == Helper::convert, helper == Helper::unpack ? "BitmapOperand" : "Sparse24Operand",
+      helper == Helper::reduce && !is_integer(type.sum()) && bits_of(type.output) >= 16);
   if (finishes)
     add_epilogue_values(plan.values,
                         helper == Helper::reduce ? EpilogueKernel::general : EpilogueKernel::interpreted);
@@ -51,7 +53,7 @@ KernelPlan helper_plan(Helper helper, const ProblemType& type) {
 
 }  // namespace
 
-std::vector<KernelPlan> helper_plans(const ProblemType& type, const Tiling& tiling) {
+std::vector<KernelPlan> helper_plans(const ProblemType& type, const Tiling& tiling, const Target& target) {
   std::vector<KernelPlan> plans;
   for (const Helper helper : {Helper::reduce, Helper::clear, Helper::sum_rows})
     plans.push_back(helper_plan(helper, type));
@@ -59,6 +61,11 @@ std::vector<KernelPlan> helper_plans(const ProblemType& type, const Tiling& tili
   if (is_narrow_float(type.a)) plans.push_back(helper_plan(Helper::convert, type));
   if (is_low_precision(type.a) || tiling.needs_alignment() || type.routed)
     plans.push_back(helper_plan(Helper::realign, type));
+  // Every library of the type has its simt kernel, and so serves all of level 3.
+  if (tiling.family == Family::simt && tiling.type.admits(Pattern::rising_a)) {
+    plans.push_back(helper_plan(Helper::mirror, type));
+    std::ranges::move(sweep_plans(type.a, target), std::back_inserter(plans));
+  }
   if (type.routed) {
     for (const Helper helper : {Helper::gather_rows, Helper::sort_choices, Helper::mix_experts})
       plans.push_back(helper_plan(helper, {}));

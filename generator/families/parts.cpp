@@ -1,6 +1,10 @@
 #include "generator/families/parts.hpp"
 
+#include <fmt/core.h>
+
 #include <nlohmann/json.hpp>
+
+#include "runtime/model/epilogues/fields.hpp"
 
 namespace tilesmith {
 
@@ -40,6 +44,22 @@ nlohmann::json scheduler_values(const ProblemType& type, const Target& target, c
                                       : Part{"PersistentScheduler", "tsm/schedules/persistent.h"};
   values.update({{"products", type.grouped ? target.most_groups() : 1}, {"further", further}});
   return values;
+}
+
+void add_pattern_values(std::string& values, const Tiling& tiling) {
+  const bool takes_triangles = tiling.takes(Pattern::lower_d);
+  const bool takes_staircases = tiling.takes(Pattern::rising_a) || tiling.takes(Pattern::rising_b);
+  // No call with a pattern has any other epilogue.
+  const bool may_serve = tiling.is_general() ||
+                         tiling.type.epilogue == epilogue_of({.output = tiling.type.output, .reads_c = true});
+  if (!(takes_triangles || takes_staircases) || !may_serve) return;
+  nlohmann::json all = nlohmann::json::parse(values);
+  nlohmann::json& scheduler = all.at("scheduler");
+  const std::string chiplets = scheduler.at("further");
+  scheduler["header"] = "tsm/schedules/patterned.h";
+  scheduler["further"] = fmt::format("{}, Patterned<Tile, {}, {}>", chiplets.empty() ? ", 1" : chiplets,
+                                     takes_triangles, takes_staircases);
+  values = all.dump();
 }
 
 void to_json(nlohmann::json& json, const Part& part) {

@@ -34,4 +34,7 @@ void to_json(nlohmann::json& json, const Part& part);
 nlohmann::json scheduler_values(const ProblemType& type, const Target& target,
                                 const std::string& further = "");
 
+// Gives the scheduler among a kernel's values the patterns that the kernel takes.
+void add_pattern_values(std::string& values, const Tiling& tiling);
+
 }  // namespace tilesmith

@@ -24,7 +24,7 @@ int LibraryPlan::add(KernelPlan plan) {
 Solution LibraryPlan::add_kernel(const ProblemType& type, const Parameters& chosen) {
   const auto known = index_of_.find(kernel_name(type, chosen));
   const int kernel = known != index_of_.end() ? known->second : add(plan_kernel(type, chosen, target_));
-  for (KernelPlan& helper : helper_plans(type, tiling_of(type, chosen))) add(std::move(helper));
+  for (KernelPlan& helper : helper_plans(type, tiling_of(type, chosen), target_)) add(std::move(helper));
   return chosen.solution(kernel);
 }
 

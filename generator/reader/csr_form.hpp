@@ -5,8 +5,7 @@
 
 namespace tilesmith {
 
-// A block of the short form that names an Operation.
-bool is_csr_block(const Node& block);
+// A block of the short form that has the key Operation.
 void read_csr_block(const Node& block, Config& config);
 
 }  // namespace tilesmith

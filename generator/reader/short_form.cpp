@@ -3,6 +3,7 @@
 #include "generator/config/block_builder.hpp"
 #include "generator/reader/csr_form.hpp"
 #include "generator/reader/epilogue_form.hpp"
+#include "generator/reader/routine_form.hpp"
 #include "generator/reader/size_grids.hpp"
 
 namespace tilesmith {
@@ -52,6 +53,12 @@ void read_block(const Node& block, Config& config) {
   add_block(config, block.place(), entries, (parameters ? *parameters : block).place(), candidates);
 }
 
+auto reader_of(const Node& block) {
+  return names_key(block, "Operation") ? read_csr_block
+         : names_key(block, "Routine") ? read_routine_block
+                                       : read_block;
+}
+
 }  // namespace
 
 bool Problem::*transpose_flag(std::string_view key) {
@@ -62,8 +69,7 @@ bool Problem::*transpose_flag(std::string_view key) {
 void read_short_form(const Node& root, Config& config) {
   for (const Node& entry : root.entries()) {
     if (entry.key_is("Problems")) {
-      for (const Node& block : entry.choices())
-        (is_csr_block(block) ? read_csr_block : read_block)(block, config);
+      for (const Node& block : entry.choices()) reader_of(block)(block, config);
     } else if (entry.key_is("Results")) {
       for (const Node& file : entry.choices()) {
         const auto path = std::filesystem::path(root.place().file).parent_path() / file.text();

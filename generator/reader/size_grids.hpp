@@ -1,4 +1,4 @@
-// The short form's blocks, of either family: keys that all sizes share, and entries of Sizes that override
+// The short form's blocks, of any operation: keys that all sizes share, and entries of Sizes that override
 // them.
 #pragma once
 
@@ -42,5 +42,42 @@ class SizeGrids {
 
   std::vector<std::pair<std::string, Grid<Owner>>> shared_;
 };
+
+// Whether the block, or one of its sizes, has the key.
+inline bool names_key(const Node& block, const char* key) {
+  const auto has_key = [&](const Node& node) { return node.is_map() && node.find(key); };
+  const std::optional<Node> sizes = block.find("Sizes");
+  return has_key(block) || (sizes && std::ranges::any_of(sizes->items(), has_key));
+}
+
+template <class Owner>
+typename Grid<Owner>::Axis axis_of(const Node& entry, const std::vector<std::string>& other_keys = {}) {
+  const Key<Owner>* key = find_key<Owner>(entry.key());
+  if (key == nullptr) entry.fail_unknown_key(key_names<Owner>(other_keys));
+  return entry.axis(*key);
+}
+
+// Calls `visit(place, grid, require)` for each entry of Sizes, or for the block if it has none.
+// `require(key)` throws unless the key is given.
+template <class Owner, class Visit>
+void visit_sizes(const Node& block, const char* example, const Visit& visit) {
+  std::vector<std::optional<Node>> sizes(1);
+  if (const std::optional<Node> listed = block.find("Sizes")) {
+    const std::vector<Node> entries = listed->choices();
+    sizes.assign(entries.begin(), entries.end());
+  }
+  const SizeGrids<Owner> grids(block, [](const Node& entry) {
+    return axis_of<Owner>(entry, {"Sizes", "Parameters"});
+  });
+  for (const std::optional<Node>& size : sizes) {
+    if (size && !size->is_map()) size->fail(std::string("expected a mapping such as ") + example);
+    const Place place = size.value_or(block).place();
+    const std::vector<Node> own = size ? size->entries() : std::vector<Node>{};
+    visit(place, grids.grid_of(own, [](const Node& entry) { return axis_of<Owner>(entry); }),
+          [&](const std::string& key) {
+            if (!grids.gives(own, key)) throw InputError(place, key + " is missing");
+          });
+  }
+}
 
 }  // namespace tilesmith

@@ -101,9 +101,9 @@ const std::string& PlannedGemm::kernel_name() const {
 
 u64 PlannedGemm::workspace_size() const {
   if (call_.d.is_empty() || !call_.has_product()) return 0;
-  const u64 bytes =
-      WorkPlan(library_.selector().tiling_of(choice_.solution), part_).workspace_bytes(choice_.division) +
-      (needs_copies() ? realignment_bytes(call_.part(origin, part_)) : 0);
+  const u64 bytes = WorkPlan(library_.selector().tiling_of(choice_.solution), part_, call_.type.pattern)
+                        .workspace_bytes(choice_.division) +
+                    (needs_copies() ? realignment_bytes(call_.part(origin, part_)) : 0);
   return bytes > 0 ? bytes + workspace_alignment : 0;
 }
 
@@ -167,7 +167,7 @@ void PlannedGemm::multiply(const GemmCall& part, const Choice& choice, Stream st
   const Tiling& tiling = library_.selector().tiling_of(solution);
   const GemmCall call = needs_copies() ? realign(library_, part, solution.dependent_launch, stream) : part;
   Enqueue enqueue(library_, call.most_blocks, solution.dependent_launch, stream);
-  call.allow(enqueue, WorkPlan(tiling, call.shape).workspace_bytes(choice.division));
+  call.allow(enqueue, WorkPlan(tiling, call.shape, call.type.pattern).workspace_bytes(choice.division));
 
   // The parameters of all kernels start alike, and each takes as much as it has.
   union {
@@ -198,6 +198,8 @@ void PlannedGemm::enqueue(Stream stream) const {
     call_.allow(enqueue, 0);
     tsm::InterpretedProduct product{};
     product.epilogue = call_.epilogue();
+    product.schedule.pattern = call_.type.pattern;
+    product.schedule.has_real_diagonal = call_.has_real_diagonal;
     product.routing = call_.routing_argument(false);
     return reduce(library_, enqueue, call_, product, {.splits = 0}, nullptr);
   }

@@ -7,11 +7,12 @@ namespace tilesmith {
 namespace {
 
 static_assert(static_cast<int>(tsm::Axis::n) == TSM_ALONG_N);
+static_assert(static_cast<int>(Pattern::falling_b) == TSM_FALLING_B);
 
 constexpr int all_flags = 2 * TSM_SCALE_B_VECTOR - 1;
 
 template <class Enum>
-Enum checked(const char* name, int value, int first, int last) {
+Enum checked(const char* name, i64 value, int first, int last) {
   require_range(name, value, first, last);
   return static_cast<Enum>(value);
 }
@@ -65,6 +66,7 @@ ProblemType type_of(const tsm_gemm_args& args) {
   read_codings(args, type);
   type.routed = args.ends != nullptr;
   type.quantises_d = args.quantized_d != nullptr;
+  type.pattern = checked<Pattern>("pattern", args.pattern, TSM_WHOLE, TSM_FALLING_B);
   type.fast_sums =
       is_fp8(type.a) && !type.formats.are_quantised() && (args.flags & TSM_FAST_ACCUMULATION) != 0;
   require_convertible("a_type", a, type.a, type.formats.is_compressed(Side::a));
@@ -89,25 +91,6 @@ tsm::Global<T> checked_scalar(const char* name, const void* data, DataType type)
   return {address_of(data)};
 }
 
-tsm::Factor factor_of(const char* name, tsm::c64 value, const void* on_device, DataType output) {
-  if (on_device != nullptr) return {{}, checked_scalar<tsm::Untyped>(name, on_device, factor_type(output))};
-  // As the kernels will see it: a value too small for f32 is 0.
-  const bool is_single = real_type(scalar_type(output)) == DataType::f32;
-  return {is_single ? tsm::convert<tsm::c64>(tsm::convert<tsm::c32>(value)) : value, {}};
-}
-
-// `matrix.address` is the caller's pointer: to a matrix, or to an array of pointers.
-Matrix checked_matrix(Matrix matrix, const Matrix::ArgumentNames& names, const tsm_gemm_args& args) {
-  if ((args.flags & TSM_POINTER_ARRAYS) != 0) {
-    require_aligned(names.data, matrix.address, sizeof(u64));
-    matrix.is_behind_pointers = true;
-    matrix.pointers = std::exchange(matrix.address, 0);
-    matrix.stride = 0;
-  }
-  matrix.validate(names);
-  return matrix;
-}
-
 Vector checked_vector(const char* name, const void* data, DataType type, tsm::Axis axis, const Shape& shape,
                       i64 stride = 0) {
   const i64 length = axis == tsm::Axis::m ? shape.m : shape.n;
@@ -130,8 +113,9 @@ GemmCall::GemmCall(const tsm_gemm_args* given, const Table& table) {
                     " is not 0, but d_type is real");
   }
   scalars.alpha =
-      factor_of("alpha_on_device", {args.alpha, args.alpha_imag}, args.alpha_on_device, type.output);
-  scalars.beta = factor_of("beta_on_device", {args.beta, args.beta_imag}, args.beta_on_device, type.output);
+      checked_factor("alpha_on_device", {args.alpha, args.alpha_imag}, args.alpha_on_device, type.output);
+  scalars.beta =
+      checked_factor("beta_on_device", {args.beta, args.beta_imag}, args.beta_on_device, type.output);
   for (const Side side : both_sides) read_operand(side, args);
   if (type.routed || args.gather != nullptr) read_routing(args);
   read_scales(args);
@@ -147,17 +131,13 @@ GemmCall::GemmCall(const tsm_gemm_args* given, const Table& table) {
     epilogue_kind = kind_of_fields(reads_c(), has_fused_terms(), has_terms_beyond_bias());
     type.epilogue = epilogue_of(fields());
   }
+  if (type.pattern != Pattern::whole) require_fit_for_pattern();
 
   pinned_kernel = args.kernel;
   require_range("max_multiprocessors", args.max_multiprocessors, 0, largest_size);
   if (args.max_multiprocessors != 0)
     most_blocks = static_cast<int>(std::min<i64>(args.max_multiprocessors, most_blocks));
-  if (args.workspace != nullptr) {
-    workspace = round_up(address_of(args.workspace), workspace_alignment);
-    workspace_bytes =
-        args.workspace_size - std::min(args.workspace_size, workspace - address_of(args.workspace));
-    workspace_bytes = std::min(workspace_bytes, largest_workspace);
-  }
+  std::tie(workspace, workspace_bytes) = aligned_workspace(args.workspace, args.workspace_size);
 }
 
 void GemmCall::read_operand(Side side, const tsm_gemm_args& args) {
@@ -173,8 +153,8 @@ void GemmCall::read_operand(Side side, const tsm_gemm_args& args) {
   matrix.is_constant = (args.flags & (is_a ? TSM_CONSTANT_A : TSM_CONSTANT_B)) != 0;
   if (!type.formats.is_compressed(side)) {
     using Names = Matrix::ArgumentNames;
-    matrix =
-        checked_matrix(matrix, is_a ? Names{"a", "lda", "stride_a"} : Names{"b", "ldb", "stride_b"}, args);
+    matrix = checked_matrix(matrix, is_a ? Names{"a", "lda", "stride_a"} : Names{"b", "ldb", "stride_b"},
+                            args.flags);
     return;
   }
 
@@ -206,11 +186,13 @@ void GemmCall::read_outputs(const tsm_gemm_args& args) {
   const auto like_d = [&](const void* data, DataType element, i64 ld, i64 stride) {
     return Matrix{address_of(data), element, type.epilogue.rows(shape.m), shape.n, shape.batch, ld, stride};
   };
-  d = checked_matrix(like_d(args.d, type.output, args.ldd, args.stride_d), {"d", "ldd", "stride_d"}, args);
+  d = checked_matrix(like_d(args.d, type.output, args.ldd, args.stride_d), {"d", "ldd", "stride_d"},
+                     args.flags);
   if ((args.flags & TSM_POINTER_ARRAYS) == 0 && !type.routed && d.batches_overlap())
     refuse_argument("stride_d makes the batches of d overlap");
   if (reads_c()) {
-    c = checked_matrix(like_d(args.c, type.output, args.ldc, args.stride_c), {"c", "ldc", "stride_c"}, args);
+    c = checked_matrix(like_d(args.c, type.output, args.ldc, args.stride_c), {"c", "ldc", "stride_c"},
+                       args.flags);
     const bool same_layout = (shape.n <= 1 || c.ld == d.ld) && (shape.batch <= 1 || c.stride == d.stride);
     if (args.c != nullptr && args.c == args.d && !same_layout) {
       refuse_argument("c equals d, so ldc and stride_c must equal ldd and stride_d");
@@ -330,6 +312,14 @@ void GemmCall::read_gradient(const tsm_gemm_args& args) {
   gradient.validate({"bias_gradient", "bias_gradient", "stride_bias_gradient"});
   if (gradient.batches_overlap())
     refuse_argument("stride_bias_gradient makes the batches of bias_gradient overlap");
+}
+
+void GemmCall::require_fit_for_pattern() const {
+  if (has_fused_terms() || scalars.scale_c || !gradient.is_empty())
+    throw Error(TSM_NOT_SUPPORTED,
+                "a pattern with an epilogue other than alpha's and beta's, or with a bias_gradient");
+  if (tsm::is_triangle(type.pattern) && shape.m != shape.n)
+    refuse_argument("m and n differ, but the pattern is a triangle");
 }
 
 void GemmCall::require_pointers() const {

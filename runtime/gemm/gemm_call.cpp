@@ -133,25 +133,15 @@ std::array<Region, 4> GemmCall::operand_regions() const {
 
 void GemmCall::allow(Enqueue& enqueue, u64 bytes_of_workspace) const {
   if (!enqueue.checks_memory()) return;
-  for (const Region& region : regions()) enqueue.allow(region);
+  const std::array<Region, 4> operands = operand_regions();
+  const std::array matrices{&a, &b, &d, &c};
+  for (std::size_t i = 0; i < operands.size(); ++i) enqueue.allow(operands[i], *matrices[i]);
+  for (const Region& region : further_regions()) enqueue.allow(region);
   if (bytes_of_workspace > 0) enqueue.allow({"workspace", workspace, bytes_of_workspace, true});
 }
 
-std::vector<Region> GemmCall::regions() const {
+std::vector<Region> GemmCall::further_regions() const {
   std::vector<Region> all;
-  const std::array<Region, 4> operands = operand_regions();
-  const std::array matrices{&a, &b, &d, &c};
-  for (std::size_t i = 0; i < operands.size(); ++i) {
-    const Matrix& matrix = *matrices[i];
-    if (matrix.pointers == 0 || operands[i].bytes == 0) {
-      all.push_back(operands[i]);
-      continue;
-    }
-    all.push_back({"an array of pointers", matrix.pointers, matrix.batch * sizeof(u64), false});
-    for (const u64 start : std::span(static_cast<const u64*>(pointer_to(matrix.pointers)), matrix.batch)) {
-      all.emplace_back(operands[i]).address += start;
-    }
-  }
   std::ranges::copy(index_regions(), std::back_inserter(all));
   all.push_back(e.region("E", !reads_e()));
   all.push_back(gradient.region("the bias gradient", true));
@@ -169,7 +159,6 @@ std::vector<Region> GemmCall::regions() const {
     all.push_back({"a scale", scale.address, sizeof(float), false});
   }
   all.push_back({"amax", scalars.amax.address, sizeof(float), true});
-  std::erase_if(all, [](const Region& region) { return region.address == 0; });
   return all;
 }
 

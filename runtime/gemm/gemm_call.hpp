@@ -4,6 +4,7 @@
 
 #include "runtime/formats/compressed_operand.hpp"
 #include "runtime/gemm/epilogue_operands.hpp"
+#include "runtime/library/arguments.hpp"
 #include "runtime/library/enqueue.hpp"
 #include "runtime/model/epilogues/fields.hpp"
 #include "runtime/model/request.hpp"
@@ -70,21 +71,18 @@ struct GemmCall : GemmRequest {
   std::vector<EpilogueOperand> custom;  // as custom_operands() gives them
   tsm::Epilogue scalars{};              // without its sizes, matrices and vectors
   tsm::Routing routing{};               // without its experts and its B
+  bool has_real_diagonal = false;  // of a triangle: C's imaginary parts are not read there, and D's are 0
   u64 quantised_d = 0;
   u64 workspace = 0;  // aligned
   const char* pinned_kernel = nullptr;
 
  private:
-  static bool may_be_nonzero(const tsm::Factor& factor) {
-    return factor.on_device || factor.value != tsm::c64{};
-  }
   bool has_terms_beyond_bias() const;
   bool has_fused_terms() const {
     return epilogue_kind == EpilogueKind::custom || bias.is_used() || has_terms_beyond_bias();
   }
 
-  // It follows arrays of pointers, so it is for the emulator.
-  std::vector<Region> regions() const;
+  std::vector<Region> further_regions() const;  // beside A, B, C and D
 
   std::string scale_axes() const;
   EpilogueFields fields() const;
@@ -98,6 +96,7 @@ struct GemmCall : GemmRequest {
   void follow_quantised(Side side);
   void read_expression(const tsm_gemm_args& args, const Table& table);
   void read_gradient(const tsm_gemm_args& args);
+  void require_fit_for_pattern() const;
 };
 
 }  // namespace tilesmith

@@ -107,6 +107,7 @@ GroupedRun grouped_gemm(const Table& table, const LibraryFor& library_for, const
     const bool runs_alone = call.d.is_empty() || !call.has_product() || call.pinned_kernel != nullptr ||
                             call.epilogue_kind == EpilogueKind::custom || realignment_bytes(call) != 0 ||
                             call.type.formats.are_quantised() || call.type.routed || call.type.quantises_d ||
+                            call.type.pattern != Pattern::whole ||
                             (forced && group.planned.choice().division.needs_reduction());
     ProblemType type = call.type.as_stored();
     type.epilogue = {};  // a grouped kernel has the general one

@@ -38,10 +38,12 @@ tsm::PlainOutput plain_output(const Library& library, const GemmCall& call, cons
 tsm::Product product_argument(Library& library, const GemmCall& call, const Choice& choice) {
   const auto& [solution, division] = choice;
   const Tiling& tiling = library.selector().tiling_of(solution);
-  const WorkPlan plan(tiling, call.shape);
-  const tsm::Schedule schedule = plan.schedule(division, solution.raster_width);
-  const TrafficPlan traffic = plan_traffic(library.selector().card(), call, tiling, solution, schedule,
-                                           library.loaded(solution.kernel).resident_clusters());
+  const WorkPlan plan(tiling, call.shape, call.type.pattern);
+  const int clusters = library.loaded(solution.kernel).resident_clusters();
+  tsm::Schedule schedule = plan.schedule(division, solution.raster_width, clusters);
+  schedule.has_real_diagonal = call.has_real_diagonal;
+  const TrafficPlan traffic =
+      plan_traffic(library.selector().card(), call, tiling, solution, schedule, clusters);
 
   Device& device = library.device();
   const tsm::Operand a = operand_argument(device, call, tiling, Side::a);

@@ -38,6 +38,9 @@ tsm::CacheHint hint_for(const Card& card, const Matrix& matrix, bool passes_once
 TrafficPlan plan_traffic(const Card& card, const GemmCall& call, const Tiling& tiling,
                          const Solution& solution, const tsm::Schedule& schedule, int resident_clusters) {
   if (call.type.routed) return routed_traffic(card, call, tiling, solution);
+  if (call.type.pattern != Pattern::whole)
+    return {
+        {tsm::CacheHint::normal, 1, call.a.is_constant}, {tsm::CacheHint::normal, 1, call.b.is_constant}, 0};
   const auto raster_width = static_cast<int>(schedule.raster_width.value());
   const int tiles_m = static_cast<int>(schedule.tiles.value()) / schedule.tiles_n;
   const int clusters = std::min(schedule.units - schedule.workers, resident_clusters);

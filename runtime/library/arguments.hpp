@@ -2,13 +2,14 @@
 #pragma once
 
 #include <tilesmith/csr.h>
+#include <tilesmith/level3.h>
 #include <tilesmith/moe.h>
 
 #include <algorithm>
 #include <cstddef>
 #include <cstring>
 
-#include "runtime/model/error.hpp"
+#include "runtime/model/work_plan.hpp"
 
 namespace tilesmith {
 
@@ -32,12 +33,45 @@ inline tsm::Indices checked_indices(const char* name, const void* data, const ch
   return {{address}, bits == 64};
 }
 
+inline tsm::Factor checked_factor(const char* name, tsm::c64 value, const void* on_device, DataType output) {
+  require_aligned(name, address_of(on_device), bytes_of(factor_type(output)));
+  if (on_device != nullptr) return {{}, {address_of(on_device)}};
+  // As the kernels will see it: a value too small for f32 is 0.
+  const bool is_single = real_type(scalar_type(output)) == DataType::f32;
+  return {is_single ? tsm::convert<tsm::c64>(tsm::convert<tsm::c32>(value)) : value, {}};
+}
+
+inline bool may_be_nonzero(const tsm::Factor& factor) {
+  return factor.on_device || factor.value != tsm::c64{};
+}
+
+// `matrix.address` is the caller's pointer: to a matrix, or to an array of pointers.
+inline Matrix checked_matrix(Matrix matrix, const Matrix::ArgumentNames& names, uint32_t flags) {
+  if ((flags & TSM_POINTER_ARRAYS) != 0) {
+    require_aligned(names.data, matrix.address, sizeof(u64));
+    matrix.is_behind_pointers = true;
+    matrix.pointers = std::exchange(matrix.address, 0);
+    matrix.stride = 0;
+  }
+  matrix.validate(names);
+  return matrix;
+}
+
+// The address and the bytes of the part that a call may use.
+inline std::pair<u64, u64> aligned_workspace(const void* workspace, u64 bytes) {
+  if (workspace == nullptr) return {};
+  const u64 start = round_up(address_of(workspace), workspace_alignment);
+  return {start, std::min(bytes - std::min(bytes, start - address_of(workspace)), largest_workspace)};
+}
+
 // The least size of each versioned struct: the fields that no caller can do without. These never change.
 constexpr std::size_t least_size(const tsm_gemm_args* /*tag*/) { return offsetof(tsm_gemm_args, bias); }
 constexpr std::size_t least_size(const tsm_sparse24_matrix* /*tag*/) { return 64; }
 constexpr std::size_t least_size(const tsm_weights* /*tag*/) { return 56; }
 constexpr std::size_t least_size(const tsm_matrix* /*tag*/) { return 96; }
 constexpr std::size_t least_size(const tsm_moe_args* /*tag*/) { return 368; }
+constexpr std::size_t least_size(const tsm_level3_args* /*tag*/) { return 224; }
+static_assert(least_size(static_cast<const tsm_level3_args*>(nullptr)) <= sizeof(tsm_level3_args));
 static_assert(least_size(static_cast<const tsm_moe_args*>(nullptr)) <= sizeof(tsm_moe_args));
 
 // A copy of a size-versioned struct. Fields that the caller was compiled without are zero; fields that this

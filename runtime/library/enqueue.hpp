@@ -18,7 +18,21 @@ class Enqueue {
   // What the launches may touch. Only the emulator looks.
   bool checks_memory() const { return library_.device().info().is_emulator(); }
   void allow(const Region& region) {
-    if (checks_memory()) regions_.push_back(region);
+    if (checks_memory() && region.address != 0) regions_.push_back(region);
+  }
+  void allow(const char* name, const Matrix& matrix, bool writable) {
+    allow(matrix.region(name, writable), matrix);
+  }
+
+  // The same in each of the matrix's batches, if they lie behind pointers.
+  void allow(Region region, const Matrix& matrix) {
+    if (!checks_memory() || matrix.pointers == 0 || region.bytes == 0) return allow(region);
+    allow({"an array of pointers", matrix.pointers, matrix.batch * sizeof(u64), false, matrix.is_constant});
+    const u64 offset = region.address;
+    for (const u64 start : std::span(static_cast<const u64*>(pointer_to(matrix.pointers)), matrix.batch)) {
+      region.address = start + offset;
+      allow(region);
+    }
   }
 
   // As many of the kernel's clusters as run at once, and at most `wanted`. Kernels stride over their work.

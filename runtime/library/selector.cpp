@@ -41,19 +41,22 @@ std::pair<CacheKey, Choice>* cache_entry(const CacheKey& key) {
   const ProblemType& type = key.type;
   // Callers ask with all the workspace and then with what they got, and both answers must stay.
   u64 hash = key.selector + (key.workspace_bytes << 8);
-  for (const i64 part : {m, n, k, batch, i64{2 * type.trans_a + type.trans_b}, static_cast<i64>(type.a),
-                         static_cast<i64>(type.coding_a.codes) << 16 | static_cast<i64>(type.formats.a) << 8 |
-                             static_cast<i64>(type.formats.b),
-                         static_cast<i64>(type.epilogue.signature())}) {
+  for (const i64 part :
+       {m, n, k, batch, i64{4 * static_cast<int>(type.pattern) + 2 * type.trans_a + type.trans_b},
+        static_cast<i64>(type.a),
+        static_cast<i64>(type.coding_a.codes) << 16 | static_cast<i64>(type.formats.a) << 8 |
+            static_cast<i64>(type.formats.b),
+        static_cast<i64>(type.epilogue.signature())}) {
     hash = (std::rotl(hash, 23) ^ part) * 0x9E3779B97F4A7C15;
   }
   return &(*recent)[hash >> (64 - bits)];
 }
 
-// Of the solutions for a call's type, whatever its epilogue and its codings.
+// Of the solutions for a call's type, whatever its epilogue, its pattern and its codings.
 ProblemType offers_key(ProblemType type) {
   type.zero_tenths = 0;
   type.epilogue = {};
+  type.pattern = Pattern::whole;
   type.coding_a = type.coding_b = {};
   return type.as_laid_out();
 }
@@ -82,6 +85,16 @@ bool has_other_codings(const Tiling& tiling, const ProblemType& type) {
 // Whether the family is only for calls that the other one cannot take.
 bool yields(Family family, Family other) {
   return family == Family::simt ? other != Family::simt : family == Family::mma && other == Family::wgmma;
+}
+
+const char* obstacle_to_pattern(const Tiling& tiling, const GemmRequest& call, u64 copy_bytes) {
+  if (!tiling.takes(call.type.pattern)) return "its tile does not suit the pattern";
+  const WorkPlan plan(tiling, call.shape, call.type.pattern);
+  if (!plan.is_countable()) return "the call has too many tiles";
+  const u64 room = call.workspace_bytes - (tiling.needs_copies(call) ? copy_bytes : 0);
+  return tsm::is_triangle(call.type.pattern) && plan.workspace_bytes(plan.whole_diagonal()) > room
+             ? "its tiles on the diagonal do not fit the workspace"
+             : nullptr;
 }
 
 // Constants that were fitted to a tuning already have the memory of its card in them.
@@ -171,7 +184,8 @@ const Solution* Selector::tuned_for(const GemmRequest& call, std::string_view on
   };
   const TunedShape* nearest = nullptr;
   for (; entry != tuned_.end() && (*entry)->shape == call.shape; ++entry) {
-    if ((*entry)->type.of_kernel() != call.type.of_kernel()) continue;
+    if ((*entry)->type.of_kernel() != call.type.of_kernel() || (*entry)->type.pattern != call.type.pattern)
+      continue;
     // Another layout's winner counts only where each layout would be copied to the same one.
     if (is_laid_out_otherwise(**entry) &&
         (transposes((*entry)->solution) ||
@@ -205,6 +219,7 @@ const char* Selector::obstacle(const Solution& solution, const GemmRequest& call
       !call.a.suits_halves())
     return "stride_a is no multiple of lda";
   if (tiling.cluster_size() > call.most_blocks) return "its cluster is larger than max_multiprocessors";
+  if (call.type.pattern != Pattern::whole) return obstacle_to_pattern(tiling, call, copy_bytes);
   const auto [m, n, k, batch] = call.shape;
   const bool is_small = Shape{m, n, 1, batch}.multiply_adds() < 0x1p30 && k < i64{1} << 31;
   return is_small || WorkPlan(tiling, call.shape).is_countable() ? nullptr : "the call has too many tiles";
@@ -224,7 +239,7 @@ Estimate Selector::cost(const Solution& solution, const GemmRequest& call, const
 void Selector::require_suitable(const Solution& solution, const GemmRequest& call, u64 copy_bytes) const {
   const char* const cause = tiling_of(solution).serves(call.type)
                                 ? obstacle(solution, call, copy_bytes)
-                                : "it is for other types, transposes or epilogues";
+                                : "it is for other types, transposes, patterns or epilogues";
   if (cause != nullptr)
     throw Error(TSM_NOT_SUPPORTED, table_.kernels[solution.kernel].name + " cannot take this call: " + cause);
 }
@@ -340,8 +355,10 @@ Choice Selector::choose(const GemmRequest& call, const CallProfile& profile, u64
     throw Error(TSM_NOT_SUPPORTED, "the library has no kernel with this epilogue for " +
                                        call.type.describe() + ", and a second pass needs more workspace");
   }
+  const char* const limit =
+      tsm::is_triangle(call.type.pattern) ? " at this size and workspace" : " at this size";
   throw Error(TSM_NOT_SUPPORTED, "the library has no kernel for " + call.type.describe() +
-                                     (solutions_for(call.type).empty() ? "" : " at this size"));
+                                     (solutions_for(call.type).empty() ? "" : limit));
 }
 
 std::optional<Solution> Selector::select_for_group(std::span<const GemmRequest* const> calls) const {

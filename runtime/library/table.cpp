@@ -99,6 +99,7 @@ Json encode(const ProblemType& type) {
             {"packed", type.formats.a == OperandFormat::packed}};
   if (type.routed) json["routed"] = true;
   if (type.quantises_d) json["quantises_d"] = true;
+  if (type.pattern != Pattern::whole) json["pattern"] = name_of(type.pattern);
   if (type.epilogue) json["epilogue"] = encode(type.epilogue.graph().source);
   if (type.formats.is_quantised(Side::a)) json["coding_a"] = encode(type.coding_a);
   if (type.formats.is_quantised(Side::b)) json["coding_b"] = encode(type.coding_b);
@@ -124,6 +125,7 @@ ProblemType decode_type(const Json& json) {
                    json.contains("epilogue") ? decode_epilogue(json.at("epilogue")) : Epilogue()};
   type.routed = json.value("routed", false);
   type.quantises_d = json.value("quantises_d", false);
+  if (json.contains("pattern")) type.pattern = named<Pattern>(json.at("pattern"));
   if (json.contains("coding_a")) decode_coding(json.at("coding_a"), type.formats.a, type.coding_a);
   if (json.contains("coding_b")) decode_coding(json.at("coding_b"), type.formats.b, type.coding_b);
   return type;

@@ -27,6 +27,12 @@ std::string helper_name(Helper helper, const ProblemType& type) {
     case Helper::sort_choices:
     case Helper::mix_experts:
     case Helper::sum_rows: return name_of(helper);
+    case Helper::mirror:
+    case Helper::solve_small:
+    case Helper::solve_wide:
+    case Helper::solve_narrow:
+    case Helper::multiply_small:
+    case Helper::multiply_wide:
     case Helper::convert: return name_of(helper) + "_" + name_of(type.a);
     case Helper::reduce:
     case Helper::interpret: return name_of(helper) + "_" + name_of(type.sum()) + "_" + name_of(type.output);

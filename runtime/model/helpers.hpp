@@ -27,10 +27,16 @@ enum class Helper {
   checksum,
   gather_rows,
   sort_choices,
-  mix_experts
+  mix_experts,
+  mirror,
+  solve_small,
+  solve_wide,
+  solve_narrow,
+  multiply_small,
+  multiply_wide
 };
 
-constexpr Names<Helper, 20> names(Helper /*tag*/) {
+constexpr Names<Helper, 26> names(Helper /*tag*/) {
   return {{{Helper::reduce, "reduce"},
            {Helper::interpret, "interpret"},
            {Helper::clear, "clear"},
@@ -50,7 +56,13 @@ constexpr Names<Helper, 20> names(Helper /*tag*/) {
            {Helper::checksum, "checksum"},
            {Helper::gather_rows, "gather_rows"},
            {Helper::sort_choices, "sort_choices"},
-           {Helper::mix_experts, "mix_experts"}}};
+           {Helper::mix_experts, "mix_experts"},
+           {Helper::mirror, "mirror"},
+           {Helper::solve_small, "solve_small"},
+           {Helper::solve_wide, "solve_wide"},
+           {Helper::solve_narrow, "solve_narrow"},
+           {Helper::multiply_small, "multiply_small"},
+           {Helper::multiply_wide, "multiply_wide"}}};
 }
 
 // Those that write and read the format.

@@ -56,6 +56,17 @@ struct Tiling {
     return has_matrix_instructions() && family != Family::transposing;
   }
 
+  // A triangle needs square tiles, and a staircase ones that lie within a step.
+  bool takes(Pattern pattern) const {
+    if (pattern == Pattern::whole) return true;
+    if (!type.admits(pattern) || family == Family::thin || cluster_splits != 1 ||
+        epilogue_kernel == EpilogueKernel::interpreted)
+      return false;
+    const auto rows = [&](Side side) { return tile.along(side) * cluster.along(side); };
+    if (tsm::is_triangle(pattern)) return rows(Side::a) == rows(Side::b);
+    return tsm::stair_step % rows(stair_side(pattern)) == 0 && tsm::stair_step % depth == 0;
+  }
+
   // Whether it gathers the call's B as it loads it.
   bool gathers(const GemmRequest& call) const {
     return call.b.is_gathered() && is_by_wgmma() && call.is_as_stored() && call.suits_tma() &&
@@ -123,7 +134,9 @@ struct Tiling {
       std::tie(relaxed.trans_a, relaxed.trans_b) = std::pair(problem.trans_a, problem.trans_b);
     return type == relaxed;
   }
-  bool serves(const ProblemType& problem) const { return multiplies(problem) && serves(problem.epilogue); }
+  bool serves(const ProblemType& problem) const {
+    return multiplies(problem) && serves(problem.epilogue) && takes(problem.pattern);
+  }
 };
 
 struct Kernel {

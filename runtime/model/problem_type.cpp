@@ -21,6 +21,13 @@ void ProblemType::quantise(Side side, const Quantisation& quantisation) {
   (side == Side::a ? coding_a : coding_b) = quantisation.coding();
 }
 
+bool ProblemType::admits(Pattern some) const {
+  if (some == Pattern::whole) return true;
+  const bool has_type =
+      !is_low_precision(a) || (tsm::is_triangle(some) && is_float16(a) && bits_of(output) >= 16);
+  return has_type && formats.are_dense() && has_one_rectangle() && !quantises_d;
+}
+
 ProblemType ProblemType::as_read_by(Family family) const {
   // e4m3 would not hold the values.
   if (!formats.are_quantised() || family == Family::simt || family == Family::mx || is_fp8(a)) return *this;
@@ -53,6 +60,7 @@ ProblemType ProblemType::of_kernel() const {
   ProblemType stored = as_stored();
   stored.zero_tenths = 0;
   stored.epilogue = {};
+  stored.pattern = Pattern::whole;
   return stored;
 }
 
@@ -65,7 +73,8 @@ std::string ProblemType::describe() const {
     text += ", " + (coding(side).codes == Codes::none ? "quantised" : tag_of(coding(side))) +
             (side == Side::a ? " A" : " B");
   }
-  return text + (routed ? ", routed" : "") + (quantises_d ? ", quantised D" : "");
+  return text + (routed ? ", routed" : "") + (quantises_d ? ", quantised D" : "") +
+         (pattern != Pattern::whole ? ", " + name_of(pattern) : "");
 }
 
 std::string ProblemType::objection() const {
@@ -88,6 +97,10 @@ std::string ProblemType::objection() const {
   if (routed && (!k_major(Side::b) || formats.has(OperandFormat::packed) ||
                  (formats.is_compressed(Side::b) && !formats.is_quantised(Side::a))))
     return "routing with a packed A, or with a B that is transposed, sparse, or quantised alone";
+  if (!admits(pattern)) {
+    return "the pattern " + name_of(pattern) + " with other than one dense product in f32, f64, c32" +
+           (tsm::is_triangle(pattern) ? ", c64, f16 or bf16" : " or c64");
+  }
   return {};
 }
 

@@ -25,6 +25,7 @@ struct ProblemType {
   Coding coding_b = {};
   bool routed = false;  // its batches are experts, whose columns of one B and one D only the device knows
   bool quantises_d = false;  // as tokens. A second pass does it for a kernel whose type does not say so
+  Pattern pattern = Pattern::whole;  // a launch argument: tuned shapes differ by it, but kernels do not
 
   DataType element(Side side) const { return side == Side::a ? a : b; }
   const Coding& coding(Side side) const { return side == Side::a ? coding_a : coding_b; }
@@ -32,6 +33,7 @@ struct ProblemType {
   void quantise(Side side, const Quantisation& quantisation);
   DataType sum() const { return sum_type(a); }
   bool has_one_rectangle() const { return !grouped && !routed; }  // of tiles, for each launch
+  bool admits(Pattern some) const;
   bool is_24() const { return formats.has(OperandFormat::sparse24); }
   bool is_promoted() const { return is_fp8(a) && !fast_sums; }
 
@@ -48,7 +50,7 @@ struct ProblemType {
   }
   ProblemType as_stored() const;
   ProblemType as_laid_out() const;  // with the transposes of k_major()
-  ProblemType of_kernel() const;    // as stored, at any share of zeros and with no epilogue
+  ProblemType of_kernel() const;    // as stored, at any share of zeros, with no epilogue and no pattern
 
   // Without the quantised operands that a kernel of this family cannot decode. Those are decoded into the
   // workspace first, and are dense from there on.

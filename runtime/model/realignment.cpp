@@ -46,7 +46,10 @@ Realignment OperandCopy::argument(const Matrix& copy) const {
 
 u64 realignment_bytes(const GemmRequest& request) {
   constexpr double impossible = 0x1p62;
-  const double bytes = !request.has_tma_extents()
+  // A copy would read all of a staircase.
+  const Pattern pattern = request.type.pattern;
+  const bool is_barred = tsm::is_staircase(pattern) && OperandCopy(request, stair_side(pattern)).is_needed();
+  const double bytes = !request.has_tma_extents() || is_barred
                            ? impossible
                            : OperandCopy(request, Side::a).bytes() + OperandCopy(request, Side::b).bytes();
   return static_cast<u64>(std::min(bytes, impossible));
@@ -82,8 +85,8 @@ Shape part_that_fits(const GemmRequest& request, Scratch scratch) {
                                   (b_bytes > 0 && !part.b.is_shared_by_batches()) ||
                                   (has_second_pass && part.d_batches() > 1);
     const auto may_cut = [&](Side side, double bytes) {
-      return (bytes > 0 || has_second_pass) && size.rows_of(side) > least_rows &&
-             !part.type.formats.is_compressed(side);
+      return (bytes > 0 || has_second_pass) && part.type.pattern == Pattern::whole &&
+             size.rows_of(side) > least_rows && !part.type.formats.is_compressed(side);
     };
     const bool may_cut_m = may_cut(Side::a, a_bytes) && part.type.epilogue.gating() == Gating::none;
     const bool may_cut_n = may_cut(Side::b, b_bytes);

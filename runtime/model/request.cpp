@@ -47,9 +47,10 @@ void GemmRequest::read_by(Family family) {
 
 bool GemmRequest::may_fold_batches() const {
   constexpr i64 longest = i64{1} << 30;
-  return !type.routed && !type.quantises_d && shape.batch > 1 && a.is_shared_by_batches() && !d.is_empty() &&
-         shape.n <= longest / shape.batch && !type.formats.is_compressed(Side::b) &&
-         b.folded(type.trans_b ? NAxis::inner : NAxis::outer) && d.folded(NAxis::outer);
+  return !type.routed && !type.quantises_d && type.pattern == Pattern::whole && shape.batch > 1 &&
+         a.is_shared_by_batches() && !d.is_empty() && shape.n <= longest / shape.batch &&
+         !type.formats.is_compressed(Side::b) && b.folded(type.trans_b ? NAxis::inner : NAxis::outer) &&
+         d.folded(NAxis::outer);
 }
 
 void GemmRequest::fold_batches() {

@@ -12,6 +12,7 @@
 #include "runtime/model/activations.hpp"
 #include "runtime/model/codes.hpp"
 #include "runtime/model/element_types.hpp"
+#include "runtime/model/patterns.hpp"
 
 namespace tilesmith {
 
@@ -27,6 +28,7 @@ constexpr i64 largest_size = i64{1} << 46;
 enum class Side { a, b };
 inline constexpr std::array both_sides{Side::a, Side::b};
 constexpr Side other_side(Side side) { return side == Side::a ? Side::b : Side::a; }
+inline Side stair_side(Pattern pattern) { return tsm::has_stairs_in_a(pattern) ? Side::a : Side::b; }
 
 // A selection tries them in this order.
 enum class Family { wgmma, transposing, bf16x6, quantised, dmma, mx, mma, bitmap, thin, simt };

@@ -5,8 +5,8 @@ namespace tilesmith {
 Division WorkPlan::split(i64 wanted, u64 workspace_bytes) const {
   if (wanted <= 1 || keeps_k_whole_) return {};
   const i64 fit = quotient(workspace_bytes, split_bytes());
-  return {static_cast<int>(
-      std::max<i64>(1, std::min({wanted, k_blocks_, fit, (i64{1} << 30) / std::max<i64>(tiles(), 1)})))};
+  const i64 counted = std::max<i64>(tiles(), tsm::is_staircase(pattern_) ? k_blocks_ : 1);
+  return {static_cast<int>(std::max<i64>(1, std::min({wanted, k_blocks_, fit, (i64{1} << 30) / counted})))};
 }
 
 Division WorkPlan::stream_k(int slots, u64 workspace_bytes) const {
@@ -18,30 +18,67 @@ Division WorkPlan::stream_k(int slots, u64 workspace_bytes) const {
   return {1, static_cast<int>(split_tiles), static_cast<int>(workers)};
 }
 
+Division WorkPlan::whole_diagonal() const {
+  const auto diagonal = static_cast<int>(tiles_m_ * shape_.batch);
+  return {1, diagonal, diagonal};
+}
+
+Division WorkPlan::shared_diagonal(int slots, u64 workspace_bytes) const {
+  const i64 split_tiles = tiles() - slots * quotient(tiles() - tiles_m_ * shape_.batch, slots);
+  const i64 fit = quotient(workspace_bytes, tile_bytes()) + 1 - split_tiles;
+  const i64 workers = std::min({round_up<i64>(split_tiles, slots), split_tiles * k_blocks_, fit});
+  if (workers < split_tiles || split_tiles * k_blocks_ >= i64{1} << 31) return whole_diagonal();
+  return {1, static_cast<int>(split_tiles), static_cast<int>(workers)};
+}
+
 u64 WorkPlan::workspace_bytes(const Division& division) const {
   if (division.workers > 0) return tile_bytes() * (division.stream_k_tiles + division.workers - 1);
   return division.is_split() ? split_bytes() * division.splits : 0;
 }
 
-tsm::Schedule WorkPlan::schedule(const Division& division, int raster_width) const {
+tsm::Schedule WorkPlan::schedule(const Division& division, int raster_width, int clusters) const {
   if (is_routed_) return routed_schedule(division, raster_width);
+  if (tsm::is_staircase(pattern_)) return staircase_schedule(division, clusters);
+  // Beside its diagonal, a triangle folds into a rectangle.
+  const bool is_triangle = tsm::is_triangle(pattern_);
+  const i64 rows = is_triangle ? tiles_m_ - 1 + tiles_m_ % 2 : tiles_m_;
+  const i64 columns = is_triangle ? std::max<i64>(tiles_m_ / 2, 1) : tiles_n_;
   const int whole_tiles = static_cast<int>(tiles()) - division.stream_k_tiles;
-  const i64 width = tiles_m_ == 1 ? tiles_n_ : std::min<i64>(raster_width, tiles_n_);
+  const i64 width = rows == 1 ? columns : std::min<i64>(raster_width, columns);
   const auto divisor = [](i64 value) { return tsm::Divisor(static_cast<tsm::u32>(value)); };
   return {whole_tiles * division.splits + 2 * division.workers,
-          division.is_split() ? 0 : static_cast<int>(std::min<i64>(tiles_m_ * width, whole_tiles)),
+          division.is_split() || is_triangle ? 0 : static_cast<int>(std::min<i64>(rows * width, whole_tiles)),
           divisor(width),
           divisor(k_blocks_),
-          static_cast<int>(tiles_n_),
-          divisor(tiles_m_ * tiles_n_),
-          divisor(tiles_n_ % width),
-          divisor(tiles_m_ * width),
+          static_cast<int>(columns),
+          divisor(rows * columns),
+          divisor(columns % width),
+          divisor(rows * width),
           divisor(division.splits),
           division.is_split(),
+          pattern_,
+          false,
           whole_tiles,
           division.workers,
           division.workers > 0 ? tsm::EvenSplit(division.stream_k_tiles * k_blocks_, division.workers)
-                               : tsm::EvenSplit(k_blocks_, division.splits)};
+                               : tsm::EvenSplit(k_blocks_, division.splits),
+          {.triangle = {divisor(is_triangle ? tiles_m_ : 0),
+                        static_cast<tsm::u32>(tiles() - tiles_m_ * shape_.batch)}}};
+}
+
+// To the scheduler, all its units are whole tiles.
+tsm::Schedule WorkPlan::staircase_schedule(const Division& division, int clusters) const {
+  const auto [lines, across] =
+      stair_side(pattern_) == Side::a ? std::pair(tiles_m_, tiles_n_) : std::pair(tiles_n_, tiles_m_);
+  const auto units = static_cast<int>(tiles() * division.splits);
+  return {.units = units,
+          .k_blocks = tsm::Divisor(k_blocks_),
+          .tiles = tsm::Divisor(across),
+          .raster_tiles = tsm::Divisor(units / lines),
+          .splits = tsm::Divisor(division.splits),
+          .pattern = pattern_,
+          .whole_tiles = units,
+          .staircase = {tsm::Divisor(std::min(units, clusters)), static_cast<tsm::u32>(lines)}};
 }
 
 tsm::Schedule WorkPlan::routed_schedule(const Division& division, int raster_width) const {

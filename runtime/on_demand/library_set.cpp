@@ -47,12 +47,14 @@ tsm_library& LibrarySet::serving(const GemmCall& call, bool is_grouped) {
     return *base_;
   if (call.pinned_kernel != nullptr && base_->find(call.pinned_kernel)) return *base_;
   is_grouped = is_grouped && call.epilogue_kind != EpilogueKind::custom &&
-               call.type.formats.may_be_grouped() && !call.type.routed && !call.type.quantises_d;
+               call.type.formats.may_be_grouped() && !call.type.routed && !call.type.quantises_d &&
+               call.type.pattern == Pattern::whole;
   for (tsm_library* library : {own_.get(), base_.get()}) {
     if (library != nullptr && is_made_for(*library, call, is_grouped)) return *library;
   }
   ProblemType type = call.type.as_laid_out();
   type.zero_tenths = 0;
+  type.pattern = Pattern::whole;
   type.grouped = is_grouped;
   return supplement_for(type);
 }

@@ -10,9 +10,13 @@ namespace tilesmith {
 
 Contribution TunedLibrary::add(const Operation& operation, const Results& results, const Cases& cases,
                                std::optional<int> max_kernels) {
-  Contribution own = operation.results.add_to(plan_, results, cases, target_, max_kernels);
+  if (operation.results == nullptr) {
+    for (const CasePointer& each : cases) each->add_kernels(plan_);
+    return {};
+  }
+  Contribution own = operation.results->add_to(plan_, results, cases, target_, max_kernels);
   winners_.insert(winners_.end(), own.winners.begin(), own.winners.end());
-  for (const std::string& kernel : operation.results.failed_kernels(results, target_))
+  for (const std::string& kernel : operation.results->failed_kernels(results, target_))
     print_note(kernel + " failed a check, and is left out until tune sees it pass");
   return own;
 }
@@ -54,7 +58,8 @@ void require_tuning_kept(const fs::path& folder, const std::vector<std::string>&
                          const Results& results, std::string_view remedy) {
   for (const Table& table : tables_replaced_in(folder, targets)) {
     std::size_t lost = 0;
-    for (const Operation& operation : operations()) lost += operation.results.count_lost(table, results);
+    for (const Operation& operation : tuned_operations())
+      lost += operation.results->count_lost(table, results);
     if (lost == 0) continue;
     throw std::invalid_argument(
         fmt::format("the library in {} would lose {} for {}, whose results this run lacks; {}",

@@ -5,6 +5,7 @@
 
 #include "generator/config/candidates.hpp"
 #include "generator/config/csr_problem.hpp"
+#include "generator/config/routine_problem.hpp"
 #include "support/text.hpp"
 #include "tools/common/console.hpp"
 #include "tools/inspect/inspect.hpp"
@@ -99,7 +100,7 @@ int schema() {
       {"type", "array"},
       {"items", group},
       {"description", "Lists of mappings, each of parameters that are tried together"}};
-  const Json block = {{"anyOf", {reference("gemm"), reference("csr")}}};
+  const Json block = {{"anyOf", {reference("gemm"), reference("routine"), reference("csr")}}};
   const Json whole = {
       {"$schema", "http://json-schema.org/draft-07/schema#"},
       {"title", "A tilesmith config, in the short form"},
@@ -109,6 +110,7 @@ int schema() {
       {"additionalProperties", false},
       {"definitions",
        {{"gemm", block_of(problem, parameters)},
+        {"routine", block_of(mapping_of<RoutineProblem>(), false)},
         {"csr", block_of(mapping_of<CsrProblem>(), mapping_of<CsrParameters>())}}}};
   fmt::print("{}\n", whole.dump(1));
   return exit_success;

@@ -8,7 +8,9 @@ namespace tilesmith {
 namespace {
 
 const Operation& owner_of(const nlohmann::ordered_json& record) {
-  return operation_that([&](const Operation& each) { return record.contains(each.results.files().own_key); });
+  return operation_that([&](const Operation& each) {
+    return each.results != nullptr && record.contains(each.results->files().own_key);
+  });
 }
 
 }  // namespace
@@ -22,21 +24,22 @@ AllRecords read_all_records(const fs::path& path) {
     return {{owner, std::move(records)}};
   }
   AllRecords all;
-  for (const Operation& operation : operations()) {
-    const fs::path file = path / operation.results.files().results;
+  for (const Operation& operation : tuned_operations()) {
+    const fs::path file = path / operation.results->files().results;
     if (fs::exists(file)) all[&operation] = read_records(file);
   }
-  if (all.empty()) read_records(path / operations().front().results.files().results);  // which says why not
+  if (all.empty())
+    read_records(path / tuned_operations().front().results->files().results);  // which says why not
   return all;
 }
 
 AnyResult decode_result(const Operation& operation, const std::string& record) {
   const auto json = nlohmann::ordered_json::parse(record);
   const Operation& owner = owner_of(json);
-  if (&owner != &operation && json.contains(owner.results.files().own_key))
+  if (&owner != &operation && json.contains(owner.results->files().own_key))
     throw BadValue(
         fmt::format("a {} result among {} results; give each kind a file", owner.name, operation.name));
-  AnyResult result = operation.results.decode(json);
+  AnyResult result = operation.results->decode(json);
   result.operation = &operation;
   return result;
 }
@@ -73,8 +76,8 @@ void keep_results_of(Results& results, const std::string& gpu, const Target& tar
 }
 
 bool has_winner(const Results& results, const Target& target) {
-  return std::ranges::any_of(operations(),
-                             [&](const Operation& each) { return each.results.has_winner(results, target); });
+  return std::ranges::any_of(
+      tuned_operations(), [&](const Operation& each) { return each.results->has_winner(results, target); });
 }
 
 }  // namespace tilesmith

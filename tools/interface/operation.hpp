@@ -14,13 +14,15 @@ class Benchmarker;
 struct Operation {
   const char* name;
   const Checker& checker;
-  const Tuner& tuner;
-  const ResultFormat& results;
   const Benchmarker& benchmarker;
+  // Null for an operation that is made of another's problems, and is tuned as those.
+  const Tuner* tuner = nullptr;
+  const ResultFormat* results = nullptr;
 };
 
 // The table of tools/operations/table.cpp.
 std::span<const Operation> operations();
+std::span<const Operation> tuned_operations();  // the first of them, which have results
 
 // The last operation that claims something; or the first, which takes what no other does.
 template <class Claims>

@@ -1,7 +1,9 @@
+#include <algorithm>
 #include <array>
 
 #include "tools/operations/csr/operation.hpp"
 #include "tools/operations/gemm/operation.hpp"
+#include "tools/operations/level3/operation.hpp"
 
 namespace tilesmith {
 
@@ -9,8 +11,13 @@ std::span<const Operation> operations() {
   static const std::array table{
       gemm_operation(),
       csr_operation(),
+      level3_operation(),
   };
   return table;
+}
+
+std::span<const Operation> tuned_operations() {
+  return {operations().begin(), std::ranges::find(operations(), nullptr, &Operation::results)};
 }
 
 }  // namespace tilesmith

@@ -9,6 +9,7 @@
 #include "tools/readers/library_logic.hpp"
 #include "tools/readers/log_lines.hpp"
 #include "tools/readers/matrix_list.hpp"
+#include "tools/readers/routine_list.hpp"
 #include "tools/readers/shape_list.hpp"
 
 namespace tilesmith {
@@ -122,6 +123,7 @@ Scan read_log(const fs::path& file, const Target& target, CallList& calls) {
 }
 
 InputKind read_shapes(const fs::path& file, CallList& calls) {
+  if (is_routine_list(file)) return InputKind::routines;
   const ShapeList list = visit_shape_list(file, [&](const ShapeList::Row& row) {
     if (row.problem) {
       calls.add({*row.problem, row.calls}, row.place);

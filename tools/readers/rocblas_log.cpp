@@ -12,8 +12,8 @@ constexpr std::string_view rocblas_run_fields =
     "norm_check unit_check timing t log_function_name log_datatype function_filter";
 
 // "gemm_strided_batched_ex" in a command, and "rocblas_sgemm_batched_64" in a profile.
-struct Routine {
-  explicit Routine(const std::string& name) {
+struct RocblasFunction {
+  explicit RocblasFunction(const std::string& name) {
     static const std::regex gemm("(?:rocblas_)?([hsdcz]?)gemm((_strided)?_batched)?(_ex3?)?(?:_64)?",
                                  std::regex::icase);
     std::smatch parts;
@@ -48,7 +48,7 @@ bool asks_for_bf16(Fields& fields) {
 }  // namespace
 
 Call read_rocblas_call(Fields fields, const Target& target) {
-  const Routine routine(fields.text("function f rocblas_function"));
+  const RocblasFunction routine(fields.text("function f rocblas_function"));
   Problem problem = read_bench_product(fields);
   if (routine.is_batched) fields.text("batch_count batch");
   if (!routine.is_batched && problem.shape.batch != 1) fields.refuse("batch_count batch");

@@ -12,6 +12,9 @@ struct TuneInputs {
   std::vector<MatrixList> matrices;
   std::vector<fs::path> config_files;
   Config config;  // for the caller to load from those
+  std::vector<RoutineProblem> listed_routines;
+
+  std::vector<RoutineProblem> routines() const;  // those, and the config's
 };
 
 // Files that a list names are sought beside it, then in `data_folder`.

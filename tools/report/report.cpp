@@ -58,8 +58,9 @@ Json check_section(const fs::path& file) {
 }
 
 bool has_results(const fs::path& folder) {
-  return std::ranges::any_of(
-      operations(), [&](const Operation& each) { return fs::exists(folder / each.results.files().results); });
+  return std::ranges::any_of(tuned_operations(), [&](const Operation& each) {
+    return fs::exists(folder / each.results->files().results);
+  });
 }
 
 Json with_texts_for_xml(Json values) {
@@ -96,11 +97,11 @@ int report(const ReportOptions& options) {
   keep_results_of(results, options.gpu, target);
   const bool has_bench = !timings.empty();
   Json tunings = Json::array();
-  for (const Operation& operation : operations()) {
-    if (Json section = operation.results.section(results, target); !section.is_null())
+  for (const Operation& operation : tuned_operations()) {
+    if (Json section = operation.results->section(results, target); !section.is_null())
       tunings.push_back(std::move(section));
     if (!has_bench)
-      std::ranges::move(operation.results.timings(results, target), std::back_inserter(timings));
+      std::ranges::move(operation.results->timings(results, target), std::back_inserter(timings));
   }
 
   const bool is_chart = same_word(options.output.extension().string(), ".svg");

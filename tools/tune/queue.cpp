@@ -27,7 +27,7 @@ class Coordinator {
   explicit Coordinator(const TuningQueue& queue) : queue_(queue) {
     for (const AnyResult& result : queue.known) {
       if (result.operation != &queue.operation) continue;
-      earlier_[result.problem] += queue.operation.results.line_of(result);
+      earlier_[result.problem] += queue.operation.results->line_of(result);
       ++tally.known;
     }
   }
@@ -70,7 +70,7 @@ class Coordinator {
 
 Tally run_queue(const TuningQueue& queue, const Ranks& ranks) {
   const Clock::time_point start = Clock::now();
-  const Tuner& tuner = queue.operation.tuner;
+  const Tuner& tuner = *queue.operation.tuner;
   const Tasks& tasks = queue.tasks;
   const int threads = tuner.searchers_per_gpu() * static_cast<int>(queue.gpus.size());
   std::vector<double> weight_from(tasks.size() + 1);

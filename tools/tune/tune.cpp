@@ -35,11 +35,12 @@ AllTasks load_tasks(const TuneOptions& options, const Target& target) {
     fmt::print("{}\n", line);
   if (!inputs.config_files.empty()) inputs.config = load_workload(inputs.config_files, target).config;
   AllTasks all;
-  for (const Operation& operation : operations()) all[&operation] = operation.tuner.tasks_of(inputs, target);
+  for (const Operation& operation : tuned_operations())
+    all[&operation] = operation.tuner->tasks_of(inputs, target);
   if (count_of(all) == 0) throw std::invalid_argument("there is nothing to tune");
   for (auto& [operation, tasks] : all) keep_shard(tasks, options.shard);
   std::erase_if(all, [](const auto& own) { return own.second.empty(); });
-  return all.empty() ? AllTasks{{&operations().front(), {}}} : all;
+  return all.empty() ? AllTasks{{&tuned_operations().front(), {}}} : all;
 }
 
 // Times from another GPU stay in their file, and take no part. Returns how many those are.
@@ -73,13 +74,13 @@ bool publish_run(const AllTasks& all, const std::string& gpu, const Target& targ
   keep_gpu(results, gpu);
   std::map<const Operation*, Cases> untuned;
   for (const auto& [operation, tasks] : all)
-    untuned[operation] = operation->tuner.untuned_cases(tasks, results, target);
+    untuned[operation] = operation->tuner->untuned_cases(tasks, results, target);
   const bool has_any = has_winner(results, target);
   // Without a winner, a library is replaced only since it may hold a kernel that has now failed.
   const auto has_failure = [&](const Operation& each) {
-    return !each.results.failed_kernels(results, target).empty();
+    return !each.results->failed_kernels(results, target).empty();
   };
-  if (has_any || (std::ranges::any_of(operations(), has_failure) &&
+  if (has_any || (std::ranges::any_of(tuned_operations(), has_failure) &&
                   fs::exists(options.publish.output / table_file_name)))
     publish_results(results, untuned, folder, options.publish, options.source, target);
   return has_any;
@@ -93,7 +94,7 @@ int tune(const TuneOptions& options) {
   if (options.dry_run) {
     setup.target = choose_target(source.target, std::nullopt);
     for (const auto& [operation, tasks] : load_tasks(options, setup.target))
-      operation->tuner.print_plan(tasks, setup);
+      operation->tuner->print_plan(tasks, setup);
     return exit_success;
   }
   if (options.publish.output.empty())
@@ -115,12 +116,12 @@ int tune(const TuneOptions& options) {
   std::size_t failures = 0;
   for (const auto& [operation, tasks] : all) {
     TuningQueue queue{
-        *operation, tasks, setup, gpus, options.publish.output / operation->results.files().results, known};
+        *operation, tasks, setup, gpus, options.publish.output / operation->results->files().results, known};
     if (!tasks.empty())
       queue.setup.seconds *= static_cast<double>(tasks.size()) / static_cast<double>(count_of(all));
     const Tally tally = run_queue(queue, ranks);
     failures += tally.failures;
-    if (!operation->tuner.announces_results())
+    if (!operation->tuner->announces_results())
       fmt::print("{} new results on {}; {} more were in {} already\n", tally.measured, gpu.name, tally.known,
                  queue.file.string());
   }

@@ -12,8 +12,8 @@ namespace {
 fs::path checked_for_results(const fs::path& folder) {
   require_library_folder(folder);
   std::vector<fs::path> files;
-  for (const Operation& operation : operations()) {
-    const ResultFiles own = operation.results.files();
+  for (const Operation& operation : tuned_operations()) {
+    const ResultFiles own = operation.results->files();
     files.push_back(folder / own.results);
     if (!own.winners.empty()) files.push_back(folder / own.winners);
   }
@@ -58,7 +58,7 @@ std::vector<Record> only_among_winners(const Operation& operation, const std::ve
   const auto is_known = [&](const Record& record) { return known.contains(record.text); };
   if (std::ranges::all_of(winners, is_known)) return {};
   for (const AnyResult& result : decode_results({{&operation, records}}, quiet))
-    known.insert(trimmed(operation.results.line_of(result)));
+    known.insert(trimmed(operation.results->line_of(result)));
   std::vector<Record> missing;
   std::ranges::remove_copy_if(winners, std::back_inserter(missing), is_known);
   return missing;
@@ -67,8 +67,8 @@ std::vector<Record> only_among_winners(const Operation& operation, const std::ve
 }  // namespace
 
 TuningFolder::TuningFolder(const fs::path& folder) : lock_(checked_for_results(folder)) {
-  for (const Operation& operation : operations()) {
-    const ResultFiles files = operation.results.files();
+  for (const Operation& operation : tuned_operations()) {
+    const ResultFiles files = operation.results->files();
     std::vector<Record>& records = records_[&operation] = records_if_any(folder / files.results);
     saved_counts_[&operation] = records.size();
     if (files.winners.empty()) continue;
@@ -91,7 +91,7 @@ void TuningFolder::require_tuning_kept(const Results& results) const {
 void TuningFolder::save_results() {
   for (const auto& [operation, records] : records_) {
     if (records.size() == saved_counts_[operation]) continue;
-    write_file(lock_.folder() / operation->results.files().results, lines_of(records));
+    write_file(lock_.folder() / operation->results->files().results, lines_of(records));
     saved_counts_[operation] = records.size();
   }
 }
@@ -107,7 +107,7 @@ void TuningFolder::publish(const BuiltLibrary& library,
       if (record.is_finished && decode_result(*operation, record.text).target != target)
         lines += record.text + "\n";
     }
-    write_file(folder / operation->results.files().winners, lines + winner_lines.at(operation));
+    write_file(folder / operation->results->files().winners, lines + winner_lines.at(operation));
   }
   for (const Table& old : tables_replaced_in(folder, {})) {
     if (old.target != target)

@@ -1,6 +1,7 @@
 #include <nlohmann/json.hpp>
 
 #include "generator/families/family.hpp"
+#include "generator/families/parts.hpp"
 #include "generator/families/wgmma/wgmma_geometry.hpp"
 
 namespace tilesmith {
@@ -113,8 +114,7 @@ class DmmaFamily final : public KernelFamily {
             .resident_blocks = geometry.resident_blocks(chosen.stages.value())};
   }
 
-  KernelPlan plan(const ProblemType& type, const Parameters& chosen,
-                  const Target& /*target*/) const override {
+  KernelPlan plan(const ProblemType& type, const Parameters& chosen, const Target& target) const override {
     const DmmaGeometry geometry(type, chosen);
     const int stages = chosen.stages.value();
     const Kernel kernel{kernel_name(type, chosen), DmmaGeometry::threads, geometry.shared_bytes(stages),
@@ -122,6 +122,7 @@ class DmmaFamily final : public KernelFamily {
     const auto both = [](Extent extent) { return nlohmann::json{{"m", extent.m}, {"n", extent.n}}; };
     const nlohmann::json values{
         {"name", kernel.name},
+        {"scheduler", scheduler_values(type, target)},
         {"launch_bound", kernel.threads * geometry.resident_blocks(stages)},
         {"consumer_registers", geometry.resident_blocks(stages) == 2 ? 104 : 240},
         {"tile", both(chosen.tile.value())},

@@ -84,6 +84,20 @@ enum { TSM_ALONG_M = 0, TSM_ALONG_N = 1 };
 typedef int32_t tsm_operand;
 enum { TSM_OPERAND_D = 0, TSM_OPERAND_A = 1, TSM_OPERAND_B = 2 };
 
+/* The part of a product that is computed. Of a square D and its C, only the named triangle is touched. A
+ * staircase is an operand that is triangular by blocks of 128, and counts as 0 in the rest, which is not
+ * read. Row i of a rising op(A) has the k up to the end of the block that holds i, and that of a falling one
+ * those from its start. Likewise a column of op(B). */
+enum {
+  TSM_WHOLE = 0,
+  TSM_LOWER_D = 1,
+  TSM_UPPER_D = 2,
+  TSM_RISING_A = 3,
+  TSM_FALLING_A = 4,
+  TSM_RISING_B = 5,
+  TSM_FALLING_B = 6
+};
+
 /* p0 and p1 are activation_args. */
 typedef int32_t tsm_activation;
 enum {
@@ -279,6 +293,10 @@ typedef struct tsm_gemm_args {
    * the call may write D there first. */
   void* quantized_d;
   size_t quantized_d_size;
+
+  /* For dense products with no terms but alpha's and beta's, in f32, f64, c32 or c64. A triangle may also be
+   * in f16 or bf16, and needs a workspace. level3.h has the routines of BLAS that are made of these. */
+  int64_t pattern;
 } tsm_gemm_args;
 
 /* One batch, alpha 1, and everything else zero. */
@@ -290,7 +308,7 @@ typedef struct tsm_gemm_args {
     NULL, NULL, NULL, NULL, NULL, NULL, 0, 0, 0, 0, 0, NULL,                          \
     0, 0, NULL, 0, {0, 0, 0, 0, 0, 0, 0}, NULL, NULL, 0,               \
     {0, 0, 0, 0, 0, 0, 0, 0, 0, 0.0F, 0}, {0, 0, 0, 0, 0, 0, 0, 0, 0, 0.0F, 0},       \
-    NULL, NULL, 0, 0, NULL, 0 }
+    NULL, NULL, 0, 0, NULL, 0, 0 }
 /* clang-format on */
 
 /* Enqueues the product on `stream` (a cudaStream_t, a hipStream_t or NULL). It does not allocate or

@@ -22,7 +22,8 @@ float input_skew(const GemmRequest& request, Side side) {
 CallProfile::CallProfile(const ProblemType& type, const Shape& sizes, int zero_tenths)
     : shape(sizes),
       a_bytes(static_cast<float>(type.bytes_per_element(Side::a, zero_tenths))),
-      b_bytes(static_cast<float>(type.bytes_per_element(Side::b, zero_tenths))) {}
+      b_bytes(static_cast<float>(type.bytes_per_element(Side::b, zero_tenths))),
+      pattern(type.pattern) {}
 
 CallProfile::CallProfile(const GemmRequest& request)
     : CallProfile(request.type, request.shape, request.type.zero_tenths) {

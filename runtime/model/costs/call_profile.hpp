@@ -25,6 +25,7 @@ struct CallProfile {
   int line_alignment = 16;  // that the pitches of both A and B have, in bytes
   bool suits_wide_stores = true;
   bool quantises_d = false;
+  Pattern pattern = Pattern::whole;
   EpilogueKind epilogue_kind = EpilogueKind::plain;
   EpilogueWork epilogue;
 

@@ -1,5 +1,6 @@
 #include "runtime/model/costs/cost_model.hpp"
 
+#include "runtime/model/costs/pattern_cost.hpp"
 #include "runtime/model/costs/quantised_cost.hpp"
 #include "runtime/model/costs/routed_cost.hpp"
 #include "runtime/model/costs/thin_cost.hpp"
@@ -248,6 +249,8 @@ Estimate KernelCost::estimate(const CallProfile& call, const Solution& solution,
 
 Estimate KernelCost::product_estimate(const CallProfile& call, const Solution& solution, u64 workspace_bytes,
                                       int multiprocessors, double to_beat) const {
+  if (call.pattern != Pattern::whole)
+    return pattern_estimate(tiling_, constants_, tile_, call, solution, workspace_bytes, multiprocessors);
   if (tiling_.type.routed)
     return routed_estimate(tiling_, constants_, call, solution, workspace_bytes, multiprocessors);
   if (tiling_.family == Family::thin)

@@ -9,10 +9,13 @@
 #define TSM_FUNCTION __device__ __forceinline__
 #endif
 #define TSM_UNROLL _Pragma("unroll")
+#define TSM_PRAGMA(text) _Pragma(#text)
+#define TSM_UNROLL_BY(count) TSM_PRAGMA(unroll count)
 #define TSM_NO_UNROLL _Pragma("unroll 1")
 #else
 #define TSM_FUNCTION inline
 #define TSM_UNROLL
+#define TSM_UNROLL_BY(count)
 #define TSM_NO_UNROLL
 #endif
 

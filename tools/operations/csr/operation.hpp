@@ -15,7 +15,7 @@ const ResultFormat& csr_result_format();
 const Benchmarker& csr_benchmarker();
 
 inline Operation csr_operation() {
-  return {"CSR", csr_checker(), csr_tuner(), csr_result_format(), csr_benchmarker()};
+  return {"CSR", csr_checker(), csr_benchmarker(), &csr_tuner(), &csr_result_format()};
 }
 
 }  // namespace tilesmith

@@ -9,7 +9,7 @@
 namespace tilesmith {
 
 inline Operation gemm_operation() {
-  return {gemm_name, gemm_checker(), gemm_tuner(), gemm_result_format(), gemm_benchmarker()};
+  return {gemm_name, gemm_checker(), gemm_benchmarker(), &gemm_tuner(), &gemm_result_format()};
 }
 
 }  // namespace tilesmith

@@ -1,7 +1,7 @@
 // How a product's work is divided. The host does the divisions, each of which takes a GPU some 200 cycles.
 #pragma once
 
-#include "tsm/base.h"
+#include "tsm/schedules/pattern.h"
 
 namespace tsm {
 
@@ -57,12 +57,27 @@ struct Schedule {
   Divisor raster_tiles;       // of a whole group
   Divisor splits;             // at most `k_blocks`
   bool is_split;              // even one split leaves partial sums, if a second pass is to finish them
+  Pattern pattern;
+  bool has_real_diagonal;  // of a complex triangle
 
   // Stream-K: the k-blocks of the tiles after `whole_tiles` are split evenly among `workers`, if there are
   // any.
   int whole_tiles;
   int workers;
   EvenSplit k_split;  // of those k-blocks among the workers, or else of a tile's among the splits
+
+  struct TriangleTiles {
+    Divisor side;
+    u32 off_diagonal;  // in all batches. The other members describe the rectangle that they fold into
+  };
+  struct StaircaseTiles {
+    Divisor wave;  // the clusters of the launch
+    u32 lines;     // of tiles, along the operand's rows
+  };
+  union {
+    TriangleTiles triangle;
+    StaircaseTiles staircase;
+  };
 };
 
 }  // namespace tsm

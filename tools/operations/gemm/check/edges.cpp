@@ -68,6 +68,21 @@ std::vector<Problem> edge_problems(const Case& each) {
   return problems;
 }
 
+// Sides around each count of tiles or steps up to 5, since a triangle folds by whether that is odd.
+std::vector<Problem> pattern_edge_problems(const Case& each) {
+  const Problem base = edge_base(each);
+  const bool is_triangle = tsm::is_triangle(base.pattern);
+  const i64 step = is_triangle ? step_of(each).m : tsm::stair_step;
+  std::vector<Problem> problems;
+  for (const i64 side : {i64{0}, i64{1}, step - 1, step, step + 1, 2 * step + 3, 4 * step, 4 * step + 1}) {
+    Shape& shape = problems.emplace_back(base).shape;
+    if (is_triangle || stair_side(base.pattern) == Side::a) shape.m = side;
+    if (is_triangle || stair_side(base.pattern) == Side::b) shape.n = side;
+    if (!is_triangle) shape.k = side;
+  }
+  return problems;
+}
+
 // The case's own conversions and epilogue.
 Problem with_special_values(const Case& each) {
   Problem problem = edge_base(each);
@@ -142,6 +157,12 @@ std::vector<Case> edge_cases(const std::vector<Case>& cases, const Target& targe
     };
     const std::string kernel = each.kernel();
     const std::string& epilogue = each.problem.epilogue;
+    if (each.problem.pattern != Pattern::whole) {
+      const std::string variant = kernel + name_of(each.problem.pattern);
+      if (!seen.emplace(variant, each.parameters.splits, each.parameters.stream_k, epilogue).second) continue;
+      for (const Problem& problem : pattern_edge_problems(each)) add(problem, each.parameters);
+      continue;
+    }
     if (converted.emplace(kernel, each.problem.stored_a(), each.problem.stored_b(), epilogue).second)
       add(with_special_values(each), each.parameters);
     if (!seen.emplace(kernel, each.parameters.splits, each.parameters.stream_k, epilogue).second) continue;

@@ -51,6 +51,7 @@ tsm_gemm_args arguments_of(const Problem& problem) {
   args.activation = static_cast<tsm_activation>(problem.activation);
   args.activation_args[0] = problem.p0;
   args.activation_args[1] = problem.p1;
+  args.pattern = static_cast<i64>(problem.pattern);
   args.flags = flags_of(problem);
   args.max_multiprocessors = problem.max_multiprocessors;
   const auto steps = [](const Matrix& matrix) { return std::pair(matrix.ld, matrix.stride); };

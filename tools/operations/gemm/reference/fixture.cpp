@@ -81,7 +81,9 @@ Fixture::Fixture(Oracle& oracle, Library& library, const Problem& problem, Input
     pointers_ = {pointers_to(device, a_), pointers_to(device, b_), pointers_to(device, expression_ ? d_ : c_),
                  pointers_to(device, d_)};
   }
+  blank_beyond_stairs(0);
   compute_reference();
+  blank_beyond_stairs(oracle::not_a_number());
   if (problem.bias_gradient != GradientOf::none) compute_gradient();
   if (problem.is_packed()) std::tie(compressed_, packed_) = pack_operand(oracle, library, problem, a_);
   if (problem.type().is_24())
@@ -171,18 +173,8 @@ oracle::Panels Fixture::gather(Side side, std::vector<Buffer>& owners) {
   const double scale = is_quantised || !problem_.is_scaled_early(operand.view.type) ? 1
                        : is_a                                                       ? scalars.scale_a
                                                                                     : scalars.scale_b;
-  const i64 count =
-      ceil_div<i64>(operand.view.rows, oracle::panel_rows) * operand.view.columns * operand.batches;
-  oracle::Panels panels{{}, operand.batches};
-  for (int part = 0; part < oracle::parts_of(operand.view.type); ++part) {
-    auto* const data = owners.emplace_back(oracle_.device(), count * sizeof(oracle::PanelColumn))
-                           .data<oracle::PanelColumn>();
-    oracle_.run(oracle::Gather{operand.view, part, conjugated && part == 1 ? -scale : scale, multiplied_as,
-                               data, is_a ? nullptr : routing_.sources()},
-                count);
-    panels.parts[part] = data;
-  }
-  return panels;
+  return gather_panels(oracle_, operand,
+                       {scale, conjugated, multiplied_as, is_a ? nullptr : routing_.sources()}, owners);
 }
 
 bool Fixture::has_only_integers() const {
@@ -227,6 +219,12 @@ oracle::Reference Fixture::describe_reference() const {
           .experts = routing_.experts()};
 }
 
+void Fixture::blank_beyond_stairs(double value) {
+  if (!tsm::is_staircase(problem_.pattern)) return;
+  const TestMatrix& stairs = stair_side(problem_.pattern) == Side::a ? a_ : b_;
+  oracle_.run(oracle::Blank{stairs.view, problem_.pattern, {}, value}, stairs.elements());
+}
+
 void Fixture::compute_reference() {
   const auto [m, n, k, batch] = problem_.shape;
   const i64 panels = ceil_div<i64>(m, oracle::panel_rows) * ceil_div<i64>(n, oracle::panel_rows) * batch;
@@ -252,6 +250,10 @@ void Fixture::compute_reference() {
   if (problem_.amax) reference.peaks = peaks.data<oracle::Bounded>();
   oracle_.run(reference, panels);
   if (problem_.amax) expect_amax(peaks);
+  if (!tsm::is_triangle(problem_.pattern)) return;
+  oracle::View before = c_.view;
+  if (!problem_.c_equals_d || !problem_.reads_c()) before.data = nullptr;
+  oracle_.run(oracle::ExpectUntouched{before, problem_.pattern, {}, reference.expected_d}, d_.elements());
 }
 
 void Fixture::evaluate_expression(const Buffer& acc, const Buffer& peaks) {

@@ -58,6 +58,7 @@ class Fixture {
   void upload_scalars();
   tsm::oracle::Panels gather(Side side, std::vector<Buffer>& owners);
   tsm::oracle::Reference describe_reference() const;
+  void blank_beyond_stairs(double value);
   void compute_reference();
   void evaluate_expression(const Buffer& acc, const Buffer& peaks);
   void expect_amax(const Buffer& peaks);

@@ -12,6 +12,23 @@ TestMatrix::TestMatrix(Device& device, const Matrix& matrix, bool transposed, u6
   std::swap(view.row_stride, view.column_stride);
 }
 
+tsm::oracle::Panels gather_panels(Oracle& oracle, const TestMatrix& operand, const Reading& reading,
+                                  std::vector<Buffer>& owners) {
+  using tsm::oracle::PanelColumn;
+  const i64 count =
+      ceil_div<i64>(operand.view.rows, tsm::oracle::panel_rows) * operand.view.columns * operand.batches;
+  tsm::oracle::Panels panels{{}, operand.batches};
+  for (int part = 0; part < tsm::oracle::parts_of(operand.view.type); ++part) {
+    auto* const data = owners.emplace_back(oracle.device(), count * sizeof(PanelColumn)).data<PanelColumn>();
+    oracle.run(tsm::oracle::Gather{operand.view, part,
+                                   reading.conjugates && part == 1 ? -reading.factor : reading.factor,
+                                   reading.type.value_or(operand.view.type), data, reading.sources},
+               count);
+    panels.parts[part] = data;
+  }
+  return panels;
+}
+
 Buffer pointers_to(Device& device, const TestMatrix& matrices) {
   std::vector<u64> pointers(matrices.stored.batch);
   for (i64 batch = 0; batch < std::ssize(pointers); ++batch) {

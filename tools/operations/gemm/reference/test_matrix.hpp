@@ -1,7 +1,7 @@
 #pragma once
 
 #include "runtime/model/matrix.hpp"
-#include "tools/harness/buffer.hpp"
+#include "tools/operations/gemm/reference/oracle.hpp"
 
 namespace tilesmith {
 
@@ -18,6 +18,18 @@ struct TestMatrix {
   tsm::oracle::View view{};
   i64 batches = 0;  // distinct ones
 };
+
+// How an operand is multiplied.
+struct Reading {
+  double factor;
+  bool conjugates = false;
+  std::optional<DataType> type = {};  // if not its own
+  const int* sources = nullptr;       // as in Gather
+};
+
+// Copies it to panels, which `owners` keep.
+tsm::oracle::Panels gather_panels(Oracle& oracle, const TestMatrix& operand, const Reading& reading,
+                                  std::vector<Buffer>& owners);
 
 // An array on the device with a pointer to each matrix of the batch.
 Buffer pointers_to(Device& device, const TestMatrix& matrices);
