@@ -177,25 +177,3 @@ tsm_status tsm_unpack(tsm_library* library, const tsm_weights* weights, const vo
                       void* dense, void* stream) {
   return guarded([&] { Weights(weights).unpack(opened(library), buffer, bytes, dense, stream); });
 }
-
-tsm_status tsm_malloc(tsm_library* library, size_t bytes, void** memory) {
-  return guarded([&] {
-    required(memory, "memory") = nullptr;
-    *memory = opened(library).device().allocate(bytes);
-  });
-}
-
-tsm_status tsm_free(tsm_library* library, void* memory) {
-  return guarded([&] { opened(library).device().release(memory); });
-}
-
-tsm_status tsm_copy(tsm_library* library, void* to, const void* from, size_t bytes, void* stream) {
-  return guarded([&] {
-    if (bytes == 0) return;
-    if (to == nullptr || from == nullptr) refuse_argument(to == nullptr ? "to is null" : "from is null");
-    if (to == from) return;
-    if (std::max(address_of(to), address_of(from)) - std::min(address_of(to), address_of(from)) < bytes)
-      refuse_argument("to overlaps from");
-    opened(library).device().copy(to, from, bytes, stream);
-  });
-}

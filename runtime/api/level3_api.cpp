@@ -6,8 +6,9 @@ using namespace tilesmith;
 
 tsm_status tsm_level3(tsm_library* library, const tsm_level3_args* args, void* stream) {
   return guarded([&] {
-    run_routine(only(opened(library)), RoutineCall(args), stream,
-                [&](const GemmCall& product) { library->log.add(product); });
+    PlannedRoutine(only(opened(library)), RoutineCall(args)).enqueue(stream, [&](const GemmCall& product) {
+      library->log.add(product);
+    });
   });
 }
 

@@ -29,6 +29,8 @@ struct GraphFunctions {
   int (*exchange_capture_mode)(int* mode);
   int (*allocate_in_stream)(void** memory, std::size_t bytes, void* stream);
   int (*release_in_stream)(void* memory, void* stream);
+  int (*allocate_locked)(void** memory, std::size_t bytes, unsigned flags);  // on the host
+  int (*release_locked)(void* memory);
   void (*check)(int status, const char* action);  // throws unless it is 0
 };
 

@@ -35,6 +35,13 @@ class Enqueue {
     }
   }
 
+  // How many of the `wanted` ones clusters() launches.
+  int cluster_count(int kernel, i64 wanted, i64 waves = 1) const {
+    const int size = library_.table().kernels[kernel].cluster_size();
+    return static_cast<int>(
+        std::min<i64>({wanted, waves * library_.loaded(kernel).resident_clusters(), most_blocks_ / size}));
+  }
+
   // As many of the kernel's clusters as run at once, and at most `wanted`. Kernels stride over their work.
   template <class... Arguments>
   void clusters(int kernel, i64 wanted, const Arguments&... arguments) const {
@@ -59,12 +66,9 @@ class Enqueue {
 
   template <class... Arguments>
   void launch(int kernel, i64 wanted, i64 waves, const Arguments&... arguments) const {
-    const LoadedKernel& code = library_.loaded(kernel);
-    const int size = library_.table().kernels[kernel].cluster_size();
-    const i64 count = std::min<i64>({wanted, waves * code.resident_clusters(), most_blocks_ / size});
+    const int blocks = cluster_count(kernel, wanted, waves) * library_.table().kernels[kernel].cluster_size();
     const std::array<const void*, sizeof...(Arguments)> pointers{&arguments...};
-    if (count > 0)
-      code.launch({static_cast<int>(count) * size, pointers, regions_, dependent_launch_}, stream_);
+    if (blocks > 0) library_.loaded(kernel).launch({blocks, pointers, regions_, dependent_launch_}, stream_);
   }
 
   Library& library_;

@@ -68,9 +68,23 @@ void OpenLibrary::grouped_gemm(std::span<const tsm_gemm_args> groups, Stream str
   for (std::size_t i = 0; i < groups.size(); ++i) usage_.add(GemmCall(&groups[i], table), run.kernels[i]);
 }
 
+LibraryFor OpenLibrary::serving_singly() const {
+  return [&libraries = set()](const GemmCall& call) -> Library& { return libraries.serving(call, false); };
+}
+
+u64 OpenLibrary::workspace_size(const tsm_level3_args& args) const {
+  return routine_workspace_size(serving_singly(), RoutineCall(&args));
+}
+
+void OpenLibrary::level3(const tsm_level3_args& args, Stream stream) {
+  PlannedRoutine(serving_singly(), RoutineCall(&args)).enqueue(stream, [&](const GemmCall& product) {
+    base()->log.add(product);
+    usage_.add(product);
+  });
+}
+
 MoeLayer OpenLibrary::layer_of(const tsm_moe_args& args) const {
-  return {&args, base()->table(),
-          [&](const GemmCall& call) -> Library& { return set().serving(call, false); }};
+  return {&args, base()->table(), serving_singly()};
 }
 
 void OpenLibrary::moe(const MoeLayer& layer, Stream stream) {

@@ -3,6 +3,7 @@
 
 #include <list>
 
+#include "runtime/level3/routine_run.hpp"
 #include "runtime/moe/layer.hpp"
 #include "runtime/on_demand/usage.hpp"
 
@@ -39,10 +40,15 @@ class OpenLibrary {
 
   void grouped_gemm(std::span<const tsm_gemm_args> groups, Stream stream);
 
+  u64 workspace_size(const tsm_level3_args& args) const;
+  void level3(const tsm_level3_args& args, Stream stream);
+
   MoeLayer layer_of(const tsm_moe_args& args) const;
   void moe(const MoeLayer& layer, Stream stream);
 
  private:
+  LibraryFor serving_singly() const;
+
   std::shared_ptr<Device> device_;
   std::mutex mutex_;
   std::list<LibrarySet> sets_;

@@ -1,5 +1,5 @@
 # Each shim holds the runtime, exports only its vendor's names, and needs none of the vendor's headers.
-add_library(tilesmith_shim OBJECT blas_call.cpp original.cpp server.cpp workspace_pool.cpp)
+add_library(tilesmith_shim OBJECT blas_call.cpp original.cpp routine_call.cpp server.cpp workspace_pool.cpp)
 target_compile_options(tilesmith_shim PRIVATE $<$<CONFIG:Release>:-O2>)
 
 foreach(vendor cublas hipblas)

@@ -40,15 +40,6 @@ Stored read(const void* scalar, int index = 0) {
   return value;
 }
 
-double part_of(const void* scalar, Compute compute, int index) {
-  switch (compute) {
-    case Compute::f16: return tsm::soft::widen(read<tsm::f16>(scalar));
-    case Compute::f64: return read<double>(scalar, index);
-    case Compute::i32: return read<std::int32_t>(scalar);
-    default: return read<float>(scalar, index);
-  }
-}
-
 void set_scalars(tsm_gemm_args& args, const BlasCall& call, const Meaning& meaning) {
   if (call.alpha == nullptr || call.beta == nullptr) decline("alpha or beta is null");
   if (meaning.are_scalars_on_device) {
@@ -65,6 +56,15 @@ void set_scalars(tsm_gemm_args& args, const BlasCall& call, const Meaning& meani
 }
 
 }  // namespace
+
+double part_of(const void* scalar, Compute compute, int index) {
+  switch (compute) {
+    case Compute::f16: return tsm::soft::widen(read<tsm::f16>(scalar));
+    case Compute::f64: return read<double>(scalar, index);
+    case Compute::i32: return read<std::int32_t>(scalar);
+    default: return read<float>(scalar, index);
+  }
+}
 
 tsm_type type_of(int element_code) {
   switch (element_code) {

@@ -48,6 +48,9 @@ struct Meaning {
   bool takes_fp8 = false;  // of the vendor's functions, only cublasLtMatmul does
 };
 
+// Of alpha or beta in host memory. Part 1 is the imaginary one.
+double part_of(const void* scalar, Compute compute, int index);
+
 // These decline what has no exact counterpart.
 tsm_type type_of(int element_code);
 tsm_transpose transpose_of(int code, int code_of_n);

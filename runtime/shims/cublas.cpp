@@ -2,9 +2,9 @@
 #include "runtime/shims/cublas.hpp"
 
 #include "runtime/devices/cuda/driver.hpp"
-#include "runtime/shims/entry_points.hpp"
 #include "runtime/shims/handle_workspaces.hpp"
 #include "runtime/shims/memo.hpp"
+#include "runtime/shims/routine_entry_points.hpp"
 
 namespace tilesmith::shim {
 namespace {
@@ -29,6 +29,22 @@ Compute compute_under(int math, const BlasCall& call) {
                          (!is_single || call.compute == CUBLAS_COMPUTE_32F_FAST_TF32));
   if (!is_known) decline("the math mode " + std::to_string(math));
   return call.compute ? cublas_compute(*call.compute) : typed_compute(call, is_tf32 && !is_tf32_forbidden());
+}
+
+int math_mode(void* handle) { return query(TSM_ORIGINAL(sonames, Getter<int>, cublasGetMathMode), handle); }
+
+bool has_scalars_on_device(void* handle) {
+  return query(TSM_ORIGINAL(sonames, Getter<int>, cublasGetPointerMode_v2), handle) ==
+         CUBLAS_POINTER_MODE_DEVICE;
+}
+
+template <class Arguments>
+RequestOf<Arguments> on_handle(void* handle, const Arguments& args) {
+  RequestOf<Arguments> request{args, query(TSM_ORIGINAL(sonames, Getter<void*>, cublasGetStream_v2), handle)};
+  request.args.max_multiprocessors =
+      query(TSM_ORIGINAL(sonames, Getter<int>, cublasGetSmCountTarget), handle);
+  HandleWorkspaces::all().apply(handle, request);
+  return request;
 }
 
 }  // namespace
@@ -66,17 +82,30 @@ Context vendor::current_context() {
 }
 
 Request vendor::describe(void* handle, const BlasCall& call) {
-  const int math = query(TSM_ORIGINAL(sonames, Getter<int>, cublasGetMathMode), handle);
-  const int pointers = query(TSM_ORIGINAL(sonames, Getter<int>, cublasGetPointerMode_v2), handle);
-  Request request{
+  return on_handle(
+      handle,
       arguments_of(call, {transpose_of(call.trans_a, CUBLAS_OP_N), transpose_of(call.trans_b, CUBLAS_OP_N),
-                          compute_under(math, call), pointers == CUBLAS_POINTER_MODE_DEVICE}),
-      query(TSM_ORIGINAL(sonames, Getter<void*>, cublasGetStream_v2), handle)};
-  request.args.max_multiprocessors =
-      query(TSM_ORIGINAL(sonames, Getter<int>, cublasGetSmCountTarget), handle);
-  HandleWorkspaces::all().apply(handle, request);
-  return request;
+                          compute_under(math_mode(handle), call), has_scalars_on_device(handle)}));
 }
+
+Level3Request vendor::describe(void* handle, const BlasRoutine& call) {
+  compute_under(math_mode(handle),
+                {.a = {.type = call.type}});  // which may decline; tf32 is allowed, and not demanded
+  constexpr Numbering numbering{CUBLAS_SIDE_LEFT, CUBLAS_FILL_MODE_LOWER, CUBLAS_FILL_MODE_UPPER,
+                                CUBLAS_DIAG_NON_UNIT, CUBLAS_OP_N};
+  return on_handle(handle, arguments_of(call, numbering, has_scalars_on_device(handle)));
+}
+
+#define TSM_CUBLAS_ROUTINES(stem, type)                         \
+  TSM_EXPORT_ROUTINES(stem, _v2, single, type)                  \
+  TSM_EXPORT(TSM_RANK_2K, stem##syrkx, single, TSM_GEMMT, type) \
+  TSM_EXPORT(TSM_TRIANGULAR_SOLUTION, stem##trsmBatched, batched, type)
+TSM_CUBLAS_ROUTINES(cublasS, CUDA_R_32F)
+TSM_CUBLAS_ROUTINES(cublasD, CUDA_R_64F)
+TSM_CUBLAS_ROUTINES(cublasC, CUDA_C_32F)
+TSM_CUBLAS_ROUTINES(cublasZ, CUDA_C_64F)
+TSM_EXPORT_HERMITIAN(cublasC, _v2, single, CUDA_C_32F)
+TSM_EXPORT_HERMITIAN(cublasZ, _v2, single, CUDA_C_64F)
 
 TSM_EXPORT_TYPED(cublasHgemm, , , CUDA_R_16F)
 TSM_EXPORT_TYPED(cublasSgemm, _v2, , CUDA_R_32F)

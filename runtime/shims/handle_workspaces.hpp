@@ -26,7 +26,8 @@ class HandleWorkspaces {
     by_handle_.erase(handle);
   }
 
-  void apply(void* handle, Request& request) {
+  template <class Arguments>
+  void apply(void* handle, RequestOf<Arguments>& request) {
     const std::lock_guard lock(mutex_);
     const auto found = by_handle_.find(handle);
     request.has_workspace = found != by_handle_.end();

@@ -3,8 +3,8 @@
 #include <atomic>
 
 #include "runtime/devices/hip/runtime.hpp"
-#include "runtime/shims/entry_points.hpp"
 #include "runtime/shims/handle_workspaces.hpp"
+#include "runtime/shims/routine_entry_points.hpp"
 
 namespace tilesmith::shim {
 namespace {
@@ -18,6 +18,10 @@ std::atomic<unsigned long long> resets = 0;
 enum {
   HIPBLAS_STATUS_EXECUTION_FAILED = 5,
   HIPBLAS_OP_N = 111,
+  HIPBLAS_FILL_MODE_UPPER = 121,
+  HIPBLAS_FILL_MODE_LOWER = 122,
+  HIPBLAS_DIAG_NON_UNIT = 131,
+  HIPBLAS_SIDE_LEFT = 141,
   HIPBLAS_POINTER_MODE_DEVICE = 1,
   HIPBLAS_DEFAULT_MATH = 0,
   HIPBLAS_XF32_XDL_MATH = 1,
@@ -44,6 +48,20 @@ Compute compute_under(int math, const BlasCall& call) {
   }
 }
 
+int math_mode(void* handle) { return query(TSM_ORIGINAL(sonames, Getter<int>, hipblasGetMathMode), handle); }
+
+bool has_scalars_on_device(void* handle) {
+  return query(TSM_ORIGINAL(sonames, Getter<int>, hipblasGetPointerMode), handle) ==
+         HIPBLAS_POINTER_MODE_DEVICE;
+}
+
+template <class Arguments>
+RequestOf<Arguments> on_handle(void* handle, const Arguments& args) {
+  RequestOf<Arguments> request{args, query(TSM_ORIGINAL(sonames, Getter<void*>, hipblasGetStream), handle)};
+  HandleWorkspaces::all().apply(handle, request);
+  return request;
+}
+
 }  // namespace
 
 const int vendor::execution_failed = HIPBLAS_STATUS_EXECUTION_FAILED;
@@ -57,15 +75,31 @@ Context vendor::current_context() {
 }
 
 Request vendor::describe(void* handle, const BlasCall& call) {
-  const int math = query(TSM_ORIGINAL(sonames, Getter<int>, hipblasGetMathMode), handle);
-  const int pointers = query(TSM_ORIGINAL(sonames, Getter<int>, hipblasGetPointerMode), handle);
-  Request request{
+  return on_handle(
+      handle,
       arguments_of(call, {transpose_of(call.trans_a, HIPBLAS_OP_N), transpose_of(call.trans_b, HIPBLAS_OP_N),
-                          compute_under(math, call), pointers == HIPBLAS_POINTER_MODE_DEVICE}),
-      query(TSM_ORIGINAL(sonames, Getter<void*>, hipblasGetStream), handle)};
-  HandleWorkspaces::all().apply(handle, request);
-  return request;
+                          compute_under(math_mode(handle), call), has_scalars_on_device(handle)}));
 }
+
+Level3Request vendor::describe(void* handle, const BlasRoutine& call) {
+  compute_under(math_mode(handle), {.a = {.type = call.type}});  // which may decline
+  constexpr Numbering numbering{HIPBLAS_SIDE_LEFT, HIPBLAS_FILL_MODE_LOWER, HIPBLAS_FILL_MODE_UPPER,
+                                HIPBLAS_DIAG_NON_UNIT, HIPBLAS_OP_N};
+  return on_handle(handle, arguments_of(call, numbering, has_scalars_on_device(handle)));
+}
+
+// `last` is ROCm 6's suffix for the forms that take HIP's own types.
+#define TSM_EACH_FORM(routines, stem, last, type)                                 \
+  routines(stem, last, single, type) routines(stem, Batched##last, batched, type) \
+      routines(stem, StridedBatched##last, strided, type)
+#define TSM_COMPLEX_ROUTINES(stem, last, type) \
+  TSM_EACH_FORM(TSM_EXPORT_ROUTINES, stem, last, type) TSM_EACH_FORM(TSM_EXPORT_HERMITIAN, stem, last, type)
+TSM_EACH_FORM(TSM_EXPORT_ROUTINES, hipblasS, , CUDA_R_32F)
+TSM_EACH_FORM(TSM_EXPORT_ROUTINES, hipblasD, , CUDA_R_64F)
+TSM_COMPLEX_ROUTINES(hipblasC, , CUDA_C_32F)
+TSM_COMPLEX_ROUTINES(hipblasZ, , CUDA_C_64F)
+TSM_COMPLEX_ROUTINES(hipblasC, _v2, CUDA_C_32F)
+TSM_COMPLEX_ROUTINES(hipblasZ, _v2, CUDA_C_64F)
 
 TSM_EXPORT_TYPED(hipblasHgemm, , , CUDA_R_16F)
 TSM_EXPORT_TYPED(hipblasSgemm, , , CUDA_R_32F)

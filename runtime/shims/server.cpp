@@ -8,6 +8,7 @@
 #include "runtime/api/handle.hpp"
 #include "runtime/gemm/fold_batches.hpp"
 #include "runtime/gemm/gemm.hpp"
+#include "runtime/level3/routine_run.hpp"
 #include "runtime/shims/memo.hpp"
 #include "runtime/shims/workspace_pool.hpp"
 
@@ -95,18 +96,20 @@ Context usable_context() {
 
 // The vendor's own kernel is likely to beat any of these.
 void require_fast(const Library& library, const GemmCall& call, const Choice& choice) {
-  const Selector& selector = library.selector();
-  if (selector.tiling_of(choice.solution).family == Family::simt)
+  if (library.selector().tiling_of(choice.solution).family == Family::simt)
     decline("only simt would take " + call.type.describe());
+  const std::string& gpu = library.device().info().target;
+  if (library.target().architecture != Architecture::named(gpu))
+    decline("the kernels are for " + library.target().name + ", which is older than " + gpu);
+}
+
+void require_fast_epilogue(const Selector& selector, const GemmCall& call, const Choice& choice) {
   const auto is_specialised = [&](const Solution& each) {
     return selector.tiling_of(each).is_specialised_for(call);
   };
   if (!is_specialised(choice.solution) &&
       std::ranges::none_of(selector.solutions_for(call.type), is_specialised))
     decline("only a general kernel would take " + call.type.describe() + " with this epilogue");
-  const std::string& gpu = library.device().info().target;
-  if (library.target().architecture != Architecture::named(gpu))
-    decline("the kernels are for " + library.target().name + ", which is older than " + gpu);
 }
 
 // Part of C may have been updated, so the vendor cannot start again.
@@ -114,10 +117,40 @@ struct LaunchFailure : std::runtime_error {
   using runtime_error::runtime_error;
 };
 
-const std::string& run(Request request) {
-  tsm_gemm_args& args = request.args;
-  // The vendor knows best which of these it refuses.
+// The shim's own workspace, for a handle that has none.
+class Borrowed {
+ public:
+  template <class Arguments>
+  void lend(Server& server, u64 bytes, RequestOf<Arguments>& request) {
+    request.args.workspace_size = bytes;
+    if (bytes == 0) return;
+    outside_capture_.emplace(server.gpu.graphs());
+    request.args.workspace = lease_.emplace(server.workspaces, bytes, request.stream).memory();
+  }
+
+ private:
+  std::optional<OutsideCapture> outside_capture_;
+  std::optional<WorkspacePool::Lease> lease_;
+};
+
+template <class Launches>
+void launch(const Launches& launches) {
+  try {
+    launches();
+  } catch (const std::exception& error) {
+    throw LaunchFailure(error.what());
+  }
+}
+
+// The vendor knows best which of these it refuses.
+template <class Arguments>
+void require_sizes(const Arguments& args) {
   if (std::min({args.m, args.n, args.k, args.batch}) <= 0) decline("a size is not positive");
+}
+
+const char* run(Request request) {
+  tsm_gemm_args& args = request.args;
+  require_sizes(args);
   GemmCall call(&args);
   call.require_pointers();
   Server& server = server_for(usable_context());
@@ -127,41 +160,50 @@ const std::string& run(Request request) {
 
   const auto plan = [&] {
     PlannedGemm planned(library, call);
-    if (call.has_product()) require_fast(library, call, planned.choice());
+    if (!call.has_product()) return planned;
+    require_fast(library, call, planned.choice());
+    require_fast_epilogue(library.selector(), call, planned.choice());
     return planned;
   };
-  std::optional<OutsideCapture> outside_capture;
-  std::optional<WorkspacePool::Lease> lease;
+  Borrowed borrowed;
   if (!request.has_workspace) {
     call.workspace_bytes = largest_workspace;
-    args.workspace_size = plan().workspace_size();
-    if (args.workspace_size > 0) {
-      outside_capture.emplace(server.gpu.graphs());
-      args.workspace = lease.emplace(server.workspaces, args.workspace_size, request.stream).memory();
-    }
+    borrowed.lend(server, plan().workspace_size(), request);
     call = read_call(&args, library);
   }
 
   const PlannedGemm planned = plan();
   planned.prepare(request.stream);
   planned.load_product();
-  try {
+  launch([&] {
     planned.clear_amax(request.stream);
     planned.enqueue(request.stream);
-  } catch (const std::exception& error) {
-    throw LaunchFailure(error.what());
-  }
-  return planned.kernel_name();
+  });
+  return planned.kernel_name().c_str();
 }
 
-}  // namespace
+const char* run(Level3Request request) {
+  require_sizes(request.args);
+  const RoutineCall given(&request.args);
+  Server& server = server_for(usable_context());
+  tsm_library& library = server.library;
+  const auto if_fast = [&](const GemmCall& product) -> Library& {
+    if (product.has_product()) require_fast(library, product, PlannedGemm(library, product).choice());
+    return library;
+  };
+  Borrowed borrowed;
+  if (!request.has_workspace) borrowed.lend(server, routine_workspace_size(only(library), given), request);
+  const PlannedRoutine planned(if_fast, RoutineCall(&request.args));
+  launch(
+      [&] { planned.enqueue(request.stream, [&](const GemmCall& product) { library.log.add(product); }); });
+  return "level 3";
+}
 
-void decline(const std::string& reason) { throw Error(TSM_NOT_SUPPORTED, reason); }
-
-std::optional<int> serve(const char* function, const std::function<Request()>& describe) {
+template <class Describe>
+std::optional<int> try_serving(const char* function, const Describe& describe) {
   if (InsideVendor::is_now()) return std::nullopt;
   try {
-    count(function, "served by ", run(describe()).c_str());
+    count(function, "served by ", run(describe()));
     return 0;
   } catch (const LaunchFailure& failure) {
     std::fprintf(stderr, "tilesmith: %s failed: %s\n", function, failure.what());
@@ -173,6 +215,18 @@ std::optional<int> serve(const char* function, const std::function<Request()>& d
     count(function, "passed on: ", failure.what());
     return std::nullopt;
   }
+}
+
+}  // namespace
+
+void decline(const std::string& reason) { throw Error(TSM_NOT_SUPPORTED, reason); }
+
+std::optional<int> serve(const char* function, const std::function<Request()>& describe) {
+  return try_serving(function, describe);
+}
+
+std::optional<int> serve(const char* function, const std::function<Level3Request()>& describe) {
+  return try_serving(function, describe);
 }
 
 }  // namespace tilesmith::shim

@@ -212,6 +212,11 @@ CUresult cuMemAlloc(CUdeviceptr* memory, size_t bytes) {
 CUresult cuMemFree(CUdeviceptr memory) {
   return after_pending([&] { emulator().release(pointer_to(memory)); });
 }
+CUresult cuMemHostAlloc(void** memory, size_t bytes, unsigned) { return give(memory, std::malloc(bytes)); }
+CUresult cuMemFreeHost(void* memory) {
+  std::free(memory);
+  return CUDA_SUCCESS;
+}
 CUresult cuMemAllocAsync(CUdeviceptr* memory, size_t bytes, CUstream) { return cuMemAlloc(memory, bytes); }
 CUresult cuMemFreeAsync(CUdeviceptr memory, CUstream) { return cuMemFree(memory); }
 CUresult cuMemsetD8(CUdeviceptr memory, unsigned char value, size_t bytes) {

@@ -169,6 +169,8 @@ const GraphFunctions& CudaDevice::graphs() const {
     bind(all.exchange_capture_mode, cuda().cuThreadExchangeStreamCaptureMode);
     bind(all.allocate_in_stream, cuda().cuMemAllocAsync);
     bind(all.release_in_stream, cuda().cuMemFreeAsync);
+    bind(all.allocate_locked, cuda().cuMemHostAlloc);
+    bind(all.release_locked, cuda().cuMemFreeHost);
     bind(all.check, check_cuda);
     return all;
   }();

@@ -26,6 +26,8 @@ namespace tilesmith {
   X(cuMemFree)                                   \
   X(cuMemAllocAsync)                             \
   X(cuMemFreeAsync)                              \
+  X(cuMemHostAlloc)                              \
+  X(cuMemFreeHost)                               \
   X(cuMemsetD8)                                  \
   X(cuMemcpyAsync)                               \
   X(cuModuleLoadData)                            \

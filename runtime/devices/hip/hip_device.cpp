@@ -129,6 +129,8 @@ const GraphFunctions& HipDevice::graphs() const {
                                         all.hipThreadExchangeStreamCaptureMode,
                                         all.hipMallocAsync,
                                         all.hipFreeAsync,
+                                        all.hipHostMalloc,
+                                        all.hipHostFree,
                                         check_hip};
   return functions;
 }

@@ -42,13 +42,16 @@ namespace tilesmith {
   X(hipEventRecord, void*, void*)                                                                       \
   X(hipEventElapsedTime, float*, void*, void*)
 
-// Only captures and the shim's workspaces need these. Where they are missing, they answer not_supported.
-#define TSM_OPTIONAL_HIP_FUNCTIONS(X)           \
-  X(hipMallocAsync, void**, std::size_t, void*) \
-  X(hipFreeAsync, void*, void*)                 \
-  X(hipStreamWaitEvent, void*, void*, unsigned) \
-  X(hipStreamIsCapturing, void*, int*)          \
-  X(hipThreadExchangeStreamCaptureMode, int*)   \
+// Only captures, locked memory and the shim's workspaces need these. Where they are missing, they answer
+// not_supported.
+#define TSM_OPTIONAL_HIP_FUNCTIONS(X)             \
+  X(hipMallocAsync, void**, std::size_t, void*)   \
+  X(hipFreeAsync, void*, void*)                   \
+  X(hipHostMalloc, void**, std::size_t, unsigned) \
+  X(hipHostFree, void*)                           \
+  X(hipStreamWaitEvent, void*, void*, unsigned)   \
+  X(hipStreamIsCapturing, void*, int*)            \
+  X(hipThreadExchangeStreamCaptureMode, int*)     \
   X(hipEventQuery, void*)
 
 struct HipRuntime {

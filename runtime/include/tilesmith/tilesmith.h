@@ -454,6 +454,21 @@ TSM_API tsm_status tsm_malloc(tsm_library* library, size_t bytes, void** memory)
 TSM_API tsm_status tsm_free(tsm_library* library, void* memory);
 /* Copies between any two of host and device, after the work in `stream`, and waits for the copy. */
 TSM_API tsm_status tsm_copy(tsm_library* library, void* to, const void* from, size_t bytes, void* stream);
+TSM_API tsm_status tsm_memory_size(tsm_library* library, size_t* bytes); /* all that the device has */
+
+/* Host memory that is locked in place, from and to which copies are fastest. */
+TSM_API tsm_status tsm_malloc_host(tsm_library* library, size_t bytes, void** memory);
+TSM_API tsm_status tsm_free_host(tsm_library* library, void* memory);
+
+/* A stream that waits for no other, not even the default one. On the emulator it is NULL. */
+TSM_API tsm_status tsm_stream_create(tsm_library* library, void** stream);
+TSM_API tsm_status tsm_stream_destroy(tsm_library* library, void* stream);
+TSM_API tsm_status tsm_stream_wait(tsm_library* library, void* stream);
+
+/* The GPU whose memory this is, as tsm_open takes it, or NULL for host memory. It asks only a driver that the
+ * process has loaded already, and takes some tens of nanoseconds. The name is valid until the thread's next
+ * such call. */
+TSM_API tsm_status tsm_device_of(const void* memory, const char** name);
 
 #ifdef __cplusplus
 }

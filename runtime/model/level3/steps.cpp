@@ -185,7 +185,11 @@ class Walk {
 
   void sweep(const SweepGeometry& geometry, const System& system, bool is_scaled,
              std::optional<MatrixView> copy = {}) {
-    emit(SweepStep{geometry, settled(system.a), system.is_lower, system.x, system.y, copy, is_scaled});
+    const SweepStep step{geometry, settled(system.a), system.is_lower, system.x, system.y, copy, is_scaled};
+    if (Shape{step.panels(), ceil_div<i64>(system.rows(), geometry.rows), system.batches()}.multiply_adds() >=
+        0x1p31)
+      refuse_argument("the call has too many right-hand sides and batches");
+    emit(step);
   }
 
   // Substitution by halves: nothing is inverted but single elements of the diagonal.

@@ -29,6 +29,13 @@ struct SweepStep {
   MatrixView to;
   std::optional<MatrixView> copy;
   bool is_scaled;
+
+  // The warps of a block wait for each other's loads from shared memory. So a few sides are spread over many.
+  int panel_sides() const {
+    if (geometry.kind != SweepKind::narrow) return geometry.sides;
+    return static_cast<int>(std::min<i64>(ceil_div<i64>(to.columns() * to.stored.batch, 48), geometry.sides));
+  }
+  i64 panels() const { return ceil_div<i64>(to.columns(), panel_sides()); }
 };
 
 // As tsm::Mirroring.

@@ -23,12 +23,12 @@ from ._native import Error
 from ._packed import Packed
 from ._quantized import Quantized
 from ._quantizing import Block
+from ._routines import Routines
 from ._sparse24 import Sparse24
 from ._token_results import as_tokens
 from ._tuning import Problem
+from ._uncompiled import uncompiled
 
-_Arguments = ParamSpec("_Arguments")
-_Result = TypeVar("_Result")
 _Path: TypeAlias = str | os.PathLike[str]
 
 # An operator can take a library only by a number.
@@ -51,20 +51,7 @@ def _path(given: object, name: str) -> Path:
     return Path(os.fsdecode(given))
 
 
-def _uncompiled(method: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Result]:
-    """torch.compile must call it as it is, and not follow it into addresses and native structs."""
-    hidden: list[Callable[_Arguments, _Result]] = []
-
-    @functools.wraps(method)
-    def call(*arguments: _Arguments.args, **options: _Arguments.kwargs) -> _Result:
-        if not hidden and "torch._dynamo" in sys.modules:
-            hidden.append(sys.modules["torch"].compiler.disable(method))
-        return (hidden[0] if hidden else method)(*arguments, **options)
-
-    return call
-
-
-class Library:
+class Library(Routines):
     """A generated library, open on one device. Threads may share it. `tilesmith.open` makes one."""
 
     def __init__(self, native: _native.Library) -> None:
@@ -144,14 +131,14 @@ class Library:
             return {**result, "D": self._as_tokens(result["D"], buffer)}
         return self.quantize(result, "e4m3") if buffer is None else as_tokens(self._native, buffer, result)
 
-    @_uncompiled
+    @uncompiled
     def _launch(self, call: Call) -> Array:
         result, recording = launch(self._native, call)
         if recording:
             self._plans.remember(call, recording, result)
         return result
 
-    @_uncompiled
+    @uncompiled
     def grouped_gemm(
         self,
         x: Operand,
@@ -177,7 +164,7 @@ class Library:
         with framework_of(self._native, **call.arrays()) as framework:
             return _routed.grouped_gemm(framework, call)
 
-    @_uncompiled
+    @uncompiled
     def moe(
         self,
         x: Array,
@@ -215,19 +202,19 @@ class Library:
         """Writes the kernels in use as one file, for `open` or `tsm_open`. It needs no compiler."""
         _tuning.save(self._native, _path(bundle, "bundle"))
 
-    @_uncompiled
+    @uncompiled
     def prune24(self, w: Array) -> Array:
         """A copy that keeps the two largest of every four elements of a row; of float32, one of every two."""
         with framework_of(self._native, w=w) as framework:
             return _sparse24.prune(framework, w)
 
-    @_uncompiled
+    @uncompiled
     def compress24(self, w: Array) -> Sparse24:
         """Raises Error, with the first offending place, unless the rows are 2:4. It waits for the stream."""
         with framework_of(self._native, w=w) as framework:
             return _sparse24.compress(framework, w)
 
-    @_uncompiled
+    @uncompiled
     def import24(self, values: Array, metadata: Array, metadata_layout: int = 0) -> Sparse24:
         """From Tensile's form: the kept half of each row, and their places. It waits for the stream."""
         if metadata is None:
@@ -235,7 +222,7 @@ class Library:
         with framework_of(self._native, values=values, metadata=metadata) as framework:
             return _sparse24.import_tensile(framework, values, metadata, metadata_layout)
 
-    @_uncompiled
+    @uncompiled
     def decompress24(self, w: Sparse24) -> Array:
         """The dense matrix. It waits for the stream."""
         if not isinstance(w, Sparse24):
@@ -243,19 +230,19 @@ class Library:
         with framework_of(self._native, w=w.buffer) as framework:
             return _sparse24.decompress(framework, w)
 
-    @_uncompiled
+    @uncompiled
     def pack(self, w: Array) -> Packed:
         """Float16 or bfloat16 weights without their zeros, wherever those lie. It waits for the stream."""
         with framework_of(self._native, w=w) as framework:
             return _packed.pack(framework, w)
 
-    @_uncompiled
+    @uncompiled
     def load_packed(self, buffer: Array) -> Packed:
         """The weights whose `buffer` this was. Raises Error if it is truncated, damaged or foreign."""
         with framework_of(self._native, buffer=buffer) as framework:
             return _packed.load(framework, buffer)
 
-    @_uncompiled
+    @uncompiled
     def unpack(self, w: Packed) -> Array:
         """The dense matrix. It waits for the stream."""
         if not isinstance(w, Packed):
@@ -277,7 +264,7 @@ class Library:
                 return made
         return self._quantize(w, format, block, zeros, is_tokens)
 
-    @_uncompiled
+    @uncompiled
     def _quantize(self, w: Array, format: str, block: Block, zeros: bool, is_tokens: bool) -> Quantized:
         if is_tokens and self._token_device:
             from ._token_tensors import quantize_again
@@ -290,7 +277,7 @@ class Library:
             self._token_device = made._buffer.device
         return made
 
-    @_uncompiled
+    @uncompiled
     def from_codes(
         self,
         codes: Array,
@@ -308,13 +295,13 @@ class Library:
         with framework_of(self._native, codes=codes, scales=scales, zeros=zeros, g_idx=g_idx) as framework:
             return _quantizing.from_codes(framework, codes, scales, format, block, zeros, g_idx, global_scale)
 
-    @_uncompiled
+    @uncompiled
     def load_quantized(self, buffer: Array) -> Quantized:
         """The matrix whose `buffer` this was. Raises Error if it is truncated, damaged or foreign."""
         with framework_of(self._native, buffer=buffer) as framework:
             return _quantizing.load(framework, buffer)
 
-    @_uncompiled
+    @uncompiled
     def dequantize(self, q: Quantized, dtype: object = None) -> Array:
         """The values, rounded to `dtype` or to `q.dtype`."""
         if not isinstance(q, Quantized):
@@ -322,7 +309,7 @@ class Library:
         with framework_of(self._native, q=q._buffer) as framework:
             return _quantizing.dequantize(framework, q, dtype)
 
-    @_uncompiled
+    @uncompiled
     def spmv(
         self, csr: Array | Analysed, x: Array, y: Array | None = None, alpha: float = 1, beta: float = 0
     ) -> Array:
@@ -339,21 +326,21 @@ class Library:
         with framework_of(self._native, csr=parts.values, x=x, y=y) as framework:
             return _csr.spmv(framework, parts, analysed, x, y, factors[0].real, factors[1].real)
 
-    @_uncompiled
+    @uncompiled
     def convert(self, matrix: Array, to: str) -> Array:
         """As "csr", "coo" or "dense", sorted and with duplicates added up. It waits for the stream."""
         kind, arrays = _conversion.arrays_of(matrix)
         with framework_of(self._native, matrix=arrays[-1]) as framework:
             return _conversion.convert(framework, matrix, kind, arrays, to)
 
-    @_uncompiled
+    @uncompiled
     def analyse(self, csr: Array) -> Analysed:
         """Checks the matrix and learns its pattern, for products with vectors. It waits for the stream."""
         parts = _csr.parts_of(csr, "csr")
         with framework_of(self._native, csr=parts.values) as framework:
             return Analysed(framework, csr, parts)
 
-    @_uncompiled
+    @uncompiled
     def spgemm(self, a: Array, b: Array) -> Array:
         """a @ b, as a CSR matrix of the same kind with sorted rows. It waits for the stream."""
         with framework_of(

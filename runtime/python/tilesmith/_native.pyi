@@ -34,6 +34,35 @@ class Generator:
     @property
     def identity(self) -> str: ...
 
+class Level3Args:
+    routine: int
+    type: int
+    c_type: int
+    side: int
+    triangle: int
+    unit_diagonal: int
+    trans_a: int
+    trans_b: int
+    m: int
+    n: int
+    k: int
+    batch: int
+    alpha: float
+    alpha_imag: float
+    beta: float
+    beta_imag: float
+    a: int
+    lda: int
+    stride_a: int
+    b: int
+    ldb: int
+    stride_b: int
+    c: int
+    ldc: int
+    stride_c: int
+    workspace: int
+    workspace_size: int
+
 class MoeArgs:
     tokens: int
     top: int
@@ -191,6 +220,8 @@ class Library:
     def epilogue_rows(self, args: GemmArgs, name: str, /) -> int: ...
     def gemm(self, args: GemmArgs, stream: int, /) -> Route: ...
     def grouped_gemm(self, groups: Sequence[GemmArgs], stream: int, /) -> None: ...
+    def level3_workspace_size(self, args: Level3Args, /) -> int: ...
+    def level3(self, args: Level3Args, stream: int, /) -> None: ...
     def moe_workspace_size(self, args: MoeArgs, /) -> int: ...
     def moe(self, args: MoeArgs, places: Sequence[int], stream: int, /) -> None: ...
     def prune24(self, matrix: Sparse24Matrix, dense: int, pruned: int, stream: int, /) -> None: ...

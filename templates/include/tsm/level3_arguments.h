@@ -22,6 +22,10 @@ struct Sweep {
   DenseOperand to;    // may be `from`
   DenseOperand copy;  // gets `from`, unless it is null
   i64 sides;          // right-hand ones
+  int panel_sides;    // of a unit of work
+  Divisor panels;
+  Divisor block_count;
+  EvenSplit shares;  // of the units, among the blocks of threads
   Factor alpha;
   bool is_scaled;  // or else an earlier step has applied alpha, and it counts only if it is 0
   bool is_unit;

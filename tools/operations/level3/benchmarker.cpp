@@ -121,9 +121,9 @@ class RoutineBenchmark final : public Benchmark {
     throw std::invalid_argument("--selection and --all-kernels take a list of GEMM shapes");
   }
 
-  void run(tsm_level3_args args, Stream stream, const std::function<void(const GemmCall&)>& note = {}) const {
+  void run(tsm_level3_args args, Stream stream, const PlannedRoutine::Note& note = {}) const {
     std::tie(args.workspace, args.workspace_size) = std::pair(workspace_.data(), workspace_.bytes());
-    run_routine(only(*library_), RoutineCall(&args), stream, note);
+    PlannedRoutine(only(*library_), RoutineCall(&args)).enqueue(stream, note);
   }
 
   int rounds_;

@@ -55,7 +55,7 @@ class RoutineRunner final : public Runner {
                              guard_bytes_);
       std::tie(args.workspace, args.workspace_size) = std::pair(workspace.data(), workspace.bytes());
       fixture.reset();
-      run_routine(only(*library), RoutineCall(&args), nullptr);
+      PlannedRoutine(only(*library), RoutineCall(&args)).enqueue(nullptr);
       if (const auto complaint = fixture.verify()) return {Status::failed, *complaint};
       if (oracle_.damage_around(workspace) != 0)
         return {Status::failed, "out-of-bounds write: the workspace's guard zones changed"};

@@ -213,7 +213,9 @@ void RoutineFixture::expect(const Factors& factors, tsm::c64 alpha, tsm::c64 bet
                           is_whole);
   const i64 panels =
       ceil_div<i64>(c_.view.rows, oracle::panel_rows) * ceil_div<i64>(c_.view.columns, oracle::panel_rows);
-  // A residual may not grow with the triangle: the reference's own few units are all that it gets.
+  // Where the diagonal dominates, substitution rounds a right-hand side once for each row. Elsewhere a
+  // residual may not grow with the triangle, and gets only the reference's own few units.
+  const bool is_ill_conditioned = problem_.routine == Routine::trsm && values_ == Values::random;
   oracle_.run(oracle::Reference{.a = gather_panels(oracle_, factors.left, {.factor = 1}, owners),
                                 .b = gather_panels(oracle_, factors.right, {.factor = 1}, owners),
                                 .k = k,
@@ -223,7 +225,7 @@ void RoutineFixture::expect(const Factors& factors, tsm::c64 alpha, tsm::c64 bet
                                 .beta = beta,
                                 .scale_d = 1,
                                 .unit = precision.unit,
-                                .sum_error = problem_.routine == Routine::trsm ? 0 : precision.sum_error,
+                                .sum_error = is_ill_conditioned ? 0 : precision.sum_error,
                                 .exact_sums = is_exact ? precision.exact_sums : 0,
                                 .expected_d = answer.expected()},
               panels * c_.batches);

@@ -1,63 +1,72 @@
-// Solves with the diagonal blocks of a triangular matrix, or multiplies by them, on the ordinary units. A
-// unit of work is one block and a panel of right-hand sides, which it reads before it writes any. A block of
-// threads takes neighbouring units, so that it seldom stages another triangle.
+// Solves with the diagonal blocks of a triangular matrix, or multiplies by them. A unit of work is one block
+// and a panel of right-hand sides, which it reads before it writes any. A block of threads takes neighbouring
+// units, so that it seldom stages another triangle.
 //
 // A conjugated triangle is not conjugated: the right-hand sides are, on their way in and out.
 #pragma once
 
-#include "tsm/mainloops/substitution.h"
+#include "tsm/epilogue/general.h"
+#include "tsm/operands/staged_triangle.h"
 
 namespace tsm {
 
-template <class T, bool Solves, int Rows, int Lanes, int Sides, int Threads, int SharedBytes>
+// `Held` is the main loop: HeldSides or HeldFragments.
+template <class T, bool Solves, class Staged, class Held>
 class SweepKernel {
-  using Staged = StagedTriangle<T, Rows, Lanes, Threads, SharedBytes>;
-  using Held = HeldSides<T, Staged, Lanes, Sides>;
-  static constexpr int panel_sides = Threads / Lanes * Sides;
+  using Layout = typename Staged::Layout;
+  static constexpr int groups = Staged::rows / Layout::lanes;
+  static_assert(Layout::skips_slabs || !Staged::has_phases);
 
  public:
   static TSM_FUNCTION void run(const Sweep& sweep) {
-    const i64 panels = ceil_div<i64>(sweep.sides, panel_sides);
-    const i64 blocks = ceil_div<i64>(sweep.blocks.rows, Rows);
-    const i64 units = panels * blocks * sweep.blocks.batches;
-    const i64 first = units * block_index() / block_count();
-    const i64 end = units * (block_index() + 1) / block_count();
+    const u32 first = sweep.shares.start(block_index());
+    const u32 end = sweep.shares.start(block_index() + 1);
     if (!sweep.is_constant) wait_for_previous_kernel();
-    for (i64 unit = first; unit < end; ++unit) {
-      const i64 top = unit / panels % blocks * Rows;
-      const int count = static_cast<int>(lesser<i64>(sweep.blocks.rows - top, Rows));
-      const BlockRows rows{sweep.blocks.is_lower ? top : top + count - 1, sweep.blocks.is_lower ? 1 : -1,
-                           count};
-      const Unit own{sweep, unit / panels / blocks, rows,
-                     unit % panels * panel_sides + thread_index() / Lanes * Sides};
-      const bool stages = Staged::has_phases || unit == first || unit % panels == 0;
+    for (u32 number = first; number < end; ++number) {
+      const Unit unit(sweep, number);
+      const bool stages = Staged::has_phases || number == first || number % sweep.panels == 0;
       if (stages) {
-        if (unit != first) sync_block();
-        Staged::fetch(sweep, own.batch, own.rows, first_phase(own.rows));
-        Staged::template fetch_pivots<Solves>(sweep, own.batch, own.rows);
+        if (number != first) sync_block();
+        Staged::fetch(sweep, unit.batch, unit.rows, first_phase(unit.rows));
+        Staged::template fetch_pivots<Solves>(sweep, unit.batch, unit.rows);
       }
       wait_for_previous_kernel();
       let_next_kernel_start();
       Held held;
-      load_sides(own, held);
+      each_place(unit, sweep.from,
+                 [&](int group, int side, Global<T> at) { held.set(group, side, load(at)); });
       if (stages) Staged::publish();
+      if (!Solves && sweep.copy.batches.data) store_sides(unit, sweep.copy, held);
+
       const T alpha = scaled_factor<T>(sweep.alpha, {});
-      if (sweep.copy.batches.data) store_sides(own, sweep.copy, held, [](T value) { return value; });
-      const bool conjugates = sweep.blocks.matrix.conjugated;
-      each(held,
-           [&](T value) { return conjugate_if(conjugates, sweep.is_scaled ? times(alpha, value) : value); });
-      steps<Solves ? 0 : Staged::slabs - 1>(own, held);
-      store_sides(own, sweep.to, held,
-                  [&](T value) { return alpha != T{} ? conjugate_if(conjugates, value) : T{}; });
+      const bool conjugates = is_complex<T> && sweep.blocks.matrix.conjugated;
+      if (sweep.is_scaled && alpha != T{1}) change(held, [&](T value) { return times(alpha, value); });
+      if (conjugates) change(held, [](T value) { return conjugate_if(true, value); });
+      steps<Solves ? 0 : Staged::slabs - 1>(unit, held);
+      if (conjugates) change(held, [](T value) { return conjugate_if(true, value); });
+      if (!(alpha != T{})) held = {};
+      store_sides(unit, sweep.to, held);
     }
   }
 
  private:
   struct Unit {
+    TSM_FUNCTION Unit(const Sweep& of, u32 number) : sweep(of), batch(number / of.panels / of.block_count) {
+      const i64 top = i64{number / of.panels % of.block_count} * Staged::rows;
+      rows.count = static_cast<int>(lesser<i64>(of.blocks.rows - top, Staged::rows));
+      rows.first = of.blocks.is_lower ? top : top + rows.count - 1;
+      rows.direction = of.blocks.is_lower ? 1 : -1;
+      const i64 panel_start = i64{number % of.panels} * of.panel_sides;
+      side = panel_start + Layout::first_side();
+      sides_left =
+          static_cast<int>(lesser<i64>(of.sides - panel_start, of.panel_sides)) - Layout::first_side();
+    }
+
     const Sweep& sweep;
     i64 batch;
     BlockRows rows;
     i64 side;  // the thread's first
+    int sides_left;
   };
 
   // A product starts at the last slab, which a short block lacks.
@@ -66,25 +75,29 @@ class SweepKernel {
       constexpr auto phase = Staged::phase_of(0);
       return phase;
     } else {
-      return Staged::phase_of((rows.count - 1) / Lanes);
+      return Staged::phase_of((rows.count - 1) / Layout::slab_rows);
     }
   }
 
   template <int Slab>
   static TSM_FUNCTION void steps(const Unit& unit, Held& held) {
     constexpr auto phase = Staged::phase_of(Slab);
-    if (Slab * Lanes < unit.rows.count) {
-      const bool starts_phase = Solves ? Slab == phase.first && Slab > 0
-                                       : Slab + 1 == phase.end && phase.end * Lanes < unit.rows.count;
+    if (Staged::has(unit.rows, Slab)) {
+      const bool starts_phase =
+          Solves ? Slab == phase.first && Slab > 0
+                 : Slab + 1 == phase.end && phase.end * Layout::slab_rows < unit.rows.count;
       if (Staged::has_phases && starts_phase) {
         sync_block();
         Staged::fetch(unit.sweep, unit.batch, unit.rows, phase);
         Staged::publish();
       }
-      if constexpr (Solves) {
-        held.template solve<Slab>();
-      } else {
-        held.template multiply<Slab>();
+      // A warp without a side only helps to stage, and leaves shared memory to the others.
+      if (!Layout::skips_slabs || warp_votes(unit.sides_left > 0) != 0) {
+        if constexpr (Solves) {
+          held.template solve<Slab>();
+        } else {
+          held.template multiply<Slab>();
+        }
       }
     }
     constexpr int next = Solves ? Slab + 1 : Slab - 1;
@@ -94,37 +107,29 @@ class SweepKernel {
   // Visits the thread's elements that lie inside the matrix.
   template <class Visit>
   static TSM_FUNCTION void each_place(const Unit& unit, const DenseOperand& matrix, Visit visit) {
-    Global<T> at = matrix.at<T>(unit.batch, unit.side, LogicalK{unit.rows[Held::own_row()]});
-    const Elements onwards = matrix.k_stride * (unit.rows.direction * Lanes);
-    const int sides = static_cast<int>(lesser<i64>(greater<i64>(unit.sweep.sides - unit.side, 0), Sides));
+    const int own_row = thread_index() % Layout::lanes;
+    const Elements onwards = matrix.k_stride * (unit.rows.direction * Layout::lanes);
     TSM_UNROLL
-    for (int slab = 0; slab < Staged::slabs; ++slab, at = opaque(at + onwards)) {
+    for (int side = 0; side < Layout::sides; ++side) {
+      const int further = side * Layout::side_step;
+      const int rows_left = opaque(further < unit.sides_left ? unit.rows.count - own_row : 0);
+      Global<T> at = matrix.at<T>(unit.batch, unit.side + further, LogicalK{unit.rows[own_row]});
       TSM_UNROLL
-      for (int side = 0; side < Sides; ++side) {
-        if (slab * Lanes + Held::own_row() < unit.rows.count && side < sides)
-          visit(slab, side, at + matrix.row_stride * side);
+      for (int group = 0; group < groups; ++group, at = opaque(at + onwards)) {
+        if (group * Layout::lanes < rows_left) visit(group, side, at);
       }
     }
   }
 
+  static TSM_FUNCTION void store_sides(const Unit& unit, const DenseOperand& to, const Held& held) {
+    each_place(unit, to, [&](int group, int side, Global<T> at) { store(at, held.get(group, side)); });
+  }
+
   template <class Change>
-  static TSM_FUNCTION void each(Held& held, Change change) {
+  static TSM_FUNCTION void change(Held& held, Change changed) {
     TSM_UNROLL
-    for (int i = 0; i < Staged::slabs * Sides; ++i)
-      held.slabs[i / Sides][i % Sides] = change(held.slabs[i / Sides][i % Sides]);
-  }
-
-  static TSM_FUNCTION void load_sides(const Unit& unit, Held& held) {
-    held = {};
-    each_place(unit, unit.sweep.from,
-               [&](int slab, int side, Global<T> at) { held.slabs[slab][side] = load(at); });
-  }
-
-  template <class Change>
-  static TSM_FUNCTION void store_sides(const Unit& unit, const DenseOperand& to, const Held& held,
-                                       Change change) {
-    each_place(unit, to,
-               [&](int slab, int side, Global<T> at) { store(at, change(held.slabs[slab][side])); });
+    for (int i = 0; i < groups * Layout::sides; ++i)
+      held.set(i / Layout::sides, i % Layout::sides, changed(held.get(i / Layout::sides, i % Layout::sides)));
   }
 };
 

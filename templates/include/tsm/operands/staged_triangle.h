@@ -1,5 +1,5 @@
 // A diagonal block of a triangular matrix in shared memory, as a lower triangle: an upper one is read from
-// its end. A slab is `Lanes` columns of it, from their first row on. Where all slabs do not fit, they come in
+// its end. A slab is a few columns of it, from their first row on. Where all slabs do not fit, they come in
 // phases.
 //
 // Shared memory: a pivot for each row | the slabs of one phase
@@ -38,22 +38,25 @@ struct Pivot {
       const Real shorter = is_flat ? a.im : a.re;
       const Real ratio = shorter / longer;
       const Real inverse = 1 / (longer + shorter * ratio);
-      return {is_flat ? T{inverse, -ratio * inverse} : T{ratio * inverse, -inverse}, by};
+      return {{is_flat ? inverse : ratio * inverse, is_flat ? -ratio * inverse : -inverse}, by};
     } else {
       return {1 / a, by};
     }
   }
 };
 
-template <class T, int Rows, int Lanes, int Threads, int SharedBytes>
+// `OwnLayout` is the main loop's, such as LaneLayout.
+template <class T, int Rows, class OwnLayout, int Threads, int SharedBytes>
 class StagedTriangle {
   static constexpr int room = (SharedBytes - Rows * sizeof(Pivot<T>)) / sizeof(T);
+  static constexpr int width = OwnLayout::slab_rows;
 
-  // The padding spares threads that walk along a row their bank conflicts.
-  static TSM_FUNCTION constexpr int pitch(int slab) { return Rows - slab * Lanes + 1; }
+  static TSM_FUNCTION constexpr int pitch(int slab) { return Rows - slab * width + OwnLayout::padding; }
 
  public:
-  static constexpr int slabs = Rows / Lanes;
+  using Layout = OwnLayout;
+  static constexpr int rows = Rows;
+  static constexpr int slabs = Rows / width;
 
   struct Phase {
     int first;  // slab
@@ -63,16 +66,20 @@ class StagedTriangle {
   static TSM_FUNCTION constexpr Phase phase_of(int slab) {
     Phase phase{0, 0};
     for (int used = 0; phase.end < slabs; ++phase.end) {
-      used += Lanes * pitch(phase.end);
+      used += width * pitch(phase.end);
       if (used <= room) continue;
       if (phase.end > slab) break;
       phase.first = phase.end;
-      used = Lanes * pitch(phase.end);
+      used = width * pitch(phase.end);
     }
     return phase;
   }
   static constexpr bool has_phases = phase_of(0).end < slabs;
-  static_assert(Lanes * pitch(0) <= room);
+  static_assert(width * pitch(0) <= room);
+
+  static TSM_FUNCTION bool has(const BlockRows& block, int slab) {
+    return !Layout::skips_slabs || slab * width < block.count;
+  }
 
   static TSM_FUNCTION Shared<Pivot<T>> pivots() { return shared_memory().as<Pivot<T>>(); }
 
@@ -80,38 +87,38 @@ class StagedTriangle {
   template <int Slab>
   static TSM_FUNCTION Shared<T> column(int k) {
     constexpr int first = phase_of(Slab).first;
-    constexpr int before = Lanes * (Slab - first) * (pitch(first) + pitch(Slab - 1)) / 2;
+    constexpr int before = width * (Slab - first) * (pitch(first) + pitch(Slab - 1)) / 2;
     return values()[before + k * pitch(Slab)];
   }
 
   template <bool Inverts>
-  static TSM_FUNCTION void fetch_pivots(const Sweep& sweep, i64 batch, const BlockRows& rows) {
+  static TSM_FUNCTION void fetch_pivots(const Sweep& sweep, i64 batch, const BlockRows& block) {
     for (int row = thread_index(); row < Rows; row += Threads) {
       Pivot<T> pivot{T{1}, 1};
-      if (row < rows.count && !sweep.is_unit)
-        pivot.value = load(sweep.blocks.matrix.at<T>(batch, rows[row], LogicalK{rows[row]}));
+      if (row < block.count && !sweep.is_unit)
+        pivot.value = load(sweep.blocks.matrix.at<T>(batch, block[row], LogicalK{block[row]}));
       store(pivots()[row], Inverts ? pivot.inverted() : pivot);
     }
   }
 
   // What is not below the diagonal becomes 0, and is not read.
-  static TSM_FUNCTION void fetch(const Sweep& sweep, i64 batch, const BlockRows& rows, Phase phase) {
-    constexpr int abreast = Threads / Lanes;
+  static TSM_FUNCTION void fetch(const Sweep& sweep, i64 batch, const BlockRows& block, Phase phase) {
+    constexpr int abreast = Threads / width;
     const DenseOperand& matrix = sweep.blocks.matrix;
     const bool is_k_major = matrix.k_stride.value == 1;
-    const int k = is_k_major ? thread_index() % Lanes : thread_index() / abreast;
-    const int own_row = is_k_major ? thread_index() / Lanes : thread_index() % abreast;
-    const Elements onwards = matrix.row_stride * (rows.direction * abreast);
+    const int k = is_k_major ? thread_index() % width : thread_index() / abreast;
+    const int own_row = is_k_major ? thread_index() / width : thread_index() % abreast;
+    const Elements onwards = matrix.row_stride * (block.direction * abreast);
     Shared<T> slab_start = values();
     TSM_NO_UNROLL
-    for (int slab = phase.first; slab < phase.end && slab * Lanes < rows.count; ++slab) {
-      const int top = slab * Lanes;
+    for (int slab = phase.first; slab < phase.end && has(block, slab); ++slab) {
+      const int top = slab * width;
       const Shared<T> to = slab_start[k * pitch(slab)];
-      Global<T> from = matrix.at<T>(batch, rows[top + own_row], LogicalK{rows[top + k]});
+      Global<T> from = matrix.at<T>(batch, block[top + own_row], LogicalK{block[top + k]});
       TSM_UNROLL_BY(4)
       for (int row = own_row; row < Rows - top; row += abreast, from = from + onwards)
-        copy(to[row], from, row > k && top + row < rows.count);
-      slab_start = slab_start[Lanes * pitch(slab)];
+        copy(to[Layout::place_of(row)], from, row > k && top + row < block.count);
+      slab_start = slab_start[width * pitch(slab)];
     }
   }
 
