@@ -145,7 +145,7 @@ GemmCall RoutineCall::product(const ProductStep& step, u64 held) const {
 
 GemmCall RoutineCall::typical_product() const {
   tsm_gemm_args args = TSM_GEMM_ARGS_INIT;
-  args.m = args.n = args.k = args.lda = args.ldb = args.ldd = tsm::stair_step;
+  args.m = args.n = args.lda = args.ldb = args.ldd = tsm::stair_step;
   args.a_type = args.b_type = args.d_type = static_cast<tsm_type>(c.type);
   return GemmCall(&args);
 }

@@ -17,7 +17,7 @@ struct RoutineCall : RoutineRequest {
   // With the workspace behind the `held` bytes.
   GemmCall product(const ProductStep& step, u64 held) const;
 
-  // A product of its types, whose library has the kernels for a diagonal.
+  // An empty product of its types, whose library has the kernels for a diagonal.
   GemmCall typical_product() const;
 
   tsm::Factor alpha;

@@ -98,6 +98,9 @@ Context usable_context() {
 void require_fast(const Library& library, const GemmCall& call, const Choice& choice) {
   if (library.selector().tiling_of(choice.solution).family == Family::simt)
     decline("only simt would take " + call.type.describe());
+}
+
+void require_own_generation(const Library& library) {
   const std::string& gpu = library.device().info().target;
   if (library.target().architecture != Architecture::named(gpu))
     decline("the kernels are for " + library.target().name + ", which is older than " + gpu);
@@ -163,6 +166,7 @@ const char* run(Request request) {
     if (!call.has_product()) return planned;
     require_fast(library, call, planned.choice());
     require_fast_epilogue(library.selector(), call, planned.choice());
+    require_own_generation(library);
     return planned;
   };
   Borrowed borrowed;
@@ -187,6 +191,7 @@ const char* run(Level3Request request) {
   const RoutineCall given(&request.args);
   Server& server = server_for(usable_context());
   tsm_library& library = server.library;
+  require_own_generation(library);
   const auto if_fast = [&](const GemmCall& product) -> Library& {
     if (product.has_product()) require_fast(library, product, PlannedGemm(library, product).choice());
     return library;

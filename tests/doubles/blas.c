@@ -37,6 +37,11 @@ GEMM(cublasSgemm_v2)
 GEMM(cublasHgemm)
 GEMM_STRIDED_EX(cublasGemmStridedBatchedEx)
 
+int cublasSsyrk_v2(const void* handle, int fill, int trans, int n, int k, const void* alpha, const void* a,
+                   int lda, const void* beta, void* c, int ldc) {
+  return 1000 * fill + ldc;
+}
+
 int cublasSetWorkspace_v2(struct handle* handle, void* workspace, size_t bytes) { return 0; }
 
 int cublasSetStream_v2(struct handle* handle, void* stream) {

@@ -107,6 +107,35 @@ class Blas:
             self.assertEqual(self.call("GemmBatchedEx" + bits, typed, 3, self.compute_32f, -1, **halves), 0)
         self.assertEqual(self.call(self.sgemm + "_64"), 0)
 
+    def routine(self, name, *arguments):
+        """Matrices bring their leading dimensions, and floats are passed by address."""
+        passed = []
+        for x in arguments:
+            is_matrix = isinstance(x, np.ndarray)
+            passed += [at(x), ld(x)] if is_matrix else [byref(c_float(x)) if isinstance(x, float) else x]
+        return getattr(program, self.prefix + name)(
+            byref(self.handle), *(c_longlong(x) if type(x) is int else x for x in passed)
+        )
+
+    def test_level_3_is_served(self):
+        left, lower, upper, non_unit = self.modes
+        suffix = self.sgemm.removeprefix("Sgemm")
+        a, b, c = (matrices(1, 6, 6, "float32") for _ in range(3))
+        is_lower, before = np.tri(6, dtype=bool), c.copy()
+        self.assertEqual(self.routine("Ssyr2k" + suffix, upper, self.op_n + 1, 6, 6, 2.0, a, b, 1.0, c), 0)
+        assert_array_equal(c[0], before[0] + 2 * is_lower.T * (a[0].T @ b[0] + b[0].T @ a[0]))
+
+        triangular = left + 1, lower, self.op_n, non_unit + 1, 6, 6
+        self.assertEqual(self.routine("Strmm" + suffix + "_64", *triangular, 2.0, a, b, c), 0)
+        assert_array_equal(c[0], 2 * b[0] @ (np.tril(a[0], -1) + np.eye(6)))
+        self.assertEqual(self.routine("Strsm" + suffix, *triangular, 0.5, a, c), 0)
+        assert_array_equal(c, b)
+        arrays = [(c_void_p * 1)(x.ctypes.data) for x in (a, c)]
+        self.assertEqual(
+            self.routine("StrsmBatched", *triangular, 1.0, arrays[0], ld(a), arrays[1], ld(c), 1), 0
+        )
+        assert_array_equal(c[0] @ (np.tril(a[0], -1) + np.eye(6)), b[0])
+
     def seen(self, name):
         return c_int.in_dll(self.driver, name)
 
@@ -153,6 +182,7 @@ class Blas:
 class Hipblas(Blas, unittest.TestCase):
     driver_name, blas_name = "libamdhip64.so.7", "libhipblas.so.3"
     prefix, sgemm, op_n, compute_32f, compute_64f = "hipblas", "Sgemm", 111, 2, 7
+    modes = 141, 122, 121, 131  # left, lower, upper and non-unit
 
     def reset(self):
         self.assertEqual(program.hipDeviceReset(), 0)
@@ -171,9 +201,14 @@ class Hipblas(Blas, unittest.TestCase):
 class Cublas(Blas, unittest.TestCase):
     driver_name, blas_name = "libcuda.so.1", "libcublas.so.13"
     prefix, sgemm, op_n, compute_32f, compute_64f = "cublas", "Sgemm_v2", 0, 68, 70
+    modes = 0, 0, 1, 0
 
     def reset(self):
         self.driver.cuDevicePrimaryCtxReset_v2(1)
+
+    def test_a_routine_with_a_bad_mode_is_passed_on(self):
+        a, c = matrices(1, 6, 6, "float32"), matrices(1, 6, 6, "float32")
+        self.assertEqual(self.routine("Ssyrk_v2", 2, 0, 6, 6, 1.0, a, 1.0, c), 2000 + ld(c))
 
     def test_complex_and_half_scalars(self):
         self.assertEqual(self.call("Zgemm_v2", trans="CN", dtype="complex128", alpha=1 - 2j, beta=3j), 0)

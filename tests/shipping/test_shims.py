@@ -81,6 +81,7 @@ class TestCublasShim(Preloading):
     def test_calls_are_served_or_passed_on_and_reported(self):
         report = self.preload("cuda", "Cublas")
         self.assertRegex(report, "cublasSgemm_v2_64 served by mma_f32")
+        self.assertRegex(report, "cublasStrsm_v2 served by level 3")
         for cause in (
             "the math mode 2",
             "lda is 2",
@@ -222,7 +223,7 @@ class TestCublasDeclarations(ScratchTest):
             "c++", "-std=c++20", "-E", "-P", *includes, shims / "cublas.cpp", shims / "cublaslt.cpp"
         )
         functions = re.findall(r'"default"\)\)\) int (cublas\w+)\(([^)]*)\)', expanded)
-        self.assertEqual(len(functions), 42)
+        self.assertEqual(len(functions), 110)
         # The exported declaration comes before its C++ overloads.
         header = run("c++", "-x", "c++", "-E", "-P", *includes, HEADER)
         theirs = dict(reversed(re.findall(r"(cublas\w+)\(([^)]*)\);", header)))

@@ -82,7 +82,7 @@ def _batch_shape(a: View, b: View) -> Shape:
 
 
 def _stacks(views: list[View]) -> Iterator[list[View]]:
-    """The views as stacks with one batch axis: the last ones, as far as all views step evenly through them."""
+    """The views as stacks of one batch axis, which joins as many of the last as all step evenly through."""
     axes = [axis for axis, extent in enumerate(views[0].shape[:-2]) if extent != 1]
     count, steps = 1, [view.strides[axes[-1]] if axes else 0 for view in views]
     while axes and all(
@@ -170,7 +170,7 @@ def run(framework: Framework, call: RoutineCall) -> Array:
     def as_matrices(view: View) -> View:
         return view if len(last) == 2 else view.with_axis(0 if call.side == "left" else 1)
 
-    # The kernels write straight to `out` if BLAS can describe it, and it overlaps nothing that they still read.
+    # Kernels write straight to `out` if BLAS can describe it, and it overlaps nothing that they still read.
     c = None if call.c is None else _require_result(framework, call.c, "c", shape, dtype)
     start, result = call.c if beta or call.writes_triangle else None, None
     if call.out is not None:

@@ -11,7 +11,7 @@ from ._uncompiled import uncompiled
 class Routines:
     """Leading axes are batches, which broadcast. `beta` is 1 if there is a `c`.
 
-    Where the result is a triangle, the other one is that of `c`, or else stays as it is in `out`, or else is 0.
+    Where the result is a triangle, the other one is that of `c`, or else that of `out`, or else 0.
     Elsewhere, only the triangle of `a` that `lower` names is read, and `b` may be a vector."""
 
     _native: _native.Library
