@@ -9,10 +9,11 @@
 namespace tileblas {
 namespace {
 
-// The second of two runs, since the first may have to allocate and to fault in pages.
+// The least of a few runs, since the first ones may meet page faults, and the host's threads while they still spin.
 double settled_seconds(Device& device, const Call& call) {
-  run_on_device(device, call);
-  return seconds_of([&] { run_on_device(device, call); });
+  double least = 1;
+  for (int run = 0; run < 5; ++run) least = std::min(least, seconds_of([&] { run_on_device(device, call); }));
+  return least;
 }
 
 }  // namespace

@@ -12,7 +12,7 @@ import ctypes
 import statistics
 import time
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import cast
 
 import numpy as np
 
@@ -26,12 +26,12 @@ def seconds_of(action: Callable[[], object], repeats: int = 1) -> float:
     return (time.perf_counter() - start) / repeats
 
 
-def by_reference(value: Any) -> object:
+def by_reference(value: object) -> object:
     if isinstance(value, np.ndarray):
         return ctypes.c_void_p(value.ctypes.data)
     if isinstance(value, str):
         return value.encode()
-    return ctypes.byref(ctypes.c_int(value) if isinstance(value, int) else ctypes.c_double(value))
+    return ctypes.byref(ctypes.c_int(value) if isinstance(value, int) else ctypes.c_double(cast(float, value)))
 
 
 def matmul(n: int) -> None:
@@ -60,7 +60,7 @@ def dposv(n: int) -> None:
         )
 
 
-def calls(largest: int) -> Iterator[tuple[str, tuple[Any, ...]]]:
+def calls(largest: int) -> Iterator[tuple[str, tuple[object, ...]]]:
     """With a triangle near the identity, so that B can be overwritten again and again."""
     a, b, c = random.standard_normal((3, largest, largest))
     triangle = np.eye(largest) + a * 1e-9
@@ -78,7 +78,7 @@ def routes(n: int) -> None:
     opening = [
         by_reference(x) for x in ("N", "N", n, n, n, 1.0, square[0], n, square[0], n, 0.0, square[1], n)
     ]
-    for _ in range(20):
+    for _ in range(60):
         libraries[0].dgemm_(*opening)
     for label, values in calls(n):
         arguments = [*map(by_reference, values), *[ctypes.c_size_t(1)] * 4]

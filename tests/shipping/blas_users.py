@@ -129,7 +129,7 @@ class Gemmt(unittest.TestCase):
 def multiply(side):
     a, c = integers(side, side, "f8"), integers(side, side, "f8")
     call("dgemm", "N", "T", side, side, side, 1.0, a, a, 0.0, c)
-    assert_array_equal(c, np.einsum("ik,jk", a, a))
+    assert_array_equal(c, a @ a.T)
 
 
 class Repeated(unittest.TestCase):

@@ -53,19 +53,25 @@ class HeldFragments {
       for (int k = 0; k < 4; ++k) spread<Slab, -1>(solved(), group, k);
       put(group, solved());
     }
-    add_to_later<Slab>(each(slabs_[Slab], [](f64 value) { return -value; }));
+    add_to<Slab, Slab + 1, Staged::slabs>(each(slabs_[Slab], [](f64 value) { return -value; }));
   }
 
+  // Finite values may meet the zeros beyond the diagonal, and so the slab's own rows take an instruction too.
   template <int Slab>
   TSM_FUNCTION void multiply() {
-    add_to_later<Slab>(slabs_[Slab]);
+    const Pack<f64, 4> given = slabs_[Slab];
+    add_to<Slab, Slab + 1, Staged::slabs>(given);
+    const Row rows[2] = {row(2 * Slab), row(2 * Slab + 1)};
     TSM_UNROLL
-    for (int group = 2 * Slab + 1; group >= 2 * Slab; --group) {
-      const Row given = row(group);
+    for (int group = 2 * Slab; group < 2 * Slab + 2; ++group) {
       const Wide diagonal = convert<Wide>(load(Staged::pivots()[4 * group + own_row()]).value);
-      put(group, each(given, [&](Wide value) { return times(diagonal, value); }));
-      TSM_UNROLL_BY(2)
-      for (int k = 0; k < 4; ++k) spread<Slab, 1>(given, group, k);
+      put(group, each(rows[group % 2], [&](Wide value) { return times(diagonal, value); }));
+    }
+    if (are_all_finite(given)) return add_to<Slab, Slab, Slab + 1>(given);
+    TSM_UNROLL
+    for (int group = 2 * Slab; group < 2 * Slab + 2; ++group) {
+      TSM_NO_UNROLL
+      for (int k = 0; k < 4; ++k) spread<Slab, 1>(rows[group % 2], group, k);
     }
   }
 
@@ -106,14 +112,23 @@ class HeldFragments {
     }
   }
 
-  template <int Slab>
-  TSM_FUNCTION void add_to_later(Pack<f64, 4> sums) {
+  // In the whole warp.
+  static TSM_FUNCTION bool are_all_finite(const Pack<f64, 4>& values) {
+    u32 highest = 0;
+    TSM_UNROLL
+    for (int i = 0; i < 4; ++i) highest = greater(highest, static_cast<u32>(same_bits<u64>(values[i]) >> 32) << 1);
+    return warp_votes(highest >= 0x7FFU << 21) == 0;
+  }
+
+  // Adds the slab's columns, times `sums`, to the slabs from `First` up to `End`.
+  template <int Slab, int First, int End>
+  TSM_FUNCTION void add_to(Pack<f64, 4> sums) {
     const Pack<f64, 4> x{{sums[0], sums[2], sums[1], sums[3]}};
     [[maybe_unused]] const Pack<f64, 4> turned{{-x[1], x[0], -x[3], x[2]}};  // times i
     const Shared<T> near = Staged::template column<Slab>(own_row())[lane_index() / 4];
     const Shared<T> far = Staged::template column<Slab>(own_row() + 4)[lane_index() / 4];
     TSM_UNROLL
-    for (int slab = Slab + 1; slab < Staged::slabs; ++slab) {
+    for (int slab = First; slab < End; ++slab) {
       const T a[2] = {load(near[8 * (slab - Slab)]), load(far[8 * (slab - Slab)])};
       multiply_f64(slabs_[slab], x, Pack<f64, 2>{{real_part(a[0]), real_part(a[1])}});
       if constexpr (is_complex<T>) multiply_f64(slabs_[slab], turned, Pack<f64, 2>{{a[0].im, a[1].im}});
