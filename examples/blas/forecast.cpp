@@ -9,7 +9,8 @@
 namespace tileblas {
 namespace {
 
-// The least of a few runs, since the first ones may meet page faults, and the host's threads while they still spin.
+// The least of a few runs, since the first ones may meet page faults, and the host's threads while they still
+// spin.
 double settled_seconds(Device& device, const Call& call) {
   double least = 1;
   for (int run = 0; run < 5; ++run) least = std::min(least, seconds_of([&] { run_on_device(device, call); }));

@@ -31,7 +31,9 @@ def by_reference(value: object) -> object:
         return ctypes.c_void_p(value.ctypes.data)
     if isinstance(value, str):
         return value.encode()
-    return ctypes.byref(ctypes.c_int(value) if isinstance(value, int) else ctypes.c_double(cast(float, value)))
+    return ctypes.byref(
+        ctypes.c_int(value) if isinstance(value, int) else ctypes.c_double(cast(float, value))
+    )
 
 
 def matmul(n: int) -> None:

@@ -15,17 +15,16 @@
 #include "tsm/arch/hardware.h"
 #endif
 
-#define TSM_ORACLE_STEPS(X)                                                                   \
-  X(Fill)                                                                                     \
-  X(FillQuantised)                                                                            \
-  X(PlaceSpecials)                                                                            \
-  X(Gather)                                                                                   \
-  X(Blank)                                                                                    \
-  X(ExpectUntouched)                                                                          \
-  X(Condition)                                                                                \
-  X(SpellOut)                                                                                 \
-  X(SplitAsTensile) X(Reference) X(Evaluate) X(SumRows) X(Compare) X(CompareTokens) X(Digest) \
-      X(CountWritten)
+#define TSM_ORACLE_STEPS(X) \
+  X(Fill)                   \
+  X(FillQuantised)          \
+  X(PlaceSpecials)          \
+  X(Gather)                 \
+  X(Blank)                  \
+  X(ExpectUntouched)        \
+  X(Condition)              \
+  X(SpellOut)               \
+  X(SplitAsTensile) X(Reference) X(Evaluate) X(SumRows) X(Compare) X(CompareTokens) X(Digest) X(CountWritten)
 
 namespace tsm::oracle {
 

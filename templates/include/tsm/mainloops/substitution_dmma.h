@@ -116,7 +116,8 @@ class HeldFragments {
   static TSM_FUNCTION bool are_all_finite(const Pack<f64, 4>& values) {
     u32 highest = 0;
     TSM_UNROLL
-    for (int i = 0; i < 4; ++i) highest = greater(highest, static_cast<u32>(same_bits<u64>(values[i]) >> 32) << 1);
+    for (int i = 0; i < 4; ++i)
+      highest = greater(highest, static_cast<u32>(same_bits<u64>(values[i]) >> 32) << 1);
     return warp_votes(highest >= 0x7FFU << 21) == 0;
   }
 
