@@ -40,9 +40,10 @@ class InterleavedLoop {
   static constexpr int tasks = Tasks::list.count;
 
  public:
-  // No work is empty. Afterwards other waves may still read the stages.
+  // Afterwards other waves may still read the stages.
   static TSM_FUNCTION void run(const Product& product, const Work& work, Accumulators& acc) {
     acc.hold();
+    if (work.is_empty()) return;  // a staircase has such work
     int end = work.end_k_block;
     TSM_NO_UNROLL
     do {
