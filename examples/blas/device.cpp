@@ -6,6 +6,8 @@
 #include <atomic>
 #include <cstdlib>
 #include <cstring>
+#include <map>
+#include <memory>
 #include <thread>
 
 extern "C" tsm_status blas_kernels_open(const char* device,
@@ -85,11 +87,13 @@ Size Transfer::bytes() const { return (device.ld * extents.columns * element_byt
 
 Size Transfer::chunks() const { return (bytes() + Lane::chunk_bytes - 1) / Lane::chunk_bytes; }
 
-Lane::Lane(tsm_library* library) : library_(library) {
+std::optional<Lane> Lane::open(tsm_library* library) {
   void* memory = nullptr;
-  require(tsm_stream_create(library, &stream));
-  require(tsm_malloc_host(library, chunk_bytes, &memory));
-  locked_ = static_cast<char*>(memory);
+  void* stream = nullptr;
+  if (tsm_malloc_host(library, chunk_bytes, &memory) != TSM_SUCCESS) return std::nullopt;
+  if (tsm_stream_create(library, &stream) == TSM_SUCCESS) return Lane(library, stream, memory);
+  tsm_free_host(library, memory);
+  return std::nullopt;
 }
 
 void Lane::upload(const Transfer& transfer, Size chunk) const {
@@ -108,16 +112,31 @@ void Lane::download(const Transfer& transfer, Size chunk) const {
 }
 
 Device* Device::open(const char* name) {
+  static auto* const all = new std::map<std::string, Device*>;
   tsm_library* library = nullptr;
   if (blas_kernels_open(name, &library) != TSM_SUCCESS) return nullptr;
-  // So that no later call waits for a kernel to load. The emulator would have to compile them all.
-  const bool is_emulator = name != nullptr && std::strcmp(name, "emulator") == 0;
-  if (is_emulator || tsm_preload(library) == TSM_SUCCESS) return new Device(library);
-  return nullptr;
+  std::unique_ptr<Device> device(new Device(library));
+  Device*& known = (*all)[device->name()];
+  if (known == nullptr && device->prepare()) return known = device.release();
+  tsm_close(library);
+  return known;
 }
 
-Device::Device(tsm_library* library) : library_(library), budget_(budget_for(library)) {
-  while (lane_count() < std::clamp(usable_cores(), 2, most_lanes)) lanes_.emplace_back(library);
+Device::Device(tsm_library* library) : library_(library), limit_(budget_for(library)), budget_(limit_) {}
+
+bool Device::prepare() {
+  // So that no later call waits for a kernel to load. The emulator would have to compile them all.
+  if (std::strcmp(name(), "emulator") != 0 && tsm_preload(library_) != TSM_SUCCESS) return false;
+  while (lane_count() < std::clamp(usable_cores(), 2, most_lanes)) {
+    const std::optional<Lane> lane = Lane::open(library_);
+    if (!lane) break;
+    lanes_.push_back(*lane);
+  }
+  return !lanes_.empty();
+}
+
+void Device::restore_budget(std::chrono::seconds after) {
+  if (budget_ != limit_ && std::chrono::steady_clock::now() - last_shortage_ >= after) budget_ = limit_;
 }
 
 const char* Device::name() const {
@@ -135,6 +154,7 @@ char* Device::reserve(Size bytes) {
     kept_ = {static_cast<char*>(memory), roomy};
   } else {
     budget_ = std::min(budget_, roomy) / 2;
+    last_shortage_ = std::chrono::steady_clock::now();
   }
   return kept_.start;
 }

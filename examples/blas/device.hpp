@@ -1,9 +1,11 @@
 // An open GPU, and the lanes on which threads use it side by side.
 #pragma once
 
+#include <chrono>
 #include <functional>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <vector>
 
 #include "call.hpp"
@@ -34,7 +36,7 @@ class Lane {
  public:
   static constexpr Size chunk_bytes = 2 << 20;
 
-  explicit Lane(tsm_library* library);
+  static std::optional<Lane> open(tsm_library* library);
 
   // Each waits for the stream.
   void upload(const Transfer& transfer, Size chunk) const;
@@ -43,13 +45,17 @@ class Lane {
   void* stream = nullptr;
 
  private:
+  Lane(tsm_library* library, void* own_stream, void* locked)
+      : stream(own_stream), library_(library), locked_(static_cast<char*>(locked)) {}
+
   tsm_library* library_;
-  char* locked_ = nullptr;
+  char* locked_;
 };
 
 class Device {
  public:
-  // Null, with the cause in tsm_last_error, if there is none. A device is never closed.
+  // Null, with the cause in tsm_last_error, if there is none. A GPU has one Device, under whatever
+  // name, which is never closed.
   static Device* open(const char* name);
 
   const char* name() const;
@@ -58,6 +64,8 @@ class Device {
 
   // The most memory that calls may take. It falls whenever reserve() fails.
   Size budget() const { return budget_; }
+  // Forgets failures that are so old.
+  void restore_budget(std::chrono::seconds after);
 
   // Null if there is not so much. Allocating takes far longer than a small call, so the memory is kept for
   // the next.
@@ -74,10 +82,13 @@ class Device {
 
  private:
   explicit Device(tsm_library* library);
+  bool prepare();
 
   tsm_library* library_;
   std::vector<Lane> lanes_;
-  Size budget_ = 0;
+  Size limit_;
+  Size budget_;
+  std::chrono::steady_clock::time_point last_shortage_;
   Memory kept_{};
 };
 

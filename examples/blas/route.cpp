@@ -52,6 +52,7 @@ class Router {
     if (device == nullptr) fail(causes_[name]);
     lock.unlock();
     const std::lock_guard turn(device->turn);
+    device->restore_budget({});
     run_on_device(*device, call);
   }
 
@@ -76,6 +77,7 @@ class Router {
     lost_seconds_ += gain();
     Device* const device = lost_seconds_ >= opening_seconds ? opened("") : nullptr;
     if (device == nullptr || !device->turn.try_lock()) return nullptr;
+    device->restore_budget(std::chrono::seconds(10));  // trying a full GPU takes time
     if (device_.measure_once(*device) && gain() > 0) return device;
     device->turn.unlock();
     return nullptr;
@@ -86,11 +88,7 @@ class Router {
     if (!is_new) return entry->second;
     has_used_device = true;
     entry->second = Device::open(name.empty() ? secure_getenv("TILEBLAS_DEVICE") : name.c_str());
-    if (entry->second == nullptr) {
-      causes_[name] = tsm_last_error();
-    } else {
-      devices_.try_emplace(entry->second->name(), entry->second);
-    }
+    if (entry->second == nullptr) causes_[name] = tsm_last_error();
     return entry->second;
   }
 
@@ -129,7 +127,7 @@ void run(Call call) {
   static const Route route = start();
   if (call.changes_nothing()) return;
   const std::string device = is_child_of_user ? "" : locate(call);
-  if (!device.empty() || route == Route::device || !host_has(call))
+  if (!device.empty() || (route == Route::device && !is_child_of_user) || !host_has(call))
     return Router::only().run_on(device, call);
   if (route == Route::host || is_child_of_user || is_surely_small(call)) return run_on_host(call);
   Router::only().run_on_faster(call);

@@ -40,7 +40,10 @@ void LibraryPlan::add_fallbacks(const ProblemType& type, bool compiles_epilogue)
 void LibraryPlan::add_solution(const Case& each) {
   solutions.insert(add_kernel(each));
   const bool is_custom = !each.problem.epilogue.empty();
-  if (each.parameters.family != Family::simt || !each.parameters.is_general() || is_custom)
+  const bool lacks_pattern = std::ranges::any_of(
+      std::array{Pattern::lower_d, Pattern::rising_a, Pattern::rising_b},
+      [&](Pattern pattern) { return each.problem.type().admits(pattern) && !each.tiling().takes(pattern); });
+  if (each.parameters.family != Family::simt || !each.parameters.is_general() || is_custom || lacks_pattern)
     add_fallbacks(each.problem.type(), is_custom);
   // Such a kernel takes only some sizes.
   if (each.tiling().pairs_bands()) {

@@ -49,6 +49,11 @@ class Level3:
             self.check("syr2k", kept(a @ b.T + b @ a.T, lower, c), a, b, c, lower=lower, beta=0)
             self.check("her2k", kept(half + adjoint(half), lower), a, b, lower=lower, alpha=2 + 1j)
 
+    def test_one_column_of_a_matrix_pairs_with_a_packed_one(self):
+        x, column = self.integers(4, 1), self.integers(4, 8)[:, :1]
+        for a, b in ((x, column), (column, x)):
+            self.check("syr2k", kept(a @ b.T + b @ a.T, lower=True), a, b)
+
     def test_the_other_triangle_of_a_is_not_read(self):
         for lower, side, by_columns in itertools.product((True, False), ("left", "right"), (True, False)):
             a = self.integers(7, 7)

@@ -213,7 +213,8 @@ class Walk {
     if (system.rows() <= stair_step)
       return sweep(system.rows() <= small_multiplier.rows ? small_multiplier : wide_multiplier, system, true);
     const Matrix& y = system.y.stored;
-    if (y.address != system.x.stored.address || y.pointers != system.x.stored.pointers) {
+    // Two arrays may hold the same pointers.
+    if (!y.is_behind_pointers && y.address != system.x.stored.address) {
       sweep(wide_multiplier, system, true);
       return add_stairs(system.a, system.is_lower, system.x, system.y);
     }

@@ -69,10 +69,9 @@ def _operands(framework: Framework, call: RoutineCall) -> tuple[View, View, Shap
         raise Error(f"a has the shape {a.shape} and b {b.shape}, which {call.name} does not take together")
     if a.dtype != b.dtype:
         raise Error(f"a is {a.dtype}, but b {b.dtype}")
-    if call.name in ("syr2k", "her2k") and bool(a.row_pitch()) != bool(b.row_pitch()):
-        a, b = (
-            _matrices(framework, array, name, by_rows=True) for array, name in ((call.a, "a"), (call.b, "b"))
-        )
+    # One operation serves both.
+    if call.name in ("syr2k", "her2k") and _transposed(a.transposed())[0] != _transposed(b.transposed())[0]:
+        a, b = framework.packed_view(call.a, "a"), framework.packed_view(call.b, "b")
     return a, b, last
 
 

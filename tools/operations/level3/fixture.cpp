@@ -47,7 +47,7 @@ RoutineFixture::RoutineFixture(Oracle& oracle, const RoutineProblem& problem, Va
   Device& device = oracle.device();
   device.copy(scalars_.data(), scalars.data(), sizeof scalars, nullptr);
   if (!problem.strided_batched)
-    pointers_ = {pointers_to(device, a_), pointers_to(device, reads_b(problem.routine) ? b_ : a_),
+    pointers_ = {pointers_to(device, a_), pointers_to(device, reads_b(problem.routine) ? placed_b() : a_),
                  pointers_to(device, c_)};
 }
 
@@ -132,8 +132,7 @@ tsm_level3_args RoutineFixture::arguments() const {
                       matrix.stored.stride);
   };
   std::tie(args.a, args.lda, args.stride_a) = place(a_, pointers_[0]);
-  std::tie(args.b, args.ldb, args.stride_b) =
-      is_in_place() ? place(c_, pointers_[2]) : place(b_, pointers_[1]);
+  std::tie(args.b, args.ldb, args.stride_b) = place(placed_b(), pointers_[1]);
   std::tie(args.c, args.ldc, args.stride_c) = place(c_, pointers_[2]);
   args.flags = problem_.strided_batched ? 0 : TSM_POINTER_ARRAYS;
   args.max_multiprocessors = problem_.max_multiprocessors;

@@ -42,6 +42,7 @@ class RoutineFixture {
   void fill(const TestMatrix& matrix, u64 salt) const;
   void fill_inputs();
   bool is_in_place() const { return is_triangular(problem_.routine) && problem_.in_place; }
+  const TestMatrix& placed_b() const { return is_in_place() ? c_ : b_; }
   bool scales() const { return rounded(problem_.alpha, problem_.alpha_imag) != tsm::c64{}; }
   Pattern triangle_of_op_a() const;
   Pattern written() const;
