@@ -65,7 +65,8 @@ class Netlib(Built):
             )
             return printed or (self.folder / f"{letter}blat3.out").read_text()
 
-        with ThreadPoolExecutor() as pool:
+        # Processes that share a GPU wait for one another at every call.
+        with ThreadPoolExecutor(None if self.device == "emulator" else 1) as pool:
             return dict(zip("sdcz", pool.map(summary, "sdcz"), strict=True))
 
     def assert_passed(self, summaries, parts):
@@ -137,14 +138,11 @@ class TestNetlibOnGpu(Netlib, ScratchTest):
         if LAPACK is None:
             self.skipTest("needs liblapack-test")
 
-        def summary(letter):
-            return self.run_forced(LAPACK / f"xlintst{letter}", (LAPACK / f"{letter}test.in").read_text())
-
-        with ThreadPoolExecutor() as pool:
-            for printed in pool.map(summary, "sdcz"):
-                self.assertNotRegex(printed, r"(?i)fail|\*\*\*")
-                self.assertGreater(printed.count("passed the threshold"), 40)
-                self.assertIn("End of tests", printed)
+        for letter in "sdcz":
+            printed = self.run_forced(LAPACK / f"xlintst{letter}", (LAPACK / f"{letter}test.in").read_text())
+            self.assertNotRegex(printed, r"(?i)fail|\*\*\*")
+            self.assertGreater(printed.count("passed the threshold"), 40)
+            self.assertIn("End of tests", printed)
 
     @needs_modules("numpy")
     def test_large_calls_go_through_panels_and_halves(self):
