@@ -111,6 +111,18 @@ void Lane::download(const Transfer& transfer, Size chunk) const {
                [&](char* host, Size offset, Size count) { std::memcpy(host, locked_ + offset, count); });
 }
 
+void Lane::stage(const Transfer& transfer) {
+  each_stretch(transfer, 0, [&](const char* host, Size offset, Size count) {
+    std::memcpy(transfer.device.data + offset, host, count);
+  });
+}
+
+void Lane::unstage(const Transfer& transfer) {
+  each_stretch(transfer, 0, [&](char* host, Size offset, Size count) {
+    std::memcpy(host, transfer.device.data + offset, count);
+  });
+}
+
 Device* Device::open(const char* name) {
   static auto* const all = new std::map<std::string, Device*>;
   tsm_library* library = nullptr;

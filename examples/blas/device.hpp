@@ -42,6 +42,11 @@ class Lane {
   void upload(const Transfer& transfer, Size chunk) const;
   void download(const Transfer& transfer, Size chunk) const;
 
+  // The GPU reaches the buffer too. These copy a matrix whose place for the device is there.
+  char* buffer() const { return locked_; }
+  static void stage(const Transfer& transfer);
+  static void unstage(const Transfer& transfer);
+
   void* stream = nullptr;
 
  private:

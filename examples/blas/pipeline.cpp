@@ -14,6 +14,7 @@ namespace {
 
 constexpr Size least_workspace = 1 << 20;
 constexpr Size least_panel = 256;  // a narrower one makes poor products
+constexpr Size most_staged = 128 << 10;  // kernels fetch so little over the bus sooner than a copy starts
 
 // The matrices of a call that are on the host, and that it needs.
 class Copies {
@@ -102,6 +103,20 @@ bool run_at_once(Device& device, const Call& call) {
   return true;
 }
 
+bool run_staged(Device& device, const Call& call) {
+  Copies all(call);
+  const Size workspace = workspace_bytes(device, 1);
+  char* const memory =
+      all.bytes() <= most_staged && workspace <= device.budget() ? device.reserve(workspace) : nullptr;
+  if (memory == nullptr) return false;
+  all.place_at(device.lane(0).buffer());
+  for (const auto& task : all.uploads()) Lane::stage(*task.first);
+  device.enqueue(all.redirected(call), {memory, workspace}, nullptr);
+  device.wait(nullptr);
+  for (const auto& task : all.downloads()) Lane::unstage(*task.first);
+  return true;
+}
+
 void run_block(const Device& device, const Lane& lane, const std::vector<Call>& calls, Memory workspace) {
   Copies own(calls.front());
   own.place_at(workspace.start + workspace.bytes);
@@ -154,7 +169,7 @@ double copied_bytes(const Call& call) {
 }
 
 void run_on_device(Device& device, const Call& call) {  // NOLINT(misc-no-recursion): each level halves a size
-  if (run_in_panels(device, call) || run_at_once(device, call)) return;
+  if (run_staged(device, call) || run_in_panels(device, call) || run_at_once(device, call)) return;
   if (device.budget() < 2 * least_workspace) {
     const bool is_on_host = !call.a.is_on_device && !call.b.is_on_device && !call.c.is_on_device;
     if (!is_on_host || !host_has(call)) fail(std::string(device.name()) + " is out of memory");
