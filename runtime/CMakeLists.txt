@@ -1,4 +1,4 @@
-sources_in(sources model model/costs model/epilogues model/csr model/level3 devices devices/cuda devices/hip library formats gemm level3 moe csr api)
+sources_in(sources model model/costs model/epilogues model/csr model/level3 model/contraction devices devices/cuda devices/hip library formats gemm level3 contraction moe csr api)
 add_library(tilesmith_core STATIC ${sources})
 target_include_directories(tilesmith_core SYSTEM PUBLIC ${CUDA_INCLUDE_DIR})
 target_link_libraries(tilesmith_core PUBLIC nlohmann_json::nlohmann_json Threads::Threads ${CMAKE_DL_LIBS})

@@ -1,4 +1,4 @@
-sources_in(sources common harness matrix readers interface operations operations/csr operations/level3 operations/gemm/reference
+sources_in(sources common harness matrix readers interface operations operations/csr operations/level3 operations/contraction operations/gemm/reference
            operations/gemm/check operations/gemm/tune operations/gemm/bench generate check tune bench machine_code report inspect)
 add_library(tilesmith_tools STATIC ${sources})
 compile_in_batches(tilesmith_tools)

@@ -13,7 +13,7 @@ namespace tileblas {
 namespace {
 
 constexpr Size least_workspace = 1 << 20;
-constexpr Size least_panel = 256;  // a narrower one makes poor products
+constexpr Size least_panel = 256;        // a narrower one makes poor products
 constexpr Size most_staged = 128 << 10;  // kernels fetch so little over the bus sooner than a copy starts
 
 // The matrices of a call that are on the host, and that it needs.

@@ -16,4 +16,13 @@ struct SizeEntry {
 void add_block(Config& config, const Place& place, const std::vector<SizeEntry>& entries,
                const Place& candidates_place, const CandidateGrid& candidates);
 
+struct ContractionEntry {
+  Place place;
+  double count;
+  std::function<std::vector<ContractionProblem>()> expand;  // may throw BadValue
+};
+
+void add_block(Config& config, const Place& place, const std::vector<ContractionEntry>& entries,
+               const Place& candidates_place, const CandidateGrid& candidates);
+
 }  // namespace tilesmith

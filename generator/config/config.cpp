@@ -10,9 +10,10 @@ namespace {
 
 std::string flow_mapping(const Settings& settings) {
   std::vector<std::string> entries;
-  // An epilogue has colons and commas, and no quotes.
+  // These have commas, and no quotes.
   for (const auto& [name, value] : settings)
-    entries.push_back(fmt::format("{0}: {2}{1}{2}", name, value, name == "Epilogue" ? "'" : ""));
+    entries.push_back(
+        fmt::format("{0}: {2}{1}{2}", name, value, name == "Epilogue" || name == "Einsum" ? "'" : ""));
   return fmt::format("{{{}}}", fmt::join(entries, ", "));
 }
 

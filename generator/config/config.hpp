@@ -3,6 +3,7 @@
 
 #include <filesystem>
 
+#include "generator/config/contraction_keys.hpp"
 #include "generator/config/csr_problem.hpp"
 #include "generator/config/routine_problem.hpp"
 
@@ -41,6 +42,11 @@ struct RoutineBlock {
   std::vector<RoutineProblem> problems;
 };
 
+struct ContractionBlock {
+  std::vector<ContractionProblem> problems;
+  Block products;  // the first of each, with the candidates
+};
+
 struct UnsupportedBlock {
   Place place;
   std::string feature;
@@ -50,6 +56,7 @@ struct Config {
   std::vector<Block> blocks;
   std::vector<CsrBlock> csr_blocks;
   std::vector<RoutineBlock> routine_blocks;
+  std::vector<ContractionBlock> contraction_blocks;
   std::vector<UnsupportedBlock> unsupported;
   std::set<std::filesystem::path> result_files;
   Notes notes;

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "generator/config/contraction_keys.hpp"
 #include "generator/config/csr_problem.hpp"
 #include "generator/config/routine_problem.hpp"
 #include "support/text.hpp"
@@ -13,7 +14,7 @@ template <class Owner>
 bool is_essential(std::string_view key) {
   if constexpr (std::is_same_v<Owner, RoutineProblem>)
     return key == "Routine" || key == "DataType" || key == "N";
-  return key == "Operation" || key == "DataType" || key == "M" || key == "N" || key == "K";
+  return key == "Einsum" || key == "Operation" || key == "DataType" || key == "M" || key == "N" || key == "K";
 }
 
 template <class Owner>
@@ -72,6 +73,7 @@ Owner from_settings(const Settings& settings) {
 TSM_INSTANTIATE(Problem);
 TSM_INSTANTIATE(Parameters);
 TSM_INSTANTIATE(RoutineProblem);
+TSM_INSTANTIATE(ContractionProblem);
 TSM_INSTANTIATE(CsrProblem);
 TSM_INSTANTIATE(CsrParameters);
 
@@ -87,6 +89,7 @@ std::string key_reference() {
          "values.\n\n" +
          reference_table<Problem>("Problem keys") + "\n" + reference_table<Parameters>("Parameters") + "\n" +
          reference_table<RoutineProblem>("Level-3 keys") + "\n" +
+         reference_table<ContractionProblem>("Contraction keys") + "\n" +
          reference_table<CsrProblem>("CSR problem keys") + "\n" +
          reference_table<CsrParameters>("CSR parameters");
 }

@@ -1,6 +1,6 @@
 // Each config key is declared once, in problem_keys.cpp, parameter_keys.cpp, amd_keys.cpp,
-// routine_problem.cpp or csr_problem.cpp. Parsing, help, docs, kernel names, saved cases, tuning's search and
-// the coverage report all follow from these tables.
+// routine_problem.cpp, contraction_keys.cpp or csr_problem.cpp. Parsing, help, docs, kernel names, saved
+// cases, tuning's search and the coverage report all follow from these tables.
 #pragma once
 
 #include <functional>

@@ -5,6 +5,7 @@
 #include "generator/families/epilogue_values.hpp"
 #include "generator/families/sweeps.hpp"
 #include "runtime/model/helpers.hpp"
+#include "tsm/permutation.h"
 
 namespace tilesmith {
 namespace {
@@ -30,6 +31,9 @@ KernelPlan helper_plan(Helper helper, const ProblemType& type) {
   }
   if (helper == Helper::sort_choices)
     plan.kernel.shared_bytes = 4 * (2 * tsm::most_experts + 2 * plan.kernel.threads);
+  if (helper == Helper::permute)
+    std::tie(plan.kernel.threads, plan.kernel.shared_bytes) =
+        std::pair(tsm::Permutation::threads, tsm::Permutation::shared_bytes);
   const bool expands = helper == Helper::decompress24 || helper == Helper::unpack;
   plan.template_file = "helpers/" +
                        (expands    ? "expand"
@@ -61,11 +65,13 @@ std::vector<KernelPlan> helper_plans(const ProblemType& type, const Tiling& tili
   if (is_narrow_float(type.a)) plans.push_back(helper_plan(Helper::convert, type));
   if (is_low_precision(type.a) || tiling.needs_alignment() || type.routed)
     plans.push_back(helper_plan(Helper::realign, type));
-  // Every library of the type has its simt kernel, and so serves all of level 3.
+  // Every library of the type has its simt kernel, and so serves level 3 and contractions.
   if (tiling.family == Family::simt && tiling.type.admits(Pattern::rising_a)) {
     plans.push_back(helper_plan(Helper::mirror, type));
     std::ranges::move(sweep_plans(type.a, target), std::back_inserter(plans));
   }
+  if (tiling.family == Family::simt && type.formats.are_dense())
+    plans.push_back(helper_plan(Helper::permute, {}));
   if (type.routed) {
     for (const Helper helper : {Helper::gather_rows, Helper::sort_choices, Helper::mix_experts})
       plans.push_back(helper_plan(helper, {}));

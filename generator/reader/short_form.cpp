@@ -1,6 +1,7 @@
 #include "generator/reader/short_form.hpp"
 
 #include "generator/config/block_builder.hpp"
+#include "generator/reader/contraction_form.hpp"
 #include "generator/reader/csr_form.hpp"
 #include "generator/reader/epilogue_form.hpp"
 #include "generator/reader/routine_form.hpp"
@@ -56,6 +57,7 @@ void read_block(const Node& block, Config& config) {
 auto reader_of(const Node& block) {
   return names_key(block, "Operation") ? read_csr_block
          : names_key(block, "Routine") ? read_routine_block
+         : names_key(block, "Einsum")  ? read_contraction_block
                                        : read_block;
 }
 

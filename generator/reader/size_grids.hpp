@@ -59,21 +59,21 @@ typename Grid<Owner>::Axis axis_of(const Node& entry, const std::vector<std::str
 
 // Calls `visit(place, grid, require)` for each entry of Sizes, or for the block if it has none.
 // `require(key)` throws unless the key is given.
-template <class Owner, class Visit>
-void visit_sizes(const Node& block, const char* example, const Visit& visit) {
+template <class Owner, class Visit, class ReadAxis = decltype(&axis_of<Owner>)>
+void visit_sizes(const Node& block, const char* example, const Visit& visit, ReadAxis read = axis_of<Owner>) {
   std::vector<std::optional<Node>> sizes(1);
   if (const std::optional<Node> listed = block.find("Sizes")) {
     const std::vector<Node> entries = listed->choices();
     sizes.assign(entries.begin(), entries.end());
   }
-  const SizeGrids<Owner> grids(block, [](const Node& entry) {
-    return axis_of<Owner>(entry, {"Sizes", "Parameters"});
+  const SizeGrids<Owner> grids(block, [&](const Node& entry) {
+    return read(entry, {"Sizes", "Parameters"});
   });
   for (const std::optional<Node>& size : sizes) {
     if (size && !size->is_map()) size->fail(std::string("expected a mapping such as ") + example);
     const Place place = size.value_or(block).place();
     const std::vector<Node> own = size ? size->entries() : std::vector<Node>{};
-    visit(place, grids.grid_of(own, [](const Node& entry) { return axis_of<Owner>(entry); }),
+    visit(place, grids.grid_of(own, [&](const Node& entry) { return read(entry, {}); }),
           [&](const std::string& key) {
             if (!grids.gives(own, key)) throw InputError(place, key + " is missing");
           });

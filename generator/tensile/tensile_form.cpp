@@ -2,6 +2,7 @@
 
 #include <boost/algorithm/string/case_conv.hpp>
 
+#include "generator/tensile/tensile_contraction.hpp"
 #include "generator/tensile/tensile_sizes.hpp"
 #include "generator/tensile/tensile_type.hpp"
 
@@ -104,8 +105,24 @@ SizeEntry default_sizes(const Place& place, Grid<Problem> grid) {
   return {place, std::move(grid)};
 }
 
-void read_group(const std::optional<Node>& group, const Place& place, const TensileType& type,
-                Config& config) {
+void add_problems(const TensileType& type, const std::vector<Node>& finals, const Place& place,
+                  const Place& group_place, const CandidateGrid& candidates, Config& config) {
+  const Grid<Problem> common = common_axes(type, finals, config);
+  if (common.size() == 0) return;  // none of its activations is supported
+  const std::optional<Node> sizes = find_in(finals, "ProblemSizes");
+  std::vector<SizeEntry> entries =
+      sizes ? read_tensile_sizes(*sizes, type.batched, common) : std::vector{default_sizes(place, common)};
+  for (SizeEntry& entry : entries) entry.grid.fix([&](Problem& problem) { finish_problem(problem, type); });
+  add_block(config, place, entries, group_place, candidates);
+}
+
+void add_problems(const TensileContraction& type, const std::vector<Node>& finals, const Place& place,
+                  const Place& group_place, const CandidateGrid& candidates, Config& config) {
+  add_block(config, place, type.read_sizes(find_in(finals, "ProblemSizes"), place), group_place, candidates);
+}
+
+template <class Type>
+void read_group(const std::optional<Node>& group, const Place& place, const Type& type, Config& config) {
   std::vector<Node> tuning;
   std::vector<Node> finals;
   if (group) {
@@ -134,13 +151,7 @@ void read_group(const std::optional<Node>& group, const Place& place, const Tens
     if (!given.insert(boost::to_lower_copy(entry.key())).second) entry.fail("the key is given twice");
   }
   const CandidateGrid candidates(tuning, Form::tensile, config.notes);
-  const Grid<Problem> common = common_axes(type, finals, config);
-  if (common.size() == 0) return;  // none of its activations is supported
-  const std::optional<Node> sizes = find_in(finals, "ProblemSizes");
-  std::vector<SizeEntry> entries =
-      sizes ? read_tensile_sizes(*sizes, type.batched, common) : std::vector{default_sizes(place, common)};
-  for (SizeEntry& entry : entries) entry.grid.fix([&](Problem& problem) { finish_problem(problem, type); });
-  add_block(config, place, entries, group ? group->place() : place, candidates);
+  add_problems(type, finals, place, group ? group->place() : place, candidates, config);
 }
 
 template <class Action>
@@ -173,12 +184,15 @@ void read_tensile_form(const Node& document, Config& config) {
   for (const Node& problem : listed) {
     const std::vector<Node> parts = problem.choices();
     const Place& place = parts[0].place();
-    unless_unsupported(config, place, [&] {
-      const TensileType type = read_tensile_type(parts[0], globals, config.notes);
+    const auto read_groups = [&](const auto& type) {
       if (parts.size() == 1) read_group(std::nullopt, place, type, config);
       for (auto group = parts.begin() + 1; group != parts.end(); ++group) {
         unless_unsupported(config, group->place(), [&] { read_group(*group, place, type, config); });
       }
+    };
+    unless_unsupported(config, place, [&] {
+      if (is_contraction(parts[0])) return read_groups(TensileContraction(parts[0], globals, config.notes));
+      read_groups(read_tensile_type(parts[0], globals, config.notes));
     });
   }
 }

@@ -25,9 +25,8 @@ class Indices {
     if (value > matrices[index - size_count()].inner) storages[index - size_count()]->ld = value;
   }
 
-  i64 read(const Node& number, int index) const {
-    return number.as(integers<i64>(index < size_count() ? 0 : -1, largest_size));
-  }
+  i64 least(int index) const { return index < size_count() ? 0 : -1; }
+  i64 read(const Node& number, int index) const { return number.as(integers(least(index), largest_size)); }
 
  private:
   std::vector<i64 Shape::*> sizes_;
@@ -71,26 +70,6 @@ void read_exact(const Node& exact, const Indices& indices, Grid<Problem>& grid) 
   if (!exact.find("sizes")) exact.fail("sizes is missing");
 }
 
-// [v], [lo, hi], [lo, step, hi] or [lo, step, growth, hi]
-std::vector<i64> range_values(const Node& range, const Indices& indices, int index) {
-  std::vector<i64> numbers;
-  for (const Node& number : range.choices()) numbers.push_back(indices.read(number, index));
-  if (numbers.size() == 1) return numbers;
-  if (numbers.size() > 4) range.fail("a range has 1 to 4 numbers");
-  i64 step = numbers[numbers.size() == 2 ? 0 : 1];
-  const i64 growth = numbers.size() == 4 ? numbers[2] : 0;
-  if (step <= 0 || growth < 0) range.fail("the step must be positive");
-  if (numbers.back() < numbers.front()) range.fail("the range ends before it starts");
-  std::vector<i64> values;
-  for (i64 value = numbers.front(); value <= numbers.back(); value += step, step += growth) {
-    if (static_cast<double>(values.size()) >= most_cases) {
-      range.fail(fmt::format("the range passes the limit of {:.0f} cases", most_cases));
-    }
-    values.push_back(value);
-  }
-  return values;
-}
-
 void read_range(const Node& range, const Indices& indices, Grid<Problem>& grid) {
   const std::vector<Node> entries = range.choices();
   if (std::ssize(entries) > indices.count())
@@ -98,7 +77,7 @@ void read_range(const Node& range, const Indices& indices, Grid<Problem>& grid) 
   for (int index = 0; index < std::max<int>(std::ssize(entries), indices.size_count()); ++index) {
     Grid<Problem>::Axis axis;
     if (index < std::ssize(entries) && entries[index].is_list()) {
-      for (const i64 value : range_values(entries[index], indices, index)) {
+      for (const i64 value : range_values(entries[index], indices.least(index))) {
         axis.emplace_back([=](Problem& problem) { indices.set(problem, index, value); });
       }
     } else {
@@ -115,6 +94,25 @@ void read_range(const Node& range, const Indices& indices, Grid<Problem>& grid) 
 }
 
 }  // namespace
+
+std::vector<i64> range_values(const Node& range, i64 least) {
+  std::vector<i64> numbers;
+  for (const Node& number : range.choices()) numbers.push_back(number.as(integers(least, largest_size)));
+  if (numbers.size() == 1) return numbers;
+  if (numbers.size() > 4) range.fail("a range has 1 to 4 numbers");
+  i64 step = numbers[numbers.size() == 2 ? 0 : 1];
+  const i64 growth = numbers.size() == 4 ? numbers[2] : 0;
+  if (step <= 0 || growth < 0) range.fail("the step must be positive");
+  if (numbers.back() < numbers.front()) range.fail("the range ends before it starts");
+  std::vector<i64> values;
+  for (i64 value = numbers.front(); value <= numbers.back(); value += step, step += growth) {
+    if (static_cast<double>(values.size()) >= most_cases) {
+      range.fail(fmt::format("the range passes the limit of {:.0f} cases", most_cases));
+    }
+    values.push_back(value);
+  }
+  return values;
+}
 
 Problem read_exact_size(const Node& exact, bool batched, const Problem& problem) {
   Grid<Problem> grid;

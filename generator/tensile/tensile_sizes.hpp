@@ -10,4 +10,7 @@ std::vector<SizeEntry> read_tensile_sizes(const Node& sizes, bool batched, const
 // `problem` with the sizes, and perhaps the leading dimensions, of a list as Exact takes it.
 Problem read_exact_size(const Node& exact, bool batched, const Problem& problem);
 
+// [v], [lo, hi], [lo, step, hi] or [lo, step, growth, hi]
+std::vector<i64> range_values(const Node& range, i64 least);
+
 }  // namespace tilesmith

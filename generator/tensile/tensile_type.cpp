@@ -4,6 +4,7 @@
 
 #include "generator/config/candidates.hpp"
 #include "generator/config/tensile_unbuilt.hpp"
+#include "generator/tensile/tensile_contraction.hpp"
 #include "generator/tensile/tensile_data_types.hpp"
 
 namespace tilesmith {
@@ -87,17 +88,6 @@ void read_type_entry(const Node& entry, TensileType& type, Notes& notes) {
   }
 }
 
-// Before any other key, since those of a contraction mean other things.
-void require_gemm(const Node& node) {
-  const std::optional<Node> entry = node.find("OperationType");
-  const auto is_gemm = words<bool>({{true, {"GEMM"}},
-                                    {false,
-                                     {"TensorContraction", "ConvolutionForward", "ConvolutionBackwardData",
-                                      "ConvolutionBackwardWeights"}}});
-  if (entry && !entry->single().as(is_gemm))
-    throw NotYetSupported(entry->place(), "OperationType " + quote(entry->single().text()));
-}
-
 // E has D's type unless the file says.
 void settle_e(const Node& node, Problem& problem, Notes& notes) {
   if (problem.e_type) return;
@@ -174,7 +164,7 @@ void finish_problem(Problem& problem, const TensileType& type) {
 
 TensileType read_logic_type(const Node& node) {
   TensileType type;
-  require_gemm(node);
+  if (is_contraction(node)) throw NotYetSupported(node.place(), "a contraction's LibraryLogic");
   if (const auto entry = node.find("Sparse")) set_key(type.problem, "Sparse", *entry);
   Notes unused;
   read_data_types(node, node.find("UseBias") ? TypeCodes::lite : TypeCodes::classic, type, unused);
@@ -228,7 +218,6 @@ Problem read_tensile_globals(const std::optional<Node>& globals, Notes& notes) {
 TensileType read_tensile_type(const Node& node, const Problem& globals, Notes& notes) {
   TensileType type{globals};
   type.problem.metadata_layout = 0;
-  require_gemm(node);
   // These come first, since what is not built brings keys of its own.
   for (const Node& entry : node.entries()) {
     if (is_unbuilt(entry)) require_off(entry);

@@ -20,4 +20,9 @@ using LibraryFor = std::function<Library&(const GemmCall& call)>;
 GroupedRun grouped_gemm(const Table& table, const LibraryFor& library_for, const tsm_gemm_args* groups,
                         i64 count, Stream stream, std::optional<Solution> forced = std::nullopt);
 
+// For a call whose products are all in one library.
+inline LibraryFor only(Library& library) {
+  return [&library](const GemmCall& /*call*/) -> Library& { return library; };
+}
+
 }  // namespace tilesmith

@@ -29,9 +29,4 @@ class PlannedRoutine {
   Library* diagonal_library_ = nullptr;  // null unless a step needs its kernels
 };
 
-// For a routine whose products are all in one library.
-inline LibraryFor only(Library& library) {
-  return [&library](const GemmCall& /*call*/) -> Library& { return library; };
-}
-
 }  // namespace tilesmith

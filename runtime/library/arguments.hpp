@@ -1,6 +1,7 @@
 // The checks on a caller's arguments that every entry point shares.
 #pragma once
 
+#include <tilesmith/contraction.h>
 #include <tilesmith/csr.h>
 #include <tilesmith/level3.h>
 #include <tilesmith/moe.h>
@@ -70,6 +71,8 @@ constexpr std::size_t least_size(const tsm_sparse24_matrix* /*tag*/) { return 64
 constexpr std::size_t least_size(const tsm_weights* /*tag*/) { return 56; }
 constexpr std::size_t least_size(const tsm_matrix* /*tag*/) { return 96; }
 constexpr std::size_t least_size(const tsm_moe_args* /*tag*/) { return 368; }
+constexpr std::size_t least_size(const tsm_contraction_args* /*tag*/) { return 168; }
+static_assert(least_size(static_cast<const tsm_contraction_args*>(nullptr)) <= sizeof(tsm_contraction_args));
 constexpr std::size_t least_size(const tsm_level3_args* /*tag*/) { return 224; }
 static_assert(least_size(static_cast<const tsm_level3_args*>(nullptr)) <= sizeof(tsm_level3_args));
 static_assert(least_size(static_cast<const tsm_moe_args*>(nullptr)) <= sizeof(tsm_moe_args));

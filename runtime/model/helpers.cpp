@@ -26,6 +26,7 @@ std::string helper_name(Helper helper, const ProblemType& type) {
     case Helper::gather_rows:
     case Helper::sort_choices:
     case Helper::mix_experts:
+    case Helper::permute:
     case Helper::sum_rows: return name_of(helper);
     case Helper::mirror:
     case Helper::solve_small:

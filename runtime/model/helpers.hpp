@@ -33,10 +33,11 @@ enum class Helper {
   solve_wide,
   solve_narrow,
   multiply_small,
-  multiply_wide
+  multiply_wide,
+  permute
 };
 
-constexpr Names<Helper, 26> names(Helper /*tag*/) {
+constexpr Names<Helper, 27> names(Helper /*tag*/) {
   return {{{Helper::reduce, "reduce"},
            {Helper::interpret, "interpret"},
            {Helper::clear, "clear"},
@@ -62,7 +63,8 @@ constexpr Names<Helper, 26> names(Helper /*tag*/) {
            {Helper::solve_wide, "solve_wide"},
            {Helper::solve_narrow, "solve_narrow"},
            {Helper::multiply_small, "multiply_small"},
-           {Helper::multiply_wide, "multiply_wide"}}};
+           {Helper::multiply_wide, "multiply_wide"},
+           {Helper::permute, "permute"}}};
 }
 
 // Those that write and read the format.

@@ -78,9 +78,23 @@ u64 OpenLibrary::workspace_size(const tsm_level3_args& args) const {
 
 void OpenLibrary::level3(const tsm_level3_args& args, Stream stream) {
   PlannedRoutine(serving_singly(), RoutineCall(&args)).enqueue(stream, [&](const GemmCall& product) {
-    base()->log.add(product);
-    usage_.add(product);
+    note(product);
   });
+}
+
+u64 OpenLibrary::workspace_size(const tsm_contraction_args& args) const {
+  return contraction_workspace_size(serving_singly(), ContractionCall(&args));
+}
+
+void OpenLibrary::contract(const tsm_contraction_args& args, Stream stream) {
+  PlannedContraction(serving_singly(), ContractionCall(&args)).enqueue(stream, [&](const GemmCall& product) {
+    note(product);
+  });
+}
+
+void OpenLibrary::note(const GemmCall& product) {
+  base()->log.add(product);
+  usage_.add(product);
 }
 
 MoeLayer OpenLibrary::layer_of(const tsm_moe_args& args) const {

@@ -3,6 +3,7 @@
 
 #include <list>
 
+#include "runtime/contraction/contraction_run.hpp"
 #include "runtime/level3/routine_run.hpp"
 #include "runtime/moe/layer.hpp"
 #include "runtime/on_demand/usage.hpp"
@@ -43,11 +44,15 @@ class OpenLibrary {
   u64 workspace_size(const tsm_level3_args& args) const;
   void level3(const tsm_level3_args& args, Stream stream);
 
+  u64 workspace_size(const tsm_contraction_args& args) const;
+  void contract(const tsm_contraction_args& args, Stream stream);
+
   MoeLayer layer_of(const tsm_moe_args& args) const;
   void moe(const MoeLayer& layer, Stream stream);
 
  private:
   LibraryFor serving_singly() const;
+  void note(const GemmCall& product);  // of a routine or a contraction
 
   std::shared_ptr<Device> device_;
   std::mutex mutex_;

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "expression.h"
+#include "indices.h"
 #include "quantised.h"
 #include "reference.h"
 #include "special_values.h"
@@ -24,6 +25,7 @@
   X(ExpectUntouched)        \
   X(Condition)              \
   X(SpellOut)               \
+  X(Unfold)                 \
   X(SplitAsTensile) X(Reference) X(Evaluate) X(SumRows) X(Compare) X(CompareTokens) X(Digest) X(CountWritten)
 
 namespace tsm::oracle {

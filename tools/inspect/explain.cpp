@@ -10,6 +10,7 @@
 #include "support/text.hpp"
 #include "tools/common/console.hpp"
 #include "tools/common/devices.hpp"
+#include "tools/inspect/explain_contraction.hpp"
 #include "tools/inspect/inspect.hpp"
 
 namespace tilesmith {
@@ -157,7 +158,9 @@ int explain(const ExplainOptions& options) {
   if (!options.overlay.empty()) folders.emplace_back(options.overlay);
   const Stack stack(folders);
   const Table& table = stack.table();
-  const Problem problem = problem_of(options.settings, table);
+  const std::optional<ContractionProblem> of_tensors = contraction_in_words(options.settings);
+  if (of_tensors) explain_steps(*of_tensors);
+  const Problem problem = of_tensors ? of_tensors->products().front() : problem_of(options.settings, table);
   const Selector selector = selector_for(table);
   GemmRequest whole = problem.request();
   whole.workspace_bytes = std::min(options.workspace_bytes.value_or(largest_workspace), largest_workspace);

@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "generator/config/candidates.hpp"
+#include "generator/config/contraction_keys.hpp"
 #include "generator/config/csr_problem.hpp"
 #include "generator/config/routine_problem.hpp"
 #include "support/text.hpp"
@@ -100,7 +101,11 @@ int schema() {
       {"type", "array"},
       {"items", group},
       {"description", "Lists of mappings, each of parameters that are tried together"}};
-  const Json block = {{"anyOf", {reference("gemm"), reference("routine"), reference("csr")}}};
+  Json of_tensors = mapping_of<ContractionProblem>();
+  of_tensors["patternProperties"]["^[A-Za-z]$"] =
+      one_or_many({{"type", {"integer", "number", "string"}}, {"description", "The extent of this index"}});
+  const Json block = {
+      {"anyOf", {reference("gemm"), reference("routine"), reference("contraction"), reference("csr")}}};
   const Json whole = {
       {"$schema", "http://json-schema.org/draft-07/schema#"},
       {"title", "A tilesmith config, in the short form"},
@@ -111,6 +116,7 @@ int schema() {
       {"definitions",
        {{"gemm", block_of(problem, parameters)},
         {"routine", block_of(mapping_of<RoutineProblem>(), false)},
+        {"contraction", block_of(of_tensors, parameters)},
         {"csr", block_of(mapping_of<CsrProblem>(), mapping_of<CsrParameters>())}}}};
   fmt::print("{}\n", whole.dump(1));
   return exit_success;

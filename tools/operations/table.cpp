@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <array>
 
+#include "tools/operations/contraction/operation.hpp"
 #include "tools/operations/csr/operation.hpp"
 #include "tools/operations/gemm/operation.hpp"
 #include "tools/operations/level3/operation.hpp"
@@ -12,6 +13,7 @@ std::span<const Operation> operations() {
       gemm_operation(),
       csr_operation(),
       level3_operation(),
+      contraction_operation(),
   };
   return table;
 }

@@ -6,6 +6,7 @@
 #include <regex>
 
 #include "generator/config/codecs.hpp"
+#include "tools/readers/contraction_list.hpp"
 #include "tools/readers/library_logic.hpp"
 #include "tools/readers/log_lines.hpp"
 #include "tools/readers/matrix_list.hpp"
@@ -76,7 +77,7 @@ Opening opening_of(const fs::path& file, const Target& target) {
     const std::string whole = line.text();
     const std::string text = whole.starts_with('#') ? "" : trimmed(whole.substr(0, whole.find(" #")));
     if (std::regex_search(text, list_key, std::regex_constants::match_continuous)) opening = Opening::config;
-    if (is_shape_header(text)) opening = Opening::shapes;
+    if (is_shape_header(text) || header_separator(text, is_contraction_header)) opening = Opening::shapes;
     return opening == Opening::unknown && line.place.line < most_opening_lines && !holds_a_call(text, target);
   });
   return opening;
@@ -123,6 +124,7 @@ Scan read_log(const fs::path& file, const Target& target, CallList& calls) {
 }
 
 InputKind read_shapes(const fs::path& file, CallList& calls) {
+  if (is_contraction_list(file)) return InputKind::contractions;
   if (is_routine_list(file)) return InputKind::routines;
   const ShapeList list = visit_shape_list(file, [&](const ShapeList::Row& row) {
     if (row.problem) {

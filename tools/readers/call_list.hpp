@@ -41,7 +41,7 @@ class CallList {
   std::map<std::string, Skips> skips_;
 };
 
-enum class InputKind { calls, matrices, routines, config };
+enum class InputKind { calls, matrices, routines, contractions, config };
 
 // Adds the calls of a log, a CSV of shapes or a LibraryLogic file. Of any other input, it only tells the
 // kind. Some of AMD's names mean what they do on the target.

@@ -1,13 +1,26 @@
 #include "tools/readers/tune_inputs.hpp"
 
+#include "tools/readers/contraction_list.hpp"
 #include "tools/readers/routine_list.hpp"
 
 namespace tilesmith {
+namespace {
 
-std::vector<RoutineProblem> TuneInputs::routines() const {
-  std::vector<RoutineProblem> all = listed_routines;
-  for (const RoutineBlock& block : config.routine_blocks)
-    std::ranges::copy(block.problems, std::back_inserter(all));
+template <class Whole>
+void add_products(const Whole& whole, std::vector<Problem>& products) {
+  std::ranges::copy_if(whole.products(), std::back_inserter(products), &Problem::has_product);
+}
+
+}  // namespace
+
+std::vector<Problem> TuneInputs::products() const {
+  std::vector<Problem> all = listed_products;
+  for (const RoutineBlock& block : config.routine_blocks) {
+    for (const RoutineProblem& problem : block.problems) add_products(problem, all);
+  }
+  for (const ContractionBlock& block : config.contraction_blocks) {
+    for (const ContractionProblem& problem : block.problems) add_products(problem, all);
+  }
   return all;
 }
 
@@ -20,8 +33,12 @@ TuneInputs read_tune_inputs(const std::vector<fs::path>& files, const fs::path& 
       case InputKind::matrices: inputs.matrices.push_back(read_matrix_list(file, data_folder)); break;
       case InputKind::routines:
         for (const RoutineList::Row& row : read_routine_list(file).rows) {
-          if (row.problem) inputs.listed_routines.push_back(*row.problem);
+          if (row.problem) add_products(*row.problem, inputs.listed_products);
         }
+        break;
+      case InputKind::contractions:
+        for (const ContractionList::Row& row : read_contraction_list(file).rows)
+          add_products(row.problem, inputs.listed_products);
         break;
       case InputKind::config: inputs.config_files.push_back(file); break;
     }

@@ -11,10 +11,10 @@ struct TuneInputs {
   bool has_calls = false;  // whether any file was a record of calls, even of none
   std::vector<MatrixList> matrices;
   std::vector<fs::path> config_files;
-  Config config;  // for the caller to load from those
-  std::vector<RoutineProblem> listed_routines;
+  Config config;                         // for the caller to load from those
+  std::vector<Problem> listed_products;  // of routines and contractions
 
-  std::vector<RoutineProblem> routines() const;  // those, and the config's
+  std::vector<Problem> products() const;  // those, and the config's
 };
 
 // Files that a list names are sought beside it, then in `data_folder`.

@@ -62,6 +62,7 @@ void bind_definition(nb::module_& module);
 void bind_memory(nb::module_& module);
 void bind_gemm(nb::module_& module, nb::class_<OpenLibrary>& library);
 void bind_level3(nb::module_& module, nb::class_<OpenLibrary>& library);
+void bind_contraction(nb::module_& module, nb::class_<OpenLibrary>& library);
 void bind_moe(nb::module_& module, nb::class_<OpenLibrary>& library);
 void bind_plans(nb::module_& module);
 void bind_sparse24(nb::module_& module, nb::class_<OpenLibrary>& library);

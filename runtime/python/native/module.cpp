@@ -10,6 +10,7 @@ NB_MODULE(_native, module) {  // NOLINT(performance-unnecessary-value-param)
   bind_memory(module);
   bind_gemm(module, library);
   bind_level3(module, library);
+  bind_contraction(module, library);
   bind_moe(module, library);
   bind_plans(module);
   bind_sparse24(module, library);

@@ -10,7 +10,19 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TypeAlias
 
-from . import _conversion, _csr, _moe, _native, _packed, _program, _quantizing, _routed, _sparse24, _tuning
+from . import (
+    _conversion,
+    _csr,
+    _einsum,
+    _moe,
+    _native,
+    _packed,
+    _program,
+    _quantizing,
+    _routed,
+    _sparse24,
+    _tuning,
+)
 from ._activations import Activation
 from ._call import Call, Operand
 from ._csr import Analysed
@@ -136,6 +148,21 @@ class Library(Routines):
         if recording:
             self._plans.remember(call, recording, result)
         return result
+
+    @uncompiled
+    def einsum(
+        self,
+        subscripts: str,
+        a: Array,
+        b: Array,
+        *,
+        out: Array = None,
+        out_dtype: object = None,
+        tf32: bool = False,
+    ) -> Array:
+        """As numpy.einsum, for two operands. The result is row-major, unless `out` is given."""
+        with framework_of(self._native, a=a, b=b, out=out) as framework:
+            return _einsum.einsum(framework, subscripts, a, b, out, out_dtype, tf32)
 
     @uncompiled
     def grouped_gemm(

@@ -55,10 +55,8 @@ std::vector<Task> gemm_tasks(const TuneInputs& inputs, const Target& target) {
   std::map<std::string, Task> tasks;
   for (const auto& [problem, count] : inputs.calls.merged())
     tasks[describe(settings_of(problem))] = {problem, {Parameters{}}, count};
-  for (const RoutineProblem& routine : inputs.routines()) {
-    for (const Problem& product : routine.products())
-      tasks.try_emplace(describe(settings_of(product)), Task{product, {Parameters{}}});
-  }
+  for (const Problem& product : inputs.products())
+    tasks.try_emplace(describe(settings_of(product)), Task{product, {Parameters{}}});
   i64 empty = 0;
   Notes notes;
   for (Block block : inputs.config.blocks) {

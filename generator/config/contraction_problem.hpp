@@ -1,0 +1,77 @@
+// A tensor contraction, as a config gives it.
+#pragma once
+
+#include <map>
+
+#include "generator/config/keys.hpp"
+#include "runtime/model/contraction/steps.hpp"
+
+namespace tilesmith {
+
+// As Tensile's. With p = x * stride + y * stride for the two indices, an element is zero if p is under
+// `start` or within `end` of its limit. The others lie `start` elements earlier.
+struct ZeroPad {
+  char free;
+  char summed;
+  i64 start;
+  i64 end;
+
+  auto operator<=>(const ZeroPad&) const = default;
+};
+
+// keys_of() says what each field means. A tensor's last index is its fastest.
+struct ContractionProblem {
+  using Role = contraction::Role;
+
+  std::array<std::string, 3> einsum;  // the indices of A, B and D
+  std::map<char, i64> extents;
+  DataType input = DataType::f32;
+  std::optional<DataType> output;
+  std::array<std::vector<i64>, contraction::roles> strides;  // empty if it is packed
+  std::array<std::string, 2> mirrored;
+  std::array<std::vector<ZeroPad>, 2> pads;
+  std::array<bool, 2> conjugated{};
+  i64 offset = 0;
+
+  double alpha = 1;
+  double beta = 0;
+  double alpha_imag = 0;
+  double beta_imag = 0;
+  bool device_scalars = false;
+  bool c_equals_d = false;
+  tsm::Activation activation = tsm::Activation::none;
+
+  std::optional<contraction::Copies> copies;
+  std::optional<i64> workspace_bytes;
+  int max_multiprocessors = 0;
+
+  const std::string& indices_of(Role role) const { return einsum[std::min<int>(role, 2)]; }
+  DataType type_of(Role role) const {
+    return role <= contraction::of_b ? input : output.value_or(usual_output(input));
+  }
+  std::vector<i64> strides_of(Role role) const;
+  bool reads_c() const { return beta != 0 || beta_imag != 0; }
+
+  // The sizes of a GEMM with the same work.
+  Shape shape() const;
+  contraction::Kind kind_of(char index) const;
+
+  // Its `address` is its offset in bytes from an aligned allocation.
+  contraction::Tensor tensor(Role role) const;
+  contraction::Contraction request() const;
+  std::vector<contraction::Step> steps() const;
+
+  // The distinct products among its steps. The first may have nothing to multiply.
+  std::vector<Problem> products() const;
+
+  std::string label() const;  // "bf16 adb,cd->cba"
+
+  // Drops the values that it ignores, so that a grid has no repeats. Throws BadValue or UnsupportedValue.
+  void settle();
+
+  auto operator<=>(const ContractionProblem&) const = default;
+};
+
+constexpr std::array<double, 2> contraction_activation_args{2, 2};
+
+}  // namespace tilesmith

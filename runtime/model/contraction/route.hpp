@@ -1,0 +1,64 @@
+// The ways to run a contraction as batched products. Indices that follow each other in every tensor that
+// stays in place are one dimension. A tensor that is copied takes whatever order the others need.
+#pragma once
+
+#include "runtime/model/contraction/contraction.hpp"
+
+namespace tilesmith::contraction {
+
+// Indices, the fastest first.
+class Chain {
+ public:
+  void add(int index, i64 extent) {
+    indices_[count_++] = static_cast<unsigned char>(index);
+    extent_ *= extent;
+  }
+
+  const unsigned char* begin() const { return indices_.data(); }
+  const unsigned char* end() const { return begin() + count_; }
+  bool empty() const { return count_ == 0; }
+  i64 extent() const { return extent_; }
+
+ private:
+  std::array<unsigned char, std::size_t{2} * most_indices> indices_{};
+  int count_ = 0;
+  i64 extent_ = 1;
+};
+
+// One launch's view of a tensor.
+struct Placed {
+  Matrix matrix;  // at address 0, if it is a copy
+  bool is_k_major = false;
+};
+
+struct Route {
+  Copies copies = 0;
+  bool is_swapped = false;  // B gives the rows
+  Chain m;
+  Chain n;
+  Chain k;
+  Chain batch;
+  Chain looped;  // a launch for each of their values
+  Placed left;
+  Placed right;
+  Matrix d;
+  double microseconds = 0;
+
+  Role left_role() const { return is_swapped ? of_b : of_a; }
+  Role right_role() const { return is_swapped ? of_a : of_b; }
+  bool is_copied(Role role) const { return (copies & copy_of(role)) != 0; }
+  const Matrix& matrix_of(Role role) const {
+    return role == of_d ? d : (role == left_role() ? left : right).matrix;
+  }
+
+  // In its copy. That has only the indices with a stride.
+  std::vector<i64> strides_in_copy(const Contraction& whole, Role role) const;
+  double copy_bytes(const Contraction& whole, Role role) const;  // 0 if it stays in place
+  double copy_bytes(const Contraction& whole) const;
+};
+
+// The one with the least estimated time, and with `wanted_copies` if there is such a one. Nothing if all need
+// more than so many bytes.
+std::optional<Route> best_route(const Contraction& whole, double most_copy_bytes);
+
+}  // namespace tilesmith::contraction

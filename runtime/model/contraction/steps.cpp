@@ -1,0 +1,148 @@
+#include "runtime/model/contraction/steps.hpp"
+
+#include <cmath>
+
+#include "runtime/model/work_plan.hpp"
+
+namespace tilesmith::contraction {
+namespace {
+
+constexpr std::size_t most_steps = 1 << 20;
+
+// One part's launches.
+class RouteSteps {
+ public:
+  RouteSteps(const Contraction& part, const Route& route, u64 workspace) : part_(part), route_(route) {
+    for (const Role role : {of_a, of_b, of_d}) {
+      origins_[role] = route.is_copied(role) ? workspace + held_ : part.origins[role];
+      held_ += static_cast<u64>(route.copy_bytes(part, role));
+      if (route.is_copied(role)) {
+        strides_[role] = route.strides_in_copy(part, role);
+      } else {
+        for (const Index& index : part.indices) strides_[role].push_back(index.strides[role]);
+      }
+    }
+  }
+
+  void add_to(std::vector<Step>& steps) const {
+    if (steps.size() + route_.looped.extent() > most_steps)
+      refuse_argument("the call would take over 2^20 launches; give it more workspace");
+    for (const Role role : {of_a, of_b}) {
+      if (route_.is_copied(role)) steps.emplace_back(CopyStep{copy_in(role, role), role});
+    }
+    const bool moves_c = part_.reads_c && (route_.is_copied(of_d) || !part_.is_c_like_d());
+    if (moves_c) steps.emplace_back(CopyStep{copy_in(of_c, of_d), of_c});
+    for (i64 turn = 0; turn < route_.looped.extent(); ++turn) {
+      ProductStep step{route_.left, route_.right, route_.d, 0, route_.is_swapped, part_.accumulates, held_};
+      step.left.matrix.address = address_in(route_.left_role(), turn);
+      step.right.matrix.address = address_in(route_.right_role(), turn);
+      step.d.address = address_in(of_d, turn);
+      if (part_.reads_c) step.c = step.d.address + (moves_c ? 0 : part_.origins[of_c] - part_.origins[of_d]);
+      steps.emplace_back(step);
+    }
+    if (!route_.is_copied(of_d)) return;
+    Copy out = copy_in(of_d, of_d);
+    std::swap(out.from, out.to);
+    for (Copy::Axis& axis : out.axes) std::swap(axis.from, axis.to);
+    steps.emplace_back(CopyStep{out, of_d});
+  }
+
+ private:
+  // From the caller's tensor to where the products have `target`.
+  Copy copy_in(Role source, Role target) const {
+    Copy copy{part_.origins[source], origins_[target], bytes_of(part_.types[source])};
+    if (source <= of_b) copy.windows = part_.windows[source];
+    for (std::size_t i = 0; i < part_.indices.size(); ++i) {
+      const Index& index = part_.indices[i];
+      if (strides_[target][i] == 0) continue;
+      copy.axes.push_back({index.extent, index.strides[source], strides_[target][i]});
+      if (source <= of_b) copy.axes.back().window_steps = index.window_steps[source];
+    }
+    return copy;
+  }
+
+  u64 address_in(Role role, i64 turn) const {
+    u64 address = origins_[role];
+    for (const int i : route_.looped) {
+      address += turn % part_.indices[i].extent * strides_[role][i] * bytes_of(part_.types[role]);
+      turn /= part_.indices[i].extent;
+    }
+    return address;
+  }
+
+  const Contraction& part_;
+  const Route& route_;
+  std::array<u64, roles> origins_{};
+  std::array<std::vector<i64>, roles> strides_;
+  u64 held_ = 0;
+};
+
+// The index that is in most of the copies' bytes, and the slowest of those. D takes the sums so far, so a sum
+// is cut only if that rounds no more than adding does.
+std::optional<int> index_to_halve(const Contraction& part, const Route& route) {
+  const DataType output = part.types[of_d];
+  const bool cuts_sums = part.is_linear && !is_integer(output) && bytes_of(real_type(output)) >= 4;
+  std::optional<int> best;
+  std::pair<double, i64> best_gain{0, 0};
+  for (int i = 0; i < std::ssize(part.indices); ++i) {
+    const Index& index = part.indices[i];
+    if (index.is_summed && !cuts_sums) continue;
+    std::pair<double, i64> gain{0, 0};
+    for (const Role role : {of_a, of_b, of_d}) {
+      const bool is_in_copy =
+          index.moves(role) ||
+          (role != of_d &&
+           std::ranges::count(role == route.left_role() ? route.m : route.n, i) + index.is_summed != 0);
+      if (!route.is_copied(role) || !is_in_copy) continue;
+      gain = {gain.first + route.copy_bytes(part, role),
+              std::max(gain.second, std::abs(index.strides[role]))};
+    }
+    if (gain > best_gain) std::tie(best, best_gain) = std::pair(i, gain);
+  }
+  return best;
+}
+
+struct Room {
+  u64 workspace;
+  u64 bytes;
+  bool may_grow;
+};
+
+void add_steps(const Contraction& part, const Room& room,
+               std::vector<Step>& steps) {  // NOLINT(misc-no-recursion): each level halves an extent
+  const auto bytes = static_cast<double>(room.bytes);
+  // Copying all three always works.
+  std::optional<Route> route = best_route(part, room.bytes < least_workspace ? bytes : HUGE_VAL);
+  if (route && route->copy_bytes(part) > bytes) {
+    if (const std::optional<int> index = index_to_halve(part, *route)) {
+      const i64 extent = part.indices[*index].extent;
+      const i64 first = round_up<i64>(ceil_div<i64>(extent, 2), extent > 64 ? 16 : 1);
+      add_steps(part.slice(*index, {0, first}), room, steps);
+      return add_steps(part.slice(*index, {first, extent - first}), room, steps);
+    }
+    if (!room.may_grow) route = best_route(part, bytes);
+  }
+  if (!route) {
+    refuse_argument("the workspace has " + std::to_string(room.bytes) +
+                    " bytes, which is too little for the copies of this contraction");
+  }
+  RouteSteps(part, *route, room.workspace).add_to(steps);
+}
+
+std::vector<Step> steps_in(const Contraction& whole, const Room& room) {
+  std::vector<Step> steps;
+  if (!whole.is_empty) add_steps(whole, room, steps);
+  return steps;
+}
+
+}  // namespace
+
+std::vector<Step> steps_for(const Contraction& whole, u64 workspace, u64 workspace_bytes) {
+  return steps_in(whole, {workspace, workspace_bytes, false});
+}
+
+std::vector<Step> usual_steps_for(const Contraction& whole) {
+  return steps_in(whole, {workspace_alignment, usual_copy_bytes, true});
+}
+
+}  // namespace tilesmith::contraction

@@ -1,0 +1,41 @@
+// A contraction is a sequence of launches: products, and copies of the tensors that those cannot reach.
+#pragma once
+
+#include <variant>
+
+#include "runtime/model/contraction/route.hpp"
+#include "runtime/model/contraction/tiles.hpp"
+
+namespace tilesmith::contraction {
+
+constexpr u64 least_workspace = 1 << 20;        // for a call that needs copies
+constexpr u64 usual_copy_bytes = u64{1} << 30;  // past this, a call asks only for what it cannot do without
+
+struct CopyStep {
+  Copy copy;
+  Role role;
+};
+
+struct ProductStep {
+  Placed left;
+  Placed right;
+  Matrix d;
+  u64 c;             // with the strides of D; 0 if it is not read
+  bool is_swapped;   // `left` is B
+  bool accumulates;  // beta is 1
+  u64 held;          // bytes at the workspace's start, by copies
+
+  Shape shape() const {
+    return {d.inner, d.outer, left.is_k_major ? left.matrix.inner : left.matrix.outer, d.batch};
+  }
+};
+
+using Step = std::variant<CopyStep, ProductStep>;
+
+// A call whose copies do not fit is halved. Throws TSM_INVALID_ARGUMENT if that does not help.
+std::vector<Step> steps_for(const Contraction& whole, u64 workspace, u64 workspace_bytes);
+
+// Those for all the workspace that the call would like, anywhere.
+std::vector<Step> usual_steps_for(const Contraction& whole);
+
+}  // namespace tilesmith::contraction
