@@ -34,6 +34,12 @@ Problems:
     Sizes: *any
     Parameters: {MacroTile: 64x32, DepthU: 32, ClusterDim: 1x1, PingPong: true}
 
+  # A tensor times a small matrix: millions of rows, and a short K.
+  - DataType: [f16, bf16]
+    Transpose: [NN, TN]
+    Sizes: *any
+    Parameters: {MacroTile: 128x32, DepthU: 64, ClusterDim: 1x1, PingPong: true}
+
   # The layers of neural networks have the most shapes.
   - DataType: [f16, bf16]
     Transpose: TN

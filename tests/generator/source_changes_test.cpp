@@ -37,7 +37,8 @@ TEST_F(SourceChanges, OnlyTheTuningOfKernelsThatIncludeAHeaderGoesStale) {
         {"tsm/mainloops/warp_accumulators.h", {"mma"}},
         {"tsm/mainloops/simt.h", {"simt"}},
         {"tsm/mainloops/pipeline.h", {"dmma", "wgmma"}},
-        {"tsm/epilogue/activations.h", {"dmma", "interpret", "mma", "reduce", "simt", "wgmma"}},
+        {"tsm/epilogue/activations.h",
+         {"dmma", "interpret", "mma", "multiply", "reduce", "simt", "solve", "wgmma"}},
         {"tsm/arch/host/basic.h", {}},
         {"tsm/arch/hip/basic.h", {}}}) {
     edit(header);

@@ -27,13 +27,21 @@ class Einsum:
         """With its axes in any order, and some a slice of a longer one."""
         order = self.random.permutation(len(shape))
         cuts = [slice(*self.cuts[self.random.integers(len(self.cuts))]) for _ in shape]
-        stored = self.put(self.integers([shape[axis] * abs(cuts[axis].step or 1) + (cuts[axis].start or 0) for axis in order], dtype))
+        stored = self.put(
+            self.integers(
+                [shape[axis] * abs(cuts[axis].step or 1) + (cuts[axis].start or 0) for axis in order], dtype
+            )
+        )
         view = stored[(*(cuts[axis] for axis in order), ...)]
         return self.permuted(view, tuple(map(int, np.argsort(order))))
 
     def check(self, subscripts, a, b, **options):
         dtype = self.get(a).dtype
-        expected = np.einsum(subscripts, *(self.get(x).astype("c16" if dtype == "c16" else "f8") for x in (a, b)), optimize=True)
+        expected = np.einsum(
+            subscripts,
+            *(self.get(x).astype("c16" if dtype == "c16" else "f8") for x in (a, b)),
+            optimize=True,
+        )
         result = self.get(self.lib.einsum(subscripts, a, b, **options))
         assert_array_equal(result, expected.astype(dtype), err_msg=subscripts, strict=True)
 
@@ -43,8 +51,13 @@ class Einsum:
             extents = {letter: int(self.random.choice(self.extents)) for letter in letters}
             while math.prod(extents.values()) > self.most_work:
                 extents[self.random.choice(letters)] = int(self.random.integers(1, 5))
-            a, b = ("".join(self.random.permutation([x for x in letters if self.random.random() < 0.7])) for _ in range(2))
-            d = "".join(self.random.permutation([x for x in sorted(set(a + b)) if self.random.random() < 0.7]))
+            a, b = (
+                "".join(self.random.permutation([x for x in letters if self.random.random() < 0.7]))
+                for _ in range(2)
+            )
+            d = "".join(
+                self.random.permutation([x for x in sorted(set(a + b)) if self.random.random() < 0.7])
+            )
             dtype = self.random.choice(["f2", "f4", "c16"])
             x, y, out = (self.strided([extents[letter] for letter in term], dtype) for term in (a, b, d))
             self.check(f"{a},{b}->{d}", x, y, out=out if self.random.random() < 0.5 else None)

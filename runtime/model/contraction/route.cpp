@@ -133,11 +133,8 @@ class Routes {
       if (k_major && (!other || !route.k.empty())) return Placed{*k_major, true};
       return other ? std::optional(Placed{*other, false}) : std::nullopt;
     }
-    // A copy is cheapest if it keeps the runs, but only wide types are multiplied as fast either way.
-    const DataType type = whole_.types[role];
-    const bool keeps_rows =
-        std::abs(stride_of(rows, role)) == 1 && bytes_of(type) > 1 && type != DataType::tf32;
-    if (keeps_rows || route.k.extent() < std::min<i64>(rows.extent(), 8))
+    // A copy transposes at no cost, and kernels are fastest with K contiguous, unless that is tiny.
+    if (route.k.extent() < std::min<i64>(rows.extent(), 8))
       return Placed{copied(role, rows, route.k, route.batch), false};
     return Placed{copied(role, route.k, rows, route.batch), true};
   }

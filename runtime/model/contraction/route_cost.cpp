@@ -4,7 +4,7 @@ namespace tilesmith::contraction {
 namespace {
 
 constexpr double launch_microseconds = 3.5;
-constexpr double tile_microseconds = 0.5;  // on one multiprocessor, beside its products
+constexpr double tile_microseconds = 0.8;  // on one multiprocessor, beside its products
 constexpr double multiprocessors = 132;
 constexpr double bytes_per_microsecond = 3.7e6;
 
@@ -30,8 +30,15 @@ double product_microseconds(const Route& route) {
                      round_up(route.k.extent(), line), d.batch};
   const double tiles =
       Shape{ceil_div<i64>(d.inner, 128), ceil_div<i64>(d.outer, 128), 1, d.batch}.multiply_adds();
-  const double arithmetic = padded.multiply_adds() / multiply_adds_per_microsecond(type) +
-                            tiles * tile_microseconds / multiprocessors;
+  // TMA is slow on lines that are short and start anywhere.
+  const auto has_short_lines = [](const Placed& operand) {
+    return !operand.is_k_major && operand.matrix.inner * bytes_of(operand.matrix.type) < 256 &&
+           operand.matrix.ld * bytes_of(operand.matrix.type) % 128 != 0;
+  };
+  const double tile =
+      tile_microseconds * (has_short_lines(route.left) || has_short_lines(route.right) ? 2 : 1);
+  const double arithmetic =
+      padded.multiply_adds() / multiply_adds_per_microsecond(type) + tiles * tile / multiprocessors;
   double traffic = 0;
   double detours = 0;
   for (const Matrix* matrix : {&route.left.matrix, &route.right.matrix, &d}) {

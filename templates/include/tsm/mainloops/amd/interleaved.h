@@ -43,7 +43,8 @@ class InterleavedLoop {
   // Afterwards other waves may still read the stages.
   static TSM_FUNCTION void run(const Product& product, const Work& work, Accumulators& acc) {
     acc.hold();
-    if (work.is_empty()) return;  // a staircase has such work
+    // Only a staircase has empty work, and it has wide types. The others have no register for the branch.
+    if (Left::Stage::size >= 4 && work.is_empty()) return;
     int end = work.end_k_block;
     TSM_NO_UNROLL
     do {
