@@ -111,8 +111,7 @@ TEST_F(TensileForm, WhatChangesResultsIsHonouredOrRefusedByName) {
 
 TEST_F(TensileForm, WhatIsOutOfScopeIsNamedByItsKind) {
   for (const auto& [keys, name] :
-       {std::pair{"IndexAssignmentsA: [0, 2], OperationType: TensorContraction, DataType: s",
-                  "TensorContraction"},
+       {std::pair{"OperationType: TensorContraction, DataType: s, StridedBatched: false", "pointers"},
         {"DataType: F8F4", "F8F4"},
         {"DataType: 11", "11"},
         {"DataType: h, MacDataTypeB: f8", "MacDataTypeB"},

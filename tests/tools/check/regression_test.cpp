@@ -23,6 +23,14 @@ TEST_P(Sweeps, TheRegressionConfigsPassAndCrossEverySupportedPair) {
                     {" 0 failed, 0 skipped"}));
 }
 
+TEST_P(Sweeps, TensilesContractionsPassUnchanged) {
+  SKIP_AS_SLOW();
+  const fs::path configs = tensile_configs().parent_path() / "tensile-configs-next/contractions";
+  if (!fs::exists(configs)) GTEST_SKIP() << "needs " << configs;
+  EXPECT_TRUE(ended(check_file(configs, {"--device", GetParam(), "--all"}), 0,
+                    {"passed on contraction", " 0 failed"}));
+}
+
 TEST_P(Sweeps, TensilesSparseConfigPassesUnchanged) {
   const fs::path config = tensile_configs() / "gfx1250/spmm_tdm_all.yaml";
   if (!fs::exists(config)) GTEST_SKIP() << "needs " << config;
