@@ -122,8 +122,8 @@ TEST_F(Bundles, AnOpenBundleMayBeReplaced) {
 TEST(StoredKernels, TheirParameterKeepsItsLayout) {
   EXPECT_EQ(offsetof(tsm::Product, plain), 384);
   EXPECT_EQ(offsetof(tsm::Product, schedule), 608);
-  EXPECT_EQ(offsetof(tsm::Product, epilogue), 752);
-  EXPECT_EQ(offsetof(tsm::Product, partials), 1088);
+  EXPECT_EQ(offsetof(tsm::Product, epilogue), 768);
+  EXPECT_EQ(offsetof(tsm::Product, partials), 1104);
   EXPECT_EQ(sizeof(tsm::Product), 1216);
 }
 

@@ -133,8 +133,10 @@ class Routes {
       if (k_major && (!other || !route.k.empty())) return Placed{*k_major, true};
       return other ? std::optional(Placed{*other, false}) : std::nullopt;
     }
-    // A copy transposes at no cost, and kernels are fastest with K contiguous, unless that is tiny.
-    if (route.k.extent() < std::min<i64>(rows.extent(), 8))
+    // A copy transposes at no cost. Kernels are fastest with K contiguous, unless that makes the lines short.
+    const i64 k = route.k.extent();
+    const bool is_long = rows.extent() >= 1024;
+    if (k < std::min<i64>(rows.extent(), 8) || (is_float16(whole_.types[role]) && k < 64 && is_long))
       return Placed{copied(role, rows, route.k, route.batch), false};
     return Placed{copied(role, route.k, rows, route.batch), true};
   }

@@ -25,18 +25,19 @@ double bytes_in(const Matrix& matrix) {
 double product_microseconds(const Route& route) {
   const Matrix& d = route.d;
   const DataType type = route.left.matrix.type;
+  const bool is_wide = bytes_of(type) > 2;
   const i64 line = 64 / bytes_of(type);
-  const Shape padded{round_up<i64>(d.inner, bytes_of(type) > 2 ? 32 : 64), round_up<i64>(d.outer, 16),
+  const Shape padded{round_up<i64>(d.inner, is_wide ? 32 : 64), round_up<i64>(d.outer, 16),
                      round_up(route.k.extent(), line), d.batch};
   const double tiles =
       Shape{ceil_div<i64>(d.inner, 128), ceil_div<i64>(d.outer, 128), 1, d.batch}.multiply_adds();
-  // TMA is slow on lines that are short and start anywhere.
-  const auto has_short_lines = [](const Placed& operand) {
-    return !operand.is_k_major && operand.matrix.inner * bytes_of(operand.matrix.type) < 256 &&
-           operand.matrix.ld * bytes_of(operand.matrix.type) % 128 != 0;
-  };
-  const double tile =
-      tile_microseconds * (has_short_lines(route.left) || has_short_lines(route.right) ? 2 : 1);
+  // Narrow types wait for TMA, which is slow on lines that are short and start anywhere.
+  double tile = tile_microseconds;
+  for (const Placed* operand : {&route.left, &route.right}) {
+    const Matrix& matrix = operand->matrix;
+    const bool has_short_lines = matrix.inner * bytes_of(type) < 256 && matrix.ld * bytes_of(type) % 128 != 0;
+    if (!is_wide && !operand->is_k_major && has_short_lines) tile *= 1.6;
+  }
   const double arithmetic =
       padded.multiply_adds() / multiply_adds_per_microsecond(type) + tiles * tile / multiprocessors;
   double traffic = 0;
@@ -45,6 +46,8 @@ double product_microseconds(const Route& route) {
     traffic += bytes_in(*matrix) / bytes_per_microsecond;
     if (!matrix->is_empty() && !matrix->suits_tma()) detours += 1.2 * copy_microseconds(bytes_in(*matrix));
   }
+  // Each short matrix of a batch ends in a tile that is filled in part.
+  if (is_wide && d.batch > 1) traffic *= 1 + std::min(48 / static_cast<double>(d.inner), 0.5);
   return launch_microseconds + std::max(arithmetic, traffic) + 0.2 * std::min(arithmetic, traffic) + detours;
 }
 
