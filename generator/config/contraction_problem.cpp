@@ -33,9 +33,12 @@ Problem problem_of(const contraction::ProductStep& step, const ContractionProble
           .max_multiprocessors = whole.max_multiprocessors};
 }
 
+std::string indices_in(const ContractionProblem& problem) {
+  return fmt::to_string(fmt::join(problem.einsum, ""));
+}
+
 void require_indices(const ContractionProblem& problem) {
-  const auto& [a, b, d] = problem.einsum;
-  for (const char index : a + b + d) {
+  for (const char index : indices_in(problem)) {
     if (!problem.extents.contains(index)) throw BadValue(fmt::format("the extent of {} is missing", index));
   }
   for (const auto role : {of_a, of_b, of_c, of_d}) {
@@ -153,8 +156,7 @@ void ContractionProblem::settle() {
   if (!is_complex(input))
     std::tie(alpha_imag, beta_imag, conjugated) = std::tuple(0, 0, std::array<bool, 2>{});
   if (c_equals_d) strides[of_c].clear();
-  std::erase_if(
-      extents, [&](const auto& entry) { return !has_index(einsum[0] + einsum[1] + einsum[2], entry.first); });
+  std::erase_if(extents, [&](const auto& entry) { return !has_index(indices_in(*this), entry.first); });
   require_indices(*this);
   if (reads_e(activation)) throw UnsupportedValue("a contraction with an activation that reads E");
   try {

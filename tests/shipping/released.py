@@ -40,7 +40,8 @@ def config_keys():
     yield from (f"config {key}" for key in schema["properties"])
     for kind, block in schema["definitions"].items():
         keys = block["properties"]
-        yield from (f"config {kind} {key}" for key in [*keys, *keys["Parameters"]["properties"]])
+        parameters = keys["Parameters"]["properties"] if keys["Parameters"] else {}
+        yield from (f"config {kind} {key}" for key in [*keys, *parameters])
 
 
 def python_names():

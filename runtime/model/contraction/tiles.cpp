@@ -218,7 +218,8 @@ class Tiler {
       const Copy::Axis& own = copy_.axes[axis];
       const i64 count = ceil_div(own.extent, blocks_[axis]);
       if (count == 1) continue;
-      if (count >= (i64{1} << 31) / tiles) refuse_argument("a tensor is too large to be copied");
+      if (count >= (i64{1} << 31) / tiles || job.digit_count == Permutation::most_digits)
+        refuse_argument("a tensor is too large to be copied");
       tiles *= count;
       const i64 bytes = blocks_[axis] * copy_.element_bytes;
       const std::optional<int> edge = edge_of(axis);

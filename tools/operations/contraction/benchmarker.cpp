@@ -109,7 +109,7 @@ class ContractionBenchmark final : public Benchmark {
     PlannedContraction(only(*library_), ContractionCall(&args))
         .enqueue(nullptr,
                  [&](const GemmCall& product) { kernel = PlannedGemm(*library_, product).kernel_name(); });
-    if (const auto complaint = fixture.verify()) return {*complaint};
+    if (const auto complaint = fixture.verify()) return {complaint};
 
     const TensorRotation rotation(library_->device(), fixture);
     std::vector<std::unique_ptr<Replay>> replays;

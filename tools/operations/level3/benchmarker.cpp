@@ -92,7 +92,7 @@ class RoutineBenchmark final : public Benchmark {
       const std::string& name = PlannedGemm(*library_, product).kernel_name();
       if (std::ranges::count(kernels, name) == 0) kernels.push_back(name);
     });
-    if (const auto complaint = fixture.verify()) return {*complaint};
+    if (const auto complaint = fixture.verify()) return {complaint};
 
     fixture.reset();
     const RoutineRotation rotation(library_->device(), fixture);
