@@ -90,6 +90,9 @@ TEST_F(ContractionForms, AListHasTheFastestIndexFirst) {
       file("list.csv", "\xEF\xBB\xBFMine\r\nType;C;A;B;Sizes\r\n\r\nBF16;ab;ac;cb;a=2 b=3 c=4\r\n"));
   EXPECT_EQ(describe(settings_of(list.rows.at(0).problem)),
             "Einsum=ca,bc->ba Extents=a=2 b=3 c=4 DataType=bf16");
+  EXPECT_TRUE(ended(tilesmith({"tune", file("bad.csv", "type,c,a,b,sizes\nf32,a,a1,a,a=2"), "--dry-run", "-o",
+                               path("out")}),
+                    2, {"bad.csv:2: a: 'a1' is not a letter"}));
 }
 
 TEST_F(ContractionForms, OnlyWhatNoProductCanReachIsCopied) {

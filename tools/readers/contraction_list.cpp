@@ -14,6 +14,8 @@ ContractionProblem contraction_in(const Cells& columns, const Cells& cells) {
   // The list has each tensor's fastest index first.
   const auto term = [&](const char* name) {
     std::string indices = text(name);
+    if (!std::ranges::all_of(indices, [](char letter) { return is_index_name({&letter, 1}); }))
+      throw BadValue(fmt::format("{}: {} is not a letter for each index", name, quote(indices)));
     std::ranges::reverse(indices);
     return indices;
   };
