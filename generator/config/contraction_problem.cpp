@@ -13,10 +13,6 @@ using contraction::of_d;
 bool has_index(const std::string& indices, char index) { return indices.find(index) != std::string::npos; }
 
 Problem problem_of(const contraction::ProductStep& step, const ContractionProblem& whole) {
-  const auto storage = [](const Matrix& matrix) {
-    return Storage{matrix.ld, matrix.batch > 1 ? std::optional(matrix.stride) : std::nullopt,
-                   static_cast<i64>(matrix.address % 16) / bytes_of(matrix.type)};
-  };
   return {.input = whole.input,
           .output = whole.output,
           .trans_a = step.left.is_k_major,
@@ -24,9 +20,9 @@ Problem problem_of(const contraction::ProductStep& step, const ContractionProble
           .shape = step.shape(),
           .conjugate_a = whole.conjugated[step.is_swapped ? of_b : of_a],
           .conjugate_b = whole.conjugated[step.is_swapped ? of_a : of_b],
-          .a = storage(step.left.matrix),
-          .b = storage(step.right.matrix),
-          .d = storage(step.d),
+          .a = storage_of(step.left.matrix),
+          .b = storage_of(step.right.matrix),
+          .d = storage_of(step.d),
           .beta = step.c != 0 ? 1.0 : 0.0,
           .c_equals_d = step.c != 0,
           .activation = whole.activation,

@@ -20,6 +20,11 @@ struct Storage {
   auto operator<=>(const Storage&) const = default;
 };
 
+inline Storage storage_of(const Matrix& matrix) {
+  return {matrix.ld, matrix.batch > 1 ? std::optional(matrix.stride) : std::nullopt,
+          static_cast<i64>(matrix.address % 16) / bytes_of(matrix.type)};
+}
+
 // Tensile's DataInitType of each input.
 struct FillModes {
   static constexpr int random = 3;

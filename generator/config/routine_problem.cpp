@@ -23,18 +23,14 @@ Codec<bool> either(const std::vector<std::string>& no, const std::vector<std::st
 
 Problem problem_of(const ProductStep& step, const RoutineProblem& routine) {
   const GemmRequest& request = step.request;
-  const auto storage = [](const Matrix& matrix) {
-    return Storage{matrix.ld, matrix.batch > 1 ? std::optional(matrix.stride) : std::nullopt,
-                   static_cast<i64>(matrix.address % 16) / bytes_of(matrix.type)};
-  };
   return {.input = request.type.a,
           .output = request.type.output,
           .trans_a = request.type.trans_a,
           .trans_b = request.type.trans_b,
           .shape = request.shape,
-          .a = storage(request.a),
-          .b = storage(request.b),
-          .d = storage(request.d),
+          .a = storage_of(request.a),
+          .b = storage_of(request.b),
+          .d = storage_of(request.d),
           .beta = step.beta != Coefficient::zero ? 1.0 : 0.0,
           .c_equals_d = step.beta != Coefficient::zero,
           .strided_batched = routine.strided_batched,

@@ -57,15 +57,8 @@ ContractionCall::ContractionCall(const tsm_contraction_args* given)
     : args(copy_versioned(given, "args")),
       tensors(tensors_of(args)),
       whole(contraction_of(args, tensors)),
-      most_blocks(std::numeric_limits<int>::max()) {
-  require_range("max_multiprocessors", args.max_multiprocessors, 0, largest_size);
-  if (args.max_multiprocessors != 0)
-    most_blocks = static_cast<int>(std::min<i64>(args.max_multiprocessors, most_blocks));
-  if (args.workspace == nullptr) return;
-  workspace = round_up(address_of(args.workspace), workspace_alignment);
-  workspace_bytes =
-      args.workspace_size - std::min<u64>(args.workspace_size, workspace - address_of(args.workspace));
-  workspace_bytes = std::min<u64>(workspace_bytes, largest_size);
+      most_blocks(checked_most_blocks(args.max_multiprocessors)) {
+  std::tie(workspace, workspace_bytes) = aligned_workspace(args.workspace, args.workspace_size, largest_size);
 }
 
 void ContractionCall::require_pointers() const {

@@ -134,9 +134,7 @@ GemmCall::GemmCall(const tsm_gemm_args* given, const Table& table) {
   if (type.pattern != Pattern::whole) require_fit_for_pattern();
 
   pinned_kernel = args.kernel;
-  require_range("max_multiprocessors", args.max_multiprocessors, 0, largest_size);
-  if (args.max_multiprocessors != 0)
-    most_blocks = static_cast<int>(std::min<i64>(args.max_multiprocessors, most_blocks));
+  most_blocks = checked_most_blocks(args.max_multiprocessors);
   std::tie(workspace, workspace_bytes) = aligned_workspace(args.workspace, args.workspace_size);
 }
 

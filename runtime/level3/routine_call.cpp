@@ -28,9 +28,7 @@ RoutineCall::RoutineCall(const tsm_level3_args* given) : alpha{}, beta{} {
   is_unit = is_triangular(routine) && checked_flag("unit_diagonal", args.unit_diagonal);
   read_matrices(args);
   read_factors(args);
-  require_range("max_multiprocessors", args.max_multiprocessors, 0, largest_size);
-  if (args.max_multiprocessors != 0)
-    most_blocks = static_cast<int>(std::min<i64>(args.max_multiprocessors, most_blocks));
+  most_blocks = checked_most_blocks(args.max_multiprocessors);
   std::tie(workspace, workspace_bytes) = aligned_workspace(args.workspace, args.workspace_size);
 }
 

@@ -58,11 +58,17 @@ inline Matrix checked_matrix(Matrix matrix, const Matrix::ArgumentNames& names, 
   return matrix;
 }
 
+inline int checked_most_blocks(i64 max_multiprocessors) {
+  constexpr int all = std::numeric_limits<int>::max();
+  require_range("max_multiprocessors", max_multiprocessors, 0, largest_size);
+  return max_multiprocessors != 0 ? static_cast<int>(std::min<i64>(max_multiprocessors, all)) : all;
+}
+
 // The address and the bytes of the part that a call may use.
-inline std::pair<u64, u64> aligned_workspace(const void* workspace, u64 bytes) {
+inline std::pair<u64, u64> aligned_workspace(const void* workspace, u64 bytes, u64 most = largest_workspace) {
   if (workspace == nullptr) return {};
   const u64 start = round_up(address_of(workspace), workspace_alignment);
-  return {start, std::min(bytes - std::min(bytes, start - address_of(workspace)), largest_workspace)};
+  return {start, std::min(bytes - std::min(bytes, start - address_of(workspace)), most)};
 }
 
 // The least size of each versioned struct: the fields that no caller can do without. These never change.

@@ -44,7 +44,8 @@ ContractionFixture::ContractionFixture(Oracle& oracle, const ContractionProblem&
       precision_({.input = problem.input, .output = problem.output, .shape = problem.shape()}),
       is_exact_(is_exact),
       seed_(oracle::scramble(seed)),
-      scalars_(oracle.device(), 2 * sizeof(tsm::c64)) {
+      scalars_(device_factors(oracle.device(), problem.type_of(of_d), {problem.alpha, problem.alpha_imag},
+                              {problem.beta, problem.beta_imag})) {
   for (const Role role : {of_a, of_b, of_c, of_d}) {
     const Tensor tensor = problem.tensor(role);
     layouts_[role] = layout_of(tensor);
@@ -57,13 +58,6 @@ ContractionFixture::ContractionFixture(Oracle& oracle, const ContractionProblem&
     fill(problem.c_equals_d ? before_ : stored_[of_c], of_c);
     unfold(of_c, before_, problem.c_equals_d ? Way::write : Way::read);
   }
-  std::array<tsm::c64, 2> scalars{};
-  const DataType type = factor_type(problem.type_of(of_d));
-  for (int part = 0; part < oracle::parts_of(type); ++part) {
-    oracle::write(type, scalars.data(), part, part == 0 ? problem.alpha : problem.alpha_imag);
-    oracle::write(type, &scalars[1], part, part == 0 ? problem.beta : problem.beta_imag);
-  }
-  oracle.device().copy(scalars_.data(), scalars.data(), sizeof scalars, nullptr);
 }
 
 void ContractionFixture::fill(const TestMatrix& matrix, Role role) const {

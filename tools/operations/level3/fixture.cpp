@@ -36,16 +36,10 @@ RoutineFixture::RoutineFixture(Oracle& oracle, const RoutineProblem& problem, Va
       b_(reads_b(problem.routine) ? allocate(request_.b) : TestMatrix()),
       c_(allocate({request_.c})),
       before_(allocate({request_.c})),
-      scalars_(oracle.device(), 2 * sizeof(tsm::c64)) {
+      scalars_(device_factors(oracle.device(), c_.view.type, {problem.alpha, problem.alpha_imag},
+                              {problem.beta, problem.beta_imag})) {
   fill_inputs();
-  std::array<tsm::c64, 2> scalars{};
-  const DataType type = factor_type(c_.view.type);
-  for (int part = 0; part < oracle::parts_of(type); ++part) {
-    oracle::write(type, scalars.data(), part, part == 0 ? problem.alpha : problem.alpha_imag);
-    oracle::write(type, &scalars[1], part, part == 0 ? problem.beta : problem.beta_imag);
-  }
   Device& device = oracle.device();
-  device.copy(scalars_.data(), scalars.data(), sizeof scalars, nullptr);
   if (!problem.strided_batched)
     pointers_ = {pointers_to(device, a_), pointers_to(device, reads_b(problem.routine) ? placed_b() : a_),
                  pointers_to(device, c_)};

@@ -29,6 +29,18 @@ tsm::oracle::Panels gather_panels(Oracle& oracle, const TestMatrix& operand, con
   return panels;
 }
 
+Buffer device_factors(Device& device, DataType output, tsm::c64 alpha, tsm::c64 beta) {
+  std::array<tsm::c64, 2> factors{};
+  const DataType type = factor_type(output);
+  for (int part = 0; part < tsm::oracle::parts_of(type); ++part) {
+    tsm::oracle::write(type, factors.data(), part, part == 0 ? alpha.re : alpha.im);
+    tsm::oracle::write(type, &factors[1], part, part == 0 ? beta.re : beta.im);
+  }
+  Buffer both(device, sizeof factors);
+  device.copy(both.data(), factors.data(), sizeof factors, nullptr);
+  return both;
+}
+
 Buffer pointers_to(Device& device, const TestMatrix& matrices) {
   std::vector<u64> pointers(matrices.stored.batch);
   for (i64 batch = 0; batch < std::ssize(pointers); ++batch) {

@@ -31,6 +31,9 @@ struct Reading {
 tsm::oracle::Panels gather_panels(Oracle& oracle, const TestMatrix& operand, const Reading& reading,
                                   std::vector<Buffer>& owners);
 
+// Alpha and beta on the device, as a call with this output reads them. Beta lies a c64 after alpha.
+Buffer device_factors(Device& device, DataType output, tsm::c64 alpha, tsm::c64 beta);
+
 // An array on the device with a pointer to each matrix of the batch.
 Buffer pointers_to(Device& device, const TestMatrix& matrices);
 
