@@ -26,7 +26,8 @@ Problem problem_of(const contraction::ProductStep& step, const ContractionProble
           .beta = step.c != 0 ? 1.0 : 0.0,
           .c_equals_d = step.c != 0,
           .activation = whole.activation,
-          .max_multiprocessors = whole.max_multiprocessors};
+          .max_multiprocessors = whole.max_multiprocessors,
+          .indexed = step.indexing != nullptr};
 }
 
 std::string indices_in(const ContractionProblem& problem) {
@@ -123,6 +124,7 @@ contraction::Contraction ContractionProblem::request() const {
                                  reads_c() || device_scalars);
   whole.is_linear = activation == tsm::Activation::none;
   whole.wanted_copies = copies;
+  whole.is_indexed = indexed;
   return whole;
 }
 
@@ -141,6 +143,12 @@ std::vector<Problem> ContractionProblem::products() const {
   }
   if (distinct.empty()) distinct.push_back({.input = input, .output = output});
   return distinct;
+}
+
+ContractionProblem ContractionProblem::by_copies() const {
+  ContractionProblem other = *this;
+  if (has_indexed_product(steps())) other.indexed = false;
+  return other;
 }
 
 std::string ContractionProblem::label() const {

@@ -42,6 +42,7 @@ struct ContractionProblem {
   tsm::Activation activation = tsm::Activation::none;
 
   std::optional<contraction::Copies> copies;
+  std::optional<bool> indexed;
   std::optional<i64> workspace_bytes;
   int max_multiprocessors = 0;
 
@@ -63,6 +64,9 @@ struct ContractionProblem {
 
   // The distinct products among its steps. The first may have nothing to multiply.
   std::vector<Problem> products() const;
+
+  // The same where there are no indexed kernels.
+  ContractionProblem by_copies() const;
 
   std::string label() const;  // "bf16 adb,cd->cba"
 

@@ -81,6 +81,20 @@ std::string objection_to_routing(const Problem& problem) {
   return {};
 }
 
+std::string objection_to_indices(const Problem& problem) {
+  if (!problem.indexed) return {};
+  if (!problem.epilogue.empty() || problem.bias != VectorUse::none || problem.alpha_vector != VectorUse::none ||
+      problem.scale_ab != ScaleUse::none || problem.scale_cd || problem.amax || problem.has_e())
+    return "Indexed with an epilogue other than Alpha, Beta and ActivationType";
+  const Matrix c = problem.matrix_c();
+  const Matrix d = problem.matrix_d();
+  if ((problem.reads_c() || problem.device_scalars) && (c.ld != d.ld || c.stride != d.stride))
+    return "Indexed with a C whose strides are not those of D";
+  if (!problem.strided_batched || problem.stored_a() != problem.input || problem.stored_b() != problem.input)
+    return "Indexed with arrays of pointers, DataTypeA or DataTypeB";
+  return {};
+}
+
 }  // namespace
 
 Quantisation Problem::quantisation(Side side) const {
@@ -108,6 +122,7 @@ ProblemType Problem::type() const {
   type.routed = is_routed();
   type.quantises_d = quantises_d();
   type.pattern = pattern;
+  type.indexed = indexed;
   for (const Side side : both_sides) type.quantise(side, quantisation(side));
   return type;
 }
@@ -193,6 +208,7 @@ GemmRequest Problem::request(Family reader) const {
   if (quantisation(Side::b)) request.b = matrix_b();
   if (is_gathered) request.b.gathered = {{{workspace_alignment}}, static_cast<int>(shape.n)};  // anywhere
   request.read_by(reader);
+  if (indexed) std::tie(request.a, request.b) = std::pair(request.a.as_packed(), request.b.as_packed());
   if (max_multiprocessors != 0) request.most_blocks = max_multiprocessors;
   return request;
 }
@@ -213,6 +229,7 @@ std::string Problem::objection() const {
     return "Epilogue with Beta, UseBias, UseE or ActivationType, whose place it takes,";
   if (std::string objection = objection_to_quantisation(*this); !objection.empty()) return objection;
   if (std::string objection = objection_to_routing(*this); !objection.empty()) return objection;
+  if (std::string objection = objection_to_indices(*this); !objection.empty()) return objection;
   if (pattern != Pattern::whole &&
       (epilogue_kind() == EpilogueKind::custom || bias != VectorUse::none ||
        epilogue_kind() == EpilogueKind::fields || bias_gradient != GradientOf::none))

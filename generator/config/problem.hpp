@@ -112,6 +112,7 @@ struct Problem {
   Routing routing = Routing::none;
   bool is_gathered = false;
   Pattern pattern = Pattern::whole;
+  bool indexed = false;
 
   ProblemType type() const;
   DataType stored_a() const { return input_a.value_or(input); }

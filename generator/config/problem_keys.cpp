@@ -234,13 +234,19 @@ std::vector<ProblemKey> routing_keys() {
   };
 }
 
-ProblemKey pattern_key() {
-  return {"Pattern",
+std::vector<ProblemKey> step_keys() {
+  return {{"Pattern",
           "Only a triangle of D is computed, or an operand is a staircase of blocks of 128. The level-3 "
           "routines are made of such products",
           field(names_of<Pattern>(), &Problem::pattern),
           {},
-          nullptr};
+          nullptr},
+          {"Indexed",
+           "Its kernels gather A and B from tensors, and scatter D. Contractions are made of such products, on "
+           "Hopper. Other targets leave them out",
+           field(booleans(), &Problem::indexed),
+           {},
+           nullptr}};
 }
 
 std::vector<ProblemKey> sparse_keys() {
@@ -314,7 +320,7 @@ const std::vector<Key<Problem>>& problem_keys() {
                                                  activation_keys(),
                                                  call_keys(),
                                                  routing_keys(),
-                                                 {pattern_key()},
+                                                 step_keys(),
                                                  storage_keys("A", &Problem::a, &Problem::matrix_a),
                                                  storage_keys("B", &Problem::b, &Problem::matrix_b),
                                                  storage_keys("C", &Problem::c, &Problem::matrix_c),

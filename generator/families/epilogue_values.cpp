@@ -55,4 +55,10 @@ void add_epilogue_values(std::string& values, EpilogueKernel kernel, const Epilo
   values = all.dump();
 }
 
+void add_indexed_epilogue(std::string& values) {
+  nlohmann::json all = nlohmann::json::parse(values);
+  all["epilogue"] = {{"template", "epilogues/indexed.j2"}, {"headers", {"tsm/epilogue/indexed.h"}}};
+  values = all.dump();
+}
+
 }  // namespace tilesmith

@@ -6,6 +6,7 @@
 
 #include "generator/config/keys.hpp"
 #include "generator/families/epilogue_values.hpp"
+#include "generator/families/indexed.hpp"
 #include "generator/families/parts.hpp"
 #include "support/text.hpp"
 
@@ -84,11 +85,13 @@ KernelPlan plan_kernel(const ProblemType& type, const Parameters& chosen, const 
   KernelPlan plan = family_of(chosen, target).plan(own_type(type, chosen), chosen, target);
   const Tiling& tiling = plan.kernel.tiling.emplace(tiling_of(type, chosen));
   add_epilogue_values(plan.values, tiling.epilogue_kernel, tiling.type.epilogue);
+  if (type.indexed) add_indexed_epilogue(plan.values);
   add_pattern_values(plan.values, tiling);
   return plan;
 }
 
 Family usual_family(const ProblemType& type, const Target& target) {
+  if (type.indexed) return indexed_family(type, target);
   if (quantised_family().takes(type, target)) return Family::quantised;
   for (const auto& [family, name] : names(Family{})) {
     if (!is_companion(family) && family_of({family}, target).takes(type.as_read_by(family), target))
@@ -112,6 +115,7 @@ std::string kernel_name(const ProblemType& given, const Parameters& chosen) {
                                  seen.grouped  ? "_GROUPED"
                                  : seen.routed ? "_ROUTED"
                                                : "");
+  if (seen.indexed) name += "_INDEXED";
   if (seen.quantises_d) name += "_TOKENS";
   for (const Side side : both_sides) {
     if (seen.coding(side).codes != Codes::none) name += "_" + tag_of(seen.coding(side));

@@ -90,7 +90,7 @@ KernelPlan plan_kernel(const ProblemType& type, const Parameters& chosen, const 
 // The first that takes the type, companions aside: simt, if the target has no matrix instruction for it.
 Family usual_family(const ProblemType& type, const Target& target);
 
-// family_input_output_layout, FAST, GROUPED, ROUTED, TOKENS and the codings if they apply, then each
+// family_input_output_layout, FAST, GROUPED, ROUTED, INDEXED, TOKENS and the codings if they apply, then each
 // parameter's tag and value. In the layout, a compressed operand has its format's letter, and X is one of any
 // transpose. A compiled epilogue has a digest of its expression.
 std::string kernel_name(const ProblemType& given, const Parameters& chosen);

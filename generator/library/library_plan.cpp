@@ -28,7 +28,8 @@ Solution LibraryPlan::add_kernel(const ProblemType& type, const Parameters& chos
   return chosen.solution(kernel);
 }
 
-void LibraryPlan::add_fallbacks(const ProblemType& type, bool compiles_epilogue) {
+void LibraryPlan::add_fallbacks(const ProblemType& given, bool compiles_epilogue) {
+  const ProblemType type = given.without_indices();
   Parameters fallback = fallback_parameters(type, target_);
   solutions.insert(add_kernel(type, fallback));
   if (!compiles_epilogue) return;

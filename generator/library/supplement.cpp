@@ -15,6 +15,7 @@ class Models {
         kernels.push_back(&kernel);
     }
     prefer([&](const Tiling& tiling) { return tiling.type.routed == type.routed; });
+    prefer([&](const Tiling& tiling) { return tiling.type.indexed == type.indexed; });
     prefer([&](const Tiling& tiling) { return bits_of(tiling.type.a) == bits_of(type.a); });
     prefer([&](const Tiling& tiling) { return tiling.type.grouped == type.grouped; });
     const Coding& coding = type.coding(type.formats.is_quantised(Side::a) ? Side::a : Side::b);
@@ -85,7 +86,7 @@ LibraryPlan plan_supplement(const Table& catalogue, const ProblemType& type, con
   const std::optional<EpilogueKernel> own =
       type.epilogue ? std::optional(EpilogueKernel::compiled) : std::nullopt;
   for (const Family companion : companion_families) {
-    if (!family_of({companion}, target).takes(single, target)) continue;
+    if (type.indexed || !family_of({companion}, target).takes(single, target)) continue;
     for (const Kernel* model : general_models(catalogue, single, companion).kernels)
       add_like(plan, *model, single, own);
   }
@@ -95,7 +96,7 @@ LibraryPlan plan_supplement(const Table& catalogue, const ProblemType& type, con
   single = single.as_read_by(family);
   for (const Kernel* model : general_models(catalogue, single, family).kernels)
     add_like(plan, *model, single, {});
-  if (type.epilogue) {
+  if (type.epilogue && !type.indexed) {
     for (const Kernel* model : compiled_models(catalogue, single, family).kernels)
       add_like(plan, *model, single, EpilogueKernel::compiled);
   }

@@ -56,6 +56,7 @@ class LoggedCall {
     add_if(type.formats.sparsity().code != TSM_DENSE, "Sparse", std::string(type.formats.sparsity().name));
     if (type.formats.vary_with_zeros()) add("ZerosPercent", i64{10} * type.zero_tenths);
     add_if(type.pattern != Pattern::whole, "Pattern", name_of(type.pattern));
+    add_if(type.indexed, "Indexed");
     add_if(type.fast_sums, "FastAccumulation");
     add_if(type.quantises_d, "CodesD", "e4m3");
     if (type.formats.is_quantised(Side::a))

@@ -1,5 +1,7 @@
 #include "runtime/contraction/contraction_call.hpp"
 
+#include "runtime/gemm/indexed_call.hpp"
+
 namespace tilesmith {
 namespace {
 
@@ -43,6 +45,7 @@ Contraction contraction_of(const tsm_contraction_args& args, const std::array<Te
       checked_factor("alpha_on_device", {args.alpha, args.alpha_imag}, args.alpha_on_device, output);
   Contraction whole(tensors, may_be_nonzero(alpha), reads_c(args, output));
   whole.is_linear = args.activation == TSM_ACTIVATION_NONE;
+  if (args.math_type != 0 && args.math_type != args.a_layout->type) whole.is_indexed = false;
   return whole;
 }
 
@@ -107,7 +110,9 @@ GemmCall ContractionCall::product(const ProductStep& step) const {
   if (workspace_bytes > step.held)
     std::tie(own.workspace, own.workspace_size) =
         std::pair(pointer_to(workspace + step.held), workspace_bytes - step.held);
-  return GemmCall(&own);
+  GemmCall call(&own);
+  if (step.indexing) set_indexing(call, *step.indexing);
+  return call;
 }
 
 }  // namespace tilesmith

@@ -15,12 +15,29 @@ PlannedGemm planned_product(Library& library, const GemmCall& product, std::opti
   return {library, product, is_taken ? forced : std::nullopt};
 }
 
+// Only libraries for Hopper have indexed kernels, and those only if they were asked for.
+template <class StepsFor>
+std::vector<contraction::Step> served_steps(const LibraryFor& library_for, const ContractionCall& call,
+                                            const StepsFor& steps_for) {
+  std::vector<contraction::Step> steps = steps_for(call.whole);
+  const auto lacks_kernel = [&](const contraction::Step& step) {
+    const auto* const own = std::get_if<contraction::ProductStep>(&step);
+    if (own == nullptr || !own->indexing) return false;
+    const GemmCall product = call.product(*own);
+    return library_for(product).selector().solutions_for(product.type).empty();
+  };
+  if (std::ranges::none_of(steps, lacks_kernel)) return steps;
+  contraction::Contraction by_copies = call.whole;
+  by_copies.is_indexed = false;
+  return steps_for(by_copies);
+}
+
 }  // namespace
 
 u64 contraction_workspace_size(const LibraryFor& library_for, const ContractionCall& call,
                                std::optional<Solution> forced) {
   u64 most = 0;
-  for (const contraction::Step& step : usual_steps_for(call.whole)) {
+  for (const contraction::Step& step : served_steps(library_for, call, contraction::usual_steps_for)) {
     const auto* const own = std::get_if<contraction::ProductStep>(&step);
     if (own == nullptr) continue;
     GemmCall product = call.product(*own);
@@ -35,7 +52,9 @@ PlannedContraction::PlannedContraction(LibraryFor library_for, ContractionCall c
                                        std::optional<Solution> forced)
     : library_for_(std::move(library_for)), call_(std::move(call)), forced_(forced) {
   call_.require_pointers();
-  steps_ = steps_for(call_.whole, call_.workspace, call_.workspace_bytes);
+  steps_ = served_steps(library_for_, call_, [&](const contraction::Contraction& whole) {
+    return steps_for(whole, call_.workspace, call_.workspace_bytes);
+  });
   for (const contraction::Step& step : steps_) {
     if (const auto* const copy = std::get_if<contraction::CopyStep>(&step)) {
       permutations_.push_back(permutation_for(copy->copy));

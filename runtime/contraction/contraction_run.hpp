@@ -18,6 +18,8 @@ class PlannedContraction {
   PlannedContraction(LibraryFor library_for, ContractionCall call,
                      std::optional<Solution> forced = std::nullopt);
 
+  const std::vector<contraction::Step>& steps() const { return steps_; }
+
   // `note` sees each product once it is enqueued.
   using Note = std::function<void(const GemmCall&)>;
   void enqueue(Stream stream, const Note& note = {}) const;

@@ -2,6 +2,7 @@
 
 #include "runtime/formats/tokens.hpp"
 #include "runtime/gemm/expression_argument.hpp"
+#include "runtime/gemm/indexed_call.hpp"
 #include "runtime/gemm/product_argument.hpp"
 #include "runtime/gemm/realign.hpp"
 
@@ -11,14 +12,21 @@ namespace {
 constexpr Shape origin{0, 0, 0, 0};
 
 Helper finisher_of(const GemmCall& call) {
+  if (call.type.indexed) return Helper::scatter;
   return call.epilogue_kind == EpilogueKind::custom ? Helper::interpret : Helper::reduce;
 }
 
 // Null if the call's kernel reads its operands as they are.
-std::unique_ptr<const GemmCall> decoding_call(const Library& library, const GemmCall& call,
+std::unique_ptr<const GemmCall> call_as_read(const Library& library, const GemmCall& call,
                                               std::optional<Solution> forced) {
-  if (!call.type.formats.are_quantised() || !call.has_product() || call.d.is_empty()) return nullptr;
+  if (!call.has_product() || call.d.is_empty()) return nullptr;
   if (!forced && call.pinned_kernel != nullptr) forced = {library.pinned(call.pinned_kernel)};
+  if (forced && library.selector().tiling_of(*forced).type.indexed && !call.type.indexed) {
+    auto indexed = std::make_unique<GemmCall>(call);
+    index_matrices(*indexed);
+    return indexed;
+  }
+  if (!call.type.formats.are_quantised()) return nullptr;
   const Family family =
       forced ? library.selector().tiling_of(*forced).family : library.selector().reader_of(call);
   if (call.type.as_read_by(family).formats == call.type.formats) return nullptr;
@@ -56,8 +64,8 @@ void reduce(const Library& library, const Enqueue& enqueue, const GemmCall& call
 
 PlannedGemm::PlannedGemm(Library& library, const GemmCall& given, std::optional<Solution> forced)
     : library_(library),
-      decoding_(decoding_call(library, given, forced)),
-      call_(decoding_ ? *decoding_ : given),
+      as_read_(call_as_read(library, given, forced)),
+      call_(as_read_ ? *as_read_ : given),
       part_(given.shape) {
   const GemmCall& call = call_;
   if (!call.gradient.is_empty()) library.helper(Helper::sum_rows, call.type);
@@ -173,11 +181,13 @@ void PlannedGemm::multiply(const GemmCall& part, const Choice& choice, Stream st
   union {
     tsm::Products<1, tsm::InterpretedProduct> products;
     tsm::Products<1, tsm::TokenProduct> quantising;
+    tsm::Products<1, tsm::IndexedProduct> indexed;
     tsm::Products<tsm::most_groups> longest;
   };
   products.count = 1;
   tsm::InterpretedProduct& product = products.items[0];
   static_cast<tsm::Product&>(product) = product_argument(library_, call, choice);
+  if (tiling.type.indexed) add_indexing(indexed.items[0], call);
   if (!tiling.is_general()) {
     add_expression(product, call, tiling.epilogue_kernel == EpilogueKernel::interpreted);
     if (tiling.type.quantises_d) {

@@ -35,7 +35,7 @@ class PlannedGemm {
   void multiply(const GemmCall& part, const Choice& choice, Stream stream) const;
 
   Library& library_;
-  std::unique_ptr<const GemmCall> decoding_;  // the call, if it decodes an operand into the workspace
+  std::unique_ptr<const GemmCall> as_read_;  // the call, if it decodes an operand or is given indices
   const GemmCall& call_;
   Shape part_;  // of D, that one launch computes
   Choice choice_;

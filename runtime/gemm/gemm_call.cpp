@@ -128,7 +128,11 @@ std::array<Region, 4> GemmCall::operand_regions() const {
     if (!has_product() && !sums_rows_of(side)) region.bytes = 0;
     return region;
   };
-  return {input("A", Side::a), input("B", Side::b), d.region("D", true), c.region("C", false)};
+  if (!indexing) return {input("A", Side::a), input("B", Side::b), d.region("D", true), c.region("C", false)};
+  Region of_c = indexing->d.region("C", false);
+  of_c.address += c.address - d.address;
+  return {indexing->a.region("A", false), indexing->b.region("B", false), indexing->d.region("D", true),
+          reads_c() ? of_c : c.region("C", false)};
 }
 
 void GemmCall::allow(Enqueue& enqueue, u64 bytes_of_workspace) const {

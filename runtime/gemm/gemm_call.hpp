@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <vector>
 
 #include "runtime/formats/compressed_operand.hpp"
@@ -7,6 +8,7 @@
 #include "runtime/library/arguments.hpp"
 #include "runtime/library/enqueue.hpp"
 #include "runtime/model/epilogues/fields.hpp"
+#include "runtime/model/indexing.hpp"
 #include "runtime/model/request.hpp"
 
 namespace tilesmith {
@@ -71,6 +73,7 @@ struct GemmCall : GemmRequest {
   std::vector<EpilogueOperand> custom;  // as custom_operands() gives them
   tsm::Epilogue scalars{};              // without its sizes, matrices and vectors
   tsm::Routing routing{};               // without its experts and its B
+  std::shared_ptr<const Indexing> indexing;  // if its type is indexed
   bool has_real_diagonal = false;  // of a triangle: C's imaginary parts are not read there, and D's are 0
   u64 quantised_d = 0;
   u64 workspace = 0;  // aligned

@@ -98,6 +98,7 @@ Json encode(const ProblemType& type) {
             {"mixed", type.a != type.b},
             {"packed", type.formats.a == OperandFormat::packed}};
   if (type.routed) json["routed"] = true;
+  if (type.indexed) json["indexed"] = true;
   if (type.quantises_d) json["quantises_d"] = true;
   if (type.pattern != Pattern::whole) json["pattern"] = name_of(type.pattern);
   if (type.epilogue) json["epilogue"] = encode(type.epilogue.graph().source);
@@ -124,6 +125,7 @@ ProblemType decode_type(const Json& json) {
                    bounded(json.at("zero_tenths"), 0, 10),
                    json.contains("epilogue") ? decode_epilogue(json.at("epilogue")) : Epilogue()};
   type.routed = json.value("routed", false);
+  type.indexed = json.value("indexed", false);
   type.quantises_d = json.value("quantises_d", false);
   if (json.contains("pattern")) type.pattern = named<Pattern>(json.at("pattern"));
   if (json.contains("coding_a")) decode_coding(json.at("coding_a"), type.formats.a, type.coding_a);

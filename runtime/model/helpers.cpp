@@ -36,7 +36,8 @@ std::string helper_name(Helper helper, const ProblemType& type) {
     case Helper::multiply_wide:
     case Helper::convert: return name_of(helper) + "_" + name_of(type.a);
     case Helper::reduce:
-    case Helper::interpret: return name_of(helper) + "_" + name_of(type.sum()) + "_" + name_of(type.output);
+    case Helper::interpret:
+    case Helper::scatter: return name_of(helper) + "_" + name_of(type.sum()) + "_" + name_of(type.output);
     case Helper::compress24:
     case Helper::prune24:
       return name_of(helper) + (is_integer(type.a) ? "_i" : is_fnuz(type.a) ? "_fnuz" : "_f") + bits;

@@ -10,6 +10,7 @@ namespace tilesmith {
 enum class Helper {
   reduce,
   interpret,  // the same, with any expression
+  scatter,  // the same, to a tensor
   clear,
   realign,
   convert,
@@ -37,9 +38,10 @@ enum class Helper {
   permute
 };
 
-constexpr Names<Helper, 27> names(Helper /*tag*/) {
+constexpr Names<Helper, 28> names(Helper /*tag*/) {
   return {{{Helper::reduce, "reduce"},
            {Helper::interpret, "interpret"},
+           {Helper::scatter, "scatter"},
            {Helper::clear, "clear"},
            {Helper::realign, "realign"},
            {Helper::convert, "convert"},

@@ -97,6 +97,7 @@ struct Tiling {
 
   // Whether it runs on matrix instructions, and has no slow way to the call's epilogue.
   bool is_specialised_for(const GemmRequest& call) const {
+    if (type.indexed) return serves(call.type);
     if (!has_matrix_instructions() || epilogue_kernel == EpilogueKernel::interpreted || !serves(call.type) ||
         !competes(family, call.shape) || type.quantises_d != call.type.quantises_d)
       return false;

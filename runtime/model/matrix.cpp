@@ -27,6 +27,13 @@ Matrix Matrix::block(Range along_inner, Range along_outer, Range along_batch) co
   return block;
 }
 
+Matrix Matrix::as_packed() const {
+  const i64 aligned = round_up<i64>(inner, 128 / bytes_of(type));
+  Matrix packed{128, type, inner, outer, batch, aligned, is_shared_by_batches() ? 0 : aligned * outer};
+  packed.conjugated = conjugated;
+  return packed;
+}
+
 bool Matrix::batches_overlap() const {
   if (is_empty() || batch == 1) return false;
   const bool follow_each_other = stride >= ld * (outer - 1) + inner;

@@ -90,6 +90,7 @@ struct Matrix {
     return {address, inner * size, {{{stored_lines(), ld * size}, {batch, stride * size}}}};
   }
 
+  Matrix as_packed() const;  // its sizes, with aligned columns that lie nowhere
   Matrix block(Range along_inner, Range along_outer, Range along_batch) const;
 
   tsm::Batches batches() const { return {{address}, {stride}, {pointers}}; }

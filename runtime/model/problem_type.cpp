@@ -25,7 +25,19 @@ bool ProblemType::admits(Pattern some) const {
   if (some == Pattern::whole) return true;
   const bool has_type =
       !is_low_precision(a) || (tsm::is_triangle(some) && is_float16(a) && bits_of(output) >= 16);
-  return has_type && formats.are_dense() && has_one_rectangle() && !quantises_d;
+  return has_type && formats.are_dense() && has_one_rectangle() && !quantises_d && !indexed;
+}
+
+// Threads cannot round tf32 as they copy it, and wgmma takes 8-bit types only K-major.
+bool ProblemType::may_be_indexed() const {
+  return (!is_low_precision(a) || (is_float16(a) && bits_of(output) >= 16)) && formats.are_dense() &&
+         has_one_rectangle() && !quantises_d;
+}
+
+ProblemType ProblemType::without_indices() const {
+  ProblemType plain = *this;
+  plain.indexed = false;
+  return plain;
 }
 
 ProblemType ProblemType::as_read_by(Family family) const {
@@ -73,7 +85,7 @@ std::string ProblemType::describe() const {
     text += ", " + (coding(side).codes == Codes::none ? "quantised" : tag_of(coding(side))) +
             (side == Side::a ? " A" : " B");
   }
-  return text + (routed ? ", routed" : "") + (quantises_d ? ", quantised D" : "") +
+  return text + (routed ? ", routed" : "") + (indexed ? ", indexed" : "") + (quantises_d ? ", quantised D" : "") +
          (pattern != Pattern::whole ? ", " + name_of(pattern) : "");
 }
 
@@ -97,6 +109,8 @@ std::string ProblemType::objection() const {
   if (routed && (!k_major(Side::b) || formats.has(OperandFormat::packed) ||
                  (formats.is_compressed(Side::b) && !formats.is_quantised(Side::a))))
     return "routing with a packed A, or with a B that is transposed, sparse, or quantised alone";
+  if (indexed && !may_be_indexed())
+    return "indices with other than one dense product in f16, bf16, f32, f64, c32 or c64";
   if (!admits(pattern)) {
     return "the pattern " + name_of(pattern) + " with other than one dense product in f32, f64, c32" +
            (tsm::is_triangle(pattern) ? ", c64, f16 or bf16" : " or c64");

@@ -26,6 +26,7 @@ struct ProblemType {
   bool routed = false;  // its batches are experts, whose columns of one B and one D only the device knows
   bool quantises_d = false;  // as tokens. A second pass does it for a kernel whose type does not say so
   Pattern pattern = Pattern::whole;  // a launch argument: tuned shapes differ by it, but kernels do not
+  bool indexed = false;  // its dimensions each run over several indices of tensors
 
   DataType element(Side side) const { return side == Side::a ? a : b; }
   const Coding& coding(Side side) const { return side == Side::a ? coding_a : coding_b; }
@@ -33,6 +34,8 @@ struct ProblemType {
   void quantise(Side side, const Quantisation& quantisation);
   DataType sum() const { return sum_type(a); }
   bool has_one_rectangle() const { return !grouped && !routed; }  // of tiles, for each launch
+  bool may_be_indexed() const;
+  ProblemType without_indices() const;
   bool admits(Pattern some) const;
   bool is_24() const { return formats.has(OperandFormat::sparse24); }
   bool is_promoted() const { return is_fp8(a) && !fast_sums; }
@@ -58,7 +61,7 @@ struct ProblemType {
 
   // Without what only some families care about.
   ProblemType elements() const {
-    return {.a = a, .b = b, .output = output, .formats = formats, .routed = routed};
+    return {.a = a, .b = b, .output = output, .formats = formats, .routed = routed, .indexed = indexed};
   }
 
   std::string transposes() const { return {trans_a ? 'T' : 'N', trans_b ? 'T' : 'N'}; }

@@ -28,7 +28,7 @@ class Selection {
   }
 
   void add_fallbacks(const Library& from, const ProblemType& type) {
-    for (const Solution& solution : from.selector().solutions_for(type)) {
+    for (const Solution& solution : from.selector().solutions_for(type.without_indices())) {
       if (from.selector().tiling_of(solution).family == Family::simt) add(from.table(), solution.kernel);
     }
   }

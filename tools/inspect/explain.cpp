@@ -158,10 +158,12 @@ int explain(const ExplainOptions& options) {
   if (!options.overlay.empty()) folders.emplace_back(options.overlay);
   const Stack stack(folders);
   const Table& table = stack.table();
-  const std::optional<ContractionProblem> of_tensors = contraction_in_words(options.settings);
+  const Selector selector = selector_for(table);
+  std::optional<ContractionProblem> of_tensors = contraction_in_words(options.settings);
+  if (of_tensors && selector.solutions_for(of_tensors->products().front().type()).empty())
+    of_tensors = of_tensors->by_copies();
   if (of_tensors) explain_steps(*of_tensors);
   const Problem problem = of_tensors ? of_tensors->products().front() : problem_of(options.settings, table);
-  const Selector selector = selector_for(table);
   GemmRequest whole = problem.request();
   whole.workspace_bytes = std::min(options.workspace_bytes.value_or(largest_workspace), largest_workspace);
   if (problem.is_quantised() && problem.has_product()) whole.read_by(selector.reader_of(whole));

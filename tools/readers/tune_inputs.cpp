@@ -11,15 +11,19 @@ void add_products(const Whole& whole, std::vector<Problem>& products) {
   std::ranges::copy_if(whole.products(), std::back_inserter(products), &Problem::has_product);
 }
 
+ContractionProblem on_target(const ContractionProblem& problem, const Target& target) {
+  return target.runs_warp_specialised() ? problem : problem.by_copies();
+}
+
 }  // namespace
 
-std::vector<Problem> TuneInputs::products() const {
+std::vector<Problem> TuneInputs::products(const Target& target) const {
   std::vector<Problem> all = listed_products;
   for (const RoutineBlock& block : config.routine_blocks) {
     for (const RoutineProblem& problem : block.problems) add_products(problem, all);
   }
   for (const ContractionBlock& block : config.contraction_blocks) {
-    for (const ContractionProblem& problem : block.problems) add_products(problem, all);
+    for (const ContractionProblem& problem : block.problems) add_products(on_target(problem, target), all);
   }
   return all;
 }
@@ -38,7 +42,7 @@ TuneInputs read_tune_inputs(const std::vector<fs::path>& files, const fs::path& 
         break;
       case InputKind::contractions:
         for (const ContractionList::Row& row : read_contraction_list(file).rows)
-          add_products(row.problem, inputs.listed_products);
+          add_products(on_target(row.problem, target), inputs.listed_products);
         break;
       case InputKind::config: inputs.config_files.push_back(file); break;
     }

@@ -14,7 +14,7 @@ struct TuneInputs {
   Config config;                         // for the caller to load from those
   std::vector<Problem> listed_products;  // of routines and contractions
 
-  std::vector<Problem> products() const;  // those, and the config's
+  std::vector<Problem> products(const Target& target) const;  // those, and the config's
 };
 
 // Files that a list names are sought beside it, then in `data_folder`.

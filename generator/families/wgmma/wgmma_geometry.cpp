@@ -64,6 +64,7 @@ WgmmaGeometry::WgmmaGeometry(const ProblemType& type, const Parameters& chosen)
       is_promoted(type.is_promoted()),
       is_grouped(type.grouped),
       is_routed(type.routed),
+      is_indexed(type.indexed),
       ping_pong(chosen.ping_pong.value_or(false)),
       cluster_splits(chosen.cluster_splits.value_or(1)),
       left(operand_tile(type, chosen, swapped ? Side::b : Side::a)),
@@ -110,7 +111,7 @@ int WgmmaGeometry::launch_registers() const {
 }
 
 int WgmmaGeometry::producer_registers() const {
-  if (left.is_split()) return 72;
+  if (left.is_split() || is_indexed) return 72;
   const OperandTile& b = swapped ? left : right;
   const bool gathers = is_routed && !b.is_quantised() && tsm::can_gather(b.rows, bytes_of(b.type), b.sharers);
   return is_grouped || has_patches() || gathers ? 56 : consumers > 2 ? 32 : 40;
@@ -125,7 +126,7 @@ int WgmmaGeometry::resident_blocks(int stages) const {
   const bool has_memory = 2 * shared_bytes(stages) + 1024 <= wgmma_target().shared_bytes;
   // In fewer, ptxas spills: results are narrowed beside the sums, and integers are finished in f64.
   const int extra =
-      (is_integer(left.type) ? 32 : 0) + (left.compressed ? 8 : 0) + (is_grouped || is_routed ? 16 : 0);
+      (is_integer(left.type) ? 32 : 0) + (left.compressed ? 8 : 0) + (is_grouped || is_routed || is_indexed ? 16 : 0);
   // A thread gets them in eights.
   const int registers = round_up(accumulator_registers() * 5 / 4 + working_registers + extra, 8);
   const bool has_registers = 2 * threads() * registers <= registers_per_multiprocessor;
@@ -134,7 +135,7 @@ int WgmmaGeometry::resident_blocks(int stages) const {
 
 int WgmmaGeometry::tma_chunk() const {
   // stmatrix moves 16 columns of 16-bit values. Pieces of 8 pay only if they are few.
-  return cluster_splits == 1 && is_float16(output) && (right.rows % 16 == 0 || right.rows < 32)
+  return cluster_splits == 1 && !is_indexed && is_float16(output) && (right.rows % 16 == 0 || right.rows < 32)
              ? std::gcd(right.rows, is_tight ? 32 : 64)
              : 0;
 }
@@ -164,6 +165,7 @@ int WgmmaGeometry::staging_offset(int stages) const {
 
 int WgmmaGeometry::staging_bytes() const {
   if (store) return store->staging_bytes();
+  if (is_indexed) return scatter_staging().bytes();
   if (cluster_splits > 1) return 16;  // for the barrier on which sums land
   const int by_runs = (swapped ? 64 : run_chunk()) * run_pitch() * bytes_of(DataType::f32);
   const int two_tma_buffers = 2 * 64 * tma_chunk() * bytes_of(output);

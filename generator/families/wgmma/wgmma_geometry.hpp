@@ -2,6 +2,7 @@
 // come from its left operand, in bands of 64.
 #pragma once
 
+#include "generator/families/indexed.hpp"
 #include "generator/families/wgmma/expression_store.hpp"
 #include "runtime/model/targets.hpp"
 #include "tsm/operands/slab_layout.h"
@@ -79,6 +80,7 @@ struct WgmmaGeometry {
   int piece_registers() const { return store ? store->piece_registers() : tma_chunk() / 4; }
   Box d_box() const;
   int run_pitch() const { return swapped ? (run_chunk() | 8) : 64 + 4; }
+  ScatterStaging scatter_staging() const { return {DataType::f32, {consumer_rows(), right.rows}}; }
   int staging_bytes() const;  // of one team
 
   int stage_bytes() const {
@@ -99,6 +101,7 @@ struct WgmmaGeometry {
   bool is_promoted;
   bool is_grouped;
   bool is_routed;
+  bool is_indexed;
   bool ping_pong;
   int cluster_splits;
   OperandTile left;

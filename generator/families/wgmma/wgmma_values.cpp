@@ -12,6 +12,7 @@ namespace {
 using Json = nlohmann::json;
 
 Part operand_part(const Tiling& tiling, const OperandTile& operand, Side side, Gating gating) {
+  if (tiling.type.indexed) return {"IndexedOperand", "tsm/operands/indexed.h"};
   if (operand.row_step != 0) {
     return operand.is_quantised() ? Part{"RoutedByBulkCopy", "tsm/operands/routed_bulk.h"}
                                   : Part{"RoutedByTma", "tsm/operands/routed_tma.h"};
@@ -61,6 +62,7 @@ Json consumer_values(const WgmmaGeometry& geometry, int stages) {
 Json producer_values(const WgmmaGeometry& geometry, int stages) {
   Json values = geometry.has_patches() ? Part{"PreparingProducers", "tsm/mainloops/preparing_producers.h"}
                 : geometry.is_routed   ? Part{"RoutedProducers", "tsm/mainloops/routed_producers.h"}
+                : geometry.is_indexed ? Part{"GatheringProducers", "tsm/mainloops/gathering_producers.h"}
                                        : Part{"ThreadProducers", "tsm/mainloops/thread_producers.h"};
   values["arguments"] = {"Tile", "Left", "Right"};
   if (geometry.has_patches()) values["arguments"].push_back(stages);
@@ -117,6 +119,15 @@ Json narrower_instructions(const Tiling& tiling, const WgmmaGeometry& geometry) 
   return instructions;
 }
 
+Json own_store_values(const WgmmaGeometry& geometry) {
+  if (geometry.store) return geometry.store->values(geometry.deferred_pieces());
+  if (!geometry.is_indexed) return general_store_values(geometry.tma_chunk(), geometry.deferred_pieces());
+  Json values = Part{"ScatterStore", "tsm/epilogue/scatter_store.h"};
+  values["item"] = "IndexedProduct";
+  values["arguments"] = {"WarpgroupSums<Accumulators>", geometry.scatter_staging().chunk()};
+  return values;
+}
+
 Json register_values(const WgmmaGeometry& geometry) {
   const auto split = [](int producer, int consumer) {
     return Json{{"producer", producer}, {"consumer", consumer}};
@@ -131,7 +142,7 @@ Json register_values(const WgmmaGeometry& geometry) {
       (!geometry.is_general && geometry.cluster_splits == 1) ||
       geometry.accumulator_registers() + WgmmaGeometry::working_registers + 8 > geometry.consumer_registers();
   if (is_full && geometry.consumers == 2 && !geometry.is_grouped && !geometry.is_routed &&
-      !geometry.has_patches())
+      !geometry.has_patches() && !geometry.is_indexed)
     return split(24, 240);
   return split(geometry.producer_registers(), geometry.consumer_registers());
 }
@@ -167,8 +178,8 @@ std::string wgmma_values(const Kernel& kernel, const WgmmaGeometry& geometry, Ga
         {"pitch", geometry.run_pitch()},
         {"offset", geometry.staging_offset(stages)},
         {"stride", geometry.staging_bytes()}}},
-      {"store", geometry.store ? geometry.store->values(geometry.deferred_pieces())
-                               : general_store_values(geometry.tma_chunk(), geometry.deferred_pieces())},
+      {"ring", geometry.is_indexed ? "FencedPipeline" : "Pipeline"},
+      {"store", own_store_values(geometry)},
       {"barriers_offset", geometry.barriers_offset(stages)},
       {"registers", register_values(geometry)},
       // A bound of all the threads that share a multiprocessor holds ptxas to their registers.

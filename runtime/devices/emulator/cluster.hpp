@@ -36,6 +36,7 @@ class Cluster final : public tsm::host::Machine {
 
   void copy_async(u32 to, u64 from, int size, int bytes) override;
   void copy_commit() override;
+  void arrive_after_copies(u32 barrier) override;
   void copy_wait(int pending) override;
   void mbarrier_init(u32 barrier, int arrivals) override;
   void publish_mbarriers() override;

@@ -117,6 +117,16 @@ void Cluster::mbarrier_arrive(u32 barrier, int rank, int expected_bytes) {
   complete_if_ready(state);
 }
 
+// The copies land with the phase, and nothing else that the thread did is published.
+void Cluster::arrive_after_copies(u32 barrier) {
+  Mbarrier& state = mbarrier_at(*current_->block, barrier);
+  if (state.pending == 0) throw Fault(fmt::format("mbarrier {} gets more arrivals than it expects", barrier));
+  for (const ThreadCopy& copy : std::exchange(current_->copies, {}))
+    current_->block->shared.land(copy.address, copy.size, state.phase);
+  --state.pending;
+  complete_if_ready(state);
+}
+
 void Cluster::mbarrier_wait(u32 barrier, int parity) {
   Mbarrier& state = mbarrier_at(*current_->block, barrier);
   while (static_cast<int>((state.phase.time - 1) % 2) == parity) {

@@ -63,6 +63,7 @@ struct Contraction {
   bool accumulates = false;  // beta is 1, whatever the call says
   bool is_linear = true;     // it has no activation
   std::optional<Copies> wanted_copies;
+  std::optional<bool> is_indexed;  // its products, where they can be; nothing for whichever is faster
 };
 
 }  // namespace tilesmith::contraction

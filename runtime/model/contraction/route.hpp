@@ -3,6 +3,7 @@
 #pragma once
 
 #include "runtime/model/contraction/contraction.hpp"
+#include "runtime/model/indexing.hpp"
 
 namespace tilesmith::contraction {
 
@@ -42,6 +43,7 @@ struct Route {
   Placed left;
   Placed right;
   Matrix d;
+  std::optional<Indexing> indexing;  // with origins of 0 in copies
   double microseconds = 0;
 
   Role left_role() const { return is_swapped ? of_b : of_a; }
@@ -51,13 +53,17 @@ struct Route {
     return role == of_d ? d : (role == left_role() ? left : right).matrix;
   }
 
-  // In its copy. That has only the indices with a stride.
-  std::vector<i64> strides_in_copy(const Contraction& whole, Role role) const;
+  // Where the products find it. A copy has only the indices with a stride.
+  std::vector<i64> strides_in(const Contraction& whole, Role role) const;
   double copy_bytes(const Contraction& whole, Role role) const;  // 0 if it stays in place
   double copy_bytes(const Contraction& whole) const;
 };
 
-// The one with the least estimated time, and with `wanted_copies` if there is such a one. Nothing if all need
+// How a tensor's copy is laid out.
+Matrix copied_matrix(const Contraction& whole, Role role, const Chain& inner, const Chain& outer, const Chain& batch);
+Placed copied_operand(const Contraction& whole, Role role, const Chain& rows, const Route& route);
+
+// The one with the least estimated time, among the wanted ones if there are any. Nothing if all need
 // more than so many bytes.
 std::optional<Route> best_route(const Contraction& whole, double most_copy_bytes);
 

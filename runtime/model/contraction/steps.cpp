@@ -16,11 +16,7 @@ class RouteSteps {
     for (const Role role : {of_a, of_b, of_d}) {
       origins_[role] = route.is_copied(role) ? workspace + held_ : part.origins[role];
       held_ += static_cast<u64>(route.copy_bytes(part, role));
-      if (route.is_copied(role)) {
-        strides_[role] = route.strides_in_copy(part, role);
-      } else {
-        for (const Index& index : part.indices) strides_[role].push_back(index.strides[role]);
-      }
+      strides_[role] = route.strides_in(part, role);
     }
   }
 
@@ -38,6 +34,12 @@ class RouteSteps {
       step.right.matrix.address = address_in(route_.right_role(), turn);
       step.d.address = address_in(of_d, turn);
       if (part_.reads_c) step.c = step.d.address + (moves_c ? 0 : part_.origins[of_c] - part_.origins[of_d]);
+      if (route_.indexing) {
+        Indexing placed = *route_.indexing;
+        std::tie(placed.a.origin, placed.b.origin, placed.d.origin) =
+            std::tie(step.left.matrix.address, step.right.matrix.address, step.d.address);
+        step.indexing = std::make_shared<const Indexing>(placed);
+      }
       steps.emplace_back(step);
     }
     if (!route_.is_copied(of_d)) return;
@@ -143,6 +145,13 @@ std::vector<Step> steps_for(const Contraction& whole, u64 workspace, u64 workspa
 
 std::vector<Step> usual_steps_for(const Contraction& whole) {
   return steps_in(whole, {workspace_alignment, usual_copy_bytes, true});
+}
+
+bool has_indexed_product(const std::vector<Step>& steps) {
+  return std::ranges::any_of(steps, [](const Step& step) {
+    const auto* const product = std::get_if<ProductStep>(&step);
+    return product != nullptr && product->indexing;
+  });
 }
 
 }  // namespace tilesmith::contraction

@@ -1,6 +1,7 @@
 // A contraction is a sequence of launches: products, and copies of the tensors that those cannot reach.
 #pragma once
 
+#include <memory>
 #include <variant>
 
 #include "runtime/model/contraction/route.hpp"
@@ -24,6 +25,7 @@ struct ProductStep {
   bool is_swapped;   // `left` is B
   bool accumulates;  // beta is 1
   u64 held;          // bytes at the workspace's start, by copies
+  std::shared_ptr<const Indexing> indexing = {};
 
   Shape shape() const {
     return {d.inner, d.outer, left.is_k_major ? left.matrix.inner : left.matrix.outer, d.batch};
@@ -37,5 +39,7 @@ std::vector<Step> steps_for(const Contraction& whole, u64 workspace, u64 workspa
 
 // Those for all the workspace that the call would like, anywhere.
 std::vector<Step> usual_steps_for(const Contraction& whole);
+
+bool has_indexed_product(const std::vector<Step>& steps);
 
 }  // namespace tilesmith::contraction

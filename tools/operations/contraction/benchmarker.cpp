@@ -71,6 +71,19 @@ std::string copies_in(const std::vector<Step>& steps) {
   return names.empty() ? "none" : std::string(names.begin(), names.end());
 }
 
+// What stands in for the runtime's own choices.
+struct Forced {
+  std::optional<Copies> copies;
+  std::optional<bool> is_indexed;
+  std::optional<Solution> solution;
+
+  ContractionCall of(const tsm_contraction_args& args) const {
+    ContractionCall call(&args);
+    std::tie(call.whole.wanted_copies, call.whole.is_indexed) = std::tie(copies, is_indexed);
+    return call;
+  }
+};
+
 class ContractionBenchmark final : public Benchmark {
  public:
   explicit ContractionBenchmark(const BenchOptions& options)
@@ -106,14 +119,14 @@ class ContractionBenchmark final : public Benchmark {
                            contraction_workspace_size(only(*library_), ContractionCall(&args)));
     std::tie(args.workspace, args.workspace_size) = std::pair(workspace.data(), workspace.bytes());
     std::string kernel;
-    PlannedContraction(only(*library_), ContractionCall(&args))
-        .enqueue(nullptr,
+    const PlannedContraction planned(only(*library_), ContractionCall(&args));
+    planned.enqueue(nullptr,
                  [&](const GemmCall& product) { kernel = PlannedGemm(*library_, product).kernel_name(); });
     if (const auto complaint = fixture.verify()) return {complaint};
 
     const TensorRotation rotation(library_->device(), fixture);
     std::vector<std::unique_ptr<Replay>> replays;
-    replays.push_back(replay_of(args, rotation, std::nullopt));
+    replays.push_back(replay_of(args, rotation, {}));
     if (std::optional<tsm_gemm_args> gemm = has_peer_ ? gemm_like(problem, fixture) : std::nullopt) {
       std::tie(gemm->workspace, gemm->workspace_size) =
           std::pair(peer_workspace_.data(), peer_workspace_.bytes());
@@ -125,7 +138,7 @@ class ContractionBenchmark final : public Benchmark {
     }
     const std::vector<double> times = time_in_turns(replays, rounds_, std::min(rounds_ / 2, 8));
     const std::optional<double> peer_us = times.size() > 1 ? std::optional(times[1]) : std::nullopt;
-    const std::string copies = copies_in(problem.steps());
+    const std::string copies = copies_in(planned.steps());
     fmt::print("{:<28} {:10.2f} us{}  copies {:<4}  {}\n", rows[row].label, times[0],
                peer_us ? fmt::format(" {:6.3f}x", *peer_us / times[0]) : "", copies, kernel);
     if (times_all_) time_other_routes(args, rotation, times[0]);
@@ -134,31 +147,42 @@ class ContractionBenchmark final : public Benchmark {
 
  private:
   std::unique_ptr<Replay> replay_of(const tsm_contraction_args& args, const TensorRotation& rotation,
-                                    std::optional<Copies> copies) const {
+                                    const Forced& forced) const {
     return std::make_unique<Replay>(spacer_.value(), rotation.copies, round_microseconds,
                                     [&](int turn, Stream stream) {
                                       const tsm_contraction_args own = rotation.placed(args, turn);
-                                      ContractionCall call(&own);
-                                      call.whole.wanted_copies = copies;
-                                      PlannedContraction(only(*library_), call).enqueue(stream);
+PlannedContraction(only(*library_), forced.of(own), forced.solution).enqueue(stream);
                                     });
   }
 
-  // Briefly, and unchecked: those that might come near.
-  void time_other_routes(tsm_contraction_args args, const TensorRotation& rotation, double chosen_us) const {
+  // Briefly, and unchecked: those that might come near, and each kernel of an indexed one.
+  void time_other_routes(const tsm_contraction_args& args, const TensorRotation& rotation, double chosen_us) const {
     for (Copies copies = 0; copies <= all_copies; ++copies) {
-      ContractionCall call(&args);
-      call.whole.wanted_copies = copies;
-      const Route route = best_route(call.whole, HUGE_VAL).value();
-      if (route.copies != copies || route.microseconds > 2 * chosen_us) continue;
-      const Buffer workspace(library_->device(), contraction_workspace_size(only(*library_), call));
-      tsm_contraction_args own = args;
-      std::tie(own.workspace, own.workspace_size) = std::pair(workspace.data(), workspace.bytes());
-      fmt::print("    copies {:<4} {:10.2f} us, estimated {:.0f}: {} of {} x {} x {}, batch {}\n",
-                 copies_in(usual_steps_for(call.whole)), replay_of(own, rotation, copies)->run(),
-                 route.microseconds, route.looped.extent(), route.m.extent(), route.n.extent(),
-                 route.k.extent(), route.batch.extent());
+      for (const bool is_indexed : {false, true}) {
+        Forced forced{copies, is_indexed, std::nullopt};
+        const ContractionCall call = forced.of(args);
+        const Route route = best_route(call.whole, HUGE_VAL).value();
+        if (route.copies != copies || route.indexing.has_value() != is_indexed || route.microseconds > 1.5 * chosen_us)
+          continue;
+        fmt::print("    copies {:<4} {:10.2f} us, estimated {:.0f}: {} of {} x {} x {}, batch {}{}\n",
+                   copies_in(usual_steps_for(call.whole)), time_of(forced, args, rotation), route.microseconds,
+                   route.looped.extent(), route.m.extent(), route.n.extent(), route.k.extent(),
+                   route.batch.extent(), is_indexed ? ", indexed" : "");
+        if (!is_indexed) continue;
+        const std::vector<Step> steps = usual_steps_for(call.whole);
+        const auto first = std::ranges::find_if(steps, [](const Step& step) { return std::holds_alternative<ProductStep>(step); });
+        for (const Solution& solution : library_->selector().solutions_for(call.product(std::get<ProductStep>(*first)).type)) {
+          forced.solution = solution;
+          fmt::print("        {:10.2f} us  {}\n", time_of(forced, args, rotation), library_->table().kernels[solution.kernel].name);
+        }
+      }
     }
+  }
+
+  double time_of(const Forced& forced, tsm_contraction_args args, const TensorRotation& rotation) const {
+    const Buffer workspace(library_->device(), contraction_workspace_size(only(*library_), forced.of(args), forced.solution));
+    std::tie(args.workspace, args.workspace_size) = std::pair(workspace.data(), workspace.bytes());
+    return replay_of(args, rotation, forced)->run();
   }
 
   int rounds_;

@@ -17,7 +17,12 @@ std::vector<ContractionProblem> edge_problems(ContractionProblem base) {
     for (const i64 size : {i64{0}, i64{1}, (extent - 1) | 1})
       edges.emplace_back(base).extents[index] = std::clamp<i64>(size, 0, extent);
   }
-  for (Copies copies = 0; copies <= all_copies; ++copies) edges.emplace_back(base).copies = copies;
+  for (Copies copies = 0; copies <= all_copies; ++copies) {
+    for (const bool indexed : {false, true}) {
+      ContractionProblem& edge = edges.emplace_back(base);
+      std::tie(edge.copies, edge.indexed) = std::pair(copies, indexed);
+    }
+  }
   edges.emplace_back(base).offset = 1;
   base.alpha = base.alpha_imag = 0;
   edges.push_back(base);
@@ -77,7 +82,8 @@ Cases contraction_edges(const Cases& cases, const Target& target) {
   Cases edges;
   std::set<ContractionProblem> seen;
   for (const CasePointer& each : cases) {
-    for (const ContractionProblem& edge : edge_problems(dynamic_cast<const ContractionCase&>(*each).value)) {
+    for (ContractionProblem& edge : edge_problems(dynamic_cast<const ContractionCase&>(*each).value)) {
+      if (!target.runs_warp_specialised()) edge.indexed = false;
       ContractionProblem kind = edge;
       for (auto& [index, extent] : kind.extents) extent = extent < 2 ? extent : 2 + extent % 2;
       if (!seen.insert(kind).second) continue;

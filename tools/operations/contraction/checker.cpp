@@ -21,7 +21,7 @@ class ContractionRunner final : public Runner {
       tsm_contraction_args args = fixture.arguments();
       const auto call = [&] {
         ContractionCall own(&args);
-        own.whole.wanted_copies = problem.copies;
+        std::tie(own.whole.wanted_copies, own.whole.is_indexed) = std::tie(problem.copies, problem.indexed);
         return own;
       };
       const u64 wanted = contraction_workspace_size(only(*library), call(), forced);
@@ -40,14 +40,40 @@ class ContractionRunner final : public Runner {
   u64 guard_bytes_;
 };
 
-// The cases of each of a block's first products.
-std::multimap<Problem, Case> cases_by_product(const Block& products, const Target& target, Notes& notes) {
+// A contraction runs by copies with those candidates that have no indexed kernel.
+std::vector<ContractionCase> cases_of(const ContractionBlock& block, const Target& target, Notes& notes) {
   Config own;
-  own.blocks = {products};
+  own.blocks = {block.products};
+  std::vector<Problem>& first_products = own.blocks[0].problems;
+  const bool may_index = target.runs_warp_specialised();
+  const auto leaves_family = [&](const Problem& product, const Parameters& candidate) {
+    return candidate.family ? candidate.family != usual_family(product.type(), target)
+                            : candidate.tile && is_thin_tile(*candidate.tile);
+  };
+  std::vector<std::pair<ContractionProblem, Problem>> variants;
+  for (std::size_t i = 0; i < block.problems.size(); ++i) {
+    const Problem& product = block.products.problems[i];
+    const auto count = std::ranges::count_if(block.products.candidates, std::bind_front(leaves_family, product));
+    if (may_index && (!product.indexed || count < std::ssize(block.products.candidates)))
+      variants.emplace_back(block.problems[i], product);
+    if (may_index && (!product.indexed || count == 0)) continue;
+    const ContractionProblem by_copies = block.problems[i].by_copies();
+    variants.emplace_back(by_copies, by_copies.products().front());
+  }
+  first_products.clear();
+  for (const auto& [problem, product] : variants) first_products.push_back(product);
+
   std::swap(own.notes, notes);
-  std::multimap<Problem, Case> cases;
-  for (const Case& each : expand_cases(own, target)) cases.emplace(each.problem, each);
+  std::multimap<Problem, Case> by_product;
+  for (const Case& each : expand_cases(own, target)) by_product.emplace(each.problem, each);
   std::swap(own.notes, notes);
+  std::vector<ContractionCase> cases;
+  for (const auto& [problem, product] : variants) {
+    const auto [first, end] = by_product.equal_range(product);
+    for (const auto& [same, each] : std::ranges::subrange(first, end)) {
+      if (!product.indexed || !leaves_family(product, each.asked)) cases.emplace_back(problem, each);
+    }
+  }
   return cases;
 }
 
@@ -60,15 +86,10 @@ class ContractionChecker final : public Checker {
     std::vector<Case> rejected;
     for (const ContractionBlock& block : config.contraction_blocks) {
       grid.configs.insert(block.products.place.file);
-      const std::multimap<Problem, Case> products = cases_by_product(block.products, target, config.notes);
-      for (std::size_t i = 0; i < block.problems.size(); ++i) {
-        const auto [first, end] = products.equal_range(block.products.problems[i]);
-        for (const auto& [problem, product] : std::ranges::subrange(first, end)) {
-          const auto each = std::make_shared<ContractionCase>(block.problems[i], product);
-          if (!seen.insert(each->description()).second) continue;
-          grid.cases.push_back(each);
-          if (product.rejected != nullptr) rejected.push_back(product);
-        }
+      for (const ContractionCase& each : cases_of(block, target, config.notes)) {
+        if (!seen.insert(each.description()).second) continue;
+        grid.cases.push_back(std::make_shared<ContractionCase>(each));
+        if (each.product.rejected != nullptr) rejected.push_back(each.product);
       }
     }
     grid.rejections = rejection_counts(rejected);

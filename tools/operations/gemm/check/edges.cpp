@@ -128,6 +128,7 @@ std::vector<Problem> special_problems(const Case& each) {
   plain.fast_sums = own.fast_sums;
   plain.grouped = own.grouped;
   plain.routing = own.routing;
+  plain.indexed = own.indexed;
   plain.ld_multiple = own.ld_multiple;
   plain.special_values = true;
 

@@ -55,7 +55,7 @@ std::vector<Task> gemm_tasks(const TuneInputs& inputs, const Target& target) {
   std::map<std::string, Task> tasks;
   for (const auto& [problem, count] : inputs.calls.merged())
     tasks[describe(settings_of(problem))] = {problem, {Parameters{}}, count};
-  for (const Problem& product : inputs.products())
+  for (const Problem& product : inputs.products(target))
     tasks.try_emplace(describe(settings_of(product)), Task{product, {Parameters{}}});
   i64 empty = 0;
   Notes notes;

@@ -58,6 +58,7 @@ class Machine {
   virtual void copy_async(u32 to, u64 from, int size, int bytes) = 0;
   virtual void copy_commit() = 0;
   virtual void copy_wait(int pending) = 0;
+  virtual void arrive_after_copies(u32 barrier) = 0;
 
   virtual void mbarrier_init(u32 barrier, int arrivals) = 0;
   virtual void publish_mbarriers() = 0;

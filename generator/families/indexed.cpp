@@ -1,0 +1,27 @@
+#include "generator/families/indexed.hpp"
+
+namespace tilesmith {
+
+Family indexed_family(const ProblemType& type, const Target& target) {
+  if (!target.runs_warp_specialised()) return Family::simt;
+  return is_float16(type.a) ? Family::wgmma : Family::dmma;
+}
+
+Parameters as_indexed(Parameters wanted) {
+  const int rows = wanted.tile->m;
+  wanted.tile->m = wanted.ping_pong == true ? nearest_legal(rows, {64, 128}) : nearest_legal(rows, {64, 128, 256});
+  if (wanted.tile->m == 64) wanted.ping_pong = true;
+  wanted.cluster = {1, 1};
+  wanted.cluster_splits.reset();
+  wanted.swapped = false;
+  return wanted;
+}
+
+int ScatterStaging::chunk() const {
+  constexpr int roomy_bytes = 16 << 10;
+  int columns = std::clamp(std::min(roomy_bytes / (team.m * bytes_of(sum)), tsm::wave_size) / parts, 8, 32);
+  while (team.n / parts % columns != 0) columns -= 8;
+  return columns;
+}
+
+}  // namespace tilesmith

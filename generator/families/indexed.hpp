@@ -1,0 +1,24 @@
+// What the wgmma and dmma families share where the product is indexed: its threads gather, and scatter.
+#pragma once
+
+#include "generator/families/family.hpp"
+
+namespace tilesmith {
+
+// The one that takes such a type on the target; simt if none does.
+Family indexed_family(const ProblemType& type, const Target& target);
+
+// A team has 64 or 128 rows, which run along M, and a block has no cluster.
+Parameters as_indexed(Parameters wanted);
+
+// The staging of tsm::ScatterStore, for a team whose warps are `parts` abreast.
+struct ScatterStaging {
+  DataType sum;
+  Extent team;
+  int parts = 1;
+
+  int chunk() const;  // the columns of each part that it holds
+  int bytes() const { return chunk() * parts * (team.m * bytes_of(sum) + 16); }
+};
+
+}  // namespace tilesmith
