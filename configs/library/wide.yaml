@@ -7,7 +7,9 @@ Problems:
       Family: dmma
       Groups:
         - - &large {MacroTile: 128x128, DepthU: 32, ClusterDim: 1x1, PingPong: false}
+          - {MacroTile: 128x80, DepthU: 16, ClusterDim: 1x1, PingPong: false}
           - {MacroTile: 128x64, DepthU: 32, ClusterDim: 1x1, PingPong: true}
+          - {MacroTile: 80x64, DepthU: 16, ClusterDim: 1x1, PingPong: true}
           - &half {MacroTile: 128x64, DepthU: 32, ClusterDim: 1x1, PingPong: false}
           - &middling {MacroTile: 64x64, DepthU: 32, ClusterDim: 1x1, PingPong: false}
           - {MacroTile: 64x64, DepthU: 16, ClusterDim: 1x1, PingPong: false}

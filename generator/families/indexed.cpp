@@ -7,10 +7,11 @@ Family indexed_family(const ProblemType& type, const Target& target) {
   return is_float16(type.a) ? Family::wgmma : Family::dmma;
 }
 
-Parameters as_indexed(Parameters wanted) {
+Parameters as_indexed(const ProblemType& type, Parameters wanted) {
   const int rows = wanted.tile->m;
-  wanted.tile->m = wanted.ping_pong == true ? nearest_legal(rows, {64, 128}) : nearest_legal(rows, {64, 128, 256});
-  if (wanted.tile->m == 64) wanted.ping_pong = true;
+  const int least = is_float16(type.a) ? 128 : 64;
+  wanted.tile->m = wanted.ping_pong == true ? nearest_legal(rows, {least, 128}) : nearest_legal(rows, {least, 2 * least});
+  if (wanted.tile->m == least) wanted.ping_pong = true;
   wanted.cluster = {1, 1};
   wanted.cluster_splits.reset();
   wanted.swapped = false;

@@ -187,7 +187,7 @@ void PlannedGemm::multiply(const GemmCall& part, const Choice& choice, Stream st
   products.count = 1;
   tsm::InterpretedProduct& product = products.items[0];
   static_cast<tsm::Product&>(product) = product_argument(library_, call, choice);
-  if (tiling.type.indexed) add_indexing(indexed.items[0], call);
+  if (tiling.type.indexed) add_indexing(indexed.items[0], call, choice.division);
   if (!tiling.is_general()) {
     add_expression(product, call, tiling.epilogue_kernel == EpilogueKernel::interpreted);
     if (tiling.type.quantises_d) {

@@ -25,12 +25,15 @@ void index_matrices(GemmCall& call) {
   set_indexing(call, indexing);
 }
 
-void add_indexing(tsm::IndexedProduct& product, const GemmCall& call) {
+void add_indexing(tsm::IndexedProduct& product, const GemmCall& call, const Division& division) {
   product.indexed_left = call.indexing->a.argument();
   product.indexed_right = call.indexing->b.argument();
   product.indexed_d = call.indexing->d.argument();
-  if (call.reads_c() && call.c.address % 16 != 0) product.indexed_d.piece_bytes = bytes_of(call.d.type);
-  product.lead_bits = call.indexing->lead_bits;
+  // Partial sums keep the product's order of rows.
+  product.lead_bits = division.needs_reduction() ? 0 : call.indexing->lead_bits;
+  if (product.lead_bits != call.indexing->lead_bits || (call.reads_c() && call.c.address % 16 != 0) ||
+      call.scalars.activation != tsm::Activation::none)
+    product.indexed_d.piece_bytes = bytes_of(call.d.type);
 }
 
 }  // namespace tilesmith

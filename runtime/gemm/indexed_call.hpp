@@ -12,6 +12,6 @@ void set_indexing(GemmCall& call, const Indexing& indexing);
 // TSM_NOT_SUPPORTED.
 void index_matrices(GemmCall& call);
 
-void add_indexing(tsm::IndexedProduct& product, const GemmCall& call);
+void add_indexing(tsm::IndexedProduct& product, const GemmCall& call, const Division& division);
 
 }  // namespace tilesmith

@@ -104,7 +104,7 @@ class DmmaFamily final : public KernelFamily {
 
   Parameters legalise(const ProblemType& type, Parameters wanted, const Target& target) const override {
     const int size = bytes_of(type.a);
-    if (type.indexed) wanted = as_indexed(wanted);
+    if (type.indexed) wanted = as_indexed(type, wanted);
     wanted.depth = std::min(nearest_legal(wanted.depth.value() * size, {128, 256, 512}) / size, 64);
     const Extent usual{nearest_legal(wanted.tile->m, {32, 64, 128}), nearest_legal(wanted.tile->n, {16, 32, 64, 128})};
     wanted.cluster = legal_cluster(wanted.cluster.value());

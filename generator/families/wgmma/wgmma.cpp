@@ -62,7 +62,7 @@ bool WgmmaFamily::takes(const ProblemType& type, const Target& target) const {
 }
 
 Parameters WgmmaFamily::legalise(const ProblemType& type, Parameters wanted, const Target& target) const {
-  if (type.indexed) wanted = as_indexed(wanted);
+  if (type.indexed) wanted = as_indexed(type, wanted);
   const Extent tile = wanted.tile.value();
   const bool swapped = wanted.swapped.value_or(prefers_swap(type, tile));
   const int rows = nearest_legal(swapped ? tile.n : tile.m, {64, 128, 192, 256});

@@ -126,11 +126,11 @@ int WgmmaGeometry::resident_blocks(int stages) const {
   const bool has_memory = 2 * shared_bytes(stages) + 1024 <= wgmma_target().shared_bytes;
   // In fewer, ptxas spills: results are narrowed beside the sums, and integers are finished in f64.
   const int extra =
-      (is_integer(left.type) ? 32 : 0) + (left.compressed ? 8 : 0) + (is_grouped || is_routed || is_indexed ? 16 : 0);
+      (is_integer(left.type) ? 32 : 0) + (left.compressed ? 8 : 0) + (is_grouped || is_routed ? 16 : 0);
   // A thread gets them in eights.
   const int registers = round_up(accumulator_registers() * 5 / 4 + working_registers + extra, 8);
   const bool has_registers = 2 * threads() * registers <= registers_per_multiprocessor;
-  return has_memory && has_registers && is_general && !left.is_split() ? 2 : 1;
+  return has_memory && has_registers && is_general && !is_indexed && !left.is_split() ? 2 : 1;
 }
 
 int WgmmaGeometry::tma_chunk() const {

@@ -34,7 +34,7 @@ class IndexedRoute {
       return std::nullopt;
     choose_way(indexing.a, route_.left);
     choose_way(indexing.b, route_.right);
-    indexing.d.piece_bytes = indexing.d.widest_piece(indexing.d.rows, lead_ > 1 ? 1 : 0);
+    indexing.d.piece_bytes = whole_.is_linear ? indexing.d.widest_piece(indexing.d.rows, lead_ > 1 ? 1 : 0) : bytes_of(indexing.d.type);
     return route_;
   }
 

@@ -14,7 +14,7 @@ class Digits {
   Digits() = default;
 
   // The fastest first.
-  TSM_FUNCTION constexpr Digits(const i64* extents, const i64* strides, int count) : weights_{}, steps_{} {
+  TSM_FUNCTION constexpr Digits(const i64* extents, const i64* strides, int count) : count_(count), weights_{}, steps_{} {
     u32 weight = 1;
     for (int i = 0; i < most; ++i) {
       if (i > 0) weights_[i - 1] = Divisor(weight);
@@ -28,11 +28,15 @@ class Digits {
   TSM_FUNCTION int offset_of(u32 number) const {
     u32 offset = number * steps_[0];
     TSM_UNROLL
-    for (int i = 1; i < most; ++i) offset += number / weights_[i - 1] * steps_[i];
+    for (int i = 1; i < most; ++i) {
+      if (i % 2 != 0 && i >= count_) break;
+      offset += number / weights_[i - 1] * steps_[i];
+    }
     return static_cast<int>(offset);
   }
 
  private:
+  int count_;
   Divisor weights_[most - 1];
   u32 steps_[most];
 };

@@ -13,81 +13,79 @@ class IndexedEpilogue {
   using Output = OutputType;
   using Scalar = ScalarOf<Output>;
   using Item = IndexedProduct;
+  static constexpr int nowhere = -0x7FFFFFFF - 1;  // the offset of what lies outside D
 
-  TSM_FUNCTION explicit IndexedEpilogue(const Product& product)
-      : product_(static_cast<const IndexedProduct&>(product)),
-        alpha_(scaled_alpha<Output>(product.epilogue)),
-        beta_(scaled_factor<Output>(product.epilogue.beta, {})) {}
+  struct Factors {
+    Scalar alpha;
+    Scalar beta;
+  };
+
+  // They may lie in device memory.
+  static TSM_FUNCTION Factors factors_of(const Product& product) {
+    return {scaled_alpha<Output>(product.epilogue), scaled_factor<Output>(product.epilogue.beta, {})};
+  }
+
+  TSM_FUNCTION IndexedEpilogue(const Product& product, const Factors& factors)
+      : product_(static_cast<const IndexedProduct&>(product)), alpha_(factors.alpha), beta_(factors.beta) {}
+  TSM_FUNCTION explicit IndexedEpilogue(const Product& product) : IndexedEpilogue(product, factors_of(product)) {}
 
   template <class Sum>
   TSM_FUNCTION void finish(i64 batch, i64 m, i64 n, const Run<Sum>& sums) const {
     const IndexedMatrix& d = product_.indexed_d;
     const int column = d.batches.offset_of(static_cast<u32>(batch)) + d.columns.offset_of(static_cast<u32>(n));
-    Pack<int, run_length> offsets;
+    Run<int> offsets;
     TSM_UNROLL
-    for (int i = 0; i < run_length; ++i) offsets[i] = column + d.rows.offset_of(static_cast<u32>(m + i));
-    finish_pieces<1>(sums, offsets, static_cast<int>(lesser<i64>(run_length, product_.shape.m - m)));
+    for (int i = 0; i < run_length; ++i) offsets[i] = m + i < product_.shape.m ? d.rows.offset_of(static_cast<u32>(m + i)) : nowhere;
+    finish_pieces<1>(sums, column, offsets);
   }
 
   static TSM_FUNCTION void close() {}
 
-  // Pieces of `Width` sums, of which the first `count` lie in D at these offsets.
-  template <int Width, class Sum, int Pieces, int Count>
-  TSM_FUNCTION void finish_pieces(const Pack<Sum, Count>& sums, const Pack<int, Pieces>& offsets,
-                                  int count) const {
+  // Pieces of `Width` sums, which lie so far from `base`. Only single sums can have an activation.
+  template <int Width, class Sum>
+  TSM_FUNCTION void finish_pieces(const Pack<Sum, run_length * Width>& sums, int base, const Run<int>& offsets) const {
     using Piece = Pack<Output, Width>;
-    Pack<Scalar, Count> values;
-    TSM_UNROLL
-    for (int i = 0; i < Count; ++i) values[i] = times(alpha_, convert<Scalar>(sums[i]));
-    if (alpha_ == Scalar{} || beta_ != Scalar{} || product_.epilogue.activation != Activation::none) {
-      if (alpha_ == Scalar{}) values = {};  // it must hide even NaN sums
-      if (beta_ != Scalar{}) add_c<Width>(values, offsets, count);
-      if constexpr (!is_complex<Scalar>) activate_all(values);
+    const Epilogue& epilogue = product_.epilogue;
+    Pack<Scalar, run_length * Width> values{};
+    if (alpha_ != Scalar{}) {  // or it must hide even NaN sums
+      TSM_UNROLL
+      for (int i = 0; i < run_length * Width; ++i) values[i] = times(alpha_, convert<Scalar>(sums[i]));
     }
-    const Global<Output> d = product_.indexed_d.origin.as<Output>();
-    TSM_UNROLL
-    for (int piece = 0; piece < Pieces; ++piece) {
-      Piece narrowed;
-      if constexpr (sizeof(Output) == 2 && Width > 1) {
-        Pack<u32, Width / 2> pairs;
-        TSM_UNROLL
-        for (int i = 0; i < Width; i += 2)
-          pairs[i / 2] = narrow_pair<Output>(values[piece * Width + i], values[piece * Width + i + 1]);
-        narrowed = same_bits<Piece>(pairs);
-      } else {
-        TSM_UNROLL
-        for (int i = 0; i < Width; ++i) narrowed[i] = narrow<Output>(values[piece * Width + i]);
+    if (beta_ != Scalar{}) {
+      const Global<Output> c = epilogue.c.batches.data.as<Output>() + Elements{base};
+      Piece old[run_length] = {};
+      TSM_UNROLL
+      for (int i = 0; i < run_length; ++i) {
+        if (offsets[i] != nowhere) old[i] = load((c + Elements{offsets[i]}).template as<Piece>());
       }
-      if (piece < count) store((d + Elements{offsets[piece]}).template as<Piece>(), narrowed);
+      TSM_UNROLL
+      for (int i = 0; i < run_length * Width; ++i)
+        values[i] += times(beta_, convert<Scalar>(widen(old[i / Width][i % Width])));
+    }
+    if constexpr (Width == 1 && !is_complex<Scalar>)
+      activate(values, epilogue.activation, convert<Scalar>(epilogue.p0), convert<Scalar>(epilogue.p1));
+    const Global<Output> d = opaque(product_.indexed_d.origin.as<Output>() + Elements{base});
+    TSM_UNROLL
+    for (int i = 0; i < run_length; ++i) {
+      const Piece piece = narrowed<Width>(&values[i * Width]);
+      if (offsets[i] != nowhere) store((d + Elements{offsets[i]}).template as<Piece>(), piece);
     }
   }
 
  private:
-  template <int Width, int Pieces, int Count>
-  TSM_FUNCTION void add_c(Pack<Scalar, Count>& values, const Pack<int, Pieces>& offsets, int count) const {
-    const Global<Output> c = product_.epilogue.c.batches.data.as<Output>();
-    Pack<Output, Width> old[Pieces] = {};
+  template <int Width>
+  static TSM_FUNCTION Pack<Output, Width> narrowed(const Scalar* values) {
+    constexpr bool has_pairs = sizeof(Output) == 2 && Width > 1;
+    Pack<Choose<has_pairs, u32, Output>, has_pairs ? Width / 2 : Width> piece;
     TSM_UNROLL
-    for (int piece = 0; piece < Pieces; ++piece) {
-      if (piece < count) old[piece] = load((c + Elements{offsets[piece]}).template as<Pack<Output, Width>>());
+    for (int i = 0; i < Width; i += has_pairs ? 2 : 1) {
+      if constexpr (has_pairs) {
+        piece[i / 2] = narrow_pair<Output>(values[i], values[i + 1]);
+      } else {
+        piece[i] = narrow<Output>(values[i]);
+      }
     }
-    TSM_UNROLL
-    for (int i = 0; i < Count; ++i) values[i] += times(beta_, convert<Scalar>(widen(old[i / Width][i % Width])));
-  }
-
-  // The values rotate through one copy of the activations' code.
-  template <int Count>
-  TSM_FUNCTION void activate_all(Pack<Scalar, Count>& values) const {
-    const Epilogue& epilogue = product_.epilogue;
-    if (epilogue.activation == Activation::none) return;
-    TSM_NO_UNROLL
-    for (int done = 0; done < Count; done += run_length) {
-      Run<Scalar> run{{values[0], values[1], values[2], values[3]}};
-      activate(run, epilogue.activation, convert<Scalar>(epilogue.p0), convert<Scalar>(epilogue.p1));
-      TSM_UNROLL
-      for (int i = 0; i < Count; ++i)
-        values[i] = i + run_length < Count ? values[(i + run_length) % Count] : run[i % run_length];
-    }
+    return same_bits<Pack<Output, Width>>(piece);
   }
 
   const IndexedProduct& product_;

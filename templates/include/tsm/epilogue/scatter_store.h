@@ -4,7 +4,6 @@
 
 #include "tsm/epilogue/indexed.h"
 #include "tsm/epilogue/partial_sums.h"
-#include "tsm/operands/offset_table.h"
 
 namespace tsm {
 
@@ -56,127 +55,130 @@ class ScatterStore {
   static TSM_FUNCTION void join_barriers() {}
   static TSM_FUNCTION void finish(const Product& /*product*/) {}
   static TSM_FUNCTION void meanwhile(const Product& /*product*/, const Work& /*work*/, int /*k_block*/) {}
-  static TSM_FUNCTION Finish look_ahead(const Product& product, const Work& /*work*/, int /*m*/, int /*n*/,
-                                        bool /*stores*/) {
-    return Finish(product);
+
+  // All tiles are of one product.
+  TSM_FUNCTION Finish look_ahead(const Product& product, const Work& /*work*/, int /*m*/, int /*n*/,
+                                 bool /*stores*/) {
+    if (row_ < 0) {
+      find_places(static_cast<const IndexedProduct&>(product));
+      factors_ = Finish::factors_of(product);
+    }
+    return {product, factors_};
   }
 
   TSM_FUNCTION void store_tile(const Accumulators& acc, const Finish& epilogue, const Product& given,
                                const Work& work, int m, int n) const {
     const auto& product = static_cast<const IndexedProduct&>(given);
-    if (m >= product.shape.m) return;
-    const int lead_bits = work.is_partial() ? 0 : product.lead_bits;
-    const bool is_wide = product.indexed_d.piece_bytes == 16 && rows >> lead_bits >= widest;
-
-    // The thread's first row, as the product counts them.
-    const u32 staged_row = thread() % (is_wide ? rows / widest : rows) * (is_wide ? widest : 1);
-    const u32 turned = staged_row << lead_bits;
-    const int row = m + static_cast<int>(turned % rows + turned / rows);
-    const int offset = product.indexed_d.batches.offset_of(work.batch) + product.indexed_d.rows.offset_of(row);
-
+    const IndexedMatrix& d = product.indexed_d;
+    const int m_left = static_cast<int>(product.shape.m) - m;
+    const int end_n = m_left > 0 ? static_cast<int>(product.shape.n) : 0;
+    const int row_offset = opaque(d.batches.offset_of(work.batch) + d.rows.offset_of(m + row_));
     TSM_NO_UNROLL
-    for (int chunk = 0; chunk < chunks && n + chunk * Chunk < product.shape.n; ++chunk) {
+    for (int chunk = 0; chunk < chunks && n < end_n; ++chunk, n += Chunk) {
       sync();  // nobody still reads the staging
       // Registers can only be indexed by constants.
       TSM_UNROLL
       for (int known = 0; known < chunks; ++known) {
-        if (known == chunk) stage(acc, known, lead_bits);
+        if (known == chunk) stage(acc, known);
       }
+      const int column = n + column_of(lane_index());
+      const int column_offset = column < end_n && lane_index() < lines ? d.columns.offset_of(column) : Finish::nowhere;
       sync();
-      const Chunked at{n + chunk * Chunk, staged_row, offset, row < product.shape.m};
       if (work.is_partial()) {
-        store_partial_sums(product, work, m, at.n);
-      } else if (is_wide) {
-        scatter<widest>(epilogue, product, at);
-      } else if constexpr (widest > 1) {
-        scatter<1>(epilogue, product, at);
+        store_partial_sums(product, work, m, n);
+      } else if (widest > 1 && is_wide(product)) {
+        scatter<widest>(epilogue, row_ < m_left, row_offset, column_offset);
+      } else {
+        scatter<1>(epilogue, row_ < m_left, row_offset, column_offset);
       }
     }
   }
 
  private:
-  // A thread's place in a chunk.
-  struct Chunked {
-    int n;
-    u32 staged_row;
-    int offset;  // in D, but for the column's
-    bool is_inside;
-  };
-
   static TSM_FUNCTION u32 thread() { return static_cast<u32>(thread_index()) % warpgroup_size; }
   static TSM_FUNCTION int column_of(u32 line) {
     return static_cast<int>(line / Chunk * Own::part_columns + line % Chunk);
   }
+  static TSM_FUNCTION bool is_wide(const IndexedProduct& product) { return product.indexed_d.piece_bytes == 16; }
 
   TSM_FUNCTION void sync() const { sync_threads<warpgroup_size>(barrier_); }
+
+  // A piece of 32 bytes of sums has its halves swapped in every other 128.
   TSM_FUNCTION Shared<Untyped> place(u32 line, u32 row) const {
-    return staging_ + Bytes{line * pitch + swizzled(row * sizeof(Sum), sizeof(Sum) == 4 ? 32 : 16)};
+    return staging_ + Bytes{line * pitch + swizzled(row * sizeof(Sum), widest * sizeof(Sum))};
   }
 
-  // The rows' first digit becomes their last.
-  TSM_FUNCTION void stage(const Accumulators& acc, int chunk, int lead_bits) const {
+  // In the staging, the rows' first digit is their last.
+  TSM_FUNCTION void find_places(const IndexedProduct& product) {
     TSM_UNROLL
     for (int r = 0; r < Own::own_rows; ++r) {
       const u32 row = Own::row(r);
-      const u32 turned = ((row * rows | row) >> lead_bits) % rows;
+      written_[r] = place(Own::part() * Chunk + Own::column(0), ((row * rows | row) >> product.lead_bits) % rows);
+    }
+    const u32 first = is_wide(product) ? thread() * widest : thread();
+    read_[0] = place(first / rows, first % rows);
+    read_[1] = place(first / rows, first % rows + widest / 2);
+    const u32 turned = first % rows << product.lead_bits;
+    row_ = static_cast<int>(turned % rows + turned / rows);
+  }
+
+  TSM_FUNCTION void stage(const Accumulators& acc, int chunk) const {
+    const int step = Own::column(1) - Own::column(0);
+    TSM_UNROLL
+    for (int r = 0; r < Own::own_rows; ++r) {
       TSM_UNROLL
       for (int c = 0; c < Chunk / 4; ++c) {
-        store(place(Own::part() * Chunk + Own::column(c), turned).template as<Sum>(),
-              Own::get(acc, r, chunk * Chunk / 4 + c));
+        store((written_[r] + Bytes{(c / 2 * 8 + c % 2 * step) * pitch}).template as<Sum>(), Own::get(acc, r, chunk * Chunk / 4 + c));
       }
     }
   }
 
-  template <int Count>
-  TSM_FUNCTION void read(Sum* sums, u32 line, u32 row) const {
-    constexpr int width = lesser<int>(Count, 16 / sizeof(Sum));
-    TSM_UNROLL
-    for (int first = 0; first < Count; first += width) {
-      const auto some = load(place(line, row + first).template as<Pack<Sum, width>>());
-      TSM_UNROLL
-      for (int i = 0; i < width; ++i) sums[first + i] = some[i];
-    }
-  }
-
-  // A thread keeps its rows, and takes a group of columns at a time.
+  // A thread keeps its rows, and takes a group of columns at a time. Each lane knows one column's offset.
   template <int Width>
-  TSM_FUNCTION void scatter(const Finish& epilogue, const IndexedProduct& product, const Chunked& at) const {
-    constexpr int pass_lines = warpgroup_size / (rows / Width);
-    constexpr int group = Width == 8 ? 2 : 4;
-    const int last = static_cast<int>(product.shape.n) - 1;
-    const int own_column = product.indexed_d.columns.offset_of(lesser(at.n + column_of(lane_index()), last));
+  TSM_FUNCTION void scatter(const Finish& epilogue, bool is_inside, int row_offset, int column_offset) const {
+    constexpr int pass_lines = warpgroup_size * Width / rows;
+    constexpr int at_once = lesser<int>(Width, 16 / sizeof(Sum));
+    const u32 first_line = thread() * Width / rows;
     TSM_NO_UNROLL
-    for (u32 done = 0; done < lines && at.n + column_of(done) <= last; done += group * pass_lines) {
-      Pack<Sum, group * Width> sums;
-      Pack<int, group> offsets;
-      int count = 0;
+    for (int done = 0; done < lines; done += run_length * pass_lines) {
+      Pack<Sum, run_length * Width> sums{};
+      Run<int> offsets;
       TSM_UNROLL
-      for (int i = 0; i < group; ++i) {
-        const u32 line = done + i * pass_lines + thread() / (rows / Width);
-        const bool is_staged = lines % (group * pass_lines) == 0 || line < lines;
-        read<Width>(&sums[i * Width], is_staged ? line : 0, at.staged_row);
-        offsets[i] = at.offset + shuffle(own_column, static_cast<int>(line % wave_size));
-        if (at.is_inside && is_staged && at.n + column_of(line) <= last) count = i + 1;
+      for (int i = 0; i < run_length; ++i) {
+        const int line = done + i * pass_lines;
+        const bool is_staged = lines % (run_length * pass_lines) == 0 || line + first_line < lines;
+        const int offset = shuffle(column_offset, static_cast<int>((line + first_line) % wave_size));
+        offsets[i] = is_inside && is_staged ? offset : Finish::nowhere;
+        TSM_UNROLL
+        for (int half = 0; half < Width / at_once && is_staged; ++half) {
+          const auto some = load((read_[half] + Bytes{line * pitch}).template as<Pack<Sum, at_once>>());
+          TSM_UNROLL
+          for (int j = 0; j < at_once; ++j) sums[i * Width + half * at_once + j] = some[j];
+        }
       }
-      epilogue.template finish_pieces<Width>(sums, offsets, count);
+      epilogue.template finish_pieces<Width>(sums, row_offset, offsets);
     }
   }
 
+  // The rows are then in the product's order.
   TSM_FUNCTION void store_partial_sums(const Product& product, const Work& work, int m, int n) const {
     constexpr int line_runs = rows / run_length;
     TSM_NO_UNROLL
     for (u32 run = thread(); run < lines * line_runs; run += warpgroup_size) {
       const u32 row = run % line_runs * run_length;
       const int column = n + column_of(run / line_runs);
-      Run<Sum> sums;
-      read<run_length>(&sums[0], run / line_runs, row);
-      if (m + row < product.shape.m && column < product.shape.n)
-        store(partial_sum<Sum>(product.partials, work, m + row, column).template as<Run<Sum>>(), sums);
+      if (m + row >= product.shape.m || column >= product.shape.n) continue;
+      store(partial_sum<Sum>(product.partials, work, m + row, column).template as<Run<Sum>>(),
+            load(place(run / line_runs, row).template as<Run<Sum>>()));
     }
   }
 
   Shared<Untyped> staging_;
   int barrier_;
+  Shared<Untyped> written_[Own::own_rows] = {};  // where its sums of each row go
+  Shared<Untyped> read_[2] = {};                 // the halves of its first piece
+  typename Finish::Factors factors_{};
+  int row_ = -1;                                 // of that piece, in the team's tile
 };
 
 }  // namespace tsm

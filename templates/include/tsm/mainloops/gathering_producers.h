@@ -41,8 +41,6 @@ class GatheringProducers {
     const bool gathers_right = product.indexed_right.piece_bytes != 0;
     wait_for_previous_kernel();
     for (; has_work; has_work = scheduler.next(work)) {
-      const typename Left::Gather left(product.indexed_left, product.shape, work);
-      const typename Right::Gather right(product.indexed_right, product.shape, work);
       TSM_NO_UNROLL
       for (int k_block = work.first_k_block; k_block < work.end_k_block; ++k_block, ring.advance()) {
         ring.wait_until_empty();
@@ -54,8 +52,8 @@ class GatheringProducers {
           if (!gathers_right)
             Right::load(product.right, product.right_traffic.hint, work, k_block, ring.right(), ring.full());
         }
-        if (gathers_left) left.start(k_block, ring.left().values);
-        if (gathers_right) right.start(k_block, ring.right().values);
+        if (gathers_left) Left::gather(product.indexed_left, product.shape, work, k_block, ring.left().values);
+        if (gathers_right) Right::gather(product.indexed_right, product.shape, work, k_block, ring.right().values);
         arrive(product, ring.full());
       }
     }

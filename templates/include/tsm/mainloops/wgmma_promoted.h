@@ -18,6 +18,17 @@ struct NoBlockScales {
   static TSM_FUNCTION f32 scaled(f32 sum, int /*band*/, int /*i*/) { return sum; }
 };
 
+// A ring at its next stage, which is waited for only if the work has one.
+template <class Ring>
+struct NextStage : Ring {
+  TSM_FUNCTION NextStage(const Ring& ring, bool is_due) : Ring(ring), comes(is_due) { Ring::advance(); }
+  TSM_FUNCTION void wait_until_full() const {
+    if (comes) Ring::wait_until_full();
+  }
+
+  bool comes;
+};
+
 template <class Instruction, class Tile, class Left, class Right, int Bands, int Sets = 1,
           class Scales = NoBlockScales>
 struct PromotedWgmmaLoop {
@@ -25,6 +36,10 @@ struct PromotedWgmmaLoop {
   using Accumulators = typename Stage::Accumulators;
   static constexpr int steps_at_once = lesser(4, Stage::steps);
   static constexpr int band_promotions = Stage::steps / steps_at_once;
+
+  // Then only the additions lie between a warpgroup's products. A narrow tile waits for memory, and would hold
+  // its stage for longer.
+  static constexpr bool looks_ahead = Accumulators::columns >= 96 && !Left::is_sparse;
 
   // Only the first `Live` bands are multiplied.
   template <int Live = Bands, class Ring, class Consumer, class Meanwhile>
@@ -42,11 +57,15 @@ struct PromotedWgmmaLoop {
       for (int i = 0; i < Accumulators::columns / 2; ++i)
         acc.bands[band].sums[i] += scales.scaled(recent[promotion % sets][i], band, i);
     };
+    const auto stage_of = [&](const auto& at) {
+      return Stage(at, consumer.row_part(), Scales::template line_shift<Left>(work),
+                   Scales::template line_shift<Right>(work));
+    };
     acc.clear();
+    Stage stage = stage_of(ring);
     TSM_NO_UNROLL
     for (int k_block = work.first_k_block; k_block < work.end_k_block; ++k_block, ring.advance()) {
-      const Stage stage(ring, consumer.row_part(), Scales::template line_shift<Left>(work),
-                        Scales::template line_shift<Right>(work));
+      if (!looks_ahead) stage = stage_of(ring);
       const Scales scales(ring, consumer.row_part(), work, Live);
       TSM_UNROLL
       for (int promotion = 0; promotion < promotions; ++promotion) {
@@ -58,6 +77,8 @@ struct PromotedWgmmaLoop {
         }
         wgmma_commit();
         if (promotion == sets - 1) meanwhile(k_block);
+        if (looks_ahead && promotion == promotions - 1)
+          stage = stage_of(NextStage<Ring>(ring, k_block + 1 < work.end_k_block));
         if (promotion < sets - 1) continue;
         wgmma_wait<sets - 1>();
         promote(promotion - (sets - 1), scales);
