@@ -12,6 +12,8 @@ Problems:
       - {M: [4096, 6144, 28672], N: &tokens [128, 512, 2048], K: 4096}
       - {M: 4096, N: *tokens, K: 14336}
       - {M: 8192, N: [1, 16, 64, 128, 512, 2048], K: 28672}
+      # A small matrix times a tensor.
+      - {M: 96, N: 1040000, K: 96}
 
   - DataType: f16
     Sizes:

@@ -18,7 +18,6 @@ Problems:
           - &large {MacroTile: 128x256, DepthU: 64, ClusterDim: 2x1, PingPong: false}
           - {MacroTile: 128x192, DepthU: 64, ClusterDim: 1x1, PingPong: false, Stages: 4}
           - {MacroTile: 128x160, DepthU: 64, ClusterDim: 1x1, PingPong: false, Stages: 5}
-          - &square {MacroTile: 128x128, DepthU: 64, ClusterDim: 1x1, PingPong: false}
           - &middling {MacroTile: 128x96, DepthU: 64, ClusterDim: 1x1, PingPong: false}
           - &half {MacroTile: 128x64, DepthU: 64, ClusterDim: 1x1, PingPong: false}
           - &small {MacroTile: 64x64, DepthU: 128, ClusterDim: 1x1, PingPong: true}
@@ -84,7 +83,6 @@ Problems:
         - - {MacroTile: 128x256, DepthU: 128, ClusterDim: 2x1}
           - {MacroTile: 128x128, DepthU: 256, ClusterDim: 1x1}
           - {MacroTile: 128x64, DepthU: 256, ClusterDim: 1x1}
-          - {MacroTile: 128x32, DepthU: 256, ClusterDim: 1x1}
           - {MacroTile: 64x64, DepthU: 256, ClusterDim: 1x1, PingPong: true}
           - {MacroTile: 64x32, DepthU: 256, ClusterDim: 1x1, PingPong: true}
           - {MacroTile: 64x16, DepthU: 256, ClusterDim: 1x1, PingPong: true}
@@ -125,7 +123,9 @@ Problems:
     Transpose: TN
     Beta: 1
     Sizes: *any
-    Parameters: {EpilogueKernel: interpreted, Groups: [[*square, *half, *small, *thin]]}
+    Parameters:
+      EpilogueKernel: interpreted
+      Groups: [[{MacroTile: 128x128, DepthU: 64, ClusterDim: 1x1, PingPong: false}, *half, *small, *thin]]
   - DataType: [f16, bf16]
     Sparse: A
     Transpose: TN

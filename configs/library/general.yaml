@@ -18,7 +18,6 @@ Problems:
           - {MacroTile: 192x256, DepthU: 64, ClusterDim: 2x1}
           - {MacroTile: 96x128, DepthU: 64, ClusterDim: 2x1}
           - {MacroTile: 32x64, DepthU: 128, ClusterDim: 1x1, PingPong: true}
-          - {MacroTile: 64x16, DepthU: 128, ClusterDim: 2x1}
           - {MacroTile: 64x32, DepthU: 128, ClusterDim: 1x1, PingPong: true}
           - {MacroTile: 192x128, DepthU: 64, ClusterDim: 1x1, PingPong: true}
           - {MacroTile: 160x128, DepthU: 64, ClusterDim: 1x2}
@@ -48,16 +47,13 @@ Problems:
       ClusterDim: 1x1
       Groups:
         - - {MacroTile: 64x8, DepthU: 256, PingPong: true}
-          - {MacroTile: 64x16, DepthU: 256, PingPong: true}
           - {MacroTile: 48x64, DepthU: 128, PingPong: true}
           - {MacroTile: 64x48, DepthU: 128, PingPong: true}
           - {MacroTile: 96x64, DepthU: 64, PingPong: true}
           - {MacroTile: 112x64, DepthU: 64, PingPong: true}
           - {MacroTile: 96x128, DepthU: 64, PingPong: false}
-          - {MacroTile: 112x128, DepthU: 64, PingPong: false}
           - {MacroTile: 144x128, DepthU: 64, PingPong: false}
           - {MacroTile: 160x128, DepthU: 64, PingPong: false}
-          - {MacroTile: 176x128, DepthU: 64, PingPong: false}
 
   - DataType: e4m3
     Transpose: TN
@@ -118,7 +114,6 @@ Problems:
           - {MacroTile: 128x64, LocalSplitU: 2}
           - {MacroTile: 128x8, LocalSplitU: 4}
           - {MacroTile: 256x16, LocalSplitU: 1}
-          - {MacroTile: 256x64, LocalSplitU: 1}
           - {MacroTile: 128x96, LocalSplitU: 1}
           - {MacroTile: 128x128, LocalSplitU: 1}
           - {MacroTile: 128x192, LocalSplitU: 1}

@@ -14,7 +14,7 @@ Problems:
           - &middling {MacroTile: 64x64, DepthU: 32, ClusterDim: 1x1, PingPong: false}
           - {MacroTile: 64x64, DepthU: 16, ClusterDim: 1x1, PingPong: false}
           - {MacroTile: 128x32, DepthU: 16, ClusterDim: 1x1, PingPong: true}
-          - &small {MacroTile: 64x32, DepthU: 32, ClusterDim: 1x1, PingPong: false}
+          - {MacroTile: 64x32, DepthU: 32, ClusterDim: 1x1, PingPong: false}
           - {MacroTile: 32x32, DepthU: 16, ClusterDim: 1x1, PingPong: true}
           - {MacroTile: 64x16, DepthU: 16, ClusterDim: 1x1, PingPong: true}
           - &tiny {MacroTile: 32x16, DepthU: 64, ClusterDim: 1x1, PingPong: true}
@@ -29,7 +29,6 @@ Problems:
           - *half
           - *middling
           - {MacroTile: 128x32, DepthU: 32, ClusterDim: 1x1, PingPong: true}
-          - *small
           - {MacroTile: 32x32, DepthU: 32, ClusterDim: 1x1, PingPong: true}
           - {MacroTile: 64x16, DepthU: 32, ClusterDim: 1x1, PingPong: true}
           - *tiny

@@ -163,8 +163,9 @@ const std::vector<Key<ContractionProblem>>& keys_of<ContractionProblem>() {
                          names_of<tsm::Activation>(), &P::activation),
          contraction_key("Copies", "`check` copies just these tensors, if the call can run so",
                          or_else("auto", copy_sets()), &P::copies),
-         contraction_key("Indexed", "Whether its kernels gather and scatter, where they can. `auto` takes the faster way",
-                         or_else("auto", booleans()), &P::indexed),
+         contraction_key(
+             "Indexed", "Whether its kernels gather and scatter, where they can. `auto` takes the faster way",
+             or_else("auto", booleans()), &P::indexed),
          contraction_key("WorkspaceBytes", "The most that the call gets",
                          or_else("all", integers<i64>(0, largest_size)), &P::workspace_bytes),
          contraction_key("MaxMultiprocessors", "The call uses no more than these; 0 for all",

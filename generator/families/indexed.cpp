@@ -10,7 +10,8 @@ Family indexed_family(const ProblemType& type, const Target& target) {
 Parameters as_indexed(const ProblemType& type, Parameters wanted) {
   const int rows = wanted.tile->m;
   const int least = is_float16(type.a) ? 128 : 64;
-  wanted.tile->m = wanted.ping_pong == true ? nearest_legal(rows, {least, 128}) : nearest_legal(rows, {least, 2 * least});
+  wanted.tile->m =
+      wanted.ping_pong == true ? nearest_legal(rows, {least, 128}) : nearest_legal(rows, {least, 2 * least});
   if (wanted.tile->m == least) wanted.ping_pong = true;
   wanted.cluster = {1, 1};
   wanted.cluster_splits.reset();

@@ -8,8 +8,8 @@ namespace tilesmith {
 // The one that takes such a type on the target; simt if none does.
 Family indexed_family(const ProblemType& type, const Target& target);
 
-// A team's rows run along M, and a block has no cluster. There are 128 of them, or 64 of a wide type, so that a
-// lead of 16 leaves whole pieces.
+// A team's rows run along M, and a block has no cluster. There are 128 of them, or 64 of a wide type, so that
+// a lead of 16 leaves whole pieces.
 Parameters as_indexed(const ProblemType& type, Parameters wanted);
 
 // The staging of tsm::ScatterStore, for a team whose warps are `parts` abreast.

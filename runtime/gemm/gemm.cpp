@@ -18,7 +18,7 @@ Helper finisher_of(const GemmCall& call) {
 
 // Null if the call's kernel reads its operands as they are.
 std::unique_ptr<const GemmCall> call_as_read(const Library& library, const GemmCall& call,
-                                              std::optional<Solution> forced) {
+                                             std::optional<Solution> forced) {
   if (!call.has_product() || call.d.is_empty()) return nullptr;
   if (!forced && call.pinned_kernel != nullptr) forced = {library.pinned(call.pinned_kernel)};
   if (forced && library.selector().tiling_of(*forced).type.indexed && !call.type.indexed) {

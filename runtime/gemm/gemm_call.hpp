@@ -69,10 +69,10 @@ struct GemmCall : GemmRequest {
   Matrix gradient;  // of the bias: one column for each batch
   tsm_operand gradient_of = TSM_OPERAND_D;
   Vector bias;
-  std::array<Vector, 3> scale_vectors;  // those in use come first
-  std::vector<EpilogueOperand> custom;  // as custom_operands() gives them
-  tsm::Epilogue scalars{};              // without its sizes, matrices and vectors
-  tsm::Routing routing{};               // without its experts and its B
+  std::array<Vector, 3> scale_vectors;       // those in use come first
+  std::vector<EpilogueOperand> custom;       // as custom_operands() gives them
+  tsm::Epilogue scalars{};                   // without its sizes, matrices and vectors
+  tsm::Routing routing{};                    // without its experts and its B
   std::shared_ptr<const Indexing> indexing;  // if its type is indexed
   bool has_real_diagonal = false;  // of a triangle: C's imaginary parts are not read there, and D's are 0
   u64 quantised_d = 0;

@@ -10,7 +10,8 @@ tsm::Operand operand_argument(Device& device, const GemmCall& call, const Tiling
   const Matrix& matrix = call.operand(side);
   const bool k_major = call.type.k_major(side);
   if (tiling.family == Family::simt) return {.stored = matrix.as_stored(k_major)};
-  if (call.indexing && call.indexing->operand(side).piece_bytes != 0) return {.tiled = {{}, 0, matrix.conjugated}};
+  if (call.indexing && call.indexing->operand(side).piece_bytes != 0)
+    return {.tiled = {{}, 0, matrix.conjugated}};
   if (tiling.box(side).inner == 0) return {.dense = matrix.as_operand(k_major)};
   if (side == Side::a && tiling.interleaves_halves())
     return {.tiled = {device.encode(matrix.as_halves(tiling.a_box)), matrix.lines_per_batch()}};
@@ -25,7 +26,8 @@ tsm::PlainOutput plain_output(const Library& library, const GemmCall& call, cons
   const bool applies = call.epilogue_kind == EpilogueKind::plain;
   const bool adds_bias =
       call.epilogue_kind == EpilogueKind::bias && tiling.adds_bias_in_place() && call.stores_in_bulk(call.d);
-  if (!tiling.is_general() || tiling.type.indexed || choice.division.is_split() || !(applies || adds_bias)) return {};
+  if (!tiling.is_general() || tiling.type.indexed || choice.division.is_split() || !(applies || adds_bias))
+    return {};
   if (!(in_bulk || directly) || !call.stores_in_bulk(call.d)) return {.applies = true};
   // Both ways store whole 16 bytes, so a ragged last row of tiles is stored singly.
   const bool clips_exactly = call.shape.m * bytes_of(call.type.output) % 16 == 0;

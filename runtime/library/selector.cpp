@@ -3,11 +3,11 @@
 #include <tilesmith/tilesmith.h>
 
 #include <atomic>
-#include <bit>
 #include <functional>
 #include <memory>
 
 #include "runtime/model/realignment.hpp"
+#include "runtime/model/recent.hpp"
 
 namespace tilesmith {
 namespace {
@@ -28,15 +28,7 @@ struct CacheKey {
   bool operator==(const CacheKey&) const = default;
 };
 
-// Null once the thread's variables are gone: handlers at exit run after that, and may still multiply.
-std::pair<CacheKey, Choice>* cache_entry(const CacheKey& key) {
-  constexpr int bits = 9;
-  thread_local bool is_gone = false;
-  struct Recent : std::array<std::pair<CacheKey, Choice>, 1 << bits> {
-    ~Recent() { is_gone = true; }
-  };
-  if (is_gone) return nullptr;
-  thread_local const auto recent = std::make_unique<Recent>();
+u64 hash_of(const CacheKey& key) {
   const auto [m, n, k, batch] = key.call.shape;
   const ProblemType& type = key.type;
   // Callers ask with all the workspace and then with what they got, and both answers must stay.
@@ -47,9 +39,9 @@ std::pair<CacheKey, Choice>* cache_entry(const CacheKey& key) {
         static_cast<i64>(type.coding_a.codes) << 16 | static_cast<i64>(type.formats.a) << 8 |
             static_cast<i64>(type.formats.b),
         static_cast<i64>(type.epilogue.signature())}) {
-    hash = (std::rotl(hash, 23) ^ part) * 0x9E3779B97F4A7C15;
+    hash = hash_with(hash, part);
   }
-  return &(*recent)[hash >> (64 - bits)];
+  return hash;
 }
 
 // Of the solutions for a call's type, whatever its epilogue, its pattern and its codings.
@@ -299,11 +291,7 @@ Choice Selector::select(const GemmRequest& call) const {
                      call.is_as_stored(),
                      call.suits_tma(),
                      call.b.is_gathered()};
-  std::pair<CacheKey, Choice>* const entry = cache_entry(key);
-  if (entry != nullptr && entry->first == key) return entry->second;
-  const Choice choice = choose(call, key.call, key.copy_bytes);
-  if (entry != nullptr) *entry = {key, choice};
-  return choice;
+  return recalled<9>(key, hash_of(key), [&] { return choose(call, key.call, key.copy_bytes); });
 }
 
 template <class Admits>

@@ -10,7 +10,7 @@ namespace tilesmith {
 enum class Helper {
   reduce,
   interpret,  // the same, with any expression
-  scatter,  // the same, to a tensor
+  scatter,    // the same, to a tensor
   clear,
   realign,
   convert,

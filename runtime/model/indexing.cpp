@@ -17,13 +17,17 @@ void IndexList::add(i64 extent, i64 stride) {
 
 double IndexList::reach() const {
   double reach = 0;
-  for (int i = 0; i < size_; ++i) reach += static_cast<double>(extents_[i] - 1) * std::abs(static_cast<double>(strides_[i]));
+  for (int i = 0; i < size_; ++i)
+    reach += static_cast<double>(extents_[i] - 1) * std::abs(static_cast<double>(strides_[i]));
   return reach;
 }
 
 IndexedTensor IndexedTensor::of(const Matrix& matrix, bool is_k_major) {
-  IndexedTensor tensor{
-      matrix.address, matrix.type, {matrix.inner, 1}, {matrix.outer, matrix.ld}, {matrix.batch, matrix.stride}};
+  IndexedTensor tensor{matrix.address,
+                       matrix.type,
+                       {matrix.inner, 1},
+                       {matrix.outer, matrix.ld},
+                       {matrix.batch, matrix.stride}};
   tensor.piece_bytes = tensor.widest_piece(tensor.rows);
   if (is_k_major) std::swap(tensor.rows, tensor.columns);
   return tensor;
@@ -39,7 +43,8 @@ int IndexedTensor::widest_piece(const IndexList& side, int index) const {
   if (side.stride(index) != 1) return size;
   i64 common = std::gcd(static_cast<i64>(origin % 16) / size, side.extent(index));
   for (const IndexList* list : {&rows, &columns, &batches}) {
-    for (int i = 0; i < list->size(); ++i) common = std::gcd(common, list == &side && i == index ? 0 : list->stride(i));
+    for (int i = 0; i < list->size(); ++i)
+      common = std::gcd(common, list == &side && i == index ? 0 : list->stride(i));
   }
   return size * static_cast<int>(std::gcd(common, 16 / size));
 }
@@ -47,7 +52,8 @@ int IndexedTensor::widest_piece(const IndexList& side, int index) const {
 Region IndexedTensor::region(const char* name, bool writable) const {
   i64 lowest = 0;
   for (const IndexList* list : {&rows, &columns, &batches}) {
-    for (int i = 0; i < list->size(); ++i) lowest += (list->extent(i) - 1) * std::min<i64>(list->stride(i), 0);
+    for (int i = 0; i < list->size(); ++i)
+      lowest += (list->extent(i) - 1) * std::min<i64>(list->stride(i), 0);
   }
   const auto elements = static_cast<u64>(rows.reach() + columns.reach() + batches.reach()) + 1;
   return {name, origin + lowest * bytes_of(type), elements * bytes_of(type), writable};

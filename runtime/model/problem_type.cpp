@@ -85,8 +85,8 @@ std::string ProblemType::describe() const {
     text += ", " + (coding(side).codes == Codes::none ? "quantised" : tag_of(coding(side))) +
             (side == Side::a ? " A" : " B");
   }
-  return text + (routed ? ", routed" : "") + (indexed ? ", indexed" : "") + (quantises_d ? ", quantised D" : "") +
-         (pattern != Pattern::whole ? ", " + name_of(pattern) : "");
+  return text + (routed ? ", routed" : "") + (indexed ? ", indexed" : "") +
+         (quantises_d ? ", quantised D" : "") + (pattern != Pattern::whole ? ", " + name_of(pattern) : "");
 }
 
 std::string ProblemType::objection() const {

@@ -26,7 +26,7 @@ struct ProblemType {
   bool routed = false;  // its batches are experts, whose columns of one B and one D only the device knows
   bool quantises_d = false;  // as tokens. A second pass does it for a kernel whose type does not say so
   Pattern pattern = Pattern::whole;  // a launch argument: tuned shapes differ by it, but kernels do not
-  bool indexed = false;  // its dimensions each run over several indices of tensors
+  bool indexed = false;              // its dimensions each run over several indices of tensors
 
   DataType element(Side side) const { return side == Side::a ? a : b; }
   const Coding& coding(Side side) const { return side == Side::a ? coding_a : coding_b; }

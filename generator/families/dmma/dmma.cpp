@@ -11,7 +11,8 @@
 namespace tilesmith {
 namespace {
 
-constexpr Rule too_few_warps{"warp-parts", "a tile's 4 or 8 warps need equal parts, in multiples of 16 x 8 sums"};
+constexpr Rule too_few_warps{"warp-parts",
+                             "a tile's 4 or 8 warps need equal parts, in multiples of 16 x 8 sums"};
 
 // Two consumer warpgroups, each a team of four warps.
 class DmmaGeometry {
@@ -29,7 +30,9 @@ class DmmaGeometry {
     // The squarest part reads the least shared memory.
     for (const int down : {1, 2, 4}) {
       const Extent part{team_rows() / down, right.rows * down / 4};
-      if (is_part(part.m, team_rows(), 16, left) && is_part(part.n, right.rows, 8, right) && (!warp || part.m + part.n < warp->m + warp->n)) warp = part;
+      if (is_part(part.m, team_rows(), 16, left) && is_part(part.n, right.rows, 8, right) &&
+          (!warp || part.m + part.n < warp->m + warp->n))
+        warp = part;
     }
   }
 
@@ -49,7 +52,9 @@ class DmmaGeometry {
                ? 16
                : 8;
   }
-  ScatterStaging scatter_staging() const { return {left.type, {team_rows(), right.rows}, right.rows / warp->n}; }
+  ScatterStaging scatter_staging() const {
+    return {left.type, {team_rows(), right.rows}, right.rows / warp->n};
+  }
   int staging_bytes() const {
     if (is_indexed && warp) return scatter_staging().bytes();
     return 4 * 8 * (warp.value_or(Extent{}).m + tsm::run_length) * bytes_of(left.type);
@@ -91,8 +96,8 @@ nlohmann::json part_values(const DmmaGeometry& geometry) {
   return {{"operand", "IndexedOperand"},
           {"producers", Part{"GatheringProducers", "tsm/mainloops/gathering_producers.h"}},
           {"store", Part{"ScatterStore", "tsm/epilogue/scatter_store.h"}},
-          {"store_arguments",
-           fmt::format("WarpGridSums<Block, MainLoop::Accumulators>, {}", geometry.scatter_staging().chunk())}};
+          {"store_arguments", fmt::format("WarpGridSums<Block, MainLoop::Accumulators>, {}",
+                                          geometry.scatter_staging().chunk())}};
 }
 
 class DmmaFamily final : public KernelFamily {
@@ -106,7 +111,8 @@ class DmmaFamily final : public KernelFamily {
     const int size = bytes_of(type.a);
     if (type.indexed) wanted = as_indexed(type, wanted);
     wanted.depth = std::min(nearest_legal(wanted.depth.value() * size, {128, 256, 512}) / size, 64);
-    const Extent usual{nearest_legal(wanted.tile->m, {32, 64, 128}), nearest_legal(wanted.tile->n, {16, 32, 64, 128})};
+    const Extent usual{nearest_legal(wanted.tile->m, {32, 64, 128}),
+                       nearest_legal(wanted.tile->n, {16, 32, 64, 128})};
     wanted.cluster = legal_cluster(wanted.cluster.value());
     wanted.swapped.reset();
     wanted.cluster_splits = wanted.local_splits = std::nullopt;
@@ -159,7 +165,9 @@ class DmmaFamily final : public KernelFamily {
         {"scheduler", scheduler_values(type, target)},
         {"launch_bound", kernel.threads * geometry.resident_blocks(stages)},
         {"producer_registers", type.indexed ? 56 : 24},
-        {"consumer_registers", type.indexed ? 224 : geometry.resident_blocks(stages) == 2 ? 104 : 240},
+        {"consumer_registers", type.indexed                            ? 224
+                               : geometry.resident_blocks(stages) == 2 ? 104
+                                                                       : 240},
         {"tile", both(chosen.tile.value())},
         {"depth", chosen.depth.value()},
         {"cluster", both(chosen.cluster.value())},

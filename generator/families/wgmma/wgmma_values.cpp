@@ -62,7 +62,7 @@ Json consumer_values(const WgmmaGeometry& geometry, int stages) {
 Json producer_values(const WgmmaGeometry& geometry, int stages) {
   Json values = geometry.has_patches() ? Part{"PreparingProducers", "tsm/mainloops/preparing_producers.h"}
                 : geometry.is_routed   ? Part{"RoutedProducers", "tsm/mainloops/routed_producers.h"}
-                : geometry.is_indexed ? Part{"GatheringProducers", "tsm/mainloops/gathering_producers.h"}
+                : geometry.is_indexed  ? Part{"GatheringProducers", "tsm/mainloops/gathering_producers.h"}
                                        : Part{"ThreadProducers", "tsm/mainloops/thread_producers.h"};
   values["arguments"] = {"Tile", "Left", "Right"};
   if (geometry.has_patches()) values["arguments"].push_back(stages);

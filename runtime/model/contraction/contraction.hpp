@@ -32,6 +32,8 @@ struct Index {
   Kind kind() const {
     return is_summed ? Kind::k : !moves(of_b) ? Kind::m : moves(of_a) ? Kind::batch : Kind::n;
   }
+
+  bool operator==(const Index&) const = default;
 };
 
 // As in tsm::Permutation.
@@ -39,6 +41,8 @@ struct Windows {
   int count = 0;
   Positions origin{};
   Positions lengths{1, 1, 1, 1};
+
+  bool operator==(const Windows&) const = default;
 };
 
 struct Contraction {
@@ -52,6 +56,7 @@ struct Contraction {
   // Of all the indices of a kind.
   double extent(Kind kind) const;
   bool is_c_like_d() const;
+  bool operator==(const Contraction&) const = default;
 
   std::vector<Index> indices;  // with extents above 1
   std::array<u64, roles> origins{};

@@ -22,7 +22,8 @@ class IndexedRoute {
     // Stores run along M.
     if (is_fastest_along(of_d, n_kind_)) return std::nullopt;
     order_indices();
-    if (std::max({route_.m.extent(), route_.n.extent(), route_.k.extent(), route_.batch.extent()}) > most_rows)
+    if (std::max({route_.m.extent(), route_.n.extent(), route_.k.extent(), route_.batch.extent()}) >
+        most_rows)
       return std::nullopt;
     route_.left = placed(left_, route_.m, m_kind_);
     route_.right = placed(right_, route_.n, n_kind_);
@@ -34,7 +35,8 @@ class IndexedRoute {
       return std::nullopt;
     choose_way(indexing.a, route_.left);
     choose_way(indexing.b, route_.right);
-    indexing.d.piece_bytes = whole_.is_linear ? indexing.d.widest_piece(indexing.d.rows, lead_ > 1 ? 1 : 0) : bytes_of(indexing.d.type);
+    indexing.d.piece_bytes = whole_.is_linear ? indexing.d.widest_piece(indexing.d.rows, lead_ > 1 ? 1 : 0)
+                                              : bytes_of(indexing.d.type);
     return route_;
   }
 
@@ -69,7 +71,8 @@ class IndexedRoute {
     return chain;
   }
 
-  // Each tensor's fastest index leads its dimension. Where A's and D's are two of M, a tile takes a few of each.
+  // Each tensor's fastest index leads its dimension. Where A's and D's are two of M, a tile takes a few of
+  // each.
   void order_indices() {
     const auto leader_beside = [&](Role operand) { return route_.is_copied(of_d) ? operand : of_d; };
     route_.m = chain_of(m_kind_, leader_beside(left_));
@@ -79,8 +82,9 @@ class IndexedRoute {
       lead_ = std::gcd(whole_.indices[own].extent, bytes_of(whole_.types[left_]) <= 4 ? 16 : 8);
       if (lead_ > 1) route_.m = chain_of(m_kind_, of_d, {own, *fastest_in(of_d)});
     }
-    route_.n = is_fastest_along(right_, n_kind_) ? chain_of(n_kind_, leader_beside(right_), {*fastest_in(right_)})
-                                                 : chain_of(n_kind_, leader_beside(right_));
+    route_.n = is_fastest_along(right_, n_kind_)
+                   ? chain_of(n_kind_, leader_beside(right_), {*fastest_in(right_)})
+                   : chain_of(n_kind_, leader_beside(right_));
     route_.k = chain_of(Kind::k, std::ranges::max({left_, right_}, {}, [&](Role role) {
                           return std::tuple(is_fastest_along(role, Kind::k), !route_.is_copied(role),
                                             (role == left_ ? route_.m : route_.n).extent());
@@ -92,8 +96,9 @@ class IndexedRoute {
     Placed copy = copied_operand(whole_, role, rows, route_);
     if (route_.is_copied(role)) return copy;
     const bool is_k_major = !is_fastest_along(role, kind);
-    return {copied_matrix(whole_, role, is_k_major ? route_.k : rows, is_k_major ? rows : route_.k, route_.batch),
-            is_k_major};
+    return {
+        copied_matrix(whole_, role, is_k_major ? route_.k : rows, is_k_major ? rows : route_.k, route_.batch),
+        is_k_major};
   }
 
   IndexedTensor tensor(Role role, const Chain& rows, const Chain& columns) const {
@@ -108,8 +113,8 @@ class IndexedRoute {
       }
       return list;
     };
-    return {route_.is_copied(role) ? 0 : whole_.origins[role], whole_.types[role], list_of(rows), list_of(columns),
-            list_of(route_.batch)};
+    return {route_.is_copied(role) ? 0 : whole_.origins[role], whole_.types[role], list_of(rows),
+            list_of(columns), list_of(route_.batch)};
   }
 
   // TMA brings a plain matrix.
@@ -121,7 +126,8 @@ class IndexedRoute {
     if (outer.size() != 0) plain.ld = outer.stride(0);
     plain.stride = tensor.batches.stride(0);
     const bool is_plain = std::max({inner.size(), outer.size(), tensor.batches.size()}) <= 1 &&
-                          (inner.size() == 0 || inner.stride(0) == 1) && plain.ld >= plain.inner && plain.stride >= 0;
+                          (inner.size() == 0 || inner.stride(0) == 1) && plain.ld >= plain.inner &&
+                          plain.stride >= 0;
     if (is_plain && plain.suits_tma()) {
       operand.matrix = plain;
     } else {

@@ -1,4 +1,5 @@
-// The routes whose one product is indexed: its kernel gathers the operands that stay in place, and scatters D.
+// The routes whose one product is indexed: its kernel gathers the operands that stay in place, and scatters
+// D.
 #pragma once
 
 #include "runtime/model/contraction/route.hpp"

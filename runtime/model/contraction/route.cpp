@@ -4,6 +4,7 @@
 
 #include "runtime/model/contraction/indexed_route.hpp"
 #include "runtime/model/contraction/route_cost.hpp"
+#include "runtime/model/recent.hpp"
 #include "runtime/model/work_plan.hpp"
 
 namespace tilesmith::contraction {
@@ -123,8 +124,9 @@ class Routes {
   bool place(Route& route) const {
     const std::optional<Placed> left = operand(route.left_role(), route.m, route);
     const std::optional<Placed> right = operand(route.right_role(), route.n, route);
-    const std::optional<Matrix> d = is_in_place(of_d) ? in_place(of_d, route.m, route.n, route.batch)
-                                                      : copied_matrix(whole_, of_d, route.m, route.n, route.batch);
+    const std::optional<Matrix> d = is_in_place(of_d)
+                                        ? in_place(of_d, route.m, route.n, route.batch)
+                                        : copied_matrix(whole_, of_d, route.m, route.n, route.batch);
     if (!left || !right || !d || d->batches_overlap()) return false;
     std::tie(route.left, route.right, route.d) = std::tie(*left, *right, *d);
     return true;
@@ -135,38 +137,61 @@ class Routes {
   std::array<std::vector<Chain>, 4> chains_;
 };
 
+std::optional<Route> search_routes(const Contraction& whole, double most_copy_bytes) {
+  std::optional<Route> best;
+  const auto rank = [&](const Route& route) {
+    return std::tuple(route.indexing.has_value() != whole.is_indexed, route.copies != whole.wanted_copies,
+                      route.microseconds);
+  };
+  const auto consider = [&](Route& route) {
+    if (route.copy_bytes(whole) > most_copy_bytes) return;
+    route.microseconds = microseconds_of(route, whole);
+    if (!best || rank(route) < rank(*best)) best = route;
+  };
+  for (Copies copies = 0; copies <= all_copies; ++copies) {
+    if (!whole.has_product && (copies & ~copy_of(of_d)) != 0) continue;
+    Routes(whole, copies).visit_all(consider);
+    if (whole.is_indexed == false) continue;
+    for (const bool is_swapped : {false, true}) {
+      if (std::optional<Route> route = indexed_route(whole, copies, is_swapped)) consider(*route);
+    }
+  }
+  return best;
+}
+
 }  // namespace
 
-  // With aligned columns, unless they are tiny.
-  Matrix copied_matrix(const Contraction& whole, Role role, const Chain& inner, const Chain& outer, const Chain& batch) {
-    const i64 unit = 16 / bytes_of(whole.types[role]);
-    const i64 ld = inner.extent() * 2 < unit ? inner.extent() : round_up(inner.extent(), unit);
-    const bool has_batches =
-        std::ranges::any_of(batch, [&](int i) { return is_in(whole.indices[i], role); });
-    // Past this size, only a part will be copied.
-    const double size = std::min(static_cast<double>(ld) * static_cast<double>(outer.extent()), 0x1p62);
-    return {0,
-            whole.types[role],
-            inner.extent(),
-            outer.extent(),
-            batch.extent(),
-            ld,
-            has_batches ? static_cast<i64>(size) : 0};
-  }
+// With aligned columns, unless they are tiny.
+Matrix copied_matrix(const Contraction& whole, Role role, const Chain& inner, const Chain& outer,
+                     const Chain& batch) {
+  const i64 unit = 16 / bytes_of(whole.types[role]);
+  const i64 ld = inner.extent() * 2 < unit ? inner.extent() : round_up(inner.extent(), unit);
+  const bool has_batches = std::ranges::any_of(batch, [&](int i) { return is_in(whole.indices[i], role); });
+  // Past this size, only a part will be copied.
+  const double size = std::min(static_cast<double>(ld) * static_cast<double>(outer.extent()), 0x1p62);
+  return {0,
+          whole.types[role],
+          inner.extent(),
+          outer.extent(),
+          batch.extent(),
+          ld,
+          has_batches ? static_cast<i64>(size) : 0};
+}
 
 Placed copied_operand(const Contraction& whole, Role role, const Chain& rows, const Route& route) {
-    // A copy transposes at no cost. Kernels are fastest with K contiguous, unless that makes the lines short.
-    const i64 k = route.k.extent();
-    const bool is_long = rows.extent() >= 1024;
-    if (k < std::min<i64>(rows.extent(), 8) || (is_float16(whole.types[role]) && k < 64 && is_long))
-      return Placed{copied_matrix(whole, role, rows, route.k, route.batch), false};
-    return Placed{copied_matrix(whole, role, route.k, rows, route.batch), true};
+  // A copy transposes at no cost. Kernels are fastest with K contiguous, unless that makes the lines short.
+  const i64 k = route.k.extent();
+  const bool is_long = rows.extent() >= 1024;
+  if (k < std::min<i64>(rows.extent(), 8) || (is_float16(whole.types[role]) && k < 64 && is_long))
+    return Placed{copied_matrix(whole, role, rows, route.k, route.batch), false};
+  return Placed{copied_matrix(whole, role, route.k, rows, route.batch), true};
 }
 
 std::vector<i64> Route::strides_in(const Contraction& whole, Role role) const {
   std::vector<i64> strides(whole.indices.size());
   if (!is_copied(role)) {
-    std::ranges::transform(whole.indices, strides.begin(), [&](const Index& index) { return index.strides[role]; });
+    std::ranges::transform(whole.indices, strides.begin(),
+                           [&](const Index& index) { return index.strides[role]; });
     return strides;
   }
   const auto lay_out = [&](const Chain& chain, i64 stride) {
@@ -201,25 +226,14 @@ double Route::copy_bytes(const Contraction& whole) const {
 }
 
 std::optional<Route> best_route(const Contraction& whole, double most_copy_bytes) {
-  std::optional<Route> best;
-  const auto rank = [&](const Route& route) {
-    return std::tuple(route.indexing.has_value() != whole.is_indexed, route.copies != whole.wanted_copies,
-                      route.microseconds);
-  };
-  const auto consider = [&](Route& route) {
-    if (route.copy_bytes(whole) > most_copy_bytes) return;
-    route.microseconds = microseconds_of(route, whole);
-    if (!best || rank(route) < rank(*best)) best = route;
-  };
-  for (Copies copies = 0; copies <= all_copies; ++copies) {
-    if (!whole.has_product && (copies & ~copy_of(of_d)) != 0) continue;
-    Routes(whole, copies).visit_all(consider);
-    if (whole.is_indexed == false) continue;
-    for (const bool is_swapped : {false, true}) {
-      if (std::optional<Route> route = indexed_route(whole, copies, is_swapped)) consider(*route);
-    }
+  std::pair key{whole, most_copy_bytes};
+  u64 hash = hash_with(0, std::bit_cast<i64>(most_copy_bytes));
+  for (u64& origin : key.first.origins) hash = hash_with(hash, static_cast<i64>(origin %= 16));
+  for (const Index& index : whole.indices) {
+    for (const i64 part : {index.extent, index.strides[of_a], index.strides[of_b], index.strides[of_d]})
+      hash = hash_with(hash, part);
   }
-  return best;
+  return recalled<7>(key, hash, [&] { return search_routes(key.first, most_copy_bytes); });
 }
 
 }  // namespace tilesmith::contraction

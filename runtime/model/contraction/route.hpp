@@ -28,7 +28,7 @@ class Chain {
 
 // One launch's view of a tensor.
 struct Placed {
-  Matrix matrix;  // at address 0, if it is a copy
+  Matrix matrix;  // of its address, only the alignment counts
   bool is_k_major = false;
 };
 
@@ -43,7 +43,7 @@ struct Route {
   Placed left;
   Placed right;
   Matrix d;
-  std::optional<Indexing> indexing;  // with origins of 0 in copies
+  std::optional<Indexing> indexing;
   double microseconds = 0;
 
   Role left_role() const { return is_swapped ? of_b : of_a; }
@@ -60,11 +60,12 @@ struct Route {
 };
 
 // How a tensor's copy is laid out.
-Matrix copied_matrix(const Contraction& whole, Role role, const Chain& inner, const Chain& outer, const Chain& batch);
+Matrix copied_matrix(const Contraction& whole, Role role, const Chain& inner, const Chain& outer,
+                     const Chain& batch);
 Placed copied_operand(const Contraction& whole, Role role, const Chain& rows, const Route& route);
 
 // The one with the least estimated time, among the wanted ones if there are any. Nothing if all need
-// more than so many bytes.
+// more than so many bytes. Each thread remembers its recent answers.
 std::optional<Route> best_route(const Contraction& whole, double most_copy_bytes);
 
 }  // namespace tilesmith::contraction

@@ -14,7 +14,8 @@ class Digits {
   Digits() = default;
 
   // The fastest first.
-  TSM_FUNCTION constexpr Digits(const i64* extents, const i64* strides, int count) : count_(count), weights_{}, steps_{} {
+  TSM_FUNCTION constexpr Digits(const i64* extents, const i64* strides, int count)
+      : count_(count), weights_{}, steps_{} {
     u32 weight = 1;
     for (int i = 0; i < most; ++i) {
       if (i > 0) weights_[i - 1] = Divisor(weight);

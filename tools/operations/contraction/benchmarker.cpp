@@ -121,7 +121,7 @@ class ContractionBenchmark final : public Benchmark {
     std::string kernel;
     const PlannedContraction planned(only(*library_), ContractionCall(&args));
     planned.enqueue(nullptr,
-                 [&](const GemmCall& product) { kernel = PlannedGemm(*library_, product).kernel_name(); });
+                    [&](const GemmCall& product) { kernel = PlannedGemm(*library_, product).kernel_name(); });
     if (const auto complaint = fixture.verify()) return {complaint};
 
     const TensorRotation rotation(library_->device(), fixture);
@@ -148,39 +148,45 @@ class ContractionBenchmark final : public Benchmark {
  private:
   std::unique_ptr<Replay> replay_of(const tsm_contraction_args& args, const TensorRotation& rotation,
                                     const Forced& forced) const {
-    return std::make_unique<Replay>(spacer_.value(), rotation.copies, round_microseconds,
-                                    [&](int turn, Stream stream) {
-                                      const tsm_contraction_args own = rotation.placed(args, turn);
-PlannedContraction(only(*library_), forced.of(own), forced.solution).enqueue(stream);
-                                    });
+    return std::make_unique<Replay>(
+        spacer_.value(), rotation.copies, round_microseconds, [&](int turn, Stream stream) {
+          const tsm_contraction_args own = rotation.placed(args, turn);
+          PlannedContraction(only(*library_), forced.of(own), forced.solution).enqueue(stream);
+        });
   }
 
   // Briefly, and unchecked: those that might come near, and each kernel of an indexed one.
-  void time_other_routes(const tsm_contraction_args& args, const TensorRotation& rotation, double chosen_us) const {
+  void time_other_routes(const tsm_contraction_args& args, const TensorRotation& rotation,
+                         double chosen_us) const {
     for (Copies copies = 0; copies <= all_copies; ++copies) {
       for (const bool is_indexed : {false, true}) {
         Forced forced{copies, is_indexed, std::nullopt};
         const ContractionCall call = forced.of(args);
         const Route route = best_route(call.whole, HUGE_VAL).value();
-        if (route.copies != copies || route.indexing.has_value() != is_indexed || route.microseconds > 1.5 * chosen_us)
+        if (route.copies != copies || route.indexing.has_value() != is_indexed ||
+            route.microseconds > 1.5 * chosen_us)
           continue;
         fmt::print("    copies {:<4} {:10.2f} us, estimated {:.0f}: {} of {} x {} x {}, batch {}{}\n",
-                   copies_in(usual_steps_for(call.whole)), time_of(forced, args, rotation), route.microseconds,
-                   route.looped.extent(), route.m.extent(), route.n.extent(), route.k.extent(),
-                   route.batch.extent(), is_indexed ? ", indexed" : "");
+                   copies_in(usual_steps_for(call.whole)), time_of(forced, args, rotation),
+                   route.microseconds, route.looped.extent(), route.m.extent(), route.n.extent(),
+                   route.k.extent(), route.batch.extent(), is_indexed ? ", indexed" : "");
         if (!is_indexed) continue;
         const std::vector<Step> steps = usual_steps_for(call.whole);
-        const auto first = std::ranges::find_if(steps, [](const Step& step) { return std::holds_alternative<ProductStep>(step); });
-        for (const Solution& solution : library_->selector().solutions_for(call.product(std::get<ProductStep>(*first)).type)) {
+        const auto first = std::ranges::find_if(
+            steps, [](const Step& step) { return std::holds_alternative<ProductStep>(step); });
+        for (const Solution& solution :
+             library_->selector().solutions_for(call.product(std::get<ProductStep>(*first)).type)) {
           forced.solution = solution;
-          fmt::print("        {:10.2f} us  {}\n", time_of(forced, args, rotation), library_->table().kernels[solution.kernel].name);
+          fmt::print("        {:10.2f} us  {}\n", time_of(forced, args, rotation),
+                     library_->table().kernels[solution.kernel].name);
         }
       }
     }
   }
 
   double time_of(const Forced& forced, tsm_contraction_args args, const TensorRotation& rotation) const {
-    const Buffer workspace(library_->device(), contraction_workspace_size(only(*library_), forced.of(args), forced.solution));
+    const Buffer workspace(library_->device(),
+                           contraction_workspace_size(only(*library_), forced.of(args), forced.solution));
     std::tie(args.workspace, args.workspace_size) = std::pair(workspace.data(), workspace.bytes());
     return replay_of(args, rotation, forced)->run();
   }

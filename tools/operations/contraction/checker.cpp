@@ -53,7 +53,8 @@ std::vector<ContractionCase> cases_of(const ContractionBlock& block, const Targe
   std::vector<std::pair<ContractionProblem, Problem>> variants;
   for (std::size_t i = 0; i < block.problems.size(); ++i) {
     const Problem& product = block.products.problems[i];
-    const auto count = std::ranges::count_if(block.products.candidates, std::bind_front(leaves_family, product));
+    const auto count =
+        std::ranges::count_if(block.products.candidates, std::bind_front(leaves_family, product));
     if (may_index && (!product.indexed || count < std::ssize(block.products.candidates)))
       variants.emplace_back(block.problems[i], product);
     if (may_index && (!product.indexed || count == 0)) continue;

@@ -27,15 +27,18 @@ class IndexedEpilogue {
 
   TSM_FUNCTION IndexedEpilogue(const Product& product, const Factors& factors)
       : product_(static_cast<const IndexedProduct&>(product)), alpha_(factors.alpha), beta_(factors.beta) {}
-  TSM_FUNCTION explicit IndexedEpilogue(const Product& product) : IndexedEpilogue(product, factors_of(product)) {}
+  TSM_FUNCTION explicit IndexedEpilogue(const Product& product)
+      : IndexedEpilogue(product, factors_of(product)) {}
 
   template <class Sum>
   TSM_FUNCTION void finish(i64 batch, i64 m, i64 n, const Run<Sum>& sums) const {
     const IndexedMatrix& d = product_.indexed_d;
-    const int column = d.batches.offset_of(static_cast<u32>(batch)) + d.columns.offset_of(static_cast<u32>(n));
+    const int column =
+        d.batches.offset_of(static_cast<u32>(batch)) + d.columns.offset_of(static_cast<u32>(n));
     Run<int> offsets;
     TSM_UNROLL
-    for (int i = 0; i < run_length; ++i) offsets[i] = m + i < product_.shape.m ? d.rows.offset_of(static_cast<u32>(m + i)) : nowhere;
+    for (int i = 0; i < run_length; ++i)
+      offsets[i] = m + i < product_.shape.m ? d.rows.offset_of(static_cast<u32>(m + i)) : nowhere;
     finish_pieces<1>(sums, column, offsets);
   }
 
@@ -43,7 +46,8 @@ class IndexedEpilogue {
 
   // Pieces of `Width` sums, which lie so far from `base`. Only single sums can have an activation.
   template <int Width, class Sum>
-  TSM_FUNCTION void finish_pieces(const Pack<Sum, run_length * Width>& sums, int base, const Run<int>& offsets) const {
+  TSM_FUNCTION void finish_pieces(const Pack<Sum, run_length * Width>& sums, int base,
+                                  const Run<int>& offsets) const {
     using Piece = Pack<Output, Width>;
     const Epilogue& epilogue = product_.epilogue;
     Pack<Scalar, run_length * Width> values{};

@@ -24,20 +24,32 @@ TSM_FUNCTION T narrow(Scalar value) {
   }
 }
 
+// Past `count`, the last value is repeated.
+template <class T>
+TSM_FUNCTION Run<T> load_singly(Global<T> from, int count) {
+  Run<T> run;
+  TSM_UNROLL
+  for (int i = 0; i < run_length; ++i) run[i] = load(from + Elements{lesser(i, count - 1)});
+  return run;
+}
+
+template <class Value, class T>
+TSM_FUNCTION Run<Value> widened(const Run<T>& stored) {
+  Run<Value> run;
+  TSM_UNROLL
+  for (int i = 0; i < run_length; ++i) run[i] = convert<Value>(widen(stored[i]));
+  return run;
+}
+
 template <class Value, class T>
 TSM_FUNCTION Run<Value> load_run(Global<T> from, int count) {
-  Run<Value> run{};
+  Run<T> stored;
   if (count == run_length && from.is_aligned(alignof(Run<T>))) {
-    const Run<T> stored = load(from.template as<Run<T>>());
-    TSM_UNROLL
-    for (int i = 0; i < run_length; ++i) run[i] = convert<Value>(widen(stored[i]));
+    stored = load(from.template as<Run<T>>());
   } else {
-    TSM_UNROLL
-    for (int i = 0; i < run_length; ++i) {
-      if (i < count) run[i] = convert<Value>(widen(load(from + Elements{i})));
-    }
+    stored = load_singly(from, count);
   }
-  return run;
+  return widened<Value>(stored);
 }
 
 template <class T, class Value>
@@ -55,12 +67,12 @@ TSM_FUNCTION void store_run(Global<T> to, const Run<Value>& run, int count) {
   }
 }
 
+// A vector is in the cache, so single loads do.
 template <class Value, class T>
 TSM_FUNCTION Run<Value> load_vector_run(const EpilogueVector& vector, i64 batch, i64 m, i64 n, int count) {
-  const Global<T> start = vector.data.as<T>() + vector.batch_stride * batch;
-  if (vector.axis == Axis::m) return load_run<Value>(start + Elements{m}, count);
-  const Value value = convert<Value>(widen(load(start + Elements{n})));
-  return {{value, value, value, value}};
+  const bool is_along_m = vector.axis == Axis::m;
+  const Global<T> first = vector.data.as<T>() + (vector.batch_stride * batch + Elements{is_along_m ? m : n});
+  return widened<Value>(load_singly(first, is_along_m ? count : 1));
 }
 
 template <class Sum>

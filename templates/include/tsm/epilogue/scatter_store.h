@@ -7,8 +7,8 @@
 
 namespace tsm {
 
-// Which of its team's sums a thread has, in a wgmma kernel. `r` and `c` count its own rows and columns, and it
-// has two of every eight columns of its warp's part.
+// Which of its team's sums a thread has, in a wgmma kernel. `r` and `c` count its own rows and columns, and
+// it has two of every eight columns of its warp's part.
 template <class Accumulators>
 struct WarpgroupSums {
   using Sums = Accumulators;
@@ -18,7 +18,9 @@ struct WarpgroupSums {
 
   static TSM_FUNCTION int part() { return 0; }
   static TSM_FUNCTION int row(int r) { return Accumulators::first_row() + Accumulators::row_offset(r); }
-  static TSM_FUNCTION int column(int c) { return Accumulators::first_column() + Accumulators::column_offset(c); }
+  static TSM_FUNCTION int column(int c) {
+    return Accumulators::first_column() + Accumulators::column_offset(c);
+  }
   static TSM_FUNCTION auto get(const Sums& acc, int r, int c) { return acc.get(r, c); }
 };
 
@@ -31,9 +33,13 @@ struct WarpGridSums {
   static constexpr int parts = 4 / Block::warps_down;
 
   static TSM_FUNCTION int part() { return Block::column() / part_columns; }
-  static TSM_FUNCTION int row(int r) { return Block::row() + Accumulators::row(r / 2, lane_index() / 4 + r % 2 * 8); }
+  static TSM_FUNCTION int row(int r) {
+    return Block::row() + Accumulators::row(r / 2, lane_index() / 4 + r % 2 * 8);
+  }
   static TSM_FUNCTION int column(int c) { return Accumulators::column(c / 2, lane_index() % 4 * 2 + c % 2); }
-  static TSM_FUNCTION auto get(const Sums& acc, int r, int c) { return acc.get(r / 2, c / 2, r % 2 * 2 + c % 2); }
+  static TSM_FUNCTION auto get(const Sums& acc, int r, int c) {
+    return acc.get(r / 2, c / 2, r % 2 * 2 + c % 2);
+  }
 };
 
 // A chunk has `Chunk` columns of each part. It has the public members of WarpgroupStore.
@@ -82,7 +88,8 @@ class ScatterStore {
         if (known == chunk) stage(acc, known);
       }
       const int column = n + column_of(lane_index());
-      const int column_offset = column < end_n && lane_index() < lines ? d.columns.offset_of(column) : Finish::nowhere;
+      const int column_offset =
+          column < end_n && lane_index() < lines ? d.columns.offset_of(column) : Finish::nowhere;
       sync();
       if (work.is_partial()) {
         store_partial_sums(product, work, m, n);
@@ -99,7 +106,9 @@ class ScatterStore {
   static TSM_FUNCTION int column_of(u32 line) {
     return static_cast<int>(line / Chunk * Own::part_columns + line % Chunk);
   }
-  static TSM_FUNCTION bool is_wide(const IndexedProduct& product) { return product.indexed_d.piece_bytes == 16; }
+  static TSM_FUNCTION bool is_wide(const IndexedProduct& product) {
+    return product.indexed_d.piece_bytes == 16;
+  }
 
   TSM_FUNCTION void sync() const { sync_threads<warpgroup_size>(barrier_); }
 
@@ -113,7 +122,8 @@ class ScatterStore {
     TSM_UNROLL
     for (int r = 0; r < Own::own_rows; ++r) {
       const u32 row = Own::row(r);
-      written_[r] = place(Own::part() * Chunk + Own::column(0), ((row * rows | row) >> product.lead_bits) % rows);
+      written_[r] =
+          place(Own::part() * Chunk + Own::column(0), ((row * rows | row) >> product.lead_bits) % rows);
     }
     const u32 first = is_wide(product) ? thread() * widest : thread();
     read_[0] = place(first / rows, first % rows);
@@ -128,7 +138,8 @@ class ScatterStore {
     for (int r = 0; r < Own::own_rows; ++r) {
       TSM_UNROLL
       for (int c = 0; c < Chunk / 4; ++c) {
-        store((written_[r] + Bytes{(c / 2 * 8 + c % 2 * step) * pitch}).template as<Sum>(), Own::get(acc, r, chunk * Chunk / 4 + c));
+        store((written_[r] + Bytes{(c / 2 * 8 + c % 2 * step) * pitch}).template as<Sum>(),
+              Own::get(acc, r, chunk * Chunk / 4 + c));
       }
     }
   }
@@ -178,7 +189,7 @@ class ScatterStore {
   Shared<Untyped> written_[Own::own_rows] = {};  // where its sums of each row go
   Shared<Untyped> read_[2] = {};                 // the halves of its first piece
   typename Finish::Factors factors_{};
-  int row_ = -1;                                 // of that piece, in the team's tile
+  int row_ = -1;  // of that piece, in the team's tile
 };
 
 }  // namespace tsm

@@ -52,8 +52,10 @@ class GatheringProducers {
           if (!gathers_right)
             Right::load(product.right, product.right_traffic.hint, work, k_block, ring.right(), ring.full());
         }
-        if (gathers_left) Left::gather(product.indexed_left, product.shape, work, k_block, ring.left().values);
-        if (gathers_right) Right::gather(product.indexed_right, product.shape, work, k_block, ring.right().values);
+        if (gathers_left)
+          Left::gather(product.indexed_left, product.shape, work, k_block, ring.left().values);
+        if (gathers_right)
+          Right::gather(product.indexed_right, product.shape, work, k_block, ring.right().values);
         arrive(product, ring.full());
       }
     }

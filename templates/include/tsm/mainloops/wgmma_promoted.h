@@ -37,8 +37,8 @@ struct PromotedWgmmaLoop {
   static constexpr int steps_at_once = lesser(4, Stage::steps);
   static constexpr int band_promotions = Stage::steps / steps_at_once;
 
-  // Then only the additions lie between a warpgroup's products. A narrow tile waits for memory, and would hold
-  // its stage for longer.
+  // Then only the additions lie between a warpgroup's products. A narrow tile waits for memory, and would
+  // hold its stage for longer.
   static constexpr bool looks_ahead = Accumulators::columns >= 96 && !Left::is_sparse;
 
   // Only the first `Live` bands are multiplied.

@@ -1,5 +1,5 @@
-// A tensor as a dense operand. TMA brings it if it is a plain matrix. Otherwise the producer warpgroup gathers
-// it into the same slabs, in the widest pieces that its strides allow.
+// A tensor as a dense operand. TMA brings it if it is a plain matrix. Otherwise the producer warpgroup
+// gathers it into the same slabs, in the widest pieces that its strides allow.
 #pragma once
 
 #include "tsm/indexed_arguments.h"
@@ -45,8 +45,8 @@ class IndexedOperand : public DenseByTma<Tile, RowAxis, T, KMajor> {
                                   int k_block, Shared<Untyped> stage) {
     const Side rows{matrix.rows, Tile::start(RowAxis, work), static_cast<int>(shape.along(RowAxis))};
     const Side k{matrix.columns, k_block * Tile::depth, static_cast<int>(shape.k)};
-    const Panel panel{matrix.origin.as<T>() + Elements{matrix.batches.offset_of(work.batch)}, KMajor ? k : rows,
-                      KMajor ? rows : k};
+    const Panel panel{matrix.origin.as<T>() + Elements{matrix.batches.offset_of(work.batch)},
+                      KMajor ? k : rows, KMajor ? rows : k};
     gather_from<16>(matrix.piece_bytes, panel, stage);
   }
 
@@ -92,15 +92,18 @@ class IndexedOperand : public DenseByTma<Tile, RowAxis, T, KMajor> {
     const auto warp_piece = static_cast<int>(thread / wave_size * wave_size % line_pieces);
     const auto own_line = static_cast<int>(thread % wave_size / lane_pieces);
     const auto own_piece = static_cast<int>(thread % lane_pieces);
-    const auto line_of = [&](u32 pass, u32 line) { return static_cast<int>(pass * pass_lines + warp_line + line); };
+    const auto line_of = [&](u32 pass, u32 line) {
+      return static_cast<int>(pass * pass_lines + warp_line + line);
+    };
     const auto start_of = [&](u32 slab, u32 piece) {
       return static_cast<int>((slab * line_pieces + warp_piece + piece) * piece_length);
     };
     const OffsetTable<slabs * lane_pieces> pieces([&](u32 entry) {
       return panel.along.offset_of(start_of(entry / lane_pieces, entry % lane_pieces), piece_length);
     });
-    const OffsetTable<passes * warp_lines> starts(
-        [&](u32 entry) { return panel.across.offset_of(line_of(entry / warp_lines, entry % warp_lines), 1); });
+    const OffsetTable<passes * warp_lines> starts([&](u32 entry) {
+      return panel.across.offset_of(line_of(entry / warp_lines, entry % warp_lines), 1);
+    });
 
     const Global<T> origin = opaque(panel.origin);
     const Side& k = KMajor ? panel.along : panel.across;
