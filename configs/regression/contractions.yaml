@@ -1,7 +1,8 @@
-# Tensor contractions: each way of copying, and what only a copy can read.
+# Tensor contractions: each way of copying, what only a copy can read, and the kernels that need none.
 Problems:
   - Einsum: ["adb,cd->cba", "fbea,ecfd->dcba", "aged,cbfg->fedcba", "ikc,jkc->ijc"]
     DataType: [bf16, f64]
+    Indexed: false
     Copies: [none, A, BD, ABD]
     Beta: 2
     Extents: a=8 b=6 c=5 d=8 e=3 f=4 g=8 i=9 j=20 k=16
@@ -34,10 +35,11 @@ Problems:
     MirrorA: [none, x]
     MirrorB: y x
     ComplexConjugateB: true
+    Indexed: false
     Parameters: {MacroTile: 64x64, ClusterDim: 1x1}
 
   # With little workspace, a call is halved. Only a wide type has its sum cut.
-  - {Einsum: "kli,lkj->ji", DataType: [f64, f16], i: 5, j: 3, k: 400, l: 250, Beta: 2, WorkspaceBytes: 1048576,
+  - {Einsum: "kli,lkj->ji", DataType: [f64, f16], i: 5, j: 3, k: 400, l: 250, Beta: 2, WorkspaceBytes: 1048576, Indexed: false,
      Parameters: {MacroTile: 64x64, ClusterDim: 1x1}}
 
   - Einsum: bcx,bkwc->bwk
@@ -49,4 +51,39 @@ Problems:
     Beta: 2
     ActivationType: relu
     Copies: ABD
-    Parameters: {Family: simt, MacroTile: 64x64, GlobalSplitU: 2}
+    Indexed: true
+    Parameters: {MacroTile: 128x32, DepthU: 32, PingPong: true, GlobalSplitU: 2}
+
+  # Gathers in pieces of every width, along K and along the rows. The first has A's and D's fastest indices both in M.
+  - Einsum: ["aebd,ce->dcba", "dabe,ec->dcba"]
+    Indexed: true
+    Copies: [none, B]
+    Extents: a=8 b=3 c=24 d=16 e=72
+    Sizes:
+      - {DataType: [bf16, f64], Beta: [0, 2]}
+      - {DataType: bf16, Offset: [1, 2, 4], Copies: none, ActivationType: relu}
+      - {DataType: f64, Offset: 1, a: 7, d: 6, c: 37, Copies: none}
+    Parameters: {MacroTile: 128x32, DepthU: 32, PingPong: true, GlobalSplitU: [1, 2]}
+
+  # Several indices in every dimension, mirrored, overlapping, and summed in one operand alone.
+  - Einsum: zagyxbs,gczdyx->dbzyca
+    DataType: c32
+    Indexed: true
+    Copies: none
+    Extents: a=9 b=8 c=5 d=9 g=5 s=2 x=3 y=2 z=2
+    StridesA: 900 90 17 3 1 1 400
+    MirrorA: x b
+    ComplexConjugateA: true
+    Beta: 1
+    CEqualD: true
+    DeviceScalars: true
+    Alpha: [0, 1]
+    MaxMultiprocessors: 3
+    Parameters: {MacroTile: 128x32, DepthU: 16, StreamK: true}
+
+  # The library's other tiles, on plain matrices.
+  - {DataType: f16, Transpose: NN, Indexed: true, M: 300, N: 140, K: 72, Parameters: {MacroTile: 256x128, DepthU: 64, PingPong: false}}
+  - {DataType: f64, Transpose: NT, Indexed: [false, true], M: 150, N: 90, K: 40, Beta: 1,
+     Parameters: {Family: dmma, MacroTile: 128x80, DepthU: 16, ClusterDim: 1x1, PingPong: false}}
+  - {DataType: f64, Transpose: NN, M: 90, N: 70, K: 40, ActivationType: [none, relu],
+     Parameters: {Family: dmma, MacroTile: 80x64, DepthU: 16, ClusterDim: 1x1, PingPong: true}}

@@ -145,7 +145,7 @@ std::vector<Problem> ContractionProblem::products() const {
   return distinct;
 }
 
-ContractionProblem ContractionProblem::by_copies() const {
+ContractionProblem ContractionProblem::on_plain_routes() const {
   ContractionProblem other = *this;
   if (has_indexed_product(steps())) other.indexed = false;
   return other;

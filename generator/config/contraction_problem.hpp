@@ -66,7 +66,7 @@ struct ContractionProblem {
   std::vector<Problem> products() const;
 
   // The same where there are no indexed kernels.
-  ContractionProblem by_copies() const;
+  ContractionProblem on_plain_routes() const;
 
   std::string label() const;  // "bf16 adb,cd->cba"
 

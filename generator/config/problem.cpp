@@ -85,7 +85,7 @@ std::string objection_to_indices(const Problem& problem) {
   if (!problem.indexed) return {};
   if (!problem.epilogue.empty() || problem.bias != VectorUse::none ||
       problem.alpha_vector != VectorUse::none || problem.scale_ab != ScaleUse::none || problem.scale_cd ||
-      problem.amax || problem.has_e())
+      problem.amax || problem.has_e() || problem.bias_gradient != GradientOf::none)
     return "Indexed with an epilogue other than Alpha, Beta and ActivationType";
   const Matrix c = problem.matrix_c();
   const Matrix d = problem.matrix_d();

@@ -13,6 +13,8 @@ Parameters as_indexed(const ProblemType& type, Parameters wanted) {
   wanted.tile->m =
       wanted.ping_pong == true ? nearest_legal(rows, {least, 128}) : nearest_legal(rows, {least, 2 * least});
   if (wanted.tile->m == least) wanted.ping_pong = true;
+  // Complex sums leave no registers for a second tile.
+  if (is_complex(type.a)) std::tie(wanted.tile->m, wanted.ping_pong) = std::pair(2 * least, false);
   wanted.cluster = {1, 1};
   wanted.cluster_splits.reset();
   wanted.swapped = false;

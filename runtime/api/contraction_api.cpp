@@ -6,7 +6,7 @@ using namespace tilesmith;
 
 tsm_status tsm_contract(tsm_library* library, const tsm_contraction_args* args, void* stream) {
   return guarded([&] {
-    PlannedContraction(only(opened(library)), ContractionCall(args))
+    PlannedContraction(only(opened(library)), ContractionCall(args, opened(library).table()))
         .enqueue(stream, [&](const GemmCall& product) { library->log.add(product); });
   });
 }
@@ -14,6 +14,7 @@ tsm_status tsm_contract(tsm_library* library, const tsm_contraction_args* args, 
 tsm_status tsm_contraction_workspace_size(tsm_library* library, const tsm_contraction_args* args,
                                           size_t* bytes) {
   return guarded([&] {
-    required(bytes, "bytes") = contraction_workspace_size(only(opened(library)), ContractionCall(args));
+    required(bytes, "bytes") =
+        contraction_workspace_size(only(opened(library)), ContractionCall(args, opened(library).table()));
   });
 }

@@ -9,43 +9,32 @@ using namespace contraction;
 
 static_assert(TSM_MOST_INDICES == most_indices && TSM_MOST_WINDOWS == tsm::Permutation::most_windows);
 
-Tensor tensor_of(const std::string& name, const tsm_tensor* layout, const void* data) {
-  const auto field = [&](const char* own) { return name + "_layout" + own; };
-  if (layout == nullptr) refuse_argument(field(" is null"));
-  require_range(field("->axis_count").c_str(), layout->axis_count, 0, TSM_MOST_INDICES);
-  require_range(field("->window_count").c_str(), layout->window_count, 0, TSM_MOST_WINDOWS);
-  require_range(field("->conjugated").c_str(), layout->conjugated, 0, name < "c" ? 1 : 0);
-  Tensor tensor{
-      address_of(data),       checked_type(field("->type").c_str(), layout->type), {}, {}, layout->offset,
-      layout->conjugated == 1};
-  for (int axis = 0; axis < layout->axis_count; ++axis)
-    tensor.axes.push_back({layout->indices[axis], layout->extents[axis], layout->strides[axis]});
-  for (const tsm_window& window : std::span(layout->windows, layout->window_count))
-    tensor.windows.push_back({{window.axes[0], window.axes[1]}, window.begin, window.end});
-  return tensor;
-}
-
 bool reads_c(const tsm_contraction_args& args, DataType output) {
   return may_be_nonzero(
       checked_factor("beta_on_device", {args.beta, args.beta_imag}, args.beta_on_device, output));
 }
 
 std::array<Tensor, roles> tensors_of(const tsm_contraction_args& args) {
-  const Tensor d = tensor_of("d", args.d_layout, args.d);
-  return {tensor_of("a", args.a_layout, args.a), tensor_of("b", args.b_layout, args.b),
+  const Tensor d = tensor_of("d_layout", args.d_layout, args.d);
+  return {tensor_of("a_layout", args.a_layout, args.a, true),
+          tensor_of("b_layout", args.b_layout, args.b, true),
           reads_c(args, d.type)
-              ? tensor_of("c", args.c_layout != nullptr ? args.c_layout : args.d_layout, args.c)
+              ? tensor_of("c_layout", args.c_layout != nullptr ? args.c_layout : args.d_layout, args.c)
               : Tensor{},
           d};
 }
 
-Contraction contraction_of(const tsm_contraction_args& args, const std::array<Tensor, roles>& tensors) {
+Contraction contraction_of(const tsm_contraction_args& args, const std::array<Tensor, roles>& tensors,
+                           const ContractionEpilogue& epilogue) {
   const DataType output = tensors[of_d].type;
   const tsm::Factor alpha =
       checked_factor("alpha_on_device", {args.alpha, args.alpha_imag}, args.alpha_on_device, output);
   Contraction whole(tensors, may_be_nonzero(alpha), reads_c(args, output));
-  whole.is_linear = args.activation == TSM_ACTIVATION_NONE;
-  if (args.math_type != 0 && args.math_type != args.a_layout->type) whole.is_indexed = false;
+  whole.is_linear = args.activation == TSM_ACTIVATION_NONE && epilogue.text.empty();
+  if (!epilogue.text.empty() || (args.math_type != 0 && args.math_type != args.a_layout->type))
+    whole.is_indexed = false;
+  for (const auto& [name, tensor, is_output] : epilogue.tensors)
+    whole.add_term(in_quotes(name), tensor, tensors[of_d], is_output);
   return whole;
 }
 
@@ -56,28 +45,59 @@ Footprint footprint_of(const Tensor& tensor) {
 
 }  // namespace
 
-ContractionCall::ContractionCall(const tsm_contraction_args* given)
+ContractionCall::ContractionCall(const tsm_contraction_args* given, const Table& table)
     : args(copy_versioned(given, "args")),
       tensors(tensors_of(args)),
-      whole(contraction_of(args, tensors)),
+      epilogue(args, table),
+      whole(contraction_of(args, tensors, epilogue)),
       most_blocks(checked_most_blocks(args.max_multiprocessors)) {
   std::tie(workspace, workspace_bytes) = aligned_workspace(args.workspace, args.workspace_size, largest_size);
 }
 
 void ContractionCall::require_pointers() const {
   if (whole.is_empty) return;
-  if (args.d == nullptr) refuse_argument("d is null");
-  const Footprint d = footprint_of(tensors[of_d]);
-  const Footprint scratch{workspace, static_cast<i64>(workspace_bytes)};
-  require_apart("d", d, "the workspace", scratch);
-  for (const auto& [role, name] : {std::pair(of_a, "a"), {of_b, "b"}, {of_c, "c"}}) {
-    if (!(role == of_c ? whole.reads_c : whole.has_product)) continue;
-    if (tensors[role].address == 0) refuse_argument(std::string(name) + " is null");
-    const Footprint input = footprint_of(tensors[role]);
-    require_apart("the workspace", scratch, name, input);
-    const bool is_d = role == of_c && whole.origins[of_c] == whole.origins[of_d] && whole.is_c_like_d();
-    if (!is_d) require_apart("d", d, name, input);
+  struct Used {
+    std::string name;
+    const Tensor& tensor;
+    bool is_written;
+    bool may_be_d;
+  };
+  const Tensor& d = tensors[of_d];
+  std::vector<Used> all{{"d", d, true, false}};
+  if (whole.has_product) {
+    all.push_back({"a", tensors[of_a], false, false});
+    all.push_back({"b", tensors[of_b], false, false});
   }
+  if (whole.reads_c) all.push_back({"c", tensors[of_c], false, whole.is_c_like_d()});
+  for (std::size_t i = 0; i < epilogue.tensors.size(); ++i) {
+    const auto& [name, tensor, is_output] = epilogue.tensors[i];
+    const auto is_alike = [&](const Index& index) { return index.term_strides[i] == index.strides[of_d]; };
+    all.push_back({in_quotes(name), tensor, is_output,
+                   !is_output && bytes_of(tensor.type) == bytes_of(d.type) &&
+                       std::ranges::all_of(whole.indices, is_alike)});
+  }
+  const Footprint scratch{workspace, static_cast<i64>(workspace_bytes)};
+  for (const Used& each : all) {
+    if (each.tensor.address == 0) refuse_argument(each.name + " is null");
+    const Footprint own = footprint_of(each.tensor);
+    require_apart("the workspace", scratch, each.name.c_str(), own);
+    for (const Used& written : all) {
+      const bool is_d = &written == all.data() && each.may_be_d && each.tensor.origin() == d.origin();
+      if (written.is_written && &written != &each && !is_d)
+        require_apart(written.name.c_str(), footprint_of(written.tensor), each.name.c_str(), own);
+    }
+  }
+}
+
+void ContractionCall::allow_copies(Enqueue& enqueue) const {
+  if (!enqueue.checks_memory()) return;
+  enqueue.allow(tensors[of_d].region("D", true));
+  enqueue.allow({"the workspace", workspace, workspace_bytes, true});
+  for (const auto& [role, name] : {std::pair(of_a, "A"), {of_b, "B"}, {of_c, "C"}}) {
+    if (role == of_c ? whole.reads_c : whole.has_product) enqueue.allow(tensors[role].region(name, false));
+  }
+  for (const auto& [name, tensor, is_output] : epilogue.tensors)
+    enqueue.allow(tensor.region(name.c_str(), is_output));
 }
 
 GemmCall ContractionCall::product(const ProductStep& step) const {
@@ -110,6 +130,10 @@ GemmCall ContractionCall::product(const ProductStep& step) const {
   if (workspace_bytes > step.held)
     std::tie(own.workspace, own.workspace_size) =
         std::pair(pointer_to(workspace + step.held), workspace_bytes - step.held);
+  const std::vector<tsm_epilogue_operand> operands = epilogue.operands_of(step);
+  if (!epilogue.text.empty())
+    std::tie(own.epilogue, own.epilogue_operands, own.epilogue_operand_count) =
+        std::tuple(epilogue.text.c_str(), operands.data(), std::ssize(operands));
   GemmCall call(&own);
   if (step.indexing) set_indexing(call, *step.indexing);
   return call;

@@ -27,9 +27,9 @@ std::vector<contraction::Step> served_steps(const LibraryFor& library_for, const
     return library_for(product).selector().solutions_for(product.type).empty();
   };
   if (std::ranges::none_of(steps, lacks_kernel)) return steps;
-  contraction::Contraction by_copies = call.whole;
-  by_copies.is_indexed = false;
-  return steps_for(by_copies);
+  contraction::Contraction plain = call.whole;
+  plain.is_indexed = false;
+  return steps_for(plain);
 }
 
 }  // namespace
@@ -77,11 +77,7 @@ void PlannedContraction::enqueue(Stream stream, const Note& note) const {
       continue;
     }
     Enqueue enqueue(*copying_library_, call_.most_blocks, true, stream);
-    const contraction::Role role = std::get<contraction::CopyStep>(step).role;
-    enqueue.allow(call_.tensors[contraction::of_d].region("D", true));
-    enqueue.allow({"the workspace", call_.workspace, call_.workspace_bytes, true});
-    if (role != contraction::of_d && call_.tensors[role].address != call_.tensors[contraction::of_d].address)
-      enqueue.allow(call_.tensors[role].region(std::array{"A", "B", "C"}[role], false));
+    call_.allow_copies(enqueue);
     enqueue.clusters(copying_library_->helper(Helper::permute, {}), permutation->tiles, *permutation);
     ++permutation;
   }

@@ -16,7 +16,7 @@ void index_matrices(GemmCall& call) {
   const bool has_other_c = call.reads_c() && (call.c.ld != call.d.ld || call.c.stride != call.d.stride);
   const bool has_other_terms = call.epilogue_kind == EpilogueKind::custom || call.bias.is_used() ||
                                call.scale_vectors[0].is_used() || !call.e.is_null() || call.scalars.amax ||
-                               call.scalars.scale_c || call.scalars.scale_d;
+                               call.scalars.scale_c || call.scalars.scale_d || !call.gradient.is_empty();
   if (has_other_c || has_other_terms || !call.is_as_stored() || call.d.is_behind_pointers ||
       !indexing.a.suits_kernels() || !indexing.b.suits_kernels() || !indexing.d.suits_kernels())
     throw Error(TSM_NOT_SUPPORTED,

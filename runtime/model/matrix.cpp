@@ -28,7 +28,7 @@ Matrix Matrix::block(Range along_inner, Range along_outer, Range along_batch) co
 }
 
 Matrix Matrix::as_packed() const {
-  const i64 aligned = round_up<i64>(inner, 128 / bytes_of(type));
+  const i64 aligned = round_up<i64>(inner, 16 / bytes_of(type));
   Matrix packed{128, type, inner, outer, batch, aligned, is_shared_by_batches() ? 0 : aligned * outer};
   packed.conjugated = conjugated;
   return packed;

@@ -47,6 +47,25 @@ TEST_P(Contractions, TheWorkspaceThatIsAskedForWithoutDataSuffices) {
   EXPECT_TRUE(holds(d_, 22));
 }
 
+TEST_P(Contractions, AnEpilogueTakesTensorsAndNumbersAndMayReadD) {
+  const tsm_tensor along_k{TSM_F32, 1, {'k'}, {5}, {3}};
+  const tsm_tensor like_d = Call{}.d;
+  const std::array<tsm_tensor_operand, 3> operands{
+      {{"bias", &along_k, ones_.data}, {"old", &like_d, d_.data}, {"half", nullptr, nullptr, 0.5}}};
+  const auto with_epilogue = [&](const char* text) {
+    return contract([&](Call& call) {
+      std::tie(call.args.epilogue, call.args.epilogue_operands, call.args.epilogue_operand_count) =
+          std::tuple(text, operands.data(), std::ssize(operands));
+      call.args.workspace_size = 1 << 20;
+      call.args.workspace = allocate(1 << 20, TSM_I8).data;
+    });
+  };
+  EXPECT_EQ(with_epilogue("D = acc + old * half; bias = acc"), TSM_INVALID_ARGUMENT);
+  EXPECT_TRUE(contains(tsm_last_error(), "must have each index of d once"));
+  ASSERT_EQ(with_epilogue("bias: per_n; D = (acc + bias + old) * half"), TSM_SUCCESS) << tsm_last_error();
+  EXPECT_TRUE(holds(d_, 9));
+}
+
 TEST_P(Contractions, ARefusedCallNamesItsCauseAndWritesNothing) {
   const std::vector<std::pair<const char*, std::function<void(Call&)>>> misuses{
       {"has the extent 3 in a, but 2 in b", [](Call& call) { call.b.extents[1] = 2; }},
@@ -60,6 +79,10 @@ TEST_P(Contractions, ARefusedCallNamesItsCauseAndWritesNothing) {
       {"a is null", [](Call& call) { call.args.a = nullptr; }},
       {"c is null", [](Call& call) { call.args.beta = 1; }},
       {"overlaps", [](Call& call) { call.args.b = call.args.d; }},
+      {"takes the place of beta",
+       [](Call& call) {
+         std::tie(call.args.epilogue, call.args.activation) = std::pair("acc", TSM_ACTIVATION_RELU);
+       }},
       {"too little", [](Call& call) { call.args.workspace_size = 0; }}};
   for (const auto& [cause, spoil] : misuses) {
     EXPECT_EQ(contract(spoil), TSM_INVALID_ARGUMENT) << cause;

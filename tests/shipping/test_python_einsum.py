@@ -10,11 +10,15 @@ from numpy.testing import assert_array_equal
 
 KERNELS = """Problems:
   - {DataType: [f16, f32, c64], M: 8, N: 8, K: 8, Parameters: {Family: simt, MacroTile: 64x64, DepthU: 8}}
+  - {DataType: f16, Indexed: true, Transpose: [NN, TN, TT], M: 8, N: 8, K: 8,
+     Parameters: {MacroTile: 128x16, DepthU: 32}}
 """
 
 
 class Einsum:
     """The tests for any device. `put` makes its arrays, and `get` NumPy's."""
+
+    dtypes = "f2", "f4", "c16"
 
     def setUp(self):
         self.random = np.random.default_rng(26)
@@ -45,8 +49,9 @@ class Einsum:
         result = self.get(self.lib.einsum(subscripts, a, b, **options))
         assert_array_equal(result, expected.astype(dtype), err_msg=subscripts, strict=True)
 
-    def test_random_contractions(self):
-        for _ in range(self.rounds):
+    def random_contractions(self, rounds, dtypes):
+        """The subscripts, two operands and an array for the result."""
+        for _ in range(rounds):
             letters = list("abcdeFG"[: self.random.integers(2, 8)])
             extents = {letter: int(self.random.choice(self.extents)) for letter in letters}
             while math.prod(extents.values()) > self.most_work:
@@ -58,9 +63,41 @@ class Einsum:
             d = "".join(
                 self.random.permutation([x for x in sorted(set(a + b)) if self.random.random() < 0.7])
             )
-            dtype = self.random.choice(["f2", "f4", "c16"])
-            x, y, out = (self.strided([extents[letter] for letter in term], dtype) for term in (a, b, d))
-            self.check(f"{a},{b}->{d}", x, y, out=out if self.random.random() < 0.5 else None)
+            dtype = self.random.choice(dtypes)
+            yield (
+                f"{a},{b}->{d}",
+                *(self.strided([extents[letter] for letter in term], dtype) for term in (a, b, d)),
+            )
+
+    def test_random_contractions(self):
+        for subscripts, a, b, out in self.random_contractions(self.rounds, self.dtypes):
+            self.check(subscripts, a, b, out=out if self.random.random() < 0.5 else None)
+
+    def test_random_contractions_with_an_epilogue(self):
+        for subscripts, a, b, out in self.random_contractions(self.rounds // 3, ["f4"]):
+            shape = tuple(out.shape)
+            some = [size if self.random.random() < 0.5 else 1 for size in shape]
+            term = self.strided(some[self.random.integers(2) :], self.random.choice(["f2", "f4"]))
+            raw = self.strided(shape, "f4")
+            self.lib.einsum(
+                subscripts,
+                a,
+                b,
+                epilogue={"D": "relu(acc + term) * twice", "raw": "acc"},
+                inputs={"term": term, "twice": 2},
+                out={"D": out, "raw": raw},
+            )
+            sums = np.einsum(subscripts, self.get(a), self.get(b), optimize=True)
+            assert_array_equal(self.get(raw), sums, err_msg=subscripts)
+            assert_array_equal(self.get(out), 2 * np.maximum(sums + self.get(term), 0), err_msg=subscripts)
+
+    def test_an_epilogue_runs_on_an_empty_sum_and_may_read_out(self):
+        a, b, out = (self.put(self.integers(shape)) for shape in ((3, 0), (0, 5), (5, 3)))
+        expected = self.get(out) + 1
+        self.assertIs(
+            self.lib.einsum("ij,jk->ki", a, b, epilogue="acc + old + 1", inputs={"old": out}, out=out), out
+        )
+        assert_array_equal(self.get(out), expected)
 
     def test_numpys_rules(self):
         for subscripts, a, b in (
@@ -99,6 +136,14 @@ class Einsum:
                 self.lib.einsum(subscripts, a, b)
         with self.assertRaisesRegex(tilesmith.Error, r"the result is float32 \(3, 5\)"):
             self.lib.einsum("ij,jk", a, b, out=a)
+        for epilogue, inputs, cause in (
+            ("acc + x", {"x": a}, "does not broadcast"),
+            ("acc + x", {}, "'x' is no input"),
+            ("first(acc) * second(acc)", {}, "a gate"),
+            (None, {"x": 1}, "no epilogue"),
+        ):
+            with self.assertRaisesRegex(tilesmith.Error, cause):
+                self.lib.einsum("ij,jk", a, b, epilogue=epilogue, inputs=inputs)
         with self.assertRaisesRegex(tilesmith.Error, "overlap"):
             self.lib.einsum("ij,jk", a, b, out=self.overlapping(self.put(self.integers((8,))), (3, 5)))
 
@@ -121,7 +166,8 @@ class TestEinsum(Einsum, ScratchTest):
 
 
 class TestEinsumOnGpu(Einsum, unittest.TestCase):
-    rounds, most_work = 200, 2_000_000
+    rounds, most_work = 300, 2_000_000
+    dtypes = "f2", "f4", "f8", "c16"
     extents = 1, 3, 8, 12, 24, 64, 100, 264
     cuts = *[(None, None)] * 8, (1, None), (None, None, 2)
 

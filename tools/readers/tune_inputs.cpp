@@ -12,7 +12,7 @@ void add_products(const Whole& whole, std::vector<Problem>& products) {
 }
 
 ContractionProblem on_target(const ContractionProblem& problem, const Target& target) {
-  return target.runs_warp_specialised() ? problem : problem.by_copies();
+  return target.runs_warp_specialised() ? problem : problem.on_plain_routes();
 }
 
 }  // namespace

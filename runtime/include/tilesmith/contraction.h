@@ -37,6 +37,14 @@ typedef struct tsm_tensor {
   tsm_window windows[TSM_MOST_WINDOWS];
 } tsm_tensor;
 
+/* An input of an epilogue, over any of D's indices, or a further output, over all of them. */
+typedef struct tsm_tensor_operand {
+  const char* name;
+  const tsm_tensor* layout; /* if it and `data` are NULL, the input is the number `value` */
+  const void* data;
+  double value;
+} tsm_tensor_operand;
+
 /* D = activation(alpha * sum(A * B) + beta * C), where the sum is over the indices that D lacks. A tensor is
  * the same along an index that it lacks. Start from TSM_CONTRACTION_ARGS_INIT. */
 typedef struct tsm_contraction_args {
@@ -45,7 +53,8 @@ typedef struct tsm_contraction_args {
   /* In host memory. C has the type of D, and some of its indices; NULL stands for the layout of D. */
   const tsm_tensor *a_layout, *b_layout, *c_layout, *d_layout;
   const void *a, *b;
-  const void* c; /* may be D itself. No other input may lie between the first element of D and its last */
+  const void*
+      c; /* may be D itself. Otherwise no tensor may lie between an output's first element and its last */
   void* d;
 
   /* As in tsm_gemm_args, without the activations that read E. */
@@ -60,12 +69,18 @@ typedef struct tsm_contraction_args {
    * tsm_contraction_workspace_size, the call takes more and smaller steps. */
   void* workspace;
   size_t workspace_size;
+
+  /* As in tsm_gemm_args, without gates. It takes the place of C and the activation. The kinds that it
+   * declares for its inputs do not count. */
+  const char* epilogue;
+  const tsm_tensor_operand* epilogue_operands;
+  int64_t epilogue_operand_count;
 } tsm_contraction_args;
 
 /* clang-format off */
 #define TSM_CONTRACTION_ARGS_INIT {                                                  \
     sizeof(tsm_contraction_args), NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL,    \
-    1.0, 0.0, 0.0, 0.0, NULL, NULL, {0.0, 0.0}, 0, 0, 0, NULL, 0 }
+    1.0, 0.0, 0.0, 0.0, NULL, NULL, {0.0, 0.0}, 0, 0, 0, NULL, 0, NULL, NULL, 0 }
 /* clang-format on */
 
 /* Enqueues it. Like tsm_gemm it does not allocate or synchronise, can be captured in a graph, and gives the

@@ -17,7 +17,8 @@ void add_indices(std::map<int, Labelled>& all, const Tensor& tensor, Role role) 
   const char* const name = tensor_names[role];
   for (int at = 0; at < std::ssize(tensor.axes); ++at) {
     const auto [label, extent, stride] = tensor.axes[at];
-    const auto [entry, is_new] = all.try_emplace(label, Labelled{{extent, role != of_d}, name});
+    const auto [entry, is_new] =
+        all.try_emplace(label, Labelled{{.extent = extent, .is_summed = role != of_d, .label = label}, name});
     const auto refuse = [number = label](const std::string& cause) {
       refuse_argument("the index " + std::to_string(number) + cause);
     };
@@ -73,7 +74,30 @@ Contraction::Contraction(const std::array<Tensor, roles>& tensors, bool scales, 
   }
   std::erase_if(indices, [](const Index& index) { return index.is_summed; });
   for (Index& index : indices)
-    index = {index.extent, false, {0, 0, index.strides[of_c], index.strides[of_d]}};
+    index = {index.extent, false, {0, 0, index.strides[of_c], index.strides[of_d]}, {}, index.label};
+}
+
+void Contraction::add_term(const std::string& name, const Tensor& term, const Tensor& d, bool is_output) {
+  term.validate(name);
+  if (!term.windows.empty()) refuse_argument("only a and b may have windows");
+  for (const auto& [label, extent, stride] : term.axes) {
+    const auto of_d = std::ranges::find(d.axes, label, &Tensor::Axis::index);
+    const std::string named = "the index " + std::to_string(label);
+    if (of_d == d.axes.end()) refuse_argument(named + " is in " + name + ", but not in d");
+    if (of_d->extent != extent) {
+      refuse_argument(named + " has the extent " + std::to_string(of_d->extent) + " in d, but " +
+                      std::to_string(extent) + " in " + name);
+    }
+    for (Index& index : indices) index.term_strides[terms.size()] += index.label == label ? stride : 0;
+  }
+  const auto is_lacking = [&](const Index& index) {
+    return !index.is_summed && std::ranges::count(term.axes, index.label, &Tensor::Axis::index) != 1;
+  };
+  if (is_output && std::ranges::any_of(indices, is_lacking))
+    refuse_argument(name + " is an output, so it must have each index of d once");
+  if (is_output && term.overlaps_itself())
+    refuse_argument("the strides of " + name + " make its elements overlap");
+  terms.push_back({term.origin(), term.type, is_output});
 }
 
 Contraction Contraction::slice(int index, Range range) const {
@@ -86,6 +110,8 @@ Contraction Contraction::slice(int index, Range range) const {
     for (int window = 0; window < windows[role].count; ++window)
       part.windows[role].origin[window] += range.first * cut.window_steps[role][window];
   }
+  for (std::size_t i = 0; i < terms.size(); ++i)
+    part.terms[i].origin += range.first * cut.term_strides[i] * bytes_of(terms[i].type);
   part.indices[index].extent = range.count;
   if (range.count == 1) part.indices.erase(part.indices.begin() + index);
   if (!cut.is_summed || range.first == 0) return part;

@@ -15,6 +15,8 @@ using Copies = unsigned;
 constexpr Copies copy_of(Role role) { return role == of_d ? 4 : 1U << role; }
 constexpr Copies all_copies = 7;
 
+constexpr int most_terms = 16;
+
 using Positions = std::array<i64, tsm::Permutation::most_windows>;
 
 // The dimension of the product that an index is part of.
@@ -25,6 +27,8 @@ struct Index {
   bool is_summed = false;
   std::array<i64, roles> strides{};
   std::array<Positions, 2> window_steps{};  // in A and B
+  int label = 0;
+  std::array<i64, most_terms> term_strides{};
 
   bool moves(Role role) const {
     return strides[role] != 0 || (role <= of_b && window_steps[role] != Positions{});
@@ -45,10 +49,22 @@ struct Windows {
   bool operator==(const Windows&) const = default;
 };
 
+// A tensor that the epilogue's expression reads or writes, beside D.
+struct Term {
+  u64 origin;
+  DataType type;
+  bool is_output;
+
+  bool operator==(const Term&) const = default;
+};
+
 struct Contraction {
   // Throws TSM_INVALID_ARGUMENT, and names the tensors. C is ignored unless it is read. `scales` is false if
   // alpha is 0.
   Contraction(const std::array<Tensor, roles>& tensors, bool scales, bool is_c_read);
+
+  void add_term(const std::string& name, const Tensor& term, const Tensor& d,
+                bool is_output);  // throws likewise
 
   // The same with one index kept to a range.
   Contraction slice(int index, Range range) const;
@@ -62,11 +78,12 @@ struct Contraction {
   std::array<u64, roles> origins{};
   std::array<DataType, roles> types{};
   std::array<Windows, 2> windows{};
+  std::vector<Term> terms;
   bool is_empty = false;
   bool has_product = true;  // if not, no index is summed or moves A or B
   bool reads_c;
   bool accumulates = false;  // beta is 1, whatever the call says
-  bool is_linear = true;     // it has no activation
+  bool is_linear = true;     // it has no activation and no expression
   std::optional<Copies> wanted_copies;
   std::optional<bool> is_indexed;  // its products, where they can be; nothing for whichever is faster
 };

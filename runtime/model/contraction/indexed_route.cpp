@@ -28,6 +28,8 @@ class IndexedRoute {
     route_.left = placed(left_, route_.m, m_kind_);
     route_.right = placed(right_, route_.n, n_kind_);
     route_.d = copied_matrix(whole_, of_d, route_.m, route_.n, route_.batch);
+    if (!route_.is_copied(of_d))
+      std::tie(route_.d.ld, route_.d.stride) = std::pair(route_.d.inner, route_.d.inner * route_.d.outer);
     Indexing& indexing = route_.indexing.emplace(
         Indexing{tensor(left_, route_.m, route_.k), tensor(right_, route_.n, route_.k),
                  tensor(of_d, route_.m, route_.n), std::countr_zero(static_cast<u64>(lead_))});

@@ -4,6 +4,7 @@
 
 #include "runtime/model/contraction/indexed_route.hpp"
 #include "runtime/model/contraction/route_cost.hpp"
+#include "runtime/model/contraction/terms.hpp"
 #include "runtime/model/recent.hpp"
 #include "runtime/model/work_plan.hpp"
 
@@ -222,13 +223,17 @@ double Route::copy_bytes(const Contraction& whole, Role role) const {
 }
 
 double Route::copy_bytes(const Contraction& whole) const {
-  return copy_bytes(whole, of_a) + copy_bytes(whole, of_b) + copy_bytes(whole, of_d);
+  double bytes = copy_bytes(whole, of_a) + copy_bytes(whole, of_b) + copy_bytes(whole, of_d);
+  for (int term = 0; term < std::ssize(whole.terms); ++term)
+    bytes += PlacedTerm(whole, *this, term).copy_bytes;
+  return bytes;
 }
 
 std::optional<Route> best_route(const Contraction& whole, double most_copy_bytes) {
   std::pair key{whole, most_copy_bytes};
   u64 hash = hash_with(0, std::bit_cast<i64>(most_copy_bytes));
   for (u64& origin : key.first.origins) hash = hash_with(hash, static_cast<i64>(origin %= 16));
+  for (Term& term : key.first.terms) term.origin = 0;
   for (const Index& index : whole.indices) {
     for (const i64 part : {index.extent, index.strides[of_a], index.strides[of_b], index.strides[of_d]})
       hash = hash_with(hash, part);

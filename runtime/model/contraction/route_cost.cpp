@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "runtime/model/contraction/terms.hpp"
 #include "runtime/model/kernel.hpp"
 
 namespace tilesmith::contraction {
@@ -143,6 +144,10 @@ double microseconds_of(const Route& route, const Contraction& whole) {
   for (const Role role : {of_a, of_b, of_d}) {
     const int passes = !route.is_copied(role) ? 0 : role == of_d && whole.reads_c ? 2 : 1;
     total += passes * copy_microseconds(route.copy_bytes(whole, role));
+  }
+  for (int term = 0; term < std::ssize(whole.terms); ++term) {
+    if (const double bytes = PlacedTerm(whole, route, term).copy_bytes; bytes != 0)
+      total += copy_microseconds(bytes);
   }
   return total;
 }

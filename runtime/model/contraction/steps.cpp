@@ -18,6 +18,11 @@ class RouteSteps {
       held_ += static_cast<u64>(route.copy_bytes(part, role));
       strides_[role] = route.strides_in(part, role);
     }
+    for (int i = 0; i < std::ssize(part.terms); ++i) {
+      const PlacedTerm& term = terms_.emplace_back(part, route, i);
+      term_origins_.push_back(term.copy_bytes != 0 ? workspace + held_ : part.terms[i].origin);
+      held_ += static_cast<u64>(term.copy_bytes);
+    }
   }
 
   void add_to(std::vector<Step>& steps) const {
@@ -28,6 +33,7 @@ class RouteSteps {
     }
     const bool moves_c = part_.reads_c && (route_.is_copied(of_d) || !part_.is_c_like_d());
     if (moves_c) steps.emplace_back(CopyStep{copy_in(of_c, of_d), of_c});
+    copy_terms(false, steps);
     for (i64 turn = 0; turn < route_.looped.extent(); ++turn) {
       ProductStep step{route_.left, route_.right, route_.d, 0, route_.is_swapped, part_.accumulates, held_};
       step.left.matrix.address = address_in(route_.left_role(), turn);
@@ -40,16 +46,41 @@ class RouteSteps {
             std::tie(step.left.matrix.address, step.right.matrix.address, step.d.address);
         step.indexing = std::make_shared<const Indexing>(placed);
       }
-      steps.emplace_back(step);
+      for (std::size_t i = 0; i < terms_.size(); ++i) {
+        const DataType type = part_.terms[i].type;
+        step.terms.emplace_back(
+            terms_[i].kind,
+            Matrix{.address = term_origins_[i] + offset_of(turn, terms_[i].strides) * bytes_of(type),
+                   .type = type,
+                   .ld = terms_[i].ld,
+                   .stride = terms_[i].batch_stride});
+      }
+      steps.emplace_back(std::move(step));
     }
-    if (!route_.is_copied(of_d)) return;
-    Copy out = copy_in(of_d, of_d);
-    std::swap(out.from, out.to);
-    for (Copy::Axis& axis : out.axes) std::swap(axis.from, axis.to);
-    steps.emplace_back(CopyStep{out, of_d});
+    if (route_.is_copied(of_d)) steps.emplace_back(CopyStep{reversed(copy_in(of_d, of_d)), of_d});
+    copy_terms(true, steps);
   }
 
  private:
+  static Copy reversed(Copy copy) {
+    std::swap(copy.from, copy.to);
+    for (Copy::Axis& axis : copy.axes) std::swap(axis.from, axis.to);
+    return copy;
+  }
+
+  void copy_terms(bool outputs, std::vector<Step>& steps) const {
+    for (std::size_t term = 0; term < terms_.size(); ++term) {
+      if (terms_[term].copy_bytes == 0 || part_.terms[term].is_output != outputs) continue;
+      Copy copy{part_.terms[term].origin, term_origins_[term], bytes_of(part_.terms[term].type)};
+      for (std::size_t i = 0; i < part_.indices.size(); ++i) {
+        const Index& index = part_.indices[i];
+        if (const i64 stride = terms_[term].strides[i]; stride != 0)
+          copy.axes.push_back({index.extent, index.term_strides[term], stride});
+      }
+      steps.emplace_back(outputs ? CopyStep{reversed(copy), of_d} : CopyStep{copy, of_c});
+    }
+  }
+
   // From the caller's tensor to where the products have `target`.
   Copy copy_in(Role source, Role target) const {
     Copy copy{part_.origins[source], origins_[target], bytes_of(part_.types[source])};
@@ -63,19 +94,24 @@ class RouteSteps {
     return copy;
   }
 
-  u64 address_in(Role role, i64 turn) const {
-    u64 address = origins_[role];
+  i64 offset_of(i64 turn, const std::vector<i64>& strides) const {
+    i64 offset = 0;
     for (const int i : route_.looped) {
-      address += turn % part_.indices[i].extent * strides_[role][i] * bytes_of(part_.types[role]);
+      offset += turn % part_.indices[i].extent * strides[i];
       turn /= part_.indices[i].extent;
     }
-    return address;
+    return offset;
+  }
+  u64 address_in(Role role, i64 turn) const {
+    return origins_[role] + offset_of(turn, strides_[role]) * bytes_of(part_.types[role]);
   }
 
   const Contraction& part_;
   const Route& route_;
   std::array<u64, roles> origins_{};
   std::array<std::vector<i64>, roles> strides_;
+  std::vector<PlacedTerm> terms_;
+  std::vector<u64> term_origins_;
   u64 held_ = 0;
 };
 
@@ -98,6 +134,10 @@ std::optional<int> index_to_halve(const Contraction& part, const Route& route) {
       if (!route.is_copied(role) || !is_in_copy) continue;
       gain = {gain.first + route.copy_bytes(part, role),
               std::max(gain.second, std::abs(index.strides[role]))};
+    }
+    for (int term = 0; term < std::ssize(part.terms); ++term) {
+      const PlacedTerm placed(part, route, term);
+      if (placed.strides[i] != 0) gain.first += placed.copy_bytes;
     }
     if (gain > best_gain) std::tie(best, best_gain) = std::pair(i, gain);
   }

@@ -4,7 +4,7 @@
 #include <memory>
 #include <variant>
 
-#include "runtime/model/contraction/route.hpp"
+#include "runtime/model/contraction/terms.hpp"
 #include "runtime/model/contraction/tiles.hpp"
 
 namespace tilesmith::contraction {
@@ -14,7 +14,7 @@ constexpr u64 usual_copy_bytes = u64{1} << 30;  // past this, a call asks only f
 
 struct CopyStep {
   Copy copy;
-  Role role;
+  Role role;  // a term counts as C, or as D if it is an output
 };
 
 struct ProductStep {
@@ -26,6 +26,7 @@ struct ProductStep {
   bool accumulates;  // beta is 1
   u64 held;          // bytes at the workspace's start, by copies
   std::shared_ptr<const Indexing> indexing = {};
+  std::vector<std::pair<OperandKind, Matrix>> terms = {};  // with only their places and types
 
   Shape shape() const {
     return {d.inner, d.outer, left.is_k_major ? left.matrix.inner : left.matrix.outer, d.batch};

@@ -156,13 +156,17 @@ class Library(Routines):
         a: Array,
         b: Array,
         *,
+        epilogue: Epilogue | None = None,
+        inputs: Mapping[str, Array | float] | None = None,
         out: Array = None,
         out_dtype: object = None,
         tf32: bool = False,
     ) -> Array:
-        """As numpy.einsum, for two operands. The result is row-major, unless `out` is given."""
-        with framework_of(self._native, a=a, b=b, out=out) as framework:
-            return _einsum.einsum(framework, subscripts, a, b, out, out_dtype, tf32)
+        """As numpy.einsum, for two operands. The result is row-major, unless `out` is given.
+
+        `epilogue` is as in `gemm`, without gates, and its `inputs` broadcast against the result.
+        """
+        return _einsum.einsum(self._native, subscripts, a, b, epilogue, inputs, out, out_dtype, tf32)
 
     @uncompiled
     def grouped_gemm(

@@ -4,6 +4,7 @@
 
 #include "runtime/contraction/contraction_run.hpp"
 #include "runtime/gemm/gemm.hpp"
+#include "tools/harness/buffer_rotation.hpp"
 #include "tools/harness/timing.hpp"
 #include "tools/operations/contraction/fixture.hpp"
 #include "tools/operations/contraction/operation.hpp"
@@ -15,34 +16,15 @@ namespace {
 
 using namespace contraction;
 
-// Copies of A, B and D, which span 200 MB in all.
-class TensorRotation {
- public:
-  TensorRotation(Device& device, const ContractionFixture& fixture) {
-    u64 bytes = 0;
-    for (const Role role : {of_a, of_b, of_d})
-      bytes += steps_[role] = round_up<u64>(fixture.buffer(role).bytes(), 256);
-    copies = static_cast<int>(std::min<u64>(ceil_div<u64>(200'000'000, bytes), 256));
-    for (const Role role : {of_a, of_b, of_d}) {
-      const Buffer& own = fixture.buffer(role);
-      buffers_[role] = Buffer(device, steps_[role] * copies);
-      for (int copy = 0; copy < copies; ++copy)
-        device.copy(buffers_[role].data(steps_[role] * copy), own.data(), own.bytes(), nullptr);
-    }
-  }
+struct TensorRotation : BufferRotation {
+  TensorRotation(Device& device, const ContractionFixture& fixture)
+      : BufferRotation(device, {&fixture.buffer(of_a), &fixture.buffer(of_b), &fixture.buffer(of_d)}) {}
 
   template <class Arguments>
   Arguments placed(Arguments args, int turn) const {
-    const auto place = [&](Role role) { return buffers_[role].data(steps_[role] * (turn % copies)); };
-    std::tie(args.a, args.b, args.d) = std::tuple(place(of_a), place(of_b), place(of_d));
+    std::tie(args.a, args.b, args.d) = std::tuple(data(0, turn), data(1, turn), data(2, turn));
     return args;
   }
-
-  int copies;
-
- private:
-  std::array<Buffer, roles> buffers_;
-  std::array<u64, roles> steps_{};
 };
 
 // Packed, with K contiguous. It fits the same memory, unless a tensor is summed or broadcast by itself.
@@ -133,7 +115,7 @@ class ContractionBenchmark final : public Benchmark {
       const PeerLaunch first = cublaslt_candidates(library_->device(), rotation.placed(*gemm, 0)).at(0);
       first(rotation.placed(*gemm, 0), nullptr);  // it loads its kernel, which a capture cannot
       replays.push_back(std::make_unique<Replay>(
-          spacer_.value(), rotation.copies, round_microseconds,
+          spacer_.value(), rotation.copies(), round_microseconds,
           [&](int turn, Stream stream) { first(rotation.placed(*gemm, turn), stream); }));
     }
     const std::vector<double> times = time_in_turns(replays, rounds_, std::min(rounds_ / 2, 8));
@@ -149,7 +131,7 @@ class ContractionBenchmark final : public Benchmark {
   std::unique_ptr<Replay> replay_of(const tsm_contraction_args& args, const TensorRotation& rotation,
                                     const Forced& forced) const {
     return std::make_unique<Replay>(
-        spacer_.value(), rotation.copies, round_microseconds, [&](int turn, Stream stream) {
+        spacer_.value(), rotation.copies(), round_microseconds, [&](int turn, Stream stream) {
           const tsm_contraction_args own = rotation.placed(args, turn);
           PlannedContraction(only(*library_), forced.of(own), forced.solution).enqueue(stream);
         });

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "runtime/model/contraction/steps.hpp"
+#include "tools/operations/gemm/check/budget.hpp"
 
 namespace tilesmith {
 namespace {
@@ -50,7 +51,7 @@ Features features_of(const ContractionCase& each) {
           {"GSU > 1", each.product.parameters.splits > 1}};
 }
 
-CaseSettings with_all_features() {
+CaseSettings with_all_features(bool indexed) {
   return {{{"Einsum", "bcx,bkwc->bwk"},
            {"Extents", "b=2 c=100 k=20 w=30 x=3"},
            {"DataType", "f32"},
@@ -59,11 +60,70 @@ CaseSettings with_all_features() {
            {"Offset", "1"},
            {"Beta", "2"},
            {"ActivationType", "relu"},
+           {"Indexed", indexed ? "true" : "false"},
            {"Copies", "ABD"}},
           {{"GlobalSplitU", "2"}}};
 }
 
+// With a smaller extent, if the same kernel then runs. An odd one stays odd.
+std::optional<ContractionCase> halved(const ContractionCase& each, char index, const Target& target) {
+  ContractionProblem problem = each.value;
+  i64& extent = problem.extents.at(index);
+  if (extent < 4) return std::nullopt;
+  extent = extent / 4 * 2 + extent % 2;
+  problem.indexed = each.product.problem.indexed;
+  try {
+    problem.settle();
+  } catch (const std::runtime_error&) {
+    return std::nullopt;
+  }
+  std::optional<Case> product = legal_case(problem.products().front(), each.product.parameters, target);
+  if (!product || product->kernel() != each.kernel()) return std::nullopt;
+  product->place = each.place();
+  return ContractionCase(problem, *product);
+}
+
+// Halves extents, the longest first, for as long as `takes` accepts one.
+template <class Takes>
+ContractionCase halved_while(ContractionCase each, const Target& target, const Takes& takes) {
+  for (bool has_shrunk = true; std::exchange(has_shrunk, false);) {
+    std::vector<std::pair<char, i64>> extents(each.value.extents.begin(), each.value.extents.end());
+    std::ranges::stable_sort(extents, std::greater(), &std::pair<char, i64>::second);
+    for (auto index = extents.begin(); index != extents.end() && !has_shrunk; ++index) {
+      const std::optional<ContractionCase> half = halved(each, index->first, target);
+      has_shrunk = half && takes(each, *half);
+      if (has_shrunk) each = *half;
+    }
+  }
+  return each;
+}
+
 }  // namespace
+
+Case ContractionCase::as_one_product() const {
+  Case all = product;
+  all.problem.shape.batch *= std::ranges::count_if(
+      value.steps(), [](const Step& step) { return std::holds_alternative<ProductStep>(step); });
+  return all;
+}
+
+// Small matrices cost whole tiles.
+double ContractionCase::work() const {
+  const auto [m, n, k, batch] = as_one_product().problem.shape;
+  const Extent tile = product.parameters.tile.value();
+  return work_of({round_up<i64>(m, tile.m), round_up<i64>(n, tile.n), k, batch});
+}
+
+CasePointer ContractionCase::smaller(double most_work, const Target& target) const {
+  const ContractionCase found = halved_while(
+      *this, target, [&](const AnyCase& now, const AnyCase& /*half*/) { return now.work() > most_work / 8; });
+  return found.work() <= most_work ? std::make_shared<ContractionCase>(found) : nullptr;
+}
+
+CasePointer ContractionCase::shrunk(const Fails& fails, const Target& target) const {
+  return std::make_shared<ContractionCase>(
+      halved_while(*this, target, [&](const AnyCase& /*now*/, const AnyCase& half) { return fails(half); }));
+}
 
 std::string ContractionCase::description() const {
   return describe(problem()) + product.description().substr(describe(settings_of(product.problem)).size());
@@ -98,7 +158,10 @@ Cases contraction_edges(const Cases& cases, const Target& target) {
 Coverage contraction_coverage(const Cases& passed, const Target& target, bool with_closing) {
   std::map<std::string, bool> crossed;
   for (const CasePointer& each : passed) {
-    const Features features = features_of(dynamic_cast<const ContractionCase&>(*each));
+    const auto& own = dynamic_cast<const ContractionCase&>(*each);
+    Features features = features_of(own);
+    if (target.runs_warp_specialised())
+      features.emplace_back("an indexed product", own.product.problem.indexed);
     for (auto one = features.begin(); one != features.end(); ++one) {
       for (auto other = one + 1; other != features.end(); ++other)
         crossed[fmt::format("{} contraction: {} with {}", target.name, one->first, other->first)] |=
@@ -110,7 +173,8 @@ Coverage contraction_coverage(const Cases& passed, const Target& target, bool wi
     if (!is_crossed) coverage.gaps.push_back(pair);
   }
   coverage.missing = coverage.gaps.size();
-  if (with_closing && coverage.missing != 0) coverage.closing = {with_all_features()};
+  if (with_closing && coverage.missing != 0)
+    coverage.closing = {with_all_features(target.runs_warp_specialised())};
   return coverage;
 }
 

@@ -20,8 +20,13 @@ class ContractionCase final : public AnyCase {
   Settings problem() const override { return settings_of(value); }
   Settings parameters() const override { return settings_of(product.parameters); }
   bool has_product() const override { return product.problem.has_product(); }
-  double work() const override { return value.shape().multiply_adds(); }
+  double work() const override;
   void add_kernels(LibraryPlan& plan) const override;
+  CasePointer smaller(double most_work, const Target& target) const override;
+  CasePointer shrunk(const Fails& fails, const Target& target) const override;
+
+  // All its launches as the batches of one product, for estimates.
+  Case as_one_product() const;
 
   ContractionProblem value;
   Case product;

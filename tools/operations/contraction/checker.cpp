@@ -2,6 +2,7 @@
 #include "tools/operations/contraction/cases.hpp"
 #include "tools/operations/contraction/fixture.hpp"
 #include "tools/operations/contraction/operation.hpp"
+#include "tools/operations/gemm/check/budget.hpp"
 
 namespace tilesmith {
 namespace {
@@ -40,39 +41,46 @@ class ContractionRunner final : public Runner {
   u64 guard_bytes_;
 };
 
-// A contraction runs by copies with those candidates that have no indexed kernel.
-std::vector<ContractionCase> cases_of(const ContractionBlock& block, const Target& target, Notes& notes) {
+std::multimap<Problem, Case> cases_by_product(Block products, const Target& target, Notes& notes) {
   Config own;
-  own.blocks = {block.products};
-  std::vector<Problem>& first_products = own.blocks[0].problems;
-  const bool may_index = target.runs_warp_specialised();
-  const auto leaves_family = [&](const Problem& product, const Parameters& candidate) {
-    return candidate.family ? candidate.family != usual_family(product.type(), target)
-                            : candidate.tile && is_thin_tile(*candidate.tile);
+  own.blocks = {std::move(products)};
+  std::swap(own.notes, notes);
+  std::multimap<Problem, Case> cases;
+  for (const Case& each : expand_cases(own, target)) cases.emplace(each.problem, each);
+  std::swap(own.notes, notes);
+  return cases;
+}
+
+// A contraction takes a plain route with the candidates that have no indexed kernel.
+std::vector<ContractionCase> cases_of(const ContractionBlock& block, const Target& target, Notes& notes) {
+  std::vector<ContractionProblem> problems;
+  Block products = block.products;
+  products.problems.clear();
+  const auto add = [&](const ContractionProblem& problem, const Problem& product) {
+    problems.push_back(problem);
+    products.problems.push_back(product);
   };
-  std::vector<std::pair<ContractionProblem, Problem>> variants;
+  std::map<ProblemType, std::ptrdiff_t> legal_counts;
   for (std::size_t i = 0; i < block.problems.size(); ++i) {
     const Problem& product = block.products.problems[i];
-    const auto count =
-        std::ranges::count_if(block.products.candidates, std::bind_front(leaves_family, product));
-    if (may_index && (!product.indexed || count < std::ssize(block.products.candidates)))
-      variants.emplace_back(block.problems[i], product);
-    if (may_index && (!product.indexed || count == 0)) continue;
-    const ContractionProblem by_copies = block.problems[i].by_copies();
-    variants.emplace_back(by_copies, by_copies.products().front());
+    const auto [legal, is_new] = legal_counts.try_emplace(product.type(), std::ssize(products.candidates));
+    if (is_new && product.indexed) {
+      legal->second = std::ranges::count_if(products.candidates, [&](const Parameters& candidate) {
+        return legal_case(product, candidate, target).has_value();
+      });
+    }
+    if (legal->second > 0) add(block.problems[i], product);
+    if (legal->second == std::ssize(products.candidates)) continue;
+    const ContractionProblem plain = block.problems[i].on_plain_routes();
+    add(plain, plain.products().front());
   }
-  first_products.clear();
-  for (const auto& [problem, product] : variants) first_products.push_back(product);
 
-  std::swap(own.notes, notes);
-  std::multimap<Problem, Case> by_product;
-  for (const Case& each : expand_cases(own, target)) by_product.emplace(each.problem, each);
-  std::swap(own.notes, notes);
+  const std::multimap<Problem, Case> by_product = cases_by_product(products, target, notes);
   std::vector<ContractionCase> cases;
-  for (const auto& [problem, product] : variants) {
-    const auto [first, end] = by_product.equal_range(product);
-    for (const auto& [same, each] : std::ranges::subrange(first, end)) {
-      if (!product.indexed || !leaves_family(product, each.asked)) cases.emplace_back(problem, each);
+  for (std::size_t i = 0; i < problems.size(); ++i) {
+    const auto [first, end] = by_product.equal_range(products.problems[i]);
+    for (const auto& [product, each] : std::ranges::subrange(first, end)) {
+      if (!product.indexed || each.rejected == nullptr) cases.emplace_back(problems[i], each);
     }
   }
   return cases;
@@ -99,6 +107,13 @@ class ContractionChecker final : public Checker {
 
   Cases edge_cases(const Cases& cases, const Target& target) const override {
     return contraction_edges(cases, target);
+  }
+
+  Sample sample(const Cases& cases, const SampleOptions& options) const override {
+    std::vector<Case> products;
+    for (const CasePointer& each : cases)
+      products.push_back(dynamic_cast<const ContractionCase&>(*each).as_one_product());
+    return sample_of(products, options);
   }
 
   Coverage coverage(const Cases& passed, const Target& target, bool with_closing) const override {

@@ -5,6 +5,7 @@
 #include "runtime/gemm/gemm.hpp"
 #include "runtime/level3/routine_run.hpp"
 #include "tools/common/console.hpp"
+#include "tools/harness/buffer_rotation.hpp"
 #include "tools/harness/timing.hpp"
 #include "tools/operations/level3/cublas.hpp"
 #include "tools/operations/level3/fixture.hpp"
@@ -20,37 +21,25 @@ std::string suite_of(const RoutineList::Row& row) {
          (row.suite.empty() ? "" : " " + row.suite);
 }
 
-// Copies of a call's matrices, which span 200 MB in all.
-class RoutineRotation {
+class RoutineRotation : public BufferRotation {
  public:
-  RoutineRotation(Device& device, const RoutineFixture& fixture) : args_(fixture.arguments()) {
-    const std::array matrices{&fixture.a(), args_.b == args_.c ? nullptr : &fixture.b(), &fixture.c()};
-    u64 bytes = 1;
-    for (const TestMatrix* matrix : matrices) bytes += matrix != nullptr ? matrix->buffer.bytes() : 0;
-    copies = static_cast<int>(std::min<u64>(ceil_div<u64>(200'000'000, bytes), 256));
-    for (std::size_t i = 0; i < matrices.size(); ++i) {
-      if (matrices[i] == nullptr || matrices[i]->buffer.bytes() == 0) continue;
-      const Buffer& own = matrices[i]->buffer;
-      steps_[i] = round_up<u64>(own.bytes(), 256);
-      buffers_[i] = Buffer(device, steps_[i] * copies);
-      for (int copy = 0; copy < copies; ++copy)
-        device.copy(buffers_[i].data(steps_[i] * copy), own.data(), own.bytes(), nullptr);
-    }
-  }
+  RoutineRotation(Device& device, const RoutineFixture& fixture)
+      : BufferRotation(device,
+                       {&fixture.a().buffer, is_in_place(fixture.arguments()) ? nullptr : &fixture.b().buffer,
+                        &fixture.c().buffer}),
+        args_(fixture.arguments()) {}
 
   tsm_level3_args arguments(int turn) const {
-    const auto place = [&](int i) { return buffers_[i].data(steps_[i] * (turn % copies)); };
     tsm_level3_args args = args_;
-    std::tie(args.a, args.b, args.c) = std::tuple(place(0), place(args_.b == args_.c ? 2 : 1), place(2));
+    std::tie(args.a, args.b, args.c) =
+        std::tuple(data(0, turn), data(is_in_place(args_) ? 2 : 1, turn), data(2, turn));
     return args;
   }
 
-  int copies;
-
  private:
+  static bool is_in_place(const tsm_level3_args& args) { return args.b == args.c; }
+
   tsm_level3_args args_;
-  std::array<Buffer, 3> buffers_;
-  std::array<u64, 3> steps_{};
 };
 
 class RoutineBenchmark final : public Benchmark {
@@ -99,7 +88,7 @@ class RoutineBenchmark final : public Benchmark {
     std::vector<std::unique_ptr<Replay>> replays;
     const auto add = [&](const auto& enqueue) {
       replays.push_back(std::make_unique<Replay>(
-          spacer_.value(), rotation.copies, round_microseconds,
+          spacer_.value(), rotation.copies(), round_microseconds,
           [&](int turn, Stream stream) { enqueue(rotation.arguments(turn), stream); }));
     };
     add([&](const tsm_level3_args& args, Stream stream) { run(args, stream); });

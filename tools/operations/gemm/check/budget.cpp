@@ -117,4 +117,9 @@ std::vector<bool> sample_each_kernel(const std::vector<Case>& cases, int most, u
   return chosen;
 }
 
+Sample sample_of(const std::vector<Case>& cases, const SampleOptions& options) {
+  if (options.per_kernel > 0) return {0, sample_each_kernel(cases, options.per_kernel, options.seed)};
+  return sample_cases(cases, options.on_emulator, options.jobs, options.seconds, options.seed);
+}
+
 }  // namespace tilesmith

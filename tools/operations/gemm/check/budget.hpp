@@ -18,4 +18,7 @@ Sample sample_cases(const std::vector<Case>& cases, bool on_emulator, int jobs, 
 // `most` cases of every kernel, at random, but those with nothing to multiply last.
 std::vector<bool> sample_each_kernel(const std::vector<Case>& cases, int most, u64 seed);
 
+// By one of those two.
+Sample sample_of(const std::vector<Case>& cases, const SampleOptions& options);
+
 }  // namespace tilesmith

@@ -56,10 +56,7 @@ class GemmChecker final : public Checker {
   }
 
   Sample sample(const Cases& cases, const SampleOptions& options) const override {
-    if (options.per_kernel > 0)
-      return {0, sample_each_kernel(values_of<Case>(cases), options.per_kernel, options.seed)};
-    return sample_cases(values_of<Case>(cases), options.on_emulator, options.jobs, options.seconds,
-                        options.seed);
+    return sample_of(values_of<Case>(cases), options);
   }
 
   Coverage coverage(const Cases& passed, const Target& target, bool with_closing) const override {

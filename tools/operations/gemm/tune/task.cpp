@@ -74,6 +74,13 @@ std::vector<Task> gemm_tasks(const TuneInputs& inputs, const Target& target) {
   print_notes(notes);
   if (empty > 0) print_note("not timed: " + counted(empty, "problem") + " with nothing to multiply");
 
+  const auto lacks_kernels = [&](const auto& entry) {
+    return entry.second.problem.indexed && !target.runs_warp_specialised();
+  };
+  if (const std::size_t count = std::erase_if(tasks, lacks_kernels))
+    print_note("not timed: " + counted(count, "Indexed problem") + ", for which " + target.name +
+               " has no kernels");
+
   std::vector<Task> ordered;
   ordered.reserve(tasks.size());
   for (auto& [description, task] : tasks) {
