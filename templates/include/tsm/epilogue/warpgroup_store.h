@@ -62,8 +62,12 @@ class WarpgroupStore {
       if constexpr (TmaChunk != 0 && is_same<Sum, f32>) {
         if (product.plain.adds_bias) {
           scale_and_add_bias(acc, alpha, epilogue, work.batch, m, n);
-          alpha = 1;
+        } else if (alpha != 1) {
+          keep_branch();  // under a short K, multiplying by 1 costs a few percent
+          TSM_UNROLL
+          for (int i = 0; i < Accumulators::own_sums; ++i) acc[i] *= alpha;
         }
+        alpha = 1;
       }
       if constexpr (TmaChunk != 0) store_by_tma(acc, alpha, product, work, m, n);
       return;
