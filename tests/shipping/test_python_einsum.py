@@ -74,7 +74,7 @@ class Einsum:
             self.check(subscripts, a, b, out=out if self.random.random() < 0.5 else None)
 
     def test_random_contractions_with_an_epilogue(self):
-        for subscripts, a, b, out in self.random_contractions(self.rounds // 3, ["f4"]):
+        for subscripts, a, b, out in self.random_contractions(40, ["f4"]):
             shape = tuple(out.shape)
             some = [size if self.random.random() < 0.5 else 1 for size in shape]
             term = self.strided(some[self.random.integers(2) :], self.random.choice(["f2", "f4"]))
