@@ -32,7 +32,8 @@ install(FILES README.md CHANGELOG.md DESTINATION share/doc/tilesmith)
 install(DIRECTORY runtime/include DESTINATION share/doc/tilesmith/runtime)
 install(DIRECTORY examples DESTINATION share/doc/tilesmith ${not_shipped})
 
-write_basic_package_version_file(tilesmithConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+# A project that asks for an earlier release works with this one.
+write_basic_package_version_file(tilesmithConfigVersion.cmake COMPATIBILITY SameMajorVersion)
 install(EXPORT tilesmithTargets NAMESPACE tilesmith:: DESTINATION lib/cmake/tilesmith)
 install(FILES cmake/tilesmithConfig.cmake cmake/tilesmith_add_library.cmake cmake/embedded.c.in cmake/embedded.h.in
               ${PROJECT_BINARY_DIR}/tilesmithConfigVersion.cmake DESTINATION lib/cmake/tilesmith)

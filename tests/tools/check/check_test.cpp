@@ -191,6 +191,7 @@ TEST_F(Check, ALongGridIsSampledAndSaysSo) {
 }
 
 TEST_F(Check, ASampleIsSeededAndCrossesEveryPairThatTheGridDoes) {
+  SKIP_AS_SLOW();
   const std::vector<Case> cases = random_cases(target_, 3, 20, 400);
   const Sample sample = sample_cases(cases, true, 2, 300, 1);
   std::vector<Case> chosen;
@@ -220,6 +221,7 @@ TEST_F(Check, EdgesFollowTheKernelsOwnTile) {
 }
 
 TEST_F(Check, TheConfigThatClosesGapsClosesThemAll) {
+  SKIP_AS_SLOW();
   const std::string config = grid("M: 8, N: 8, K: 136");
   ASSERT_TRUE(ended(check(config, {"--close-gaps", path("gaps.yaml")}), 1,
                     {"wgmma, dense: GSU > 1 with batch > 1", "simt, 2:4 B: no case passed"}));

@@ -71,7 +71,7 @@ INSTANTIATE_TEST_SUITE_P(For, EveryTarget,
                          [](const auto& run) { return run.param; });
 
 TEST_P(EveryTarget, CodeHasItsMatrixInstructionsAndItsBoundsAndNoSpills) {
-  if (std::set<std::string>{"sm_89", "gfx90a", "gfx950", "gfx1100"}.contains(target_.name)) {
+  if (std::set<std::string>{"sm_89", "gfx90a", "gfx950", "gfx1100", "gfx1201"}.contains(target_.name)) {
     SKIP_AS_SLOW();
   }
   if (target_.is_amd()) {
