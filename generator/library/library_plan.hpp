@@ -26,7 +26,7 @@ class LibraryPlan {
   void add_kernel(const CsrCase& each) { add_kernels(each.suite()); }
 
   // Offers the kernel that takes every call of the type, and perhaps another with its epilogue compiled in.
-  void add_fallbacks(const ProblemType& type, bool compiles_epilogue);
+  void add_fallbacks(const ProblemType& given, bool compiles_epilogue);
 
   // Offers the case's solution to the selector, with the kernel that takes whatever it cannot.
   void add_solution(const Case& each);

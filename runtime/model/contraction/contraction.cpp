@@ -80,7 +80,7 @@ Contraction::Contraction(const std::array<Tensor, roles>& tensors, bool scales, 
 void Contraction::add_term(const std::string& name, const Tensor& term, const Tensor& d, bool is_output) {
   term.validate(name);
   if (!term.windows.empty()) refuse_argument("only a and b may have windows");
-  for (const auto& [label, extent, stride] : term.axes) {
+  const auto require_in_d = [&](int label, i64 extent) {
     const auto of_d = std::ranges::find(d.axes, label, &Tensor::Axis::index);
     const std::string named = "the index " + std::to_string(label);
     if (of_d == d.axes.end()) refuse_argument(named + " is in " + name + ", but not in d");
@@ -88,6 +88,9 @@ void Contraction::add_term(const std::string& name, const Tensor& term, const Te
       refuse_argument(named + " has the extent " + std::to_string(of_d->extent) + " in d, but " +
                       std::to_string(extent) + " in " + name);
     }
+  };
+  for (const auto& [label, extent, stride] : term.axes) {
+    require_in_d(label, extent);
     for (Index& index : indices) index.term_strides[terms.size()] += index.label == label ? stride : 0;
   }
   const auto is_lacking = [&](const Index& index) {
