@@ -61,6 +61,7 @@ void ContractionCall::require_pointers() const {
     const Tensor& tensor;
     bool is_written;
     bool may_be_d;
+    Footprint footprint = footprint_of(tensor);
   };
   const Tensor& d = tensors[of_d];
   std::vector<Used> all{{"d", d, true, false}};
@@ -79,12 +80,11 @@ void ContractionCall::require_pointers() const {
   const Footprint scratch{workspace, static_cast<i64>(workspace_bytes)};
   for (const Used& each : all) {
     if (each.tensor.address == 0) refuse_argument(each.name + " is null");
-    const Footprint own = footprint_of(each.tensor);
-    require_apart("the workspace", scratch, each.name.c_str(), own);
+    require_apart("the workspace", scratch, each.name.c_str(), each.footprint);
     for (const Used& written : all) {
       const bool is_d = &written == all.data() && each.may_be_d && each.tensor.origin() == d.origin();
       if (written.is_written && &written != &each && !is_d)
-        require_apart(written.name.c_str(), footprint_of(written.tensor), each.name.c_str(), own);
+        require_apart(written.name.c_str(), written.footprint, each.name.c_str(), each.footprint);
     }
   }
 }

@@ -1,7 +1,7 @@
 // Where the elements of an indexed product lie: each of its dimensions runs over several indices of a tensor.
 #pragma once
 
-#include <vector>
+#include <array>
 
 #include "runtime/model/matrix.hpp"
 #include "tsm/indexed_arguments.h"

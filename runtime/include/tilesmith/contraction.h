@@ -53,8 +53,8 @@ typedef struct tsm_contraction_args {
   /* In host memory. C has the type of D, and some of its indices; NULL stands for the layout of D. */
   const tsm_tensor *a_layout, *b_layout, *c_layout, *d_layout;
   const void *a, *b;
-  const void*
-      c; /* may be D itself. Otherwise no tensor may lie between an output's first element and its last */
+  /* C may be D itself. Otherwise no tensor may lie between an output's first element and its last. */
+  const void* c;
   void* d;
 
   /* As in tsm_gemm_args, without the activations that read E. */
