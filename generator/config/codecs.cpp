@@ -3,6 +3,8 @@
 #include <cmath>
 #include <limits>
 
+#include "runtime/model/epilogues/definition.hpp"
+
 namespace tilesmith {
 
 std::optional<i64> parse_whole(std::string_view text) {
@@ -61,6 +63,18 @@ Codec<DataType> data_types() {
     return std::nullopt;
   };
   return codec;
+}
+
+Codec<std::string> epilogue_definitions() {
+  return {"`Name`, `Inputs` and `Outputs`, or all of them on one line",
+          [](std::string_view text) -> std::optional<std::string> {
+            try {
+              return same_word(text, "none") ? "" : EpilogueDefinition::parse(text).line();
+            } catch (const BadEpilogue& error) {
+              throw BadValue(error.what());
+            }
+          },
+          [](const std::string& line) { return line.empty() ? "none" : line; }};
 }
 
 Codec<int> fill_modes() {

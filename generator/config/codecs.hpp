@@ -82,6 +82,7 @@ Codec<std::optional<Value>> or_else(const std::string& absent, const Codec<Value
 Codec<bool> booleans();
 Codec<double> reals();
 Codec<DataType> data_types();
+Codec<std::string> epilogue_definitions();
 Codec<int> fill_modes();  // those of Tensile's that give finite sums
 // "128x256": both from `step` to `most`, in steps of `step`.
 Codec<Extent> extents(int step, int most);

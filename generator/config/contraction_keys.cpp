@@ -72,6 +72,17 @@ Codec<std::pair<char, i64>> named_extents() {
           [](const Named& named) { return fmt::format("{}={}", named.first, named.second); }};
 }
 
+Codec<std::pair<std::string, std::string>> named_indices() {
+  using Named = std::pair<std::string, std::string>;
+  return {"",
+          [](std::string_view text) -> std::optional<Named> {
+            static const std::regex pattern("([A-Za-z_][A-Za-z_0-9]*)=([A-Za-z]{0,12})");
+            const auto parts = groups_in(text, pattern);
+            return parts ? std::optional(Named{parts->at(0), parts->at(1)}) : std::nullopt;
+          },
+          [](const Named& named) { return named.first + "=" + named.second; }};
+}
+
 Codec<char> index_names() {
   return {"",
           [](std::string_view text) { return is_index_name(text) ? std::optional(text[0]) : std::nullopt; },
@@ -161,6 +172,17 @@ const std::vector<Key<ContractionProblem>>& keys_of<ContractionProblem>() {
          contraction_key("ActivationType",
                          "Applied last, with arguments of 2. `dgelu` and `drelu` are not supported",
                          names_of<tsm::Activation>(), &P::activation),
+         contraction_key(
+             "Epilogue",
+             "[Expressions](contractions.md#epilogues) that take the place of C and the activation",
+             epilogue_definitions(), &P::epilogue),
+         contraction_key(
+             "EpilogueIndices",
+             "Of its tensors. Otherwise `per_m` has the result's indices that only A has, `per_n` "
+             "those that only B has, and the others all",
+             spaced<std::map<std::string, std::string>>("such as `bias=hd before=dhb`", "usual",
+                                                        named_indices()),
+             &P::epilogue_indices),
          contraction_key("Copies", "`check` copies just these tensors, if the call can run so",
                          or_else("auto", copy_sets()), &P::copies),
          contraction_key(

@@ -12,22 +12,37 @@ using contraction::of_d;
 
 bool has_index(const std::string& indices, char index) { return indices.find(index) != std::string::npos; }
 
+// With the kinds that the route gave its inputs.
+std::string epilogue_of(const contraction::ProductStep& step, const ContractionProblem& whole) {
+  if (whole.epilogue.empty()) return {};
+  EpilogueDefinition definition = EpilogueDefinition::parse(whole.epilogue);
+  const std::vector<ContractionTerm> terms = whole.terms();
+  for (auto& [name, kind, type] : definition.inputs) {
+    const auto term = std::ranges::find(terms, name, &ContractionTerm::name);
+    if (term != terms.end())
+      std::tie(kind, type) = std::pair(step.terms[term - terms.begin()].first, term->type);
+  }
+  return definition.line();
+}
+
 Problem problem_of(const contraction::ProductStep& step, const ContractionProblem& whole) {
-  return {.input = whole.input,
-          .output = whole.output,
-          .trans_a = step.left.is_k_major,
-          .trans_b = !step.right.is_k_major,
-          .shape = step.shape(),
-          .conjugate_a = whole.conjugated[step.is_swapped ? of_b : of_a],
-          .conjugate_b = whole.conjugated[step.is_swapped ? of_a : of_b],
-          .a = storage_of(step.left.matrix),
-          .b = storage_of(step.right.matrix),
-          .d = storage_of(step.d),
-          .beta = step.c != 0 ? 1.0 : 0.0,
-          .c_equals_d = step.c != 0,
-          .activation = whole.activation,
-          .max_multiprocessors = whole.max_multiprocessors,
-          .indexed = step.indexing != nullptr};
+  Problem product{.input = whole.input,
+                  .output = whole.output,
+                  .trans_a = step.left.is_k_major,
+                  .trans_b = !step.right.is_k_major,
+                  .shape = step.shape(),
+                  .conjugate_a = whole.conjugated[step.is_swapped ? of_b : of_a],
+                  .conjugate_b = whole.conjugated[step.is_swapped ? of_a : of_b],
+                  .a = storage_of(step.left.matrix),
+                  .b = storage_of(step.right.matrix),
+                  .d = storage_of(step.d),
+                  .beta = step.c != 0 ? 1.0 : 0.0,
+                  .c_equals_d = step.c != 0,
+                  .activation = whole.activation,
+                  .max_multiprocessors = whole.max_multiprocessors,
+                  .indexed = step.indexing != nullptr};
+  product.epilogue = epilogue_of(step, whole);
+  return product;
 }
 
 std::string indices_in(const ContractionProblem& problem) {
@@ -55,17 +70,72 @@ void require_indices(const ContractionProblem& problem) {
   }
 }
 
+void require_epilogue(const ContractionProblem& problem) {
+  if (problem.reads_c() || problem.activation != tsm::Activation::none)
+    throw BadValue("Epilogue takes the place of Beta and ActivationType");
+  const std::vector<ContractionTerm> terms = problem.terms();
+  const std::string& result = problem.indices_of(of_d);
+  for (const auto& [name, indices] : problem.epilogue_indices) {
+    if (std::ranges::count(terms, name, &ContractionTerm::name) == 0)
+      throw BadValue(
+          fmt::format("EpilogueIndices names {}, which is no tensor of the Epilogue beside D", name));
+    for (const char index : indices) {
+      if (!has_index(result, index))
+        throw BadValue(
+            fmt::format("EpilogueIndices gives {} the index {}, which the result lacks", name, index));
+    }
+  }
+  if (problem.gating() == Gating::none) return;
+  if (result.empty() || problem.extents.at(result.back()) % 2 != 0 ||
+      problem.kind_of(result.back()) == contraction::Kind::batch)
+    throw BadValue(
+        "the Epilogue is gated, so the result's last index must be even, and in only one of A and B");
+}
+
 }  // namespace
+
+Epilogue ContractionProblem::expression() const {
+  if (epilogue.empty()) return {};
+  EpilogueDefinition definition = EpilogueDefinition::parse(epilogue);
+  const DataType d_type = type_of(of_d);
+  for (auto& [name, kind, type] : definition.inputs) {
+    if (kind == OperandKind::scalar || kind == OperandKind::matrix) continue;
+    std::tie(kind, type) = std::pair(OperandKind::matrix, type.value_or(auxiliary_types(d_type).front()));
+  }
+  return Epilogue({definition.line(), d_type});
+}
+
+std::vector<ContractionTerm> ContractionProblem::terms() const {
+  if (epilogue.empty()) return {};
+  const Epilogue own = expression();
+  const std::vector<EpilogueDefinition::Input> inputs = EpilogueDefinition::parse(epilogue).inputs;
+  std::vector<ContractionTerm> all;
+  for (const auto& [name, kind, type, is_output, is_half] : std::span(own.graph().operands).subspan(1)) {
+    if (kind == OperandKind::scalar) continue;
+    const OperandKind declared =
+        is_output ? kind : std::ranges::find(inputs, name, &EpilogueDefinition::Input::name)->kind;
+    std::string indices = einsum[2];
+    std::erase_if(indices, [&](char index) {
+      return declared != OperandKind::matrix &&
+             kind_of(index) != (declared == OperandKind::per_m ? contraction::Kind::m : contraction::Kind::n);
+    });
+    all.push_back({name, epilogue_indices.contains(name) ? epilogue_indices.at(name) : indices, type,
+                   is_output, is_half});
+  }
+  return all;
+}
 
 std::vector<i64> ContractionProblem::strides_of(Role role) const {
   if (role == of_c && c_equals_d) role = of_d;
-  if (!strides[role].empty()) return strides[role];
-  const std::string& own = indices_of(role);
-  std::vector<i64> packed(own.size());
+  return !strides[role].empty() ? strides[role] : packed_strides(indices_of(role), role == of_d);
+}
+
+std::vector<i64> ContractionProblem::packed_strides(const std::string& indices, bool is_half) const {
+  std::vector<i64> packed(indices.size());
   double stride = 1;
-  for (std::size_t axis = own.size(); axis-- > 0;) {
+  for (std::size_t axis = indices.size(); axis-- > 0;) {
     packed[axis] = static_cast<i64>(std::min(stride, static_cast<double>(largest_size)));
-    stride *= static_cast<double>(std::max<i64>(extents.at(own[axis]), 1));
+    stride *= static_cast<double>(std::max<i64>(extent_of(indices[axis], is_half), 1));
   }
   return packed;
 }
@@ -91,7 +161,7 @@ contraction::Tensor ContractionProblem::tensor(Role role) const {
   const std::string& own = indices_of(role);
   const std::vector<i64> steps = strides_of(role);
   for (std::size_t axis = 0; axis < own.size(); ++axis)
-    tensor.axes.push_back({own[axis], extents.at(own[axis]), steps[axis]});
+    tensor.axes.push_back({own[axis], extent_of(own[axis], role == of_d), steps[axis]});
   if (role > of_b) return tensor;
   tensor.validate(role == of_a ? "A" : "B");
   tensor.conjugated = conjugated[role];
@@ -117,12 +187,27 @@ contraction::Tensor ContractionProblem::tensor(Role role) const {
   return tensor;
 }
 
+contraction::Tensor ContractionProblem::tensor(const ContractionTerm& term) const {
+  contraction::Tensor tensor{static_cast<u64>(offset * bytes_of(term.type)), term.type};
+  const std::vector<i64> steps = packed_strides(term.indices, term.is_half);
+  for (const char index : term.indices)
+    tensor.axes.push_back({index, extent_of(index, term.is_half), steps[tensor.axes.size()]});
+  return tensor;
+}
+
 contraction::Contraction ContractionProblem::request() const {
   std::array tensors{tensor(of_a), tensor(of_b), tensor(of_c), tensor(of_d)};
-  for (contraction::Tensor& each : tensors) each.address += u64{1} << 56;  // anywhere
+  constexpr u64 anywhere = u64{1} << 56;
+  for (contraction::Tensor& each : tensors) each.address += anywhere;
   contraction::Contraction whole(tensors, alpha != 0 || alpha_imag != 0 || device_scalars,
-                                 reads_c() || device_scalars);
-  whole.is_linear = activation == tsm::Activation::none;
+                                 (reads_c() || device_scalars) && epilogue.empty(), gating());
+  whole.has_activation = activation != tsm::Activation::none;
+  whole.has_expression = !epilogue.empty();
+  for (const ContractionTerm& term : terms()) {
+    contraction::Tensor own = tensor(term);
+    own.address += anywhere;
+    whole.add_term(in_quotes(term.name), own, tensors[of_d], term.is_output, term.is_half);
+  }
   whole.wanted_copies = copies;
   whole.is_indexed = indexed;
   return whole;
@@ -159,15 +244,20 @@ void ContractionProblem::settle() {
   if (output == usual_output(input)) output.reset();
   if (!is_complex(input))
     std::tie(alpha_imag, beta_imag, conjugated) = std::tuple(0, 0, std::array<bool, 2>{});
+  if (epilogue.empty()) epilogue_indices.clear();
+  if (!epilogue.empty()) c_equals_d = false;
   if (c_equals_d) strides[of_c].clear();
   std::erase_if(extents, [&](const auto& entry) { return !has_index(indices_in(*this), entry.first); });
   require_indices(*this);
   if (reads_e(activation)) throw UnsupportedValue("a contraction with an activation that reads E");
   try {
+    if (!epilogue.empty()) require_epilogue(*this);
     tensor(of_c).validate("C");
     for (const Problem& product : products()) product.validate();
   } catch (const Error& error) {
     throw BadValue(error.what());
+  } catch (const BadEpilogue& error) {
+    throw BadValue(std::string("Epilogue: ") + error.what());
   }
 }
 

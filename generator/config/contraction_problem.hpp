@@ -19,6 +19,15 @@ struct ZeroPad {
   auto operator<=>(const ZeroPad&) const = default;
 };
 
+// A tensor that the expression reads or writes, beside D. It is packed.
+struct ContractionTerm {
+  std::string name;
+  std::string indices;
+  DataType type;
+  bool is_output;
+  bool is_half;  // it has D's extent of a gate's index
+};
+
 // keys_of() says what each field means. A tensor's last index is its fastest.
 struct ContractionProblem {
   using Role = contraction::Role;
@@ -40,6 +49,8 @@ struct ContractionProblem {
   bool device_scalars = false;
   bool c_equals_d = false;
   tsm::Activation activation = tsm::Activation::none;
+  std::string epilogue;
+  std::map<std::string, std::string> epilogue_indices;
 
   std::optional<contraction::Copies> copies;
   std::optional<bool> indexed;
@@ -51,6 +62,18 @@ struct ContractionProblem {
     return role <= contraction::of_b ? input : output.value_or(usual_output(input));
   }
   std::vector<i64> strides_of(Role role) const;
+  std::vector<i64> packed_strides(const std::string& indices, bool is_half) const;
+  i64 extent_of(char index, bool is_half) const {
+    return extents.at(index) / (is_half && is_gated(index) ? 2 : 1);
+  }
+
+  // As a call has it before a route is known: its inputs are scalars or matrices.
+  Epilogue expression() const;
+
+  // A gate halves the result's last index.
+  Gating gating() const { return expression().gating(); }
+  bool is_gated(char index) const { return einsum[2].ends_with(index) && gating() != Gating::none; }
+  std::vector<ContractionTerm> terms() const;  // without the scalars
   bool reads_c() const { return beta != 0 || beta_imag != 0; }
 
   // The sizes of a GEMM with the same work.
@@ -59,6 +82,7 @@ struct ContractionProblem {
 
   // Its `address` is its offset in bytes from an aligned allocation.
   contraction::Tensor tensor(Role role) const;
+  contraction::Tensor tensor(const ContractionTerm& term) const;
   contraction::Contraction request() const;
   std::vector<contraction::Step> steps() const;
 

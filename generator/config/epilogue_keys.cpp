@@ -31,18 +31,6 @@ bool is_unusual(const Problem& p, const Matrix& auxiliary) {
   return auxiliary.type != auxiliary_types(p.type().output).front();
 }
 
-Codec<std::string> definitions() {
-  return {"`Name`, `Inputs` and `Outputs`, or all of them on one line",
-          [](std::string_view text) -> std::optional<std::string> {
-            try {
-              return same_word(text, "none") ? "" : EpilogueDefinition::parse(text).line();
-            } catch (const BadEpilogue& error) {
-              throw BadValue(error.what());
-            }
-          },
-          [](const std::string& line) { return line.empty() ? "none" : line; }};
-}
-
 }  // namespace
 
 std::vector<ProblemKey> scalar_keys() {
@@ -169,7 +157,7 @@ std::vector<ProblemKey> activation_keys() {
        when(&Problem::amax, "amax")},
       {"Epilogue",
        "[Expressions](epilogues.md) that take the place of C, the bias, E and the activation",
-       field(definitions(), &Problem::epilogue),
+       field(epilogue_definitions(), &Problem::epilogue),
        {"none", "none", "none", "none", "none", "none",
         "bias: per_n; gate: matrix; D = relu(acc + bias) * gate; before = acc + bias",
         "bias: per_m; limit: scalar; D = min(even(acc + bias), limit) * odd(acc + bias)",

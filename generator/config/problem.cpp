@@ -83,13 +83,14 @@ std::string objection_to_routing(const Problem& problem) {
 
 std::string objection_to_indices(const Problem& problem) {
   if (!problem.indexed) return {};
-  if (!problem.epilogue.empty() || problem.bias != VectorUse::none ||
-      problem.alpha_vector != VectorUse::none || problem.scale_ab != ScaleUse::none || problem.scale_cd ||
-      problem.amax || problem.has_e() || problem.bias_gradient != GradientOf::none)
-    return "Indexed with an epilogue other than Alpha, Beta and ActivationType";
+  if (problem.bias != VectorUse::none || problem.alpha_vector != VectorUse::none ||
+      problem.scale_ab != ScaleUse::none || problem.scale_cd || problem.amax || problem.has_e() ||
+      problem.bias_gradient != GradientOf::none)
+    return "Indexed with an epilogue other than Alpha, Beta, ActivationType and Epilogue";
   const Matrix c = problem.matrix_c();
   const Matrix d = problem.matrix_d();
-  if ((problem.reads_c() || problem.device_scalars) && (c.ld != d.ld || c.stride != d.stride))
+  if ((problem.reads_c() || problem.device_scalars) && problem.epilogue.empty() &&
+      (c.ld != d.ld || c.stride != d.stride))
     return "Indexed with a C whose strides are not those of D";
   if (!problem.strided_batched || problem.stored_a() != problem.input || problem.stored_b() != problem.input)
     return "Indexed with arrays of pointers, DataTypeA or DataTypeB";

@@ -4,6 +4,7 @@
 
 #include "generator/config/grid.hpp"
 #include "generator/families/fitting.hpp"
+#include "generator/families/indexed.hpp"
 #include "runtime/model/costs/cost_model.hpp"
 #include "runtime/model/realignment.hpp"
 #include "support/files.hpp"
@@ -65,8 +66,8 @@ const Rule* broken_pattern_rule(const Problem& problem, const Tiling& tiling) {
 // otherwise.
 std::optional<EpilogueKernel> legal_epilogue_kernel(const Problem& problem, const ProblemType& type,
                                                     const Parameters& wanted, const KernelFamily& family) {
-  if (type.indexed) return std::nullopt;
   const bool is_custom = !problem.epilogue.empty();
+  if (type.indexed) return is_custom ? std::optional(indexed_epilogue_kernel(type, wanted)) : std::nullopt;
   const EpilogueKernel kernel = wanted.epilogue_kernel.value_or(
       is_custom || type.quantises_d ? EpilogueKernel::compiled : EpilogueKernel::general);
   const bool has_banded_halves = type.epilogue.gating() == Gating::halves &&
@@ -206,8 +207,8 @@ void note_moves(const Parameters& wanted, const Case& made, const Target& target
     if (asked == "auto" || asked == given || asked == key.usual) continue;
     if (key.tag == "EP") {
       notes.add(made.place,
-                fmt::format("some problems cannot have the EpilogueKernel {} on {}, and get the general one",
-                            asked, made.family()));
+                fmt::format("some problems cannot have the EpilogueKernel {} on {}, and get the {} one",
+                            asked, made.family(), name_of(made.tiling().epilogue_kernel)));
       continue;
     }
     notes.add(made.place, given == "auto"

@@ -42,22 +42,37 @@ nlohmann::json graph_values(const EpilogueGraph& graph) {
   return values;
 }
 
-}  // namespace
-
-void add_epilogue_values(std::string& values, EpilogueKernel kernel, const Epilogue& compiled) {
-  nlohmann::json epilogue = compiled ? graph_values(compiled.graph()) : nlohmann::json::object();
-  epilogue["template"] = "epilogues/" + name_of(kernel) + ".j2";
-  if (kernel == EpilogueKernel::interpreted) epilogue["headers"].push_back("tsm/expressions/interpreter.h");
-  epilogue["headers"].push_back(kernel == EpilogueKernel::general ? "tsm/epilogue/general.h"
-                                                                  : "tsm/expressions/run_epilogue.h");
-  nlohmann::json all = nlohmann::json::parse(values);
-  all["epilogue"] = epilogue;
-  values = all.dump();
+nlohmann::json finish_values(EpilogueKernel kernel, const ProblemType& type) {
+  const auto finish = [](const char* kind, const char* header, const char* item = "",
+                         const std::string& further = "") {
+    return nlohmann::json{{"kind", kind}, {"headers", {header}}, {"item", item}, {"further", further}};
+  };
+  const bool is_compiled = kernel == EpilogueKernel::compiled;
+  if (kernel == EpilogueKernel::general) {
+    return type.indexed ? finish("IndexedEpilogue", "tsm/epilogue/indexed.h")
+                        : finish("GeneralEpilogue", "tsm/epilogue/general.h");
+  }
+  if (!type.indexed) {
+    return finish("ExpressionEpilogue", "tsm/expressions/run_epilogue.h",
+                  is_compiled ? "FusedProduct" : "InterpretedProduct");
+  }
+  // The interpreter holds each element three times, and a long expression as often.
+  const bool is_short = is_compiled && type.epilogue.graph().leaves_that(true, false).size() <= 1;
+  const int sides = is_compiled && type.epilogue.gating() != Gating::none ? 2 : 1;
+  return finish("TensorEpilogue", "tsm/expressions/tensor_epilogue.h", "TensorProduct",
+                fmt::format(", {}, {}", sides, is_short ? 32 : 16));
 }
 
-void add_indexed_epilogue(std::string& values) {
+}  // namespace
+
+void add_epilogue_values(std::string& values, EpilogueKernel kernel, const ProblemType& type) {
+  nlohmann::json epilogue = finish_values(kernel, type);
+  if (kernel == EpilogueKernel::compiled) epilogue.update(graph_values(type.epilogue.graph()));
+  epilogue["template"] = "epilogues/" + name_of(kernel) + ".j2";
+  nlohmann::json& headers = epilogue["headers"];
+  if (kernel == EpilogueKernel::interpreted) headers.insert(headers.begin(), "tsm/expressions/interpreter.h");
   nlohmann::json all = nlohmann::json::parse(values);
-  all["epilogue"] = {{"template", "epilogues/indexed.j2"}, {"headers", {"tsm/epilogue/indexed.h"}}};
+  all["epilogue"] = epilogue;
   values = all.dump();
 }
 

@@ -50,7 +50,7 @@ class KernelFamily {
   // Whether it can take the rows of A's two halves in turns, which a compiled epilogue that gates them needs.
   virtual bool interleaves_halves(const ProblemType& type, const Parameters& wanted) const;
   bool compiles_epilogue(const ProblemType& type, const Parameters& wanted) const {
-    return type.epilogue.gating() != Gating::halves || interleaves_halves(type, wanted);
+    return type.epilogue.gating() != Gating::halves || type.indexed || interleaves_halves(type, wanted);
   }
 
   // Whether the kernel itself quantises D, for a type that asks for that.

@@ -14,7 +14,9 @@ KernelPlan helper_plan(Helper helper, const ProblemType& type) {
   KernelPlan plan;
   plan.kernel.name = helper_name(helper, type);
   plan.kernel.threads = helper == Helper::clear ? 32 : 256;
-  const bool finishes = helper == Helper::reduce || helper == Helper::interpret || helper == Helper::scatter;
+  const bool interprets = helper == Helper::interpret || helper == Helper::interpret_indexed;
+  const bool scatters = helper == Helper::scatter || helper == Helper::interpret_indexed;
+  const bool finishes = helper == Helper::reduce || interprets || scatters;
   if (finishes) plan.kernel.shared_bytes = plan.kernel.threads * tsm::run_length * bytes_of(type.sum());
   if (helper == Helper::sum_rows) plan.kernel.shared_bytes = plan.kernel.threads * bytes_of(DataType::f64);
   if (helper == Helper::compress24) {
@@ -49,11 +51,9 @@ KernelPlan helper_plan(Helper helper, const ProblemType& type) {
                          : "floating",
       helper == Helper::convert, helper == Helper::unpack ? "BitmapOperand" : "Sparse24Operand",
       helper == Helper::reduce && !is_integer(type.sum()) && bits_of(type.output) >= 16);
-  if (helper == Helper::scatter)
-    add_indexed_epilogue(plan.values);
-  else if (finishes)
-    add_epilogue_values(plan.values,
-                        helper == Helper::reduce ? EpilogueKernel::general : EpilogueKernel::interpreted);
+  if (finishes)
+    add_epilogue_values(plan.values, interprets ? EpilogueKernel::interpreted : EpilogueKernel::general,
+                        {.indexed = scatters});
   return plan;
 }
 
@@ -65,6 +65,7 @@ std::vector<KernelPlan> helper_plans(const ProblemType& type, const Tiling& tili
     plans.push_back(helper_plan(helper, type));
   if (!is_complex(type.output)) plans.push_back(helper_plan(Helper::interpret, type));
   if (type.indexed) plans.push_back(helper_plan(Helper::scatter, type));
+  if (type.indexed && !tiling.is_general()) plans.push_back(helper_plan(Helper::interpret_indexed, type));
   if (is_narrow_float(type.a)) plans.push_back(helper_plan(Helper::convert, type));
   if (is_low_precision(type.a) || tiling.needs_alignment() || type.routed)
     plans.push_back(helper_plan(Helper::realign, type));

@@ -21,6 +21,12 @@ Parameters as_indexed(const ProblemType& type, Parameters wanted) {
   return wanted;
 }
 
+EpilogueKernel indexed_epilogue_kernel(const ProblemType& type, const Parameters& wanted) {
+  return wanted.epilogue_kernel == EpilogueKernel::interpreted && type.epilogue.gating() == Gating::none
+             ? EpilogueKernel::interpreted
+             : EpilogueKernel::compiled;
+}
+
 int ScatterStaging::chunk() const {
   constexpr int roomy_bytes = 16 << 10;
   int columns = std::clamp(std::min(roomy_bytes / (team.m * bytes_of(sum)), tsm::wave_size) / parts, 8, 32);

@@ -12,6 +12,9 @@ Family indexed_family(const ProblemType& type, const Target& target);
 // a lead of 16 leaves whole pieces.
 Parameters as_indexed(const ProblemType& type, Parameters wanted);
 
+// For an expression of the caller's, which an indexed product never leaves to a second pass.
+EpilogueKernel indexed_epilogue_kernel(const ProblemType& type, const Parameters& wanted);
+
 // The staging of tsm::ScatterStore, for a team whose warps are `parts` abreast.
 struct ScatterStaging {
   DataType sum;

@@ -30,6 +30,7 @@ class LibraryPlan {
 
   // Offers the case's solution to the selector, with the kernel that takes whatever it cannot.
   void add_solution(const Case& each);
+  void add_epilogue(const std::string& line);  // under its name, if it has one
 
   // Any operation brings the conversions too, which mend what it refuses.
   void add_solution(CsrCase each);
@@ -49,7 +50,6 @@ class LibraryPlan {
   Calibration calibration;
 
  private:
-  void add_epilogue(const std::string& line);
   int add(KernelPlan plan);
 
   Target target_;

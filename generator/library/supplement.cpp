@@ -96,7 +96,7 @@ LibraryPlan plan_supplement(const Table& catalogue, const ProblemType& type, con
   single = single.as_read_by(family);
   for (const Kernel* model : general_models(catalogue, single, family).kernels)
     add_like(plan, *model, single, {});
-  if (type.epilogue && !type.indexed) {
+  if (type.epilogue) {
     for (const Kernel* model : compiled_models(catalogue, single, family).kernels)
       add_like(plan, *model, single, EpilogueKernel::compiled);
   }

@@ -1,6 +1,7 @@
 #include "generator/reader/contraction_form.hpp"
 
 #include "generator/config/block_builder.hpp"
+#include "generator/reader/epilogue_form.hpp"
 #include "generator/reader/size_grids.hpp"
 
 namespace tilesmith {
@@ -17,6 +18,7 @@ void read_contraction_block(const Node& block, Config& config) {
         entries.push_back({place, grid.size(), [grid] { return grid.expand(); }});
       },
       [](const Node& entry, const std::vector<std::string>& others) {
+        if (entry.key_is("Epilogue")) return epilogue_axis<ContractionProblem>(entry);
         return is_index_name(entry.key()) ? entry.axis(extent_key(entry.key()[0]))
                                           : axis_of<ContractionProblem>(entry, others);
       });

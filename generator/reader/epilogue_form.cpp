@@ -1,5 +1,7 @@
 #include "generator/reader/epilogue_form.hpp"
 
+#include "generator/config/contraction_keys.hpp"
+
 namespace tilesmith {
 namespace {
 
@@ -53,14 +55,18 @@ EpilogueDefinition read_definition(const Node& mapping) {
 
 }  // namespace
 
-Grid<Problem>::Axis epilogue_axis(const Node& entry) {
-  const Field<Problem>& field = find_key<Problem>("Epilogue")->field;
-  Grid<Problem>::Axis axis;
+template <class Value>
+typename Grid<Value>::Axis epilogue_axis(const Node& entry) {
+  const Field<Value>& field = find_key<Value>("Epilogue")->field;
+  typename Grid<Value>::Axis axis;
   for (const Node& choice : entry.choices()) {
     const std::string line = choice.is_map() ? read_definition(choice).line() : choice.text();
     axis.push_back(choice.blame([&] { return field.parse(line); }));
   }
   return axis;
 }
+
+template Grid<Problem>::Axis epilogue_axis<Problem>(const Node& entry);
+template Grid<ContractionProblem>::Axis epilogue_axis<ContractionProblem>(const Node& entry);
 
 }  // namespace tilesmith

@@ -6,6 +6,7 @@
 namespace tilesmith {
 
 // The key Epilogue. Each of its values is a mapping of Name, Inputs and Outputs, or all of that on one line.
-Grid<Problem>::Axis epilogue_axis(const Node& entry);
+template <class Value>
+typename Grid<Value>::Axis epilogue_axis(const Node& entry);
 
 }  // namespace tilesmith

@@ -11,7 +11,7 @@ namespace tilesmith {
 namespace {
 
 Grid<Problem>::Axis problem_axis(const Node& entry) {
-  if (entry.key_is("Epilogue")) return epilogue_axis(entry);
+  if (entry.key_is("Epilogue")) return epilogue_axis<Problem>(entry);
   if (const auto* key = find_key<Problem>(entry.key())) return entry.axis(*key);
   if (find_key<Parameters>(entry.key()) != nullptr) entry.fail("this key belongs under Parameters");
   bool Problem::*const member = transpose_flag(entry.key());

@@ -29,12 +29,12 @@ Contraction contraction_of(const tsm_contraction_args& args, const std::array<Te
   const DataType output = tensors[of_d].type;
   const tsm::Factor alpha =
       checked_factor("alpha_on_device", {args.alpha, args.alpha_imag}, args.alpha_on_device, output);
-  Contraction whole(tensors, may_be_nonzero(alpha), reads_c(args, output));
-  whole.is_linear = args.activation == TSM_ACTIVATION_NONE && epilogue.text.empty();
-  if (!epilogue.text.empty() || (args.math_type != 0 && args.math_type != args.a_layout->type))
-    whole.is_indexed = false;
-  for (const auto& [name, tensor, is_output] : epilogue.tensors)
-    whole.add_term(in_quotes(name), tensor, tensors[of_d], is_output);
+  Contraction whole(tensors, may_be_nonzero(alpha), reads_c(args, output), epilogue.gating);
+  whole.has_activation = args.activation != TSM_ACTIVATION_NONE;
+  whole.has_expression = !epilogue.text.empty();
+  if (args.math_type != 0 && args.math_type != args.a_layout->type) whole.is_indexed = false;
+  for (const auto& [name, tensor, is_output, is_half] : epilogue.tensors)
+    whole.add_term(in_quotes(name), tensor, tensors[of_d], is_output, is_half);
   return whole;
 }
 
@@ -71,7 +71,7 @@ void ContractionCall::require_pointers() const {
   }
   if (whole.reads_c) all.push_back({"c", tensors[of_c], false, whole.is_c_like_d()});
   for (std::size_t i = 0; i < epilogue.tensors.size(); ++i) {
-    const auto& [name, tensor, is_output] = epilogue.tensors[i];
+    const auto& [name, tensor, is_output, is_half] = epilogue.tensors[i];
     const auto is_alike = [&](const Index& index) { return index.term_strides[i] == index.strides[of_d]; };
     all.push_back({in_quotes(name), tensor, is_output,
                    !is_output && bytes_of(tensor.type) == bytes_of(d.type) &&
@@ -96,7 +96,7 @@ void ContractionCall::allow_copies(Enqueue& enqueue) const {
   for (const auto& [role, name] : {std::pair(of_a, "A"), {of_b, "B"}, {of_c, "C"}}) {
     if (role == of_c ? whole.reads_c : whole.has_product) enqueue.allow(tensors[role].region(name, false));
   }
-  for (const auto& [name, tensor, is_output] : epilogue.tensors)
+  for (const auto& [name, tensor, is_output, is_half] : epilogue.tensors)
     enqueue.allow(tensor.region(name.c_str(), is_output));
 }
 
@@ -135,7 +135,7 @@ GemmCall ContractionCall::product(const ProductStep& step) const {
     std::tie(own.epilogue, own.epilogue_operands, own.epilogue_operand_count) =
         std::tuple(epilogue.text.c_str(), operands.data(), std::ssize(operands));
   GemmCall call(&own);
-  if (step.indexing) set_indexing(call, *step.indexing);
+  if (step.indexing) set_indexing(call, epilogue.ordered_for(call.type.epilogue, *step.indexing));
   return call;
 }
 

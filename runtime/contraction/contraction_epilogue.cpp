@@ -21,17 +21,20 @@ EpilogueDefinition definition_in(const char* text, const Table& table) {
   }
 }
 
-// Even a call that has no product to make is told of a mistake.
-void require_valid(const ContractionEpilogue& epilogue, const tsm_contraction_args& args) {
+// Before any route has narrowed the kinds of its inputs. So even a call with no product is told of a mistake.
+Epilogue lowered(const ContractionEpilogue& epilogue, DataType output) {
   contraction::ProductStep step{};
-  for (const ContractionEpilogue::NamedTensor& each : epilogue.tensors)
-    step.terms.push_back({OperandKind::matrix, {.type = each.tensor.type}});
+  for (const ContractionEpilogue::NamedTensor& each : epilogue.tensors) {
+    const DataType type = each.tensor.type;
+    const bool is_scalar =
+        each.tensor.axes.empty() && !each.is_output && auxiliary_types(output).contains(type);
+    step.terms.push_back({is_scalar ? OperandKind::scalar : OperandKind::matrix, {1, type}});
+  }
   const std::vector<tsm_epilogue_operand> operands = epilogue.operands_of(step);
   tsm_gemm_args any = TSM_GEMM_ARGS_INIT;
   std::tie(any.epilogue, any.epilogue_operands, any.epilogue_operand_count) =
       std::tuple(epilogue.text.c_str(), operands.data(), std::ssize(operands));
-  if (custom_epilogue(any, {}, static_cast<DataType>(args.d_layout->type), "").gating() != Gating::none)
-    throw Error(TSM_NOT_SUPPORTED, "epilogue: a gate in a contraction");
+  return custom_epilogue(any, {}, output, "");
 }
 
 }  // namespace
@@ -73,7 +76,21 @@ ContractionEpilogue::ContractionEpilogue(const tsm_contraction_args& args, const
            std::ranges::count(definition.outputs, name, &EpilogueDefinition::Output::name) != 0});
     }
   }
-  require_valid(*this, args);
+  const Epilogue epilogue = lowered(*this, static_cast<DataType>(args.d_layout->type));
+  gating = epilogue.gating();
+  for (NamedTensor& each : tensors)
+    each.is_half =
+        std::ranges::find(epilogue.graph().operands, each.name, &EpilogueGraph::Operand::name)->is_half;
+}
+
+Indexing ContractionEpilogue::ordered_for(const Epilogue& lowered, Indexing indexing) const {
+  if (text.empty()) return indexing;
+  const std::vector<IndexedTensor> terms = std::exchange(indexing.terms, {});
+  for (const EpilogueGraph::Operand& operand : lowered.graph().operands) {
+    const auto own = std::ranges::find(tensors, operand.name, &NamedTensor::name);
+    indexing.terms.push_back(own != tensors.end() ? terms[own - tensors.begin()] : IndexedTensor{});
+  }
+  return indexing;
 }
 
 std::vector<tsm_epilogue_operand> ContractionEpilogue::operands_of(

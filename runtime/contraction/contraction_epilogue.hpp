@@ -5,6 +5,7 @@
 
 #include "runtime/library/table.hpp"
 #include "runtime/model/contraction/steps.hpp"
+#include "runtime/model/epilogues/epilogue.hpp"
 
 namespace tilesmith {
 
@@ -18,6 +19,7 @@ struct ContractionEpilogue {
     std::string name;
     contraction::Tensor tensor;
     bool is_output;
+    bool is_half = false;  // as in contraction::TermTensor
   };
 
   // The table has the epilogues that a call may name.
@@ -26,6 +28,10 @@ struct ContractionEpilogue {
   // For one product. They point into this.
   std::vector<tsm_epilogue_operand> operands_of(const contraction::ProductStep& step) const;
 
+  // With its terms in the order of the graph's operands.
+  Indexing ordered_for(const Epilogue& lowered, Indexing indexing) const;
+
+  Gating gating = Gating::none;
   std::string text;  // without the kinds of its inputs, which each route decides; empty if there is none
   std::vector<NamedTensor> tensors;  // the contraction's terms
   std::vector<std::pair<std::string, double>> numbers;

@@ -24,7 +24,7 @@ std::vector<contraction::Step> served_steps(const LibraryFor& library_for, const
     const auto* const own = std::get_if<contraction::ProductStep>(&step);
     if (own == nullptr || !own->indexing) return false;
     const GemmCall product = call.product(*own);
-    return library_for(product).selector().solutions_for(product.type).empty();
+    return !library_for(product).selector().has_indexed_kernel(product);
   };
   if (std::ranges::none_of(steps, lacks_kernel)) return steps;
   contraction::Contraction plain = call.whole;

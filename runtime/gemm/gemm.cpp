@@ -12,8 +12,9 @@ namespace {
 constexpr Shape origin{0, 0, 0, 0};
 
 Helper finisher_of(const GemmCall& call) {
-  if (call.type.indexed) return Helper::scatter;
-  return call.epilogue_kind == EpilogueKind::custom ? Helper::interpret : Helper::reduce;
+  if (call.epilogue_kind == EpilogueKind::custom)
+    return call.type.indexed ? Helper::interpret_indexed : Helper::interpret;
+  return call.type.indexed ? Helper::scatter : Helper::reduce;
 }
 
 // Null if the call's kernel reads its operands as they are.
@@ -39,7 +40,7 @@ std::unique_ptr<const GemmCall> call_as_read(const Library& library, const GemmC
 void reduce(const Library& library, const Enqueue& enqueue, const GemmCall& call,
             tsm::InterpretedProduct& product, const Division& division, const Tiling* tiling) {
   const int kernel = library.helper(finisher_of(call), call.type);
-  if (call.epilogue_kind == EpilogueKind::custom) add_expression(product, call, true);
+  if (finisher_of(call) == Helper::interpret) add_expression(product, call, true);
   // A bitmap kernel fills its multiprocessor, so the next one can only set itself up under the reduction.
   const bool is_eager = tiling != nullptr && tiling->family == Family::bitmap;
   // So many rows of a gate's two halves take turns in the sums, unless single ones do.
@@ -81,6 +82,10 @@ PlannedGemm::PlannedGemm(Library& library, const GemmCall& given, std::optional<
               : call.pinned_kernel != nullptr ? selector.select_on(library.pinned(call.pinned_kernel), some)
                                               : selector.select(some);
   };
+  if (call.type.indexed) {
+    choose(call);
+    return;
+  }
   for (const Scratch scratch : {Scratch::copies_and_sums, Scratch::sums, Scratch::copies}) {
     const bool has_second_pass = scratch != Scratch::copies;
     if (has_second_pass && call.epilogue_kind != EpilogueKind::custom) continue;
@@ -181,14 +186,15 @@ void PlannedGemm::multiply(const GemmCall& part, const Choice& choice, Stream st
   union {
     tsm::Products<1, tsm::InterpretedProduct> products;
     tsm::Products<1, tsm::TokenProduct> quantising;
-    tsm::Products<1, tsm::IndexedProduct> indexed;
+    tsm::Products<1, tsm::TensorProduct> indexed;
     tsm::Products<tsm::most_groups> longest;
   };
   products.count = 1;
   tsm::InterpretedProduct& product = products.items[0];
   static_cast<tsm::Product&>(product) = product_argument(library_, call, choice);
-  if (tiling.type.indexed) add_indexing(indexed.items[0], call, choice.division);
-  if (!tiling.is_general()) {
+  if (tiling.type.indexed) {
+    add_indexing(indexed.items[0], call, tiling, choice.division);
+  } else if (!tiling.is_general()) {
     add_expression(product, call, tiling.epilogue_kernel == EpilogueKernel::interpreted);
     if (tiling.type.quantises_d) {
       quantising.items[0].buffer = token_buffer(enqueue, call.d_as_tokens(), call.quantised_d);

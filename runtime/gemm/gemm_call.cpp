@@ -153,7 +153,9 @@ std::vector<Region> GemmCall::further_regions() const {
   for (const Vector& vector : scale_vectors) all.push_back(vector.values.region("a vector of scales", false));
   for (std::size_t i = 1; i < custom.size(); ++i) {
     const EpilogueGraph::Operand& operand = type.epilogue.graph().operands[i];
-    all.push_back(custom[i].matrix.region(operand.name.c_str(), operand.is_output));
+    all.push_back(indexing && !custom[i].matrix.is_null()
+                      ? indexing->terms[i].region(operand.name.c_str(), operand.is_output)
+                      : custom[i].matrix.region(operand.name.c_str(), operand.is_output));
   }
   const u64 factor_bytes = bytes_of(factor_type(type.output));
   all.push_back({"alpha", scalars.alpha.on_device.address, factor_bytes, false});

@@ -203,6 +203,8 @@ const char* Selector::obstacle(const Solution& solution, const GemmRequest& call
     return "a copy of A or B does not fit the workspace";
   if (tiling.family == Family::thin && !call.is_as_stored()) return "A or B needs converting or transposing";
   if (tiling.family == Family::transposing && !call.suits_tma()) return "TMA cannot read A or B as it is";
+  if (call.epilogue_kind == EpilogueKind::custom && tiling.is_general() && tiling.type.indexed)
+    return "it lacks the epilogue";
   if (call.epilogue_kind == EpilogueKind::custom && tiling.is_general() &&
       second_pass_bytes(call) + (tiling.needs_copies(call) ? copy_bytes : 0) > call.workspace_bytes)
     return "it lacks the epilogue, and the sums for a second pass do not fit the workspace";
@@ -315,6 +317,12 @@ std::optional<Choice> Selector::cheapest(const GemmRequest& call, const CallProf
 
 std::optional<Choice> Selector::select_usual(const GemmRequest& call) const {
   return cheapest(call, CallProfile(call), 0, std::not_fn(is_companion));
+}
+
+bool Selector::has_indexed_kernel(const GemmRequest& call) const {
+  return std::ranges::any_of(solutions_for(call.type), [&](const Solution& solution) {
+    return call.epilogue_kind != EpilogueKind::custom || !tiling_of(solution).is_general();
+  });
 }
 
 bool Selector::is_tuned_in_place(const GemmRequest& call) const {

@@ -51,6 +51,7 @@ class Selector {
   // What select() works from. `copy_bytes` is the call's realignment_bytes().
   const Solution* tuned_for(const GemmRequest& call, std::string_view only_kernel = {}) const;
   std::span<const Solution> solutions_for(const ProblemType& type) const;
+  bool has_indexed_kernel(const GemmRequest& call) const;  // for an indexed call, with its expression
   const char* obstacle(const Solution& solution, const GemmRequest& call,
                        u64 copy_bytes) const;  // null if there is none
   Estimate cost(const Solution& solution, const GemmRequest& call, u64 copy_bytes) const;

@@ -10,7 +10,8 @@ namespace tilesmith {
 enum class Helper {
   reduce,
   interpret,  // the same, with any expression
-  scatter,    // the same, to a tensor
+  scatter,    // as reduce, to a tensor
+  interpret_indexed,
   clear,
   realign,
   convert,
@@ -38,10 +39,11 @@ enum class Helper {
   permute
 };
 
-constexpr Names<Helper, 28> names(Helper /*tag*/) {
+constexpr Names<Helper, 29> names(Helper /*tag*/) {
   return {{{Helper::reduce, "reduce"},
            {Helper::interpret, "interpret"},
            {Helper::scatter, "scatter"},
+           {Helper::interpret_indexed, "interpret_indexed"},
            {Helper::clear, "clear"},
            {Helper::realign, "realign"},
            {Helper::convert, "convert"},

@@ -1,5 +1,6 @@
 #include "runtime/model/indexing.hpp"
 
+#include <algorithm>
 #include <numeric>
 
 namespace tilesmith {
@@ -20,6 +21,21 @@ double IndexList::reach() const {
   for (int i = 0; i < size_; ++i)
     reach += static_cast<double>(extents_[i] - 1) * std::abs(static_cast<double>(strides_[i]));
   return reach;
+}
+
+std::optional<IndexList::Along> IndexList::along(i64 apart, i64 count) const {
+  i64 weight = 1;
+  for (int i = 0; i < size_ && apart % weight == 0; weight *= extents_[i++]) {
+    if (weight * extents_[i] % (apart * count) == 0 && weight * extents_[i] > apart)
+      return Along{i, strides_[i] * (apart / weight)};
+  }
+  return std::nullopt;
+}
+
+IndexList IndexList::with_halves_in_turns() const {
+  IndexList list(2, extent(0) / 2 * stride(0));
+  list.add(extent(0) / 2, stride(0));
+  return list;
 }
 
 IndexedTensor IndexedTensor::of(const Matrix& matrix, bool is_k_major) {
@@ -57,6 +73,25 @@ Region IndexedTensor::region(const char* name, bool writable) const {
   }
   const auto elements = static_cast<u64>(rows.reach() + columns.reach() + batches.reach()) + 1;
   return {name, origin + lowest * bytes_of(type), elements * bytes_of(type), writable};
+}
+
+bool Indexing::suits_kernels() const {
+  return a.suits_kernels() && b.suits_kernels() && d.suits_kernels() &&
+         std::ranges::all_of(terms, &IndexedTensor::suits_kernels);
+}
+
+bool Indexing::has_pieces_together(const IndexedTensor& tensor) const {
+  const std::optional<IndexList::Along> along = along_piece(tensor);
+  return along && along->stride == 1 &&
+         tensor.widest_piece(tensor.rows, along->index) >=
+             std::min(16, piece_length() * bytes_of(tensor.type));
+}
+
+void Indexing::choose_pieces_of_d() {
+  const auto has_step = [&](const IndexedTensor& term) {
+    return term.rows.reach() == 0 || along_piece(term).has_value();
+  };
+  d.piece_bytes = has_pieces_together(d) && std::ranges::all_of(terms, has_step) ? 16 : bytes_of(d.type);
 }
 
 }  // namespace tilesmith

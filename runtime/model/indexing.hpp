@@ -2,6 +2,8 @@
 #pragma once
 
 #include <array>
+#include <optional>
+#include <vector>
 
 #include "runtime/model/matrix.hpp"
 #include "tsm/indexed_arguments.h"
@@ -21,6 +23,17 @@ class IndexList {
   i64 extent(int index) const { return index < size_ ? extents_[index] : 1; }
   i64 stride(int index) const { return index < size_ ? strides_[index] : 0; }
   double reach() const;  // from its lowest offset to its highest
+
+  // The index in which `count` numbers differ that lie `apart`, wherever they start; nothing if it is
+  // several.
+  struct Along {
+    int index;
+    i64 stride;
+  };
+  std::optional<Along> along(i64 apart, i64 count) const;
+
+  // Of one index, whose two halves take turns.
+  IndexList with_halves_in_turns() const;
 
   // The others need a short list.
   tsm::Digits digits() const { return {extents_.data(), strides_.data(), size_}; }
@@ -57,9 +70,22 @@ struct Indexing {
   IndexedTensor a;
   IndexedTensor b;
   IndexedTensor d;
-  int lead_bits = 0;  // as in tsm::IndexedProduct
+  int lead_bits = 0;                      // as in tsm::IndexedProduct
+  bool is_gated = false;                  // the rows' first digit is then the side, which D lacks
+  std::vector<IndexedTensor> terms = {};  // an expression's other operands
 
   const IndexedTensor& operand(Side side) const { return side == Side::a ? a : b; }
+  bool suits_kernels() const;
+
+  // A wide piece has as many sums as 16 bytes have elements of D.
+  int piece_length() const { return 16 / bytes_of(d.type) / (is_gated ? 2 : 1); }
+  std::optional<IndexList::Along> along_piece(const IndexedTensor& tensor) const {
+    return tensor.rows.along(is_gated ? 2 : i64{1} << lead_bits, piece_length());
+  }
+  bool has_pieces_together(const IndexedTensor& tensor) const;  // and aligned
+
+  // Wide ones where D has them together, and every term has them in even steps.
+  void choose_pieces_of_d();
 };
 
 }  // namespace tilesmith

@@ -97,7 +97,9 @@ struct Tiling {
 
   // Whether it runs on matrix instructions, and has no slow way to the call's epilogue.
   bool is_specialised_for(const GemmRequest& call) const {
-    if (type.indexed) return serves(call.type);
+    if (type.indexed)
+      return serves(call.type) &&
+             (call.epilogue_kind != EpilogueKind::custom || epilogue_kernel == EpilogueKernel::compiled);
     if (!has_matrix_instructions() || epilogue_kernel == EpilogueKernel::interpreted || !serves(call.type) ||
         !competes(family, call.shape) || type.quantises_d != call.type.quantises_d)
       return false;
@@ -106,8 +108,8 @@ struct Tiling {
            (call.epilogue_kind == EpilogueKind::bias && adds_bias_in_place());
   }
 
-  // It takes the rows of A's two halves in turns.
-  bool interleaves_halves() const { return type.epilogue.gating() == Gating::halves; }
+  // It takes the rows of A's two halves in turns. An indexed product has them so already.
+  bool interleaves_halves() const { return type.epilogue.gating() == Gating::halves && !type.indexed; }
 
   // Or, of a compressed A, their bands. Each half must then be whole bands.
   bool pairs_bands() const {

@@ -12,6 +12,8 @@ KERNELS = """Problems:
   - {DataType: [f16, f32, c64], M: 8, N: 8, K: 8, Parameters: {Family: simt, MacroTile: 64x64, DepthU: 8}}
   - {DataType: f16, Indexed: true, Transpose: [NN, TN, TT], M: 8, N: 8, K: 8,
      Parameters: {MacroTile: 128x16, DepthU: 32}}
+  - {DataType: f32, Indexed: true, Transpose: [NN, TT], Epilogue: acc + 1, M: 8, N: 8, K: 8,
+     Parameters: {MacroTile: 64x16, DepthU: 32, EpilogueKernel: interpreted}}
 """
 
 
@@ -19,6 +21,7 @@ class Einsum:
     """The tests for any device. `put` makes its arrays, and `get` NumPy's."""
 
     dtypes = "f2", "f4", "c16"
+    gate_rounds = 100
 
     def setUp(self):
         self.random = np.random.default_rng(26)
@@ -91,6 +94,38 @@ class Einsum:
             assert_array_equal(self.get(raw), sums, err_msg=subscripts)
             assert_array_equal(self.get(out), 2 * np.maximum(sums + self.get(term), 0), err_msg=subscripts)
 
+    def test_random_contractions_with_a_gate(self):
+        gated = 0
+        for subscripts, a, b, out in self.random_contractions(self.gate_rounds, ["f4"]):
+            of_a, of_b, result = subscripts.replace("->", ",").split(",")
+            if not result or out.shape[-1] % 2 or (result[-1] in of_a and result[-1] in of_b):
+                continue
+            gated += 1
+            half = out.shape[-1] // 2
+            one, other, ones, others = (
+                ("even", "odd", slice(0, None, 2), slice(1, None, 2)),
+                ("first", "second", slice(half), slice(half, None)),
+            )[gated % 2]
+            bias, outside = self.strided([2 * half], "f4"), self.strided([*out.shape[:-1], half], "f4")
+            got = self.lib.einsum(
+                subscripts,
+                a,
+                b,
+                epilogue={"D": f"{one}(acc + bias) * {other}(acc) + outside", "raw": "acc"},
+                inputs={"bias": bias, "outside": outside},
+                out={"raw": out},
+            )
+            sums = np.einsum(subscripts, self.get(a), self.get(b), optimize=True)
+            expected = (sums + self.get(bias))[..., ones] * sums[..., others] + self.get(outside)
+            assert_array_equal(self.get(got["D"]), expected, err_msg=subscripts)
+            assert_array_equal(self.get(out), sums, err_msg=subscripts)
+        self.assertGreater(gated, 15)
+
+    def test_a_gate_is_refused_along_a_batch(self):
+        a = self.put(self.integers((3, 4)))
+        with self.assertRaisesRegex(tilesmith.Error, "only one of a and b"):
+            self.lib.einsum("ki,ki->i", a, a, epilogue="even(acc) * odd(acc)")
+
     def test_an_epilogue_runs_on_an_empty_sum_and_may_read_out(self):
         a, b, out = (self.put(self.integers(shape)) for shape in ((3, 0), (0, 5), (5, 3)))
         expected = self.get(out) + 1
@@ -139,7 +174,7 @@ class Einsum:
         for epilogue, inputs, cause in (
             ("acc + x", {"x": a}, "does not broadcast"),
             ("acc + x", {}, "'x' is no input"),
-            ("first(acc) * second(acc)", {}, "a gate"),
+            ("first(acc) * second(acc)", {}, "no even last axis"),
             (None, {"x": 1}, "no epilogue"),
         ):
             with self.assertRaisesRegex(tilesmith.Error, cause):

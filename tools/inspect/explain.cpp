@@ -160,7 +160,7 @@ int explain(const ExplainOptions& options) {
   const Table& table = stack.table();
   const Selector selector = selector_for(table);
   std::optional<ContractionProblem> of_tensors = contraction_in_words(options.settings);
-  if (of_tensors && selector.solutions_for(of_tensors->products().front().type()).empty())
+  if (of_tensors && !selector.has_indexed_kernel(of_tensors->products().front().request()))
     of_tensors = of_tensors->on_plain_routes();
   if (of_tensors) explain_steps(*of_tensors);
   const Problem problem = of_tensors ? of_tensors->products().front() : problem_of(options.settings, table);

@@ -19,11 +19,13 @@ ContractionProblem contraction_in(const Cells& columns, const Cells& cells) {
     std::ranges::reverse(indices);
     return indices;
   };
+  const std::string epilogue = column_count(columns, "epilogue") > 0 ? text("epilogue") : "";
   ContractionProblem problem;
   for (const auto& [column, key, value] :
        {std::tuple("type", "DataType", text("type")),
         {"a, b and c", "Einsum", term("a") + "," + term("b") + "->" + term("c")},
-        {"sizes", "Extents", text("sizes")}}) {
+        {"sizes", "Extents", text("sizes")},
+        {"epilogue", "Epilogue", epilogue.empty() ? "none" : epilogue}}) {
     try {
       find_key<ContractionProblem>(key)->field.parse(value)(problem);
     } catch (const std::runtime_error& error) {

@@ -75,7 +75,7 @@ WgmmaGeometry::WgmmaGeometry(const ProblemType& type, const Parameters& chosen)
                                                 : left.rows / 64),
       consumers(teams * local_splits),
       is_general(chosen.is_general()) {
-  if (!is_general && cluster_splits == 1) {
+  if (!is_general && cluster_splits == 1 && !is_indexed) {
     const int taken = chosen.stages
                           ? staging_offset(*chosen.stages) + team_sums_bytes() + barrier_bytes(*chosen.stages)
                           : wgmma_target().shared_bytes;

@@ -123,7 +123,7 @@ Json own_store_values(const WgmmaGeometry& geometry) {
   if (geometry.store) return geometry.store->values(geometry.deferred_pieces());
   if (!geometry.is_indexed) return general_store_values(geometry.tma_chunk(), geometry.deferred_pieces());
   Json values = Part{"ScatterStore", "tsm/epilogue/scatter_store.h"};
-  values["item"] = "IndexedProduct";
+  values["item"] = "Finish::Item";
   values["arguments"] = {"WarpgroupSums<Accumulators>", geometry.scatter_staging().chunk()};
   return values;
 }

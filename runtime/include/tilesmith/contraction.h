@@ -70,8 +70,8 @@ typedef struct tsm_contraction_args {
   void* workspace;
   size_t workspace_size;
 
-  /* As in tsm_gemm_args, without gates. It takes the place of C and the activation. The kinds that it
-   * declares for its inputs do not count. */
+  /* As in tsm_gemm_args. It takes the place of C and the activation. The kinds that it declares for its
+   * inputs do not count. A gate runs along the index whose extent in D is half of that in A or B. */
   const char* epilogue;
   const tsm_tensor_operand* epilogue_operands;
   int64_t epilogue_operand_count;

@@ -21,24 +21,27 @@ class IndexedRoute {
   std::optional<Route> made() {
     // Stores run along M.
     if (is_fastest_along(of_d, n_kind_)) return std::nullopt;
+    const std::optional<int> side = whole_.side();
+    if (side && whole_.indices[*side].kind() != m_kind_) return std::nullopt;
     order_indices();
     if (std::max({route_.m.extent(), route_.n.extent(), route_.k.extent(), route_.batch.extent()}) >
         most_rows)
       return std::nullopt;
     route_.left = placed(left_, route_.m, m_kind_);
     route_.right = placed(right_, route_.n, n_kind_);
-    route_.d = copied_matrix(whole_, of_d, route_.m, route_.n, route_.batch);
+    route_.d = copied_matrix(whole_, of_d, route_.rows_of_d(whole_), route_.n, route_.batch);
     if (!route_.is_copied(of_d))
       std::tie(route_.d.ld, route_.d.stride) = std::pair(route_.d.inner, route_.d.inner * route_.d.outer);
-    Indexing& indexing = route_.indexing.emplace(
-        Indexing{tensor(left_, route_.m, route_.k), tensor(right_, route_.n, route_.k),
-                 tensor(of_d, route_.m, route_.n), std::countr_zero(static_cast<u64>(lead_))});
-    if (!indexing.a.suits_kernels() || !indexing.b.suits_kernels() || !indexing.d.suits_kernels())
-      return std::nullopt;
+    Indexing& indexing = route_.indexing.emplace(Indexing{
+        tensor(left_, route_.m, route_.k), tensor(right_, route_.n, route_.k),
+        tensor(of_d, route_.m, route_.n), std::countr_zero(static_cast<u64>(lead_)), side.has_value()});
+    for (int term = 0; term < std::ssize(whole_.terms); ++term)
+      indexing.terms.push_back(tensor_of_term(term));
+    if (!indexing.suits_kernels()) return std::nullopt;
     choose_way(indexing.a, route_.left);
     choose_way(indexing.b, route_.right);
-    indexing.d.piece_bytes = whole_.is_linear ? indexing.d.widest_piece(indexing.d.rows, lead_ > 1 ? 1 : 0)
-                                              : bytes_of(indexing.d.type);
+    indexing.choose_pieces_of_d();
+    if (whole_.has_activation) indexing.d.piece_bytes = bytes_of(indexing.d.type);
     return route_;
   }
 
@@ -78,8 +81,10 @@ class IndexedRoute {
   void order_indices() {
     const auto leader_beside = [&](Role operand) { return route_.is_copied(of_d) ? operand : of_d; };
     route_.m = chain_of(m_kind_, leader_beside(left_));
-    if (is_fastest_along(left_, m_kind_) && is_fastest_along(of_d, m_kind_) &&
-        fastest_in(left_) != fastest_in(of_d)) {
+    if (const std::optional<int> side = whole_.side()) {
+      route_.m = chain_of(m_kind_, leader_beside(left_), {*side});
+    } else if (is_fastest_along(left_, m_kind_) && is_fastest_along(of_d, m_kind_) &&
+               fastest_in(left_) != fastest_in(of_d)) {
       const int own = *fastest_in(left_);
       lead_ = std::gcd(whole_.indices[own].extent, bytes_of(whole_.types[left_]) <= 4 ? 16 : 8);
       if (lead_ > 1) route_.m = chain_of(m_kind_, of_d, {own, *fastest_in(of_d)});
@@ -104,7 +109,18 @@ class IndexedRoute {
   }
 
   IndexedTensor tensor(Role role, const Chain& rows, const Chain& columns) const {
-    const std::vector<i64> strides = route_.strides_in(whole_, role);
+    return tensor(route_.is_copied(role) ? 0 : whole_.origins[role], whole_.types[role],
+                  route_.strides_in(whole_, role), rows, columns);
+  }
+
+  IndexedTensor tensor_of_term(int term) const {
+    std::vector<i64> strides;
+    for (const Index& index : whole_.indices) strides.push_back(index.term_strides[term]);
+    return tensor(whole_.terms[term].origin, whole_.terms[term].type, strides, route_.m, route_.n);
+  }
+
+  IndexedTensor tensor(u64 origin, DataType type, const std::vector<i64>& strides, const Chain& rows,
+                       const Chain& columns) const {
     const auto list_of = [&](const Chain& chain) {
       IndexList list;
       const std::span<const unsigned char> order(chain.begin(), chain.end());
@@ -115,8 +131,7 @@ class IndexedRoute {
       }
       return list;
     };
-    return {route_.is_copied(role) ? 0 : whole_.origins[role], whole_.types[role], list_of(rows),
-            list_of(columns), list_of(route_.batch)};
+    return {origin, type, list_of(rows), list_of(columns), list_of(route_.batch)};
   }
 
   // TMA brings a plain matrix.

@@ -13,7 +13,7 @@ namespace {
 
 constexpr std::array<Role, 3> copied_roles{of_a, of_b, of_d};
 
-bool is_in(const Index& index, Role role) { return role == of_d ? !index.is_summed : index.moves(role); }
+bool is_in(const Index& index, Role role) { return role == of_d ? index.is_in_d() : index.moves(role); }
 
 double bytes_in(const Contraction& whole, Role role) {
   double bytes = bytes_of(whole.types[role]);
@@ -41,7 +41,7 @@ class Routes {
           Route route{copies_, is_swapped, is_swapped ? of_b_and_d : of_a_and_d,
                       is_swapped ? of_a_and_d : of_b_and_d, chains_of(Kind::k).front()};
           share_out_rest(route, {&of_a_and_d, &of_b_and_d});
-          if (place(route)) visit(route);
+          if (add_side(route) && place(route)) visit(route);
         }
       }
     }
@@ -60,7 +60,8 @@ class Routes {
 
   bool follows(const Index& next, const Index& last) const {
     return std::ranges::all_of(copied_roles, [&](Role role) {
-      return !is_in_place(role) || next.strides[role] == last.strides[role] * last.extent;
+      return !is_in_place(role) || (role == of_d && (next.is_side || last.is_side)) ||
+             next.strides[role] == last.strides[role] * last.extent;
     });
   }
 
@@ -69,7 +70,7 @@ class Routes {
     const std::vector<Index>& indices = whole_.indices;
     std::vector<int> own;
     for (int i = 0; i < std::ssize(indices); ++i) {
-      if (indices[i].kind() == kind) own.push_back(i);
+      if (indices[i].kind() == kind && !indices[i].is_side) own.push_back(i);
     }
     std::vector<Chain>& chains = chains_[static_cast<int>(kind)];
     if (own.empty()) return chains.resize(1);
@@ -95,6 +96,24 @@ class Routes {
         for (const int i : looped) route.looped.add(i, whole_.indices[i].extent);
       }
     }
+  }
+
+  // A gate's side is the rows' first index or their last, as its expression says.
+  bool add_side(Route& route) const {
+    const std::optional<int> at = whole_.side();
+    if (!at) return true;
+    const std::vector<Index>& indices = whole_.indices;
+    const Index& side = indices[*at];
+    const Chain rest = route.m;
+    const bool is_last = whole_.gate.gating == tsm::Gating::halves;
+    if (!is_last) route.m = {};
+    route.m.add(*at, side.extent);
+    if (!is_last) {
+      for (const int i : rest) route.m.add(i, indices[i].extent);
+    }
+    return route.is_swapped == (side.kind() == Kind::n) &&
+           (rest.empty() ||
+            (is_last ? follows(side, indices[rest.end()[-1]]) : follows(indices[*rest.begin()], side)));
   }
 
   i64 stride_of(const Chain& chain, Role role) const {
@@ -125,9 +144,10 @@ class Routes {
   bool place(Route& route) const {
     const std::optional<Placed> left = operand(route.left_role(), route.m, route);
     const std::optional<Placed> right = operand(route.right_role(), route.n, route);
+    const Chain rows = route.rows_of_d(whole_);
     const std::optional<Matrix> d = is_in_place(of_d)
-                                        ? in_place(of_d, route.m, route.n, route.batch)
-                                        : copied_matrix(whole_, of_d, route.m, route.n, route.batch);
+                                        ? in_place(of_d, rows, route.n, route.batch)
+                                        : copied_matrix(whole_, of_d, rows, route.n, route.batch);
     if (!left || !right || !d || d->batches_overlap()) return false;
     std::tie(route.left, route.right, route.d) = std::tie(*left, *right, *d);
     return true;
@@ -188,6 +208,14 @@ Placed copied_operand(const Contraction& whole, Role role, const Chain& rows, co
   return Placed{copied_matrix(whole, role, route.k, rows, route.batch), true};
 }
 
+Chain Route::rows_of_d(const Contraction& whole) const {
+  Chain rows;
+  for (const int i : m) {
+    if (whole.indices[i].is_in_d()) rows.add(i, whole.indices[i].extent);
+  }
+  return rows;
+}
+
 std::vector<i64> Route::strides_in(const Contraction& whole, Role role) const {
   std::vector<i64> strides(whole.indices.size());
   if (!is_copied(role)) {
@@ -200,7 +228,8 @@ std::vector<i64> Route::strides_in(const Contraction& whole, Role role) const {
   };
   const Matrix& matrix = matrix_of(role);
   const bool is_left = role == left_role();
-  std::pair<const Chain*, const Chain*> sides{role == of_d || is_left ? &m : &n, role == of_d ? &n : &k};
+  const Chain rows = role == of_d ? rows_of_d(whole) : is_left ? m : n;
+  std::pair<const Chain*, const Chain*> sides{&rows, role == of_d ? &n : &k};
   if (role != of_d && (is_left ? left : right).is_k_major) std::swap(sides.first, sides.second);
   lay_out(*sides.first, 1);
   lay_out(*sides.second, matrix.ld);
@@ -233,7 +262,7 @@ std::optional<Route> best_route(const Contraction& whole, double most_copy_bytes
   std::pair key{whole, most_copy_bytes};
   u64 hash = hash_with(0, std::bit_cast<i64>(most_copy_bytes));
   for (u64& origin : key.first.origins) hash = hash_with(hash, static_cast<i64>(origin %= 16));
-  for (Term& term : key.first.terms) term.origin = 0;
+  for (TermTensor& term : key.first.terms) term.origin %= 16;
   for (const Index& index : whole.indices) {
     for (const i64 part : {index.extent, index.strides[of_a], index.strides[of_b], index.strides[of_d]})
       hash = hash_with(hash, part);

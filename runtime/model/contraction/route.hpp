@@ -53,6 +53,8 @@ struct Route {
     return role == of_d ? d : (role == left_role() ? left : right).matrix;
   }
 
+  Chain rows_of_d(const Contraction& whole) const;  // without a gate's side
+
   // Where the products find it. A copy has only the indices with a stride.
   std::vector<i64> strides_in(const Contraction& whole, Role role) const;
   double copy_bytes(const Contraction& whole, Role role) const;  // 0 if it stays in place

@@ -42,13 +42,14 @@ double bytes_in(const Matrix& matrix) {
 
 // For each multiprocessor.
 double tiles_of(const Route& route, Extent tile) {
-  return Shape{ceil_div<i64>(route.d.inner, tile.m), ceil_div<i64>(route.d.outer, tile.n), 1, route.d.batch}
+  return Shape{ceil_div<i64>(route.m.extent(), tile.m), ceil_div<i64>(route.d.outer, tile.n), 1,
+               route.d.batch}
              .multiply_adds() /
          multiprocessors;
 }
 
 double arithmetic_microseconds(const Route& route, int row_multiple) {
-  const Shape padded{round_up<i64>(route.d.inner, row_multiple), round_up<i64>(route.d.outer, 16),
+  const Shape padded{round_up<i64>(route.m.extent(), row_multiple), round_up<i64>(route.d.outer, 16),
                      round_up<i64>(route.k.extent(), 64 / bytes_of(route.left.matrix.type)), route.d.batch};
   return padded.multiply_adds() / multiply_adds_per_microsecond(route) +
          tiles_of(route, {128, 128}) * tile_microseconds;
@@ -100,11 +101,29 @@ Access operand_access(const IndexedTensor& tensor, bool is_k_major, int rows) {
   return {static_cast<double>(run * size), static_cast<double>(tensor.piece_bytes)};
 }
 
-Access output_access(const Indexing& indexing) {
-  const IndexedTensor& d = indexing.d;
-  i64 run = run_along(d.rows, indexing.lead_bits != 0 ? 1 : 0, 128 >> indexing.lead_bits);
-  if (d.columns.stride(0) == run) run *= std::min<i64>(d.columns.extent(0), 8);
-  return {static_cast<double>(run * bytes_of(d.type)), d.piece_bytes == 16 ? 16.0 : bytes_of(d.type)};
+// Of D, or of a term that is as large.
+Access output_access(const Indexing& indexing, const IndexedTensor& tensor) {
+  const int lead_bits = indexing.is_gated ? 1 : indexing.lead_bits;
+  const bool is_led = lead_bits != 0 && tensor.rows.stride(1) == 1;
+  i64 run = run_along(tensor.rows, is_led ? 1 : 0,
+                      is_led          ? 128 >> lead_bits
+                      : lead_bits > 1 ? 1 << lead_bits
+                                      : 128);
+  if (tensor.columns.stride(0) == run) run *= std::min<i64>(tensor.columns.extent(0), 8);
+  const bool is_together = indexing.d.piece_bytes == 16 && indexing.has_pieces_together(tensor);
+  return {static_cast<double>(run * bytes_of(tensor.type)), is_together ? 16.0 : bytes_of(tensor.type)};
+}
+
+// What an expression's tensors take beyond their bytes, which every route moves.
+double detours_of_terms(const Route& route) {
+  const Indexing& indexing = route.indexing.value();
+  double bytes = 0;
+  for (const IndexedTensor& term : indexing.terms) {
+    const double elements = std::min(term.rows.reach() + term.columns.reach() + term.batches.reach(),
+                                     bytes_in(route.d) / bytes_of(route.d.type));
+    bytes += elements * bytes_of(term.type) * (output_access(indexing, term).slowdown_at_l2() - 1);
+  }
+  return bytes / l2_bytes_per_microsecond;
 }
 
 double indexed_microseconds(const Route& route) {
@@ -113,7 +132,7 @@ double indexed_microseconds(const Route& route) {
   const Extent tile = is_wide(type) ? Extent{128, 96} : Extent{256, 128};
   const Access left = operand_access(indexing.a, route.left.is_k_major, tile.m);
   const Access right = operand_access(indexing.b, route.right.is_k_major, tile.n);
-  const Access out = output_access(indexing);
+  const Access out = output_access(indexing, indexing.d);
   const auto k_bytes = static_cast<double>(route.k.extent() * bytes_of(type));
 
   const double stage_rows =
@@ -130,7 +149,7 @@ double indexed_microseconds(const Route& route) {
   const double gathering = indexing.b.piece_bytes == 0 ? 0
                                                        : tiles_of(route, tile) * std::ceil(k_bytes / 128) *
                                                              gathering_microseconds / (is_wide(type) ? 3 : 1);
-  return 1 + gathering +
+  return 1 + gathering + detours_of_terms(route) +
          overlapped(arithmetic_microseconds(route, tile.m) + scattering,
                     std::max(l2_bytes / l2_bytes_per_microsecond, memory_bytes / bytes_per_microsecond));
 }

@@ -44,6 +44,7 @@ class RouteSteps {
         Indexing placed = *route_.indexing;
         std::tie(placed.a.origin, placed.b.origin, placed.d.origin) =
             std::tie(step.left.matrix.address, step.right.matrix.address, step.d.address);
+        for (std::size_t i = 0; i < terms_.size(); ++i) placed.terms[i].origin = term_origins_[i];
         step.indexing = std::make_shared<const Indexing>(placed);
       }
       for (std::size_t i = 0; i < terms_.size(); ++i) {
@@ -119,12 +120,12 @@ class RouteSteps {
 // is cut only if that rounds no more than adding does.
 std::optional<int> index_to_halve(const Contraction& part, const Route& route) {
   const DataType output = part.types[of_d];
-  const bool cuts_sums = part.is_linear && !is_integer(output) && bytes_of(real_type(output)) >= 4;
+  const bool cuts_sums = part.is_linear() && !is_integer(output) && bytes_of(real_type(output)) >= 4;
   std::optional<int> best;
   std::pair<double, i64> best_gain{0, 0};
   for (int i = 0; i < std::ssize(part.indices); ++i) {
     const Index& index = part.indices[i];
-    if (index.is_summed && !cuts_sums) continue;
+    if ((index.is_summed && !cuts_sums) || index.is_side) continue;
     std::pair<double, i64> gain{0, 0};
     for (const Role role : {of_a, of_b, of_d}) {
       const bool is_in_copy =

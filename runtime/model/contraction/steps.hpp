@@ -29,7 +29,9 @@ struct ProductStep {
   std::vector<std::pair<OperandKind, Matrix>> terms = {};  // with only their places and types
 
   Shape shape() const {
-    return {d.inner, d.outer, left.is_k_major ? left.matrix.inner : left.matrix.outer, d.batch};
+    const auto [m, k] = left.is_k_major ? std::pair(left.matrix.outer, left.matrix.inner)
+                                        : std::pair(left.matrix.inner, left.matrix.outer);
+    return {m, d.outer, k, d.batch};
   }
 };
 

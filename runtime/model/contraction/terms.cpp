@@ -5,14 +5,15 @@
 namespace tilesmith::contraction {
 
 PlacedTerm::PlacedTerm(const Contraction& whole, const Route& route, int term) {
-  const Term& own = whole.terms[term];
+  const TermTensor& own = whole.terms[term];
   for (const Index& index : whole.indices) strides.push_back(index.term_strides[term]);
   const auto list_of = [&](const Chain& chain) {
     IndexList list;
     for (const int i : chain) list.add(whole.indices[i].extent, strides[i]);
     return list;
   };
-  const IndexList m = list_of(route.m);
+  const Chain rows = own.is_half ? route.rows_of_d(whole) : route.m;
+  const IndexList m = list_of(rows);
   const IndexList n = list_of(route.n);
   const IndexList batch = list_of(route.batch);
   const bool is_whole = own.is_output || !auxiliary_types(whole.types[of_d]).contains(own.type);
@@ -22,11 +23,15 @@ PlacedTerm::PlacedTerm(const Contraction& whole, const Route& route, int term) {
          : has_n ? OperandKind::per_n
                  : OperandKind::scalar;
 
-  ld = n.size() != 0 && kind == OperandKind::matrix ? n.stride(0) : route.m.extent();
+  if (route.indexing) {
+    std::tie(ld, batch_stride) =
+        std::pair(rows.extent(), own.is_output ? rows.extent() * route.n.extent() : 0);
+    return;
+  }
+  ld = n.size() != 0 && kind == OperandKind::matrix ? n.stride(0) : rows.extent();
   batch_stride = batch.stride(0);
   const IndexList& first = has_m ? m : n;
-  const Matrix matrix{0,  own.type,    route.m.extent(), route.n.extent(), route.batch.extent(),
-                      ld, batch_stride};
+  const Matrix matrix{0, own.type, rows.extent(), route.n.extent(), route.batch.extent(), ld, batch_stride};
   if (std::max({m.size(), n.size(), batch.size()}) <= 1 && ld >= matrix.inner && batch_stride >= 0 &&
       (kind == OperandKind::scalar || first.size() == 0 || first.stride(0) == 1) &&
       !(own.is_output && matrix.batches_overlap()))
@@ -41,9 +46,9 @@ PlacedTerm::PlacedTerm(const Contraction& whole, const Route& route, int term) {
   };
   const bool has_batches = batch.reach() != 0;
   const bool has_turns = list_of(route.looped).reach() != 0 || !list_of(route.looped).is_short();
-  lay_out(route.m, has_m);
+  lay_out(rows, has_m);
   if (size > unit) size = round_up(size, unit);
-  ld = std::max(size, route.m.extent());
+  ld = std::max(size, rows.extent());
   lay_out(route.n, has_n);
   batch_stride = has_batches ? size : 0;
   lay_out(route.batch, has_batches);

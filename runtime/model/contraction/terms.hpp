@@ -7,6 +7,7 @@
 namespace tilesmith::contraction {
 
 // It is the narrowest kind of operand that its indices allow, and is copied unless its strides suit that.
+// An indexed product finds it anywhere, and then `ld` and `batch_stride` only stand for a packed one.
 struct PlacedTerm {
   PlacedTerm(const Contraction& whole, const Route& route, int term);
 

@@ -128,4 +128,10 @@ std::string EpilogueDefinition::line() const {
   return text;
 }
 
+std::string without_name(const std::string& line) {
+  EpilogueDefinition definition = EpilogueDefinition::parse(line);
+  definition.name.clear();
+  return definition.line();
+}
+
 }  // namespace tilesmith

@@ -2,38 +2,57 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping
 from typing import TypeAlias
 
-from ._epilogue import Epilogue, Output, Request
+from ._epilogue import MATRIX, SCALAR, Epilogue, Output, Request
 from ._frameworks import Array, Framework, framework_of
 from ._native import ContractionArgs, Error, Library
 from ._subscripts import Indices, Subscripts, parse
-from ._views import View, dtype_name, tsm_type
+from ._views import Shape, View, dtype_name, tsm_type
 
 _Described: TypeAlias = tuple[int, int, list[tuple[int, int, int]]]
 
 
-def _described(view: View, indices: Indices, tf32: bool = False) -> _Described:
+def _described(view: View, indices: Indices, tf32: bool = False, keeps_last: bool = False) -> _Described:
     """A tensor is the same along an index that it lacks, which is how an axis of 1 broadcasts."""
-    axes = [axis for axis in zip(indices, view.shape, view.strides, strict=True) if axis[1] != 1]
-    return view.address, tsm_type(view.dtype, tf32), axes
+    axes = list(zip(indices, view.shape, view.strides, strict=True))
+    kept = [axis for axis in axes if axis[1] != 1 or (keeps_last and axis is axes[-1])]
+    return view.address, tsm_type(view.dtype, tf32), kept
 
 
-def _broadcast(view: View, label: str, subscripts: Subscripts) -> _Described:
-    shape = subscripts.shape
+def _broadcast(view: View, label: str, indices: Indices, shape: Shape) -> _Described:
     first = len(shape) - len(view.shape)
     if first < 0 or any(own not in (1, size) for own, size in zip(view.shape, shape[first:], strict=True)):
-        raise Error(f"{label} has the shape {view.shape}, which does not broadcast to the result's {shape}")
-    return _described(view, subscripts.result[first:])
+        raise Error(f"{label} has the shape {view.shape}, which does not broadcast to {shape}")
+    return _described(view, indices[first:])
 
 
-def _result(
-    framework: Framework, output: Output, shape: tuple[int, ...], usual: str, others: list[View]
-) -> View:
+def _shapes(
+    request: Request, whole: Shape, views: Mapping[str, View], dtypes: Mapping[str, str]
+) -> dict[str, Shape]:
+    """Of each input and output. A gate halves the last axis of some."""
+    kinds = {
+        name: MATRIX if name in views and math.prod(views[name].shape) != 1 else SCALAR
+        for name in request.inputs
+    }
+    arrays = {name: view.dtype for name, view in views.items() if kinds[name] == MATRIX}
+    halved = request.halved(kinds, arrays | dict(dtypes))
+    if halved and (not whole or whole[-1] % 2):
+        raise Error(f"the epilogue is gated, but the product's shape {whole} has no even last axis")
+    return {name: (*whole[:-1], whole[-1] // 2) if name in halved else whole for name in [*kinds, *dtypes]}
+
+
+def _dtype(framework: Framework, output: Output, usual: str) -> str:
+    if output.dtype is not None:
+        return dtype_name(output.dtype)
+    return usual if output.array is None else framework.view(output.array, output.label).dtype
+
+
+def _result(framework: Framework, output: Output, shape: Shape, dtype: str, others: list[View]) -> View:
     """Where the kernels write an output: the caller's array, unless that may overlap one of `others`."""
     given = None if output.array is None else framework.view(output.array, output.label, writable=True)
-    dtype = dtype_name(output.dtype) if output.dtype is not None else given.dtype if given else usual
     if given and (given.shape, given.dtype) != (shape, dtype):
         raise Error(f"{output.label} is {given.dtype} {given.shape}, but the result is {dtype} {shape}")
     tsm_type(dtype)
@@ -81,18 +100,23 @@ def einsum(
             for name, term in terms.items()
             if term.array is not None
         }
-        tensors = {name: _broadcast(view, terms[name].label, subscripts) for name, view in views.items()}
-
         usual = (
             "int32" if left.dtype == "int8" else "bfloat16" if left.dtype.startswith("float8") else left.dtype
         )
+        usual = _dtype(framework, outputs["D"], usual)
+        dtypes = {name: _dtype(framework, output, usual) for name, output in outputs.items()}
+        shapes = _shapes(request, subscripts.shape, views, dtypes) if request else {"D": subscripts.shape}
+        tensors = {
+            name: _broadcast(view, terms[name].label, subscripts.result, shapes[name])
+            for name, view in views.items()
+        }
+
         results: dict[str, View] = {}
         for name, output in outputs.items():
             others = [left, right, *views.values(), *results.values()]
-            results[name] = _result(
-                framework, output, subscripts.shape, results["D"].dtype if results else usual, others
-            )
-        tensors |= {name: _described(view, subscripts.result) for name, view in results.items()}
+            results[name] = _result(framework, output, shapes[name], dtypes[name], others)
+            is_halved = shapes[name] != subscripts.shape
+            tensors[name] = _described(results[name], subscripts.result, keeps_last=is_halved)
 
         args = ContractionArgs(
             _described(left, subscripts.a, tf32), _described(right, subscripts.b, tf32), tensors.pop("D")

@@ -7,10 +7,16 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple, TypeAlias
 
 from ._frameworks import Array
-from ._native import BadEpilogue, Definition, Error, Library
-from ._views import STORED_AS, is_array
+from ._names import renamed
+from ._native import BadEpilogue, Definition, Error, GemmArgs, Library
+from ._views import STORED_AS, is_array, tsm_type
 
 Epilogue: TypeAlias = str | Mapping[str, str]
+
+# tsm_epilogue_kind has a bit for each axis. M is the last one of a row-major result.
+SCALAR, PER_M, PER_N, MATRIX = 0, 1, 2, 3
+
+PHRASES = {"all of M": "all of the last axis", "twice the rows": "twice the last axis"}
 
 
 class Input(NamedTuple):
@@ -91,6 +97,7 @@ class Request:
         out: Array,
         out_dtype: object,
     ) -> None:
+        self.library = library
         definition, self.returns_dict = parse(library, epilogue)
         kinds, types, self.text = definition.inputs, definition.outputs, definition.expressions
 
@@ -121,3 +128,26 @@ class Request:
     def arrays(self) -> dict[str, Array]:
         operands: list[Input | Output] = [*self.inputs.values(), *self.outputs.values()]
         return {operand.label: operand.array for operand in operands}
+
+    def halved(self, kinds: Mapping[str, int], dtypes: Mapping[str, str]) -> set[str]:
+        """The inputs and outputs that have half of the last axis. Without a gate there are none.
+
+        `kinds` has each input, and `dtypes` each array.
+        """
+        kinds = {**kinds, **{name: MATRIX for name in self.outputs if name != "D"}}
+        args = GemmArgs()
+        args.m, args.d_type = 2, tsm_type(dtypes["D"])
+        # Any address will do, but without one a scalar's type is not checked.
+        args.set_epilogue(
+            self.text,
+            [
+                (name, kind, tsm_type(dtypes[name]) if name in dtypes else 0, int(name in dtypes), 0, 0, 0.0)
+                for name, kind in kinds.items()
+            ],
+        )
+        try:
+            if self.library.epilogue_rows(args, "D") == 2:
+                return set()
+        except Error as error:
+            raise renamed(error, PHRASES) from None
+        return {name for name in ["D", *kinds] if self.library.epilogue_rows(args, name) == 1}

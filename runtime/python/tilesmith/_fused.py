@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack
 from typing import NamedTuple
 
-from ._epilogue import Input, Output, Request
+from ._epilogue import MATRIX, PER_M, PER_N, PHRASES, SCALAR, Input, Output, Request
 from ._frameworks import Array
 from ._gemm import Gemm, lies_in
 from ._names import renamed
@@ -14,11 +14,6 @@ from ._native import Error, GemmArgs
 from ._prepared import Prepared
 from ._product import Product
 from ._views import ELEMENTS, Shape, View, tsm_type
-
-# tsm_epilogue_kind has a bit for each axis. M is the last one of a row-major result.
-SCALAR, PER_M, PER_N, MATRIX = 0, 1, 2, 3
-
-PHRASES = {"all of M": "all of the last axis", "twice the rows": "twice the last axis"}
 
 
 class Operand(NamedTuple):
@@ -143,28 +138,17 @@ class FusedGemm:
         """What each input broadcasts to, and each output has; and whether there is a gate."""
         types = dtypes | {name: view.dtype for name, view in self.views.items()}
         kinds = {name: self._kind(name, self.gate_order) for name in self.request.inputs}
-        kinds |= {name: MATRIX for name in dtypes if name != "D"}
-        # Any address will do, but without one a scalar's type is not checked.
-        operands = [
-            (name, kind, tsm_type(types[name]) if name in types else 0, int(name in types), 0, 0, 0.0)
-            for name, kind in kinds.items()
-        ]
-        args, rows_of = GemmArgs(), self.framework.library.epilogue_rows
-        args.m, args.d_type = 2, tsm_type(dtypes["D"])
-        args.set_epilogue(self.request.text, operands)
-        try:
-            is_gated = rows_of(args, "D") == 1
-        except Error as error:
-            raise renamed(error, PHRASES) from None
+        halved = self.request.halved(kinds, types)
+        is_gated = bool(halved)
 
         whole = self.gemm.shape
-        shapes = dict.fromkeys([*kinds, "D"], whole)
+        shapes = dict.fromkeys([*kinds, *dtypes], whole)
         if is_gated:
             if not (self.gemm.has_rows or self.gemm.has_columns):
                 raise Error("the epilogue is gated, but the product of two vectors has no axis to halve")
             if whole[-1] % 2:
                 raise Error(f"the epilogue is gated, but the last axis of the product's shape {whole} is odd")
-            shapes |= {name: (*whole[:-1], whole[-1] // 2) for name in shapes if rows_of(args, name) == 1}
+            shapes |= dict.fromkeys(halved, (*whole[:-1], whole[-1] // 2))
         return shapes, is_gated
 
     def _order(self, dtype: str, out: View | None, is_gated: bool) -> str:

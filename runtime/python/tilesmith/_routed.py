@@ -7,7 +7,7 @@ from contextlib import ExitStack
 from typing import NamedTuple
 
 from ._call import Operand, storage_of
-from ._epilogue import Request
+from ._epilogue import MATRIX, PER_M, PER_N, Request
 from ._frameworks import Array, Framework
 from ._names import renamed
 from ._native import Error, GemmArgs, usual_output
@@ -18,8 +18,6 @@ from ._sparse24 import Sparse24
 from ._token_results import add_buffer, as_tokens, require_quantizable
 from ._views import STORED_AS, View, dtype_name, packed_strides, tsm_type
 
-# tsm_epilogue_kind has a bit for each axis.
-PER_M, PER_N, MATRIX = 1, 2, 3
 INDEX_BITS = {"int32": 32, "int64": 64}
 FIELDS = {
     "gather with a quantised b": "rows with a quantised x",
@@ -118,17 +116,10 @@ class Fused:
     def widths(self, dtypes: Mapping[str, str]) -> dict[str, int]:
         """Of each input and output: all of the product's, or under a gate perhaps half."""
         types = {name: view.dtype for name, view in self.views.items()} | dict(dtypes)
-        kinds = self.kinds | {name: MATRIX for name in dtypes if name != "D"}
-        probe = GemmArgs()
-        probe.m, probe.d_type = self.args.m, self.args.d_type
-        probe.set_epilogue(
-            self.request.text,
-            [
-                (name, kind, tsm_type(types[name]) if name in types else 0, int(name in types), 0, 0, 0.0)
-                for name, kind in kinds.items()
-            ],
-        )
-        return {name: self.framework.library.epilogue_rows(probe, name) for name in ["D", *kinds]}
+        halved = self.request.halved(self.kinds, types)
+        if halved and self.args.m % 2:
+            raise Error(f"the epilogue is gated, but w has an odd number of rows, {self.args.m}")
+        return {name: self.args.m // (2 if name in halved else 1) for name in [*self.kinds, *dtypes]}
 
     def describe(self, widths: Mapping[str, int], outputs: Mapping[str, View]) -> None:
         fields = []

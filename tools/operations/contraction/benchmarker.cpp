@@ -27,14 +27,14 @@ struct TensorRotation : BufferRotation {
   }
 };
 
-// Packed, with K contiguous. It fits the same memory, unless a tensor is summed or broadcast by itself.
+// Packed, with K contiguous. It fits the same memory, unless a tensor is summed, broadcast or gated.
 std::optional<tsm_gemm_args> gemm_like(const ContractionProblem& problem, const ContractionFixture& fixture) {
   const auto [m, n, k, batch] = problem.shape();
   const auto fits = [&, count = batch](Role role, i64 rows, i64 columns) {
     return Shape{rows, columns, bytes_of(problem.type_of(role)), count}.multiply_adds() <=
            static_cast<double>(fixture.buffer(role).bytes());
   };
-  if (!fits(of_a, m, k) || !fits(of_b, n, k)) return std::nullopt;
+  if (!fits(of_a, m, k) || !fits(of_b, n, k) || !fits(of_d, m, n)) return std::nullopt;
   tsm_gemm_args args = TSM_GEMM_ARGS_INIT;
   std::tie(args.m, args.n, args.k, args.batch, args.trans_a) = std::tuple(m, n, k, batch, TSM_OP_T);
   args.a_type = args.b_type = static_cast<tsm_type>(problem.input);

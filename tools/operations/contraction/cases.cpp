@@ -15,8 +15,10 @@ std::vector<ContractionProblem> edge_problems(ContractionProblem base) {
   for (auto& [index, extent] : base.extents) extent = std::min<i64>(extent, base.extents.size() > 4 ? 4 : 16);
   std::vector<ContractionProblem> edges;
   for (const auto& [index, extent] : base.extents) {
-    for (const i64 size : {i64{0}, i64{1}, (extent - 1) | 1})
-      edges.emplace_back(base).extents[index] = std::clamp<i64>(size, 0, extent);
+    const i64 of_d = base.extent_of(index, true);
+    for (const i64 size : {i64{0}, i64{1}, (of_d - 1) | 1})
+      edges.emplace_back(base).extents[index] =
+          std::clamp<i64>(size, 0, of_d) * (base.is_gated(index) ? 2 : 1);
   }
   for (Copies copies = 0; copies <= all_copies; ++copies) {
     for (const bool indexed : {false, true}) {
@@ -46,23 +48,33 @@ Features features_of(const ContractionCase& each) {
           {"a mirrored index", either(problem.mirrored)},
           {"beta", problem.reads_c()},
           {"an activation", problem.activation != tsm::Activation::none},
+          {"an expression", !problem.epilogue.empty()},
+          {"a gate", problem.gating() != Gating::none},
           {"batch > 1", problem.shape().batch > 1},
           {"an offset", problem.offset != 0},
           {"GSU > 1", each.product.parameters.splits > 1}};
 }
 
-CaseSettings with_all_features(bool indexed) {
-  return {{{"Einsum", "bcx,bkwc->bwk"},
-           {"Extents", "b=2 c=100 k=20 w=30 x=3"},
-           {"DataType", "f32"},
-           {"MirrorA", "x"},
-           {"ZeroPadB", "wc/1/1"},
-           {"Offset", "1"},
-           {"Beta", "2"},
-           {"ActivationType", "relu"},
-           {"Indexed", indexed ? "true" : "false"},
-           {"Copies", "ABD"}},
-          {{"GlobalSplitU", "2"}}};
+// An expression takes the place of beta and the activation.
+bool exclude_each_other(std::string_view one, std::string_view later) {
+  return (one == "beta" || one == "an activation") && (later == "an expression" || later == "a gate");
+}
+
+CaseSettings with_all_features(bool indexed, bool has_expression) {
+  CaseSettings all{{{"Einsum", "bcx,bkwc->bwk"},
+                    {"Extents", "b=2 c=100 k=20 w=30 x=3"},
+                    {"DataType", "f32"},
+                    {"MirrorA", "x"},
+                    {"ZeroPadB", "wc/1/1"},
+                    {"Offset", "1"},
+                    {"Indexed", indexed ? "true" : "false"},
+                    {"Copies", "ABD"}},
+                   {{"GlobalSplitU", "2"}}};
+  const Settings epilogue = has_expression
+                                ? Settings{{"Epilogue", "bias: per_n; D = even(acc + bias) * odd(acc)"}}
+                                : Settings{{"Beta", "2"}, {"ActivationType", "relu"}};
+  all.first.insert(all.first.end(), epilogue.begin(), epilogue.end());
+  return all;
 }
 
 // With a smaller extent, if the same kernel then runs. An odd one stays odd.
@@ -130,11 +142,17 @@ std::string ContractionCase::description() const {
 }
 
 void ContractionCase::add_kernels(LibraryPlan& plan) const {
-  plan.add_solution(product);
+  // The name is for the epilogue as it was declared, and not as a route sees it.
+  const auto add = [&](Case each) {
+    each.problem.epilogue = without_name(each.problem.epilogue);
+    plan.add_solution(each);
+  };
+  if (!value.epilogue.empty()) plan.add_epilogue(value.epilogue);
+  add(product);
   // Parts and looped launches may be laid out otherwise than the first.
   for (const Problem& other : value.products()) {
     if (other.type() == product.problem.type()) continue;
-    for (const Case& each : default_cases(other, plan.target())) plan.add_solution(each);
+    for (const Case& each : default_cases(other, plan.target())) add(each);
   }
 }
 
@@ -163,9 +181,11 @@ Coverage contraction_coverage(const Cases& passed, const Target& target, bool wi
     if (target.runs_warp_specialised())
       features.emplace_back("an indexed product", own.product.problem.indexed);
     for (auto one = features.begin(); one != features.end(); ++one) {
-      for (auto other = one + 1; other != features.end(); ++other)
+      for (auto other = one + 1; other != features.end(); ++other) {
+        if (exclude_each_other(one->first, other->first)) continue;
         crossed[fmt::format("{} contraction: {} with {}", target.name, one->first, other->first)] |=
             one->second && other->second;
+      }
     }
   }
   Coverage coverage{crossed.size()};
@@ -174,7 +194,8 @@ Coverage contraction_coverage(const Cases& passed, const Target& target, bool wi
   }
   coverage.missing = coverage.gaps.size();
   if (with_closing && coverage.missing != 0)
-    coverage.closing = {with_all_features(target.runs_warp_specialised())};
+    coverage.closing = {with_all_features(target.runs_warp_specialised(), false),
+                        with_all_features(target.runs_warp_specialised(), true)};
   return coverage;
 }
 

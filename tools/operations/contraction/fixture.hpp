@@ -1,8 +1,6 @@
 #pragma once
 
-#include "generator/config/contraction_problem.hpp"
-#include "runtime/contraction/contraction_call.hpp"
-#include "tools/operations/gemm/reference/answer.hpp"
+#include "tools/operations/contraction/stored_tensor.hpp"
 #include "tools/operations/gemm/reference/precision.hpp"
 
 namespace tilesmith {
@@ -14,22 +12,26 @@ class ContractionFixture {
   ContractionFixture(Oracle& oracle, const ContractionProblem& problem, bool is_exact, u64 seed,
                      u64 guard_bytes = default_guard_bytes);
 
-  tsm_contraction_args arguments() const;  // without a workspace
-  const Buffer& buffer(contraction::Role role) const { return stored_[role].buffer; }
+  ContractionFixture(const ContractionFixture&) = delete;
+  ContractionFixture& operator=(const ContractionFixture&) = delete;
 
-  // What is wrong with D, or with the memory around it; nothing if all is right. It leaves D poisoned.
+  tsm_contraction_args arguments() const;  // without a workspace
+  const Buffer& buffer(contraction::Role role) const { return stored_.at(role).column().buffer; }
+
+  // What is wrong with an output, or with the memory around it; nothing if all is right. It leaves the
+  // outputs poisoned.
   std::optional<std::string> verify();
 
  private:
   using Role = contraction::Role;
 
-  TestMatrix matrices_for(Role role) const;
-  void unfold(Role role, const TestMatrix& matrices, tsm::oracle::Unfold::Way way) const;
-  void fill(const TestMatrix& matrix, Role role) const;
-  void expect(const TestMatrix& result, const Answer& answer) const;
-  Role holder_of(Role role) const {
-    return role == contraction::of_c && problem_.c_equals_d ? contraction::of_d : role;
-  }
+  void add_expression(u64 guard_bytes);
+  void fill(const TestMatrix& matrix, u64 salt, int largest) const;
+  void run_reference(tsm::oracle::Reference outputs) const;
+  std::optional<std::string> verify_expression();
+  template <class Expect>
+  std::optional<std::string> verify_output(const std::string& name, const StoredTensor& output,
+                                           const Expect& expect);
   tsm::c64 rounded(double re, double im) const { return {precision_.rounded(re), precision_.rounded(im)}; }
 
   Oracle& oracle_;
@@ -37,8 +39,10 @@ class ContractionFixture {
   Precision precision_;
   bool is_exact_;
   u64 seed_;
-  std::array<TestMatrix, contraction::roles> stored_;  // each as one column
-  std::array<tsm_tensor, contraction::roles> layouts_{};
+  std::map<Role, StoredTensor> stored_;  // C only if it is apart from D, and may be read
+  std::map<std::string, StoredTensor> terms_;
+  std::map<std::string, double> numbers_;  // the expression's scalars
+  std::vector<tsm_tensor_operand> operands_;
   TestMatrix before_;
   Buffer scalars_;
 };

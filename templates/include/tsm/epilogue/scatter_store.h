@@ -2,8 +2,8 @@
 // their rows take D's order, so that neighbouring threads store neighbouring pieces.
 #pragma once
 
-#include "tsm/epilogue/indexed.h"
 #include "tsm/epilogue/partial_sums.h"
+#include "tsm/epilogue/scattered_pieces.h"
 
 namespace tsm {
 
@@ -51,7 +51,9 @@ class ScatterStore {
   static constexpr int lines = Chunk * Own::parts;
   static constexpr int chunks = Own::part_columns / Chunk;
   static constexpr int pitch = rows * sizeof(Sum) + 16;  // in bytes, against bank conflicts
+  // The sums of a piece.
   static constexpr int widest = 16 / sizeof(typename Finish::Output);
+  static constexpr int narrowest = Finish::sides;
   static_assert(rows <= warpgroup_size && lines <= wave_size);
 
  public:
@@ -78,7 +80,8 @@ class ScatterStore {
     const IndexedMatrix& d = product.indexed_d;
     const int m_left = static_cast<int>(product.shape.m) - m;
     const int end_n = m_left > 0 ? static_cast<int>(product.shape.n) : 0;
-    const int row_offset = opaque(d.batches.offset_of(work.batch) + d.rows.offset_of(m + row_));
+    const Row row{static_cast<u32>(work.batch), static_cast<u32>(m + row_), row_ < m_left,
+                  opaque(d.batches.offset_of(work.batch) + d.rows.offset_of(m + row_))};
     TSM_NO_UNROLL
     for (int chunk = 0; chunk < chunks && n < end_n; ++chunk, n += Chunk) {
       sync();  // nobody still reads the staging
@@ -89,19 +92,27 @@ class ScatterStore {
       }
       const int column = n + column_of(lane_index());
       const int column_offset =
-          column < end_n && lane_index() < lines ? d.columns.offset_of(column) : Finish::nowhere;
+          column < end_n && lane_index() < lines ? d.columns.offset_of(column) : outside_d;
       sync();
       if (work.is_partial()) {
         store_partial_sums(product, work, m, n);
-      } else if (widest > 1 && is_wide(product)) {
-        scatter<widest>(epilogue, row_ < m_left, row_offset, column_offset);
+      } else if (widest > narrowest && is_wide(product)) {
+        scatter<widest>(epilogue, row, n, column_offset);
       } else {
-        scatter<1>(epilogue, row_ < m_left, row_offset, column_offset);
+        scatter<narrowest>(epilogue, row, n, column_offset);
       }
     }
   }
 
  private:
+  // Where a thread's pieces start.
+  struct Row {
+    u32 batch;
+    u32 number;
+    bool is_inside;
+    int offset;
+  };
+
   static TSM_FUNCTION u32 thread() { return static_cast<u32>(thread_index()) % warpgroup_size; }
   static TSM_FUNCTION int column_of(u32 line) {
     return static_cast<int>(line / Chunk * Own::part_columns + line % Chunk);
@@ -125,7 +136,7 @@ class ScatterStore {
       written_[r] =
           place(Own::part() * Chunk + Own::column(0), ((row * rows | row) >> product.lead_bits) % rows);
     }
-    const u32 first = is_wide(product) ? thread() * widest : thread();
+    const u32 first = thread() * (is_wide(product) ? widest : narrowest);
     read_[0] = place(first / rows, first % rows);
     read_[1] = place(first / rows, first % rows + widest / 2);
     const u32 turned = first % rows << product.lead_bits;
@@ -146,20 +157,22 @@ class ScatterStore {
 
   // A thread keeps its rows, and takes a group of columns at a time. Each lane knows one column's offset.
   template <int Width>
-  TSM_FUNCTION void scatter(const Finish& epilogue, bool is_inside, int row_offset, int column_offset) const {
+  TSM_FUNCTION void scatter(const Finish& epilogue, const Row& row, int n, int column_offset) const {
+    constexpr int count = Finish::pieces_of(Width);
     constexpr int pass_lines = warpgroup_size * Width / rows;
     constexpr int at_once = lesser<int>(Width, 16 / sizeof(Sum));
     const u32 first_line = thread() * Width / rows;
     TSM_NO_UNROLL
-    for (int done = 0; done < lines; done += run_length * pass_lines) {
-      Pack<Sum, run_length * Width> sums{};
-      Run<int> offsets;
+    for (int done = 0; done < lines; done += count * pass_lines) {
+      Pack<Sum, count * Width> sums{};
+      ScatteredPieces<count, Axis::n> pieces{row.batch, row.number, {}, row.offset};
       TSM_UNROLL
-      for (int i = 0; i < run_length; ++i) {
+      for (int i = 0; i < count; ++i) {
         const int line = done + i * pass_lines;
-        const bool is_staged = lines % (run_length * pass_lines) == 0 || line + first_line < lines;
+        const bool is_staged = lines % (count * pass_lines) == 0 || line + first_line < lines;
         const int offset = shuffle(column_offset, static_cast<int>((line + first_line) % wave_size));
-        offsets[i] = is_inside && is_staged ? offset : Finish::nowhere;
+        pieces.own[i] = n + column_of(line + first_line);
+        pieces.offsets[i] = row.is_inside && is_staged ? offset : outside_d;
         TSM_UNROLL
         for (int half = 0; half < Width / at_once && is_staged; ++half) {
           const auto some = load((read_[half] + Bytes{line * pitch}).template as<Pack<Sum, at_once>>());
@@ -167,7 +180,7 @@ class ScatterStore {
           for (int j = 0; j < at_once; ++j) sums[i * Width + half * at_once + j] = some[j];
         }
       }
-      epilogue.template finish_pieces<Width>(sums, row_offset, offsets);
+      epilogue.template finish_pieces<Width>(sums, pieces);
     }
   }
 

@@ -6,12 +6,13 @@
 
 namespace tsm {
 
+template <class ItemType>
 struct Interpreter {
-  using Item = InterpretedProduct;
+  using Item = ItemType;  // which has a `program`
   static constexpr bool scales_d = true;
 
   static TSM_FUNCTION const Program& program(const Product& product) {
-    return static_cast<const InterpretedProduct&>(product).program;
+    return static_cast<const Item&>(product).program;
   }
   static TSM_FUNCTION bool is_gated(const Product& product) {
     return program(product).gating != Gating::none;

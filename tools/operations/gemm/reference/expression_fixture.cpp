@@ -22,12 +22,6 @@ Matrix layout_of(const Problem& problem, const ExpressionOperand& operand, bool 
           per_batch ? ld * outer : 0};
 }
 
-// Scalars are not drawn, since one 0 would hide the whole product.
-double nth_scalar(i64 nth, bool is_integer) {
-  constexpr std::array values{3, -2, 5, 2, -3};
-  return values[nth % std::ssize(values)] * (is_integer ? 1 : 0.57);
-}
-
 void fill_scalars(Device& device, const TestMatrix& scalars, i64 first, bool are_integers) {
   std::vector<double> bytes(scalars.batches);
   for (i64 batch = 0; batch < scalars.batches; ++batch)
@@ -97,18 +91,6 @@ void ExpressionFixture::reset() {
     device.fill(output.buffer.whole(), tsm::oracle::poison, output.buffer.whole_bytes());
   if (input_in_d_)
     device.copy(d_.buffer.data(), inputs_[*input_in_d_].buffer.data(), d_.buffer.bytes(), nullptr);
-}
-
-u64 ExpressionFixture::evaluate(std::size_t nth, tsm::oracle::Evaluate step) const {
-  const std::vector<tsm::oracle::Instruction> instructions = reading_.instructions(nth, sources_);
-  const Buffer uploaded(oracle_.device(), std::span(instructions).size_bytes());
-  oracle_.device().copy(uploaded.data(), instructions.data(), uploaded.bytes(), nullptr);
-  step.in = {scalar_type(d_.view.type)};
-  step.instructions = uploaded.data<tsm::oracle::Instruction>();
-  step.instruction_count = static_cast<int>(instructions.size());
-  step.output = output(nth).view;
-  step.elements = output(nth).elements();
-  return oracle_.run(step, step.indices());
 }
 
 }  // namespace tilesmith

@@ -30,8 +30,9 @@ class ExpressionFixture {
   // Poisons the outputs beside D, and puts in D the input that lies there.
   void reset();
 
-  // Completes and runs `step`, which has acc and says where its results go. Returns how many are open.
-  u64 evaluate(std::size_t nth, tsm::oracle::Evaluate step) const;
+  u64 evaluate(std::size_t nth, const tsm::oracle::Evaluate& step) const {
+    return reading_.evaluate(oracle_, nth, sources_, output(nth), step);
+  }
 
  private:
   Oracle& oracle_;

@@ -58,6 +58,11 @@ int size_of_term(const Term& term) {
 
 }  // namespace
 
+double nth_scalar(i64 nth, bool is_integer) {
+  constexpr std::array values{3, -2, 5, 2, -3};
+  return values[nth % std::ssize(values)] * (is_integer ? 1 : 0.57);
+}
+
 ExpressionReading::ExpressionReading(const Problem& problem)
     : m_(problem.shape.m), arithmetic_(scalar_type(problem.type().output)) {
   const EpilogueDefinition definition = EpilogueDefinition::parse(problem.epilogue);
@@ -117,11 +122,18 @@ void ExpressionReading::emit(const Term& term, int slot, const std::string& gate
   all.push_back(step);
 }
 
-std::vector<Instruction> ExpressionReading::instructions(std::size_t output,
-                                                         std::span<const Instruction> sources) const {
-  std::vector<Instruction> all;
-  emit(terms_.at(output), 0, "", sources, all);
-  return all;
+u64 ExpressionReading::evaluate(Oracle& oracle, std::size_t nth, std::span<const Instruction> sources,
+                                const TestMatrix& output, tsm::oracle::Evaluate step) const {
+  std::vector<Instruction> instructions;
+  emit(terms_.at(nth), 0, "", sources, instructions);
+  const Buffer uploaded(oracle.device(), std::span(instructions).size_bytes());
+  oracle.device().copy(uploaded.data(), instructions.data(), uploaded.bytes(), nullptr);
+  step.in = {arithmetic_};
+  step.instructions = uploaded.data<Instruction>();
+  step.instruction_count = static_cast<int>(instructions.size());
+  step.output = output.view;
+  step.elements = output.elements();
+  return oracle.run(step, step.indices());
 }
 
 }  // namespace tilesmith

@@ -6,8 +6,12 @@
 #include "generator/config/problem.hpp"
 #include "runtime/model/epilogues/definition.hpp"
 #include "templates/harness/expression.h"
+#include "tools/operations/gemm/reference/test_matrix.hpp"
 
 namespace tilesmith {
+
+// Scalars are not drawn, since one 0 would hide the whole product.
+double nth_scalar(i64 nth, bool is_integer);
 
 class ExpressionReading {
  public:
@@ -25,9 +29,10 @@ class ExpressionReading {
   const std::vector<Operand>& inputs() const { return inputs_; }
   const std::vector<Operand>& outputs() const { return outputs_; }  // D is the first
 
-  // `sources` has the instruction that fetches each input.
-  std::vector<tsm::oracle::Instruction> instructions(std::size_t output,
-                                                     std::span<const tsm::oracle::Instruction> sources) const;
+  // Completes and runs `step`, which has acc and says where the results for the nth output go. Returns how
+  // many are open. `sources` has the instruction that fetches each input.
+  u64 evaluate(Oracle& oracle, std::size_t nth, std::span<const tsm::oracle::Instruction> sources,
+               const TestMatrix& output, tsm::oracle::Evaluate step) const;
 
   // The rows of the product that one row of D comes from.
   std::vector<i64> rows_behind(i64 row) const;
