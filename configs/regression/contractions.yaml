@@ -81,6 +81,42 @@ Problems:
     MaxMultiprocessors: 3
     Parameters: {MacroTile: 128x32, DepthU: 16, StreamK: true}
 
+  # Expressions, whose tensors have D's fastest index, lack it, or have it elsewhere.
+  - Einsum: ["aebd,ce->dcba", "dabe,ec->dcba"]
+    DataType: bf16
+    Indexed: true
+    Copies: none
+    Extents: a=16 b=3 c=24 d=16 e=40
+    Epilogue:
+      Inputs: {bias: per_m, other: per_n, gate: matrix, limit: scalar}
+      Outputs: {D: "min(acc + bias, limit) * gate + other", "before:f32": acc + bias}
+    EpilogueIndices: [usual, bias=cb gate=abcd before=bcda]
+    Offset: [0, 1]
+    Parameters: {MacroTile: 128x32, DepthU: 32, PingPong: true, GlobalSplitU: [1, 2], EpilogueKernel: interpreted}
+
+  # Gates, along an index of either operand.
+  - Einsum: bcx,bkwc->bwk
+    DataType: f32
+    Extents: b=2 c=100 k=24 w=30 x=3
+    MirrorA: x
+    ZeroPadB: wc/1/1
+    Offset: 1
+    Epilogue: "bias: per_n; D = even(acc + bias) * odd(acc)"
+    Copies: ABD
+    Indexed: [false, true]
+    Parameters: {MacroTile: 128x32, DepthU: 32, PingPong: true, GlobalSplitU: 2}
+  - Einsum: dabe,ec->dcba
+    DataType: bf16
+    Extents: a=48 b=3 c=24 d=5 e=40
+    Epilogue: "bias: per_m; residual: matrix; D = silu(first(acc + bias)) * second(acc) + residual; raw = acc"
+    Copies: none
+    Indexed: true
+    Parameters: {MacroTile: 128x32, DepthU: 32, PingPong: true, GlobalSplitU: [1, 2]}
+
+  # 8 bits, which are gathered along K.
+  - {Einsum: ["dabe,ce->dcba", "aebd,ce->dcba"], DataType: e4m3, Indexed: true, Copies: none, Extents: a=16 b=3 c=24 d=5 e=80,
+     Parameters: {MacroTile: 128x32, DepthU: 64, PingPong: true}}
+
   # The library's other tiles, on plain matrices.
   - {DataType: f16, Transpose: NN, Indexed: true, M: 300, N: 140, K: 72, Parameters: {MacroTile: 256x128, DepthU: 64, PingPong: false}}
   - {DataType: f64, Transpose: NT, Indexed: [false, true], M: 150, N: 90, K: 40, Beta: 1,

@@ -28,14 +28,16 @@ constexpr Rule pattern_tiles{"pattern-tiles",
 constexpr Rule diagonal_room{"diagonal-room",
                              "the triangle's tiles on the diagonal do not fit the workspace"};
 constexpr Rule indexed_family_rule{
-    "indexed-family", "only Hopper has indexed kernels: `wgmma` for 16 bits, and `dmma` for more"};
+    "indexed-family",
+    "indexed kernels are `wgmma` and `dmma` on Hopper, and elsewhere `mma`, which on AMD takes no Epilogue"};
 constexpr Rule multiprocessor_cap{"multiprocessor-cap", "a cluster has more blocks than MaxMultiprocessors"};
 
 // What keeps a family from the problem, whatever the other parameters.
 const Rule* broken_family_rule(const Problem& problem, Family family, const Target& target) {
   if (problem.indexed)
-    return family == usual_family(problem.type(), target) && family != Family::simt ? nullptr
-                                                                                    : &indexed_family_rule;
+    return family == usual_family(problem.type(), target) && has_indexed_kernels(problem, target)
+               ? nullptr
+               : &indexed_family_rule;
   if (family == Family::simt) return nullptr;
   if (family == usual_family(problem.type(), target))
     return problem.copy_bytes(family) > largest_workspace ? &alignment : nullptr;
@@ -406,10 +408,13 @@ std::vector<Case> expand_cases(Config& config, const Target& target) {
   std::vector<Case> cases;
   std::set<std::string> seen;
   for (Block& block : config.blocks) {
-    if (!target.runs_warp_specialised() &&
-        std::erase_if(block.problems, std::mem_fn(&Problem::indexed)) != 0) {
+    const auto lacks_kernels = [&](const Problem& problem) {
+      return problem.indexed && !has_indexed_kernels(problem, target);
+    };
+    if (std::erase_if(block.problems, lacks_kernels) != 0) {
       config.notes.add(block.place,
-                       fmt::format("{} has no Indexed kernels, and copies tensors instead", target.name));
+                       fmt::format("{} has no Indexed kernels for some problems, and copies tensors instead",
+                                   target.name));
       if (block.problems.empty()) continue;
     }
     fit_candidates(block, target, config.notes);

@@ -42,7 +42,18 @@ nlohmann::json graph_values(const EpilogueGraph& graph) {
   return values;
 }
 
-nlohmann::json finish_values(EpilogueKernel kernel, const ProblemType& type) {
+// Of D, that a thread of an indexed kernel has registers for. The interpreter holds each three times.
+int elements_at_once(const Tiling& tiling) {
+  if (tiling.epilogue_kernel != EpilogueKernel::compiled) return 16;
+  const EpilogueWork work = tiling.type.epilogue.work();
+  const float further_bytes =
+      work.read_bytes + work.written_bytes - static_cast<float>(bytes_of(tiling.type.output));
+  return tiling.tile.area() <= 256 * 64 || further_bytes <= 0 ? 32 : further_bytes <= 4 ? 16 : 8;
+}
+
+nlohmann::json finish_values(const Tiling& tiling) {
+  const EpilogueKernel kernel = tiling.epilogue_kernel;
+  const ProblemType& type = tiling.type;
   const auto finish = [](const char* kind, const char* header, const char* item = "",
                          const std::string& further = "") {
     return nlohmann::json{{"kind", kind}, {"headers", {header}}, {"item", item}, {"further", further}};
@@ -56,18 +67,17 @@ nlohmann::json finish_values(EpilogueKernel kernel, const ProblemType& type) {
     return finish("ExpressionEpilogue", "tsm/expressions/run_epilogue.h",
                   is_compiled ? "FusedProduct" : "InterpretedProduct");
   }
-  // The interpreter holds each element three times, and a long expression as often.
-  const bool is_short = is_compiled && type.epilogue.graph().leaves_that(true, false).size() <= 1;
   const int sides = is_compiled && type.epilogue.gating() != Gating::none ? 2 : 1;
   return finish("TensorEpilogue", "tsm/expressions/tensor_epilogue.h", "TensorProduct",
-                fmt::format(", {}, {}", sides, is_short ? 32 : 16));
+                fmt::format(", {}, {}", sides, elements_at_once(tiling)));
 }
 
 }  // namespace
 
-void add_epilogue_values(std::string& values, EpilogueKernel kernel, const ProblemType& type) {
-  nlohmann::json epilogue = finish_values(kernel, type);
-  if (kernel == EpilogueKernel::compiled) epilogue.update(graph_values(type.epilogue.graph()));
+void add_epilogue_values(std::string& values, const Tiling& tiling) {
+  const EpilogueKernel kernel = tiling.epilogue_kernel;
+  nlohmann::json epilogue = finish_values(tiling);
+  if (kernel == EpilogueKernel::compiled) epilogue.update(graph_values(tiling.type.epilogue.graph()));
   epilogue["template"] = "epilogues/" + name_of(kernel) + ".j2";
   nlohmann::json& headers = epilogue["headers"];
   if (kernel == EpilogueKernel::interpreted) headers.insert(headers.begin(), "tsm/expressions/interpreter.h");

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "runtime/model/problem_type.hpp"
+#include "runtime/model/kernel.hpp"
 
 namespace tilesmith {
 
 // Adds what templates/epilogues/ need to a kernel's JSON. Nothing of the user's text is among it.
-void add_epilogue_values(std::string& values, EpilogueKernel kernel, const ProblemType& type);
+void add_epilogue_values(std::string& values, const Tiling& tiling);
 
 }  // namespace tilesmith

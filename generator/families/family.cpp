@@ -84,7 +84,7 @@ Tiling tiling_of(const ProblemType& type, const Parameters& chosen) {
 KernelPlan plan_kernel(const ProblemType& type, const Parameters& chosen, const Target& target) {
   KernelPlan plan = family_of(chosen, target).plan(own_type(type, chosen), chosen, target);
   const Tiling& tiling = plan.kernel.tiling.emplace(tiling_of(type, chosen));
-  add_epilogue_values(plan.values, tiling.epilogue_kernel, tiling.type);
+  add_epilogue_values(plan.values, tiling);
   add_pattern_values(plan.values, tiling);
   return plan;
 }

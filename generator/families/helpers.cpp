@@ -51,9 +51,10 @@ KernelPlan helper_plan(Helper helper, const ProblemType& type) {
                          : "floating",
       helper == Helper::convert, helper == Helper::unpack ? "BitmapOperand" : "Sparse24Operand",
       helper == Helper::reduce && !is_integer(type.sum()) && bits_of(type.output) >= 16);
-  if (finishes)
-    add_epilogue_values(plan.values, interprets ? EpilogueKernel::interpreted : EpilogueKernel::general,
-                        {.indexed = scatters});
+  Tiling finishing;
+  finishing.type.indexed = scatters;
+  finishing.epilogue_kernel = interprets ? EpilogueKernel::interpreted : EpilogueKernel::general;
+  if (finishes) add_epilogue_values(plan.values, finishing);
   return plan;
 }
 

@@ -1,5 +1,7 @@
 #include "generator/library/supplement.hpp"
 
+#include "generator/families/indexed.hpp"
+
 namespace tilesmith {
 namespace {
 
@@ -96,7 +98,7 @@ LibraryPlan plan_supplement(const Table& catalogue, const ProblemType& type, con
   single = single.as_read_by(family);
   for (const Kernel* model : general_models(catalogue, single, family).kernels)
     add_like(plan, *model, single, {});
-  if (type.epilogue) {
+  if (type.epilogue && (!type.indexed || has_indexed_expressions(target))) {
     for (const Kernel* model : compiled_models(catalogue, single, family).kernels)
       add_like(plan, *model, single, EpilogueKernel::compiled);
   }

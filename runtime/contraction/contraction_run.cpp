@@ -15,16 +15,19 @@ PlannedGemm planned_product(Library& library, const GemmCall& product, std::opti
   return {library, product, is_taken ? forced : std::nullopt};
 }
 
-// Only libraries for Hopper have indexed kernels, and those only if they were asked for.
+// A library has indexed kernels only if they were asked for.
 template <class StepsFor>
 std::vector<contraction::Step> served_steps(const LibraryFor& library_for, const ContractionCall& call,
                                             const StepsFor& steps_for) {
   std::vector<contraction::Step> steps = steps_for(call.whole);
+  const bool is_wanted_anywhere = call.whole.is_indexed == true || suit_mma(steps);
   const auto lacks_kernel = [&](const contraction::Step& step) {
     const auto* const own = std::get_if<contraction::ProductStep>(&step);
     if (own == nullptr || !own->indexing) return false;
     const GemmCall product = call.product(*own);
-    return !library_for(product).selector().has_indexed_kernel(product);
+    const Library& library = library_for(product);
+    return !library.selector().has_indexed_kernel(product) ||
+           !(library.target().runs_warp_specialised() || is_wanted_anywhere);
   };
   if (std::ranges::none_of(steps, lacks_kernel)) return steps;
   contraction::Contraction plain = call.whole;

@@ -25,7 +25,14 @@ void add_terms(Indexing& indexing, const GemmCall& call) {
   if (graph.gating != Gating::halves) return;
   IndexedTensor& a = indexing.a;
   a.rows = a.rows.with_halves_in_turns();
-  a.piece_bytes = a.widest_piece(call.type.k_major(Side::a) ? a.columns : a.rows);
+  a.piece_bytes = a.widest_gathered(call.type.k_major(Side::a));
+}
+
+// Without TMA, even a plain matrix is gathered.
+tsm::IndexedMatrix tensor_argument(const GemmCall& call, const Tiling& tiling, Side side) {
+  IndexedTensor tensor = call.indexing->operand(side);
+  if (tiling.box(side).inner == 0) tensor.piece_bytes = tensor.widest_gathered(call.type.k_major(side));
+  return tensor.argument();
 }
 
 // Of the fields, only C is a tensor.
@@ -81,8 +88,8 @@ void index_matrices(GemmCall& call) {
 
 void add_indexing(tsm::TensorProduct& product, const GemmCall& call, const Tiling& tiling,
                   const Division& division) {
-  product.indexed_left = call.indexing->a.argument();
-  product.indexed_right = call.indexing->b.argument();
+  product.indexed_left = tensor_argument(call, tiling, Side::a);
+  product.indexed_right = tensor_argument(call, tiling, Side::b);
   product.indexed_d = call.indexing->d.argument();
   // Partial sums keep the product's order of rows.
   product.lead_bits = division.needs_reduction() ? 0 : call.indexing->lead_bits;

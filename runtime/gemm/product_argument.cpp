@@ -10,9 +10,9 @@ tsm::Operand operand_argument(Device& device, const GemmCall& call, const Tiling
   const Matrix& matrix = call.operand(side);
   const bool k_major = call.type.k_major(side);
   if (tiling.family == Family::simt) return {.stored = matrix.as_stored(k_major)};
+  if (tiling.box(side).inner == 0) return {.dense = matrix.as_operand(k_major)};
   if (call.indexing && call.indexing->operand(side).piece_bytes != 0)
     return {.tiled = {{}, 0, matrix.conjugated}};
-  if (tiling.box(side).inner == 0) return {.dense = matrix.as_operand(k_major)};
   if (side == Side::a && tiling.interleaves_halves())
     return {.tiled = {device.encode(matrix.as_halves(tiling.a_box)), matrix.lines_per_batch()}};
   return {.tiled = {device.encode(matrix.as_tensor(tiling.box(side))), matrix.is_shared_by_batches() ? 0 : 1,

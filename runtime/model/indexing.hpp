@@ -59,6 +59,7 @@ struct IndexedTensor {
 
   // The most bytes, up to 16, that lie together and aligned along this index of `side`.
   int widest_piece(const IndexList& side, int index = 0) const;
+  int widest_gathered(bool is_k_major) const { return widest_piece(is_k_major ? columns : rows); }
 
   Region region(const char* name, bool writable) const;
   tsm::IndexedMatrix argument() const {

@@ -28,10 +28,10 @@ bool ProblemType::admits(Pattern some) const {
   return has_type && formats.are_dense() && has_one_rectangle() && !quantises_d && !indexed;
 }
 
-// Threads cannot round tf32 as they copy it, and wgmma takes 8-bit types only K-major.
+// Threads cannot round tf32 as they copy it, and kernels take 8-bit types only K-major.
 bool ProblemType::may_be_indexed() const {
-  return (!is_low_precision(a) || (is_float16(a) && bits_of(output) >= 16)) && formats.are_dense() &&
-         has_one_rectangle() && !quantises_d;
+  return a != DataType::tf32 && bits_of(output) >= 16 && (bits_of(a) > 8 || (trans_a && !trans_b)) &&
+         formats.are_dense() && has_one_rectangle() && !quantises_d;
 }
 
 ProblemType ProblemType::without_indices() const {
@@ -110,7 +110,7 @@ std::string ProblemType::objection() const {
                  (formats.is_compressed(Side::b) && !formats.is_quantised(Side::a))))
     return "routing with a packed A, or with a B that is transposed, sparse, or quantised alone";
   if (indexed && !may_be_indexed())
-    return "indices with other than one dense product in f16, bf16, f32, f64, c32 or c64";
+    return "indices with tf32, an 8-bit D, 8-bit inputs other than TN, or other than one dense product";
   if (!admits(pattern)) {
     return "the pattern " + name_of(pattern) + " with other than one dense product in f32, f64, c32" +
            (tsm::is_triangle(pattern) ? ", c64, f16 or bf16" : " or c64");

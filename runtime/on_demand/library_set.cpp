@@ -52,7 +52,6 @@ tsm_library& LibrarySet::serving(const GemmCall& call, bool is_grouped) {
   for (tsm_library* library : {own_.get(), base_.get()}) {
     if (library != nullptr && is_made_for(*library, call, is_grouped)) return *library;
   }
-  if (call.type.indexed && !base_->target().runs_warp_specialised()) return *base_;
   ProblemType type = call.type.as_laid_out();
   type.zero_tenths = 0;
   type.pattern = Pattern::whole;

@@ -2,6 +2,7 @@
 
 #include "generator/config/codecs.hpp"
 #include "generator/config/node.hpp"
+#include "generator/families/indexed.hpp"
 #include "generator/reader/short_form.hpp"
 #include "runtime/gemm/epilogue_operands.hpp"
 #include "runtime/library/selector.hpp"
@@ -160,6 +161,7 @@ int explain(const ExplainOptions& options) {
   const Table& table = stack.table();
   const Selector selector = selector_for(table);
   std::optional<ContractionProblem> of_tensors = contraction_in_words(options.settings);
+  if (of_tensors) of_tensors = on_target(*of_tensors, stack.target());
   if (of_tensors && !selector.has_indexed_kernel(of_tensors->products().front().request()))
     of_tensors = of_tensors->on_plain_routes();
   if (of_tensors) explain_steps(*of_tensors);

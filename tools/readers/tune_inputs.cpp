@@ -1,5 +1,6 @@
 #include "tools/readers/tune_inputs.hpp"
 
+#include "generator/families/indexed.hpp"
 #include "tools/readers/contraction_list.hpp"
 #include "tools/readers/routine_list.hpp"
 
@@ -9,10 +10,6 @@ namespace {
 template <class Whole>
 void add_products(const Whole& whole, std::vector<Problem>& products) {
   std::ranges::copy_if(whole.products(), std::back_inserter(products), &Problem::has_product);
-}
-
-ContractionProblem on_target(const ContractionProblem& problem, const Target& target) {
-  return target.runs_warp_specialised() ? problem : problem.on_plain_routes();
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include <nlohmann/json.hpp>
 
 #include "generator/families/family.hpp"
+#include "generator/families/indexed.hpp"
 #include "generator/families/mma/mma_values.hpp"
 #include "generator/families/parts.hpp"
 
@@ -36,6 +37,7 @@ class MmaFamily final : public KernelFamily {
   }
 
   Parameters legalise(const ProblemType& type, Parameters wanted, const Target& target) const override {
+    if (type.indexed) wanted = as_indexed_by_threads(type, wanted);
     wanted.tile = legal_tile(wanted.tile.value(), type);
     const MatrixInstruction instruction = matrix_instruction(type, target).value();
     wanted.depth = legal_mma_depth(wanted.depth.value(), type, instruction);
@@ -73,8 +75,9 @@ class MmaFamily final : public KernelFamily {
     const MmaGeometry geometry(type, chosen, target);
     const Kernel kernel{kernel_name(type, chosen), target.wave_size * geometry.warps(),
                         geometry.shared_bytes(chosen.stages.value()), tiling(type, chosen)};
-    const nlohmann::json values{
+    nlohmann::json values{
         {"name", kernel.name},
+        {"is_indexed", type.indexed},
         {"tile", {{"m", chosen.tile->m}, {"n", chosen.tile->n}}},
         {"depth", chosen.depth.value()},
         {"scheduler", scheduler_values(type, target)},
@@ -87,6 +90,9 @@ class MmaFamily final : public KernelFamily {
         {"sum", name_of(geometry.sum)},
         {"output", name_of(type.output)},
         {"short_way", chosen.is_general() ? short_way_of(geometry, type.output) : "NoShortWay"}};
+    for (const char* side : {"left", "right"}) {
+      if (type.indexed) values[side].update(Part{"IndexedByThreads", "tsm/operands/indexed_copied.h"});
+    }
     return {kernel, "gemm/mma.cu.j2", values.dump()};
   }
 };

@@ -3,6 +3,7 @@
 
 #include "generator/config/keys.hpp"
 #include "generator/families/family.hpp"
+#include "generator/families/indexed.hpp"
 #include "generator/families/mma/mma_values.hpp"
 #include "generator/families/mma_amd/amd_geometry.hpp"
 #include "generator/families/parts.hpp"
@@ -46,6 +47,7 @@ void leave_out_implied(const ProblemType& type, Parameters& chosen, const AmdPar
 }
 
 Parameters legal_parameters(const ProblemType& type, Parameters wanted, const Target& target) {
+  if (type.indexed) wanted = as_indexed_by_threads(type, wanted);
   const auto in_sixteens = [](int side) { return std::clamp((side + 8) / 16 * 16, 16, 512); };
   wanted.tile = {in_sixteens(wanted.tile->m), in_sixteens(wanted.tile->n)};
   wanted.cluster = legal_cluster(wanted, target);
@@ -156,8 +158,9 @@ class AmdMmaFamily : public KernelFamily {
     const Kernel kernel{kernel_name(type, chosen), geometry.threads(), geometry.shared_bytes(),
                         tiling(type, chosen)};
     const Extent cluster = kernel.tiling->cluster;
-    const nlohmann::json values{
+    nlohmann::json values{
         {"name", kernel.name},
+        {"is_indexed", type.indexed},
         {"threads", kernel.threads},
         {"tile", {{"m", chosen.tile->m}, {"n", chosen.tile->n}}},
         {"depth", chosen.depth.value()},
@@ -174,6 +177,11 @@ class AmdMmaFamily : public KernelFamily {
         {"local_splits", geometry.local_splits},
         {"sum", name_of(type.sum())},
         {"output", name_of(type.output)}};
+    for (const char* side : {"left", "right"}) {
+      if (!type.indexed) continue;
+      values[side].update({{"copies", Part{"IndexedByLoads", "tsm/operands/amd/indexed_loaded.h"}},
+                           {"copy_options", nlohmann::json::array()}});
+    }
     return {kernel, "gemm/mma_amd.cu.j2", values.dump()};
   }
 

@@ -100,9 +100,9 @@ class IndexedRoute {
   }
 
   Placed placed(Role role, const Chain& rows, Kind kind) const {
-    Placed copy = copied_operand(whole_, role, rows, route_);
-    if (route_.is_copied(role)) return copy;
-    const bool is_k_major = !is_fastest_along(role, kind);
+    const bool is_narrow = bytes_of(whole_.types[role]) == 1;
+    if (route_.is_copied(role) && !is_narrow) return copied_operand(whole_, role, rows, route_);
+    const bool is_k_major = is_narrow || !is_fastest_along(role, kind);
     return {
         copied_matrix(whole_, role, is_k_major ? route_.k : rows, is_k_major ? rows : route_.k, route_.batch),
         is_k_major};
@@ -164,7 +164,7 @@ class IndexedRoute {
 }  // namespace
 
 std::optional<Route> indexed_route(const Contraction& whole, Copies copies, bool is_swapped) {
-  const ProblemType type{whole.types[of_a], whole.types[of_b], whole.types[of_d]};
+  const ProblemType type{whole.types[of_a], whole.types[of_b], whole.types[of_d], true};
   if (!whole.has_product || type.a != type.b || !type.may_be_indexed()) return std::nullopt;
   for (const Role role : {of_a, of_b}) {
     if (whole.windows[role].count != 0 && (copies & copy_of(role)) == 0) return std::nullopt;

@@ -86,7 +86,7 @@ struct Access {
 
   // L2 moves whole sectors, and a thread one piece at a time.
   double slowdown_at_l2() const {
-    return std::max({32 / run_bytes, 8 / piece_bytes, piece_bytes == 2 ? 16.0 : 1.0});
+    return std::max({32 / run_bytes, 8 / piece_bytes, piece_bytes <= 2 ? 32 / piece_bytes : 1.0});
   }
 };
 

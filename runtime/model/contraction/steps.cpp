@@ -188,6 +188,16 @@ std::vector<Step> usual_steps_for(const Contraction& whole) {
   return steps_in(whole, {workspace_alignment, usual_copy_bytes, true});
 }
 
+bool suit_mma(const std::vector<Step>& steps) {
+  return std::ranges::all_of(steps, [](const Step& step) {
+    const auto* const product = std::get_if<ProductStep>(&step);
+    if (product == nullptr || !product->indexing) return true;
+    const Indexing& own = *product->indexing;
+    return own.a.widest_gathered(product->left.is_k_major) == 16 &&
+           own.b.widest_gathered(product->right.is_k_major) == 16 && own.d.piece_bytes == 16;
+  });
+}
+
 bool has_indexed_product(const std::vector<Step>& steps) {
   return std::ranges::any_of(steps, [](const Step& step) {
     const auto* const product = std::get_if<ProductStep>(&step);

@@ -45,4 +45,7 @@ std::vector<Step> usual_steps_for(const Contraction& whole);
 
 bool has_indexed_product(const std::vector<Step>& steps);
 
+// Off Hopper, an indexed product is faster than copies only if it moves whole pieces of 16 bytes.
+bool suit_mma(const std::vector<Step>& steps);
+
 }  // namespace tilesmith::contraction

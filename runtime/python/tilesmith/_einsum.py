@@ -9,7 +9,7 @@ from typing import TypeAlias
 from ._epilogue import MATRIX, SCALAR, Epilogue, Output, Request
 from ._frameworks import Array, Framework, framework_of
 from ._native import ContractionArgs, Error, Library
-from ._subscripts import Indices, Subscripts, parse
+from ._subscripts import Indices, parse
 from ._views import Shape, View, dtype_name, tsm_type
 
 _Described: TypeAlias = tuple[int, int, list[tuple[int, int, int]]]

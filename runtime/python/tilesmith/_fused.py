@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack
 from typing import NamedTuple
 
-from ._epilogue import MATRIX, PER_M, PER_N, PHRASES, SCALAR, Input, Output, Request
+from ._epilogue import MATRIX, PER_M, PER_N, SCALAR, Input, Output, Request
 from ._frameworks import Array
 from ._gemm import Gemm, lies_in
 from ._names import renamed

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "generator/families/indexed.hpp"
 #include "runtime/model/contraction/steps.hpp"
 #include "tools/operations/gemm/check/budget.hpp"
 
@@ -161,7 +162,7 @@ Cases contraction_edges(const Cases& cases, const Target& target) {
   std::set<ContractionProblem> seen;
   for (const CasePointer& each : cases) {
     for (ContractionProblem& edge : edge_problems(dynamic_cast<const ContractionCase&>(*each).value)) {
-      if (!target.runs_warp_specialised()) edge.indexed = false;
+      edge = on_target(edge, target);
       ContractionProblem kind = edge;
       for (auto& [index, extent] : kind.extents) extent = extent < 2 ? extent : 2 + extent % 2;
       if (!seen.insert(kind).second) continue;
@@ -174,12 +175,13 @@ Cases contraction_edges(const Cases& cases, const Target& target) {
 }
 
 Coverage contraction_coverage(const Cases& passed, const Target& target, bool with_closing) {
+  // Only there does every type and epilogue have such kernels.
+  const bool indexes = target.runs_warp_specialised();
   std::map<std::string, bool> crossed;
   for (const CasePointer& each : passed) {
     const auto& own = dynamic_cast<const ContractionCase&>(*each);
     Features features = features_of(own);
-    if (target.runs_warp_specialised())
-      features.emplace_back("an indexed product", own.product.problem.indexed);
+    if (indexes) features.emplace_back("an indexed product", own.product.problem.indexed);
     for (auto one = features.begin(); one != features.end(); ++one) {
       for (auto other = one + 1; other != features.end(); ++other) {
         if (exclude_each_other(one->first, other->first)) continue;
@@ -194,8 +196,7 @@ Coverage contraction_coverage(const Cases& passed, const Target& target, bool wi
   }
   coverage.missing = coverage.gaps.size();
   if (with_closing && coverage.missing != 0)
-    coverage.closing = {with_all_features(target.runs_warp_specialised(), false),
-                        with_all_features(target.runs_warp_specialised(), true)};
+    coverage.closing = {with_all_features(indexes, false), with_all_features(indexes, true)};
   return coverage;
 }
 

@@ -1,3 +1,4 @@
+#include "generator/families/indexed.hpp"
 #include "runtime/contraction/contraction_run.hpp"
 #include "tools/operations/contraction/cases.hpp"
 #include "tools/operations/contraction/fixture.hpp"
@@ -62,16 +63,18 @@ std::vector<ContractionCase> cases_of(const ContractionBlock& block, const Targe
   };
   std::map<ProblemType, std::ptrdiff_t> legal_counts;
   for (std::size_t i = 0; i < block.problems.size(); ++i) {
-    const Problem& product = block.products.problems[i];
+    const ContractionProblem problem = on_target(block.problems[i], target);
+    const Problem product =
+        problem == block.problems[i] ? block.products.problems[i] : problem.products().front();
     const auto [legal, is_new] = legal_counts.try_emplace(product.type(), std::ssize(products.candidates));
     if (is_new && product.indexed) {
       legal->second = std::ranges::count_if(products.candidates, [&](const Parameters& candidate) {
         return legal_case(product, candidate, target).has_value();
       });
     }
-    if (legal->second > 0) add(block.problems[i], product);
+    if (legal->second > 0) add(problem, product);
     if (legal->second == std::ssize(products.candidates)) continue;
-    const ContractionProblem plain = block.problems[i].on_plain_routes();
+    const ContractionProblem plain = problem.on_plain_routes();
     add(plain, plain.products().front());
   }
 

@@ -61,6 +61,9 @@ class WarpStaging {
     return sums;
   }
 
+  // One sum, where K is not split.
+  TSM_FUNCTION Sum single(int line, int offset) const { return load(place(0, line, offset)); }
+
   static TSM_FUNCTION void sync() { Block::splits > 1 ? sync_block() : sync_warp(); }
 
  private:

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "tsm/operands/copies.h"
+#include "tsm/operands/operand_of.h"
 #include "tsm/schedules/block_tile.h"
 
 namespace tsm {
@@ -30,7 +31,9 @@ class CopyRing {
   };
 
   TSM_FUNCTION CopyRing(const Product& product, const Work& work)
-      : left_(product.left, product.shape, work), right_(product.right, product.shape, work), work_(work) {}
+      : left_(OperandOf{product, product.left}, product.shape, work),
+        right_(OperandOf{product, product.right}, product.shape, work),
+        work_(work) {}
 
   static TSM_FUNCTION Shared<Untyped> left_stage(int stage) {
     return shared_memory() + Bytes{Left::bytes + Right::bytes} * stage;

@@ -65,8 +65,8 @@ class GatheringProducers {
 
  private:
   static TSM_FUNCTION void arrive(const IndexedProduct& product, Shared<Mbarrier> full) {
-    const bool has_stored = product.indexed_left.piece_bytes == 2 || product.indexed_right.piece_bytes == 2;
-    if (sizeof(typename Left::Element) != 2 || !has_stored) return arrive_after_copies(full);
+    const bool has_stored = (product.indexed_left.piece_bytes | product.indexed_right.piece_bytes) % 4 != 0;
+    if (sizeof(typename Left::Element) > 2 || !has_stored) return arrive_after_copies(full);
     // Only an ordinary arrival publishes ordinary stores.
     wait_for_copies();
     fence_async_proxy();

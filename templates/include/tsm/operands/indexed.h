@@ -137,11 +137,12 @@ class IndexedOperand : public DenseByTma<Tile, RowAxis, T, KMajor> {
     }
   }
 
-  // Zeros stand in for what lies past K. No asynchronous copy is as small as 2 bytes.
+  // Zeros stand in for what lies past K. No asynchronous copy is under 4 bytes.
   template <int Piece>
   static TSM_FUNCTION void move(Shared<Untyped> to, Global<T> from, bool is_inside) {
-    if constexpr (Piece == 2) {
-      store(to.as<u16>(), is_inside ? load(from.template as<u16>()) : u16{0});
+    if constexpr (Piece < 4) {
+      using Bits = Choose<Piece == 2, u16, u8>;
+      store(to.as<Bits>(), is_inside ? load(from.template as<Bits>()) : Bits{0});
     } else {
       copy_async<Piece>(to, from.template as<Untyped>(), is_inside ? Piece : 0);
     }

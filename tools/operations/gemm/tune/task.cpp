@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "generator/families/fitting.hpp"
+#include "generator/families/indexed.hpp"
 #include "support/text.hpp"
 #include "tools/common/console.hpp"
 
@@ -75,7 +76,7 @@ std::vector<Task> gemm_tasks(const TuneInputs& inputs, const Target& target) {
   if (empty > 0) print_note("not timed: " + counted(empty, "problem") + " with nothing to multiply");
 
   const auto lacks_kernels = [&](const auto& entry) {
-    return entry.second.problem.indexed && !target.runs_warp_specialised();
+    return entry.second.problem.indexed && !has_indexed_kernels(entry.second.problem, target);
   };
   if (const std::size_t count = std::erase_if(tasks, lacks_kernels))
     print_note("not timed: " + counted(count, "Indexed problem") + ", for which " + target.name +

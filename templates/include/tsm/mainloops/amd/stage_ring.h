@@ -4,6 +4,7 @@
 #pragma once
 
 #include "tsm/operands/amd/staged.h"
+#include "tsm/operands/operand_of.h"
 
 namespace tsm {
 
@@ -18,7 +19,8 @@ class StageRing {
   static constexpr int stages = Stages;
 
   TSM_FUNCTION StageRing(const Product& product, const Work& work)
-      : left_(product.left, product.shape, work), right_(product.right, product.shape, work) {}
+      : left_(OperandOf{product, product.left}, product.shape, work),
+        right_(OperandOf{product, product.right}, product.shape, work) {}
 
   // Whether the k-blocks before this one may follow it in a stream.
   TSM_FUNCTION bool streams(int k_block) const { return left_.streams(k_block) && right_.streams(k_block); }

@@ -50,18 +50,11 @@ class DensePieces {
  private:
   TSM_FUNCTION Piece piece_within(u32 place, int width, int k_inside) const {
     const LinePlace at = Stage::lines().place(place);
-    const u32 line = Stage::k_major ? row_in(at.line) : at.line;
+    const u32 line = Stage::k_major ? Stage::row_in(at.line) : at.line;
     const u32 lines = Stage::k_major ? greater(source_.rows(), 0) : k_inside;
     const int length = (Stage::k_major ? k_inside : source_.rows()) * size;
     return {first_.line_stride.value * size * line + at.along,
             line < lines ? lesser(greater(length - static_cast<int>(at.along), 0), width) : 0};
-  }
-
-  // A K-major stage has its rows in the order of the instructions.
-  static TSM_FUNCTION u32 row_in(u32 line) {
-    if constexpr (Stage::vector_width == 1) return line;
-    const u32 own = line % Stage::wave_rows;
-    return line - own + Stage::row(own / Stage::side, own % Stage::side);
   }
 
   using Source = DenseSource<typename Stage::Tile, Stage::axis, T, Stage::k_major>;

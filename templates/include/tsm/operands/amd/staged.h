@@ -41,6 +41,13 @@ struct Staged : Description {
     return first * side + own_row * group_width(instruction) + instruction - first;
   }
 
+  // A K-major stage has its rows in the order of the instructions.
+  static TSM_FUNCTION u32 row_in(u32 line) {
+    if constexpr (Description::vector_width == 1) return line;
+    const u32 own = line % wave_rows;
+    return line - own + row(own / side, own % side);
+  }
+
   // Where this lane's run of the wave's first step starts. The waves that split K take turns at the steps.
   static TSM_FUNCTION int first_k() { return Block::split() * Layout::k + Layout::part(lane_index()) * run; }
   static TSM_FUNCTION constexpr int step_k(int step) { return step * Block::splits * Layout::k; }
