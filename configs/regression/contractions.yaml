@@ -38,6 +38,17 @@ Problems:
     Indexed: false
     Parameters: {MacroTile: 64x64, ClusterDim: 1x1}
 
+  # The same with channels fastest, a stride of 2 and a dilation, gathered from a copy that has only the padding.
+  - Einsum: nhwyxc,kyxc->nhwk
+    DataType: bf16
+    Extents: n=2 c=16 k=24 h=5 w=6 y=3 x=3
+    StridesA: 2304 384 32 384 16 1
+    ZeroPadA: hy/384/384 wx/16/32
+    MirrorA: [none, x]
+    Indexed: true
+    Copies: none
+    Parameters: {MacroTile: 128x32, DepthU: 32, PingPong: true}
+
   # With little workspace, a call is halved. Only a wide type has its sum cut.
   - {Einsum: "kli,lkj->ji", DataType: [f64, f16], i: 5, j: 3, k: 400, l: 250, Beta: 2, WorkspaceBytes: 1048576, Indexed: false,
      Parameters: {MacroTile: 64x64, ClusterDim: 1x1}}

@@ -44,11 +44,12 @@ nlohmann::json graph_values(const EpilogueGraph& graph) {
 
 // Of D, that a thread of an indexed kernel has registers for. The interpreter holds each three times.
 int elements_at_once(const Tiling& tiling) {
-  if (tiling.epilogue_kernel != EpilogueKernel::compiled) return 16;
+  const bool is_roomy = tiling.tile.area() <= 256 * 64;
+  if (tiling.epilogue_kernel != EpilogueKernel::compiled) return is_roomy ? 16 : 8;
   const EpilogueWork work = tiling.type.epilogue.work();
   const float further_bytes =
       work.read_bytes + work.written_bytes - static_cast<float>(bytes_of(tiling.type.output));
-  return tiling.tile.area() <= 256 * 64 || further_bytes <= 0 ? 32 : further_bytes <= 4 ? 16 : 8;
+  return is_roomy || further_bytes <= 0 ? 32 : further_bytes <= 4 ? 16 : 8;
 }
 
 nlohmann::json finish_values(const Tiling& tiling) {

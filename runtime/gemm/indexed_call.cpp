@@ -56,6 +56,8 @@ tsm::TensorLeaf leaf_argument(const GemmCall& call, const EpilogueGraph::Leaf& l
           tensor.batches.digits(),
           along ? static_cast<int>(along->stride) : 0,
           indexing.has_pieces_together(tensor),
+          tensor.rows == indexing.d.rows && tensor.columns == indexing.d.columns &&
+              tensor.batches == indexing.d.batches,
           tensor.type};
 }
 
@@ -98,8 +100,12 @@ void add_indexing(tsm::TensorProduct& product, const GemmCall& call, const Tilin
   if (product.lead_bits != call.indexing->lead_bits || (tiling.is_general() && needs_singles))
     product.indexed_d.piece_bytes = bytes_of(call.d.type);
   if (tiling.is_general()) return;
-  const std::vector<EpilogueGraph::Leaf>& leaves = call.type.epilogue.graph().leaves;
-  for (std::size_t i = 1; i < leaves.size(); ++i) product.leaves[i] = leaf_argument(call, leaves[i]);
+  const EpilogueGraph& graph = call.type.epilogue.graph();
+  product.prefetched = 0;
+  for (int leaf = 1; leaf < std::ssize(graph.leaves); ++leaf) {
+    const tsm::TensorLeaf& own = product.leaves[leaf] = leaf_argument(call, graph.leaves[leaf]);
+    if (own.origin && own.is_like_d && !graph.operand_of(leaf).is_output) product.prefetched |= 1U << leaf;
+  }
   product.program = call.type.epilogue.program();
 }
 

@@ -38,6 +38,8 @@ class IndexList {
   // The others need a short list.
   tsm::Digits digits() const { return {extents_.data(), strides_.data(), size_}; }
 
+  bool operator==(const IndexList&) const = default;
+
  private:
   std::array<i64, tsm::Digits::most + 1> extents_{};
   std::array<i64, tsm::Digits::most + 1> strides_{};

@@ -201,9 +201,12 @@ Matrix copied_matrix(const Contraction& whole, Role role, const Chain& inner, co
 
 Placed copied_operand(const Contraction& whole, Role role, const Chain& rows, const Route& route) {
   // A copy transposes at no cost. Kernels are fastest with K contiguous, unless that makes the lines short.
+  // Only then do they fuse a gate of halves.
   const i64 k = route.k.extent();
   const bool is_long = rows.extent() >= 1024;
-  if (k < std::min<i64>(rows.extent(), 8) || (is_float16(whole.types[role]) && k < 64 && is_long))
+  const bool has_halves = whole.gate.gating == tsm::Gating::halves && role == route.left_role();
+  if (!has_halves &&
+      (k < std::min<i64>(rows.extent(), 8) || (is_float16(whole.types[role]) && k < 64 && is_long)))
     return Placed{copied_matrix(whole, role, rows, route.k, route.batch), false};
   return Placed{copied_matrix(whole, role, route.k, rows, route.batch), true};
 }

@@ -19,6 +19,7 @@ constexpr double short_line_microseconds = 0.008;
 constexpr double gathering_microseconds = 0.25;  // for a k-block of B; a third of it beside wide products
 
 constexpr double scattered_per_microsecond = 1.8e6;  // 16-bit results, whose instructions limit them
+constexpr double finished_per_microsecond = 1.4e5;   // sums, by a second pass
 
 bool is_wide(DataType type) { return bytes_of(type) > 2; }
 
@@ -30,8 +31,6 @@ double multiply_adds_per_microsecond(const Route& route) {
     return 6e7;
   return is_wide(type) ? 2.8e7 : 6.6e8 / bytes_of(type);
 }
-
-double copy_microseconds(double bytes) { return launch_microseconds + 2 * bytes / bytes_per_microsecond; }
 
 double overlapped(double one, double other) { return std::max(one, other) + 0.2 * std::min(one, other); }
 
@@ -63,7 +62,7 @@ double plain_microseconds(const Route& route) {
   double detours = 0;
   for (const Matrix* matrix : {&route.left.matrix, &route.right.matrix, &d}) {
     traffic += bytes_in(*matrix) / bytes_per_microsecond;
-    if (!matrix->is_empty() && !matrix->suits_tma()) detours += 1.2 * copy_microseconds(bytes_in(*matrix));
+    if (!matrix->is_empty() && !matrix->suits_tma()) detours += 1.2 * microseconds_of_copy(bytes_in(*matrix));
   }
   // Narrow types wait for TMA, which is slow on short lines.
   for (const Placed* operand : {&route.left, &route.right}) {
@@ -77,6 +76,14 @@ double plain_microseconds(const Route& route) {
       is_ragged ? 1 + std::min((is_wide(type) ? 64 : 24) / static_cast<double>(d.inner), 0.5) : 1;
   const int row_multiple = is_wide(type) && d.inner <= 80 ? 16 : 64;
   return edges * overlapped(arithmetic_microseconds(route, row_multiple), traffic) + detours;
+}
+
+double second_pass_microseconds(const Route& route, const Contraction& whole) {
+  const Placed& left = route.left;
+  const bool is_fused = route.indexing || whole.gate.gating != tsm::Gating::halves ||
+                        (left.is_k_major && left.matrix.suits_halves() && !is_wide(left.matrix.type));
+  const Shape sums{route.m.extent(), route.n.extent(), 1, route.batch.extent()};
+  return is_fused ? 0 : launch_microseconds + sums.multiply_adds() / finished_per_microsecond;
 }
 
 // How a tile moves a tensor.
@@ -156,17 +163,19 @@ double indexed_microseconds(const Route& route) {
 
 }  // namespace
 
+double microseconds_of_copy(double bytes) { return launch_microseconds + 2 * bytes / bytes_per_microsecond; }
+
 double microseconds_of(const Route& route, const Contraction& whole) {
-  double total =
-      static_cast<double>(route.looped.extent()) *
-      (launch_microseconds + (route.indexing ? indexed_microseconds(route) : plain_microseconds(route)));
+  double total = static_cast<double>(route.looped.extent()) *
+                 (launch_microseconds + second_pass_microseconds(route, whole) +
+                  (route.indexing ? indexed_microseconds(route) : plain_microseconds(route)));
   for (const Role role : {of_a, of_b, of_d}) {
     const int passes = !route.is_copied(role) ? 0 : role == of_d && whole.reads_c ? 2 : 1;
-    total += passes * copy_microseconds(route.copy_bytes(whole, role));
+    total += passes * microseconds_of_copy(route.copy_bytes(whole, role));
   }
   for (int term = 0; term < std::ssize(whole.terms); ++term) {
     if (const double bytes = PlacedTerm(whole, route, term).copy_bytes; bytes != 0)
-      total += copy_microseconds(bytes);
+      total += microseconds_of_copy(bytes);
   }
   return total;
 }

@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "runtime/model/contraction/padding.hpp"
+#include "runtime/model/contraction/route_cost.hpp"
 #include "runtime/model/work_plan.hpp"
 
 namespace tilesmith::contraction {
@@ -12,7 +14,8 @@ constexpr std::size_t most_steps = 1 << 20;
 // One part's launches.
 class RouteSteps {
  public:
-  RouteSteps(const Contraction& part, const Route& route, u64 workspace) : part_(part), route_(route) {
+  RouteSteps(const Contraction& part, const Route& route, u64 workspace, u64 held = 0)
+      : part_(part), route_(route), held_(held) {
     for (const Role role : {of_a, of_b, of_d}) {
       origins_[role] = route.is_copied(role) ? workspace + held_ : part.origins[role];
       held_ += static_cast<u64>(route.copy_bytes(part, role));
@@ -109,11 +112,11 @@ class RouteSteps {
 
   const Contraction& part_;
   const Route& route_;
+  u64 held_;
   std::array<u64, roles> origins_{};
   std::array<std::vector<i64>, roles> strides_;
   std::vector<PlacedTerm> terms_;
   std::vector<u64> term_origins_;
-  u64 held_ = 0;
 };
 
 // The index that is in most of the copies' bytes, and the slowest of those. D takes the sums so far, so a sum
@@ -151,11 +154,30 @@ struct Room {
   bool may_grow;
 };
 
+// Where an operand's padded copy, which the products read as it is, takes less than `to_beat`.
+bool add_padded_steps(const Contraction& part, const Room& room, double to_beat, std::vector<Step>& steps) {
+  for (const Role role : {of_a, of_b}) {
+    const std::optional<PaddedCopy> padded = padded_copy(part, role, room.workspace, room.bytes);
+    if (!padded || (part.wanted_copies.value_or(0) & copy_of(role)) != 0) continue;
+    const std::optional<Route> route =
+        best_route(padded->rest, static_cast<double>(room.bytes - padded->bytes));
+    if (!route || route->is_copied(role)) continue;
+    const double microseconds =
+        route->microseconds + microseconds_of_copy(static_cast<double>(padded->bytes));
+    if (microseconds >= to_beat && !part.wanted_copies) continue;
+    steps.emplace_back(CopyStep{padded->copy, role});
+    RouteSteps(padded->rest, *route, room.workspace, padded->bytes).add_to(steps);
+    return true;
+  }
+  return false;
+}
+
 void add_steps(const Contraction& part, const Room& room,
                std::vector<Step>& steps) {  // NOLINT(misc-no-recursion): each level halves an extent
   const auto bytes = static_cast<double>(room.bytes);
   // Copying all three always works.
   std::optional<Route> route = best_route(part, room.bytes < least_workspace ? bytes : HUGE_VAL);
+  if (add_padded_steps(part, room, route ? route->microseconds : HUGE_VAL, steps)) return;
   if (route && route->copy_bytes(part) > bytes) {
     if (const std::optional<int> index = index_to_halve(part, *route)) {
       const i64 extent = part.indices[*index].extent;

@@ -17,10 +17,12 @@ struct TensorLeaf {
   Digits batches;
   int step;          // between the elements of one of D's wide pieces
   bool is_together;  // those are neighbours, and aligned
+  bool is_like_d;    // it has the strides of D
   ElementType type;
 };
 
 struct TensorProduct : IndexedProduct {
+  u32 prefetched;  // a bit for each input that is like D
   Program program;
   TensorLeaf leaves[most_leaves];  // D is the first, and is found by `indexed_d`
 };

@@ -38,6 +38,12 @@ class IndexedEpilogue {
 
   static TSM_FUNCTION void close() {}
 
+  // With the origin of each, and the bytes of its elements.
+  template <class Visit>
+  TSM_FUNCTION void visit_inputs_like_d(Visit visit) const {
+    if (beta_ != Scalar{}) visit(product_.epilogue.c.batches.data, static_cast<int>(sizeof(Output)));
+  }
+
   // Each has `Width` sums. Only single ones can have an activation.
   template <int Width, class Sum, Axis Along>
   TSM_FUNCTION void finish_pieces(const Pack<Sum, run_length * Width>& sums,

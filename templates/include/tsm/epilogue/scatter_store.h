@@ -65,13 +65,18 @@ class ScatterStore {
   static TSM_FUNCTION void meanwhile(const Product& /*product*/, const Work& /*work*/, int /*k_block*/) {}
 
   // All tiles are of one product.
-  TSM_FUNCTION Finish look_ahead(const Product& product, const Work& /*work*/, int /*m*/, int /*n*/,
-                                 bool /*stores*/) {
+  TSM_FUNCTION Finish look_ahead(const Product& product, const Work& work, int m, int n, bool stores) {
     if (row_ < 0) {
       find_places(static_cast<const IndexedProduct&>(product));
       factors_ = Finish::factors_of(product);
     }
-    return {product, factors_};
+    const Finish epilogue(product, factors_);
+    if (stores && !work.is_partial()) {
+      epilogue.visit_inputs_like_d([&](Global<Untyped> origin, int size) {
+        prefetch(static_cast<const IndexedProduct&>(product), work, m, n, origin, size);
+      });
+    }
+    return epilogue;
   }
 
   TSM_FUNCTION void store_tile(const Accumulators& acc, const Finish& epilogue, const Product& given,
@@ -141,6 +146,28 @@ class ScatterStore {
     read_[1] = place(first / rows, first % rows + widest / 2);
     const u32 turned = first % rows << product.lead_bits;
     row_ = static_cast<int>(turned % rows + turned / rows);
+  }
+
+  // Brings the tile's part of an input to L2, where the few loads that a thread has under way find it sooner.
+  TSM_FUNCTION void prefetch(const IndexedProduct& product, const Work& work, int m, int n,
+                             Global<Untyped> origin, int size) const {
+    constexpr int pass_lines = warpgroup_size * widest / rows;
+    if (!is_wide(product)) return;
+    const IndexedMatrix& d = product.indexed_d;
+    const Global<Untyped> row =
+        origin + Bytes{i64{d.batches.offset_of(work.batch) + d.rows.offset_of(m + row_)} * size};
+    const int columns = lesser(static_cast<int>(product.shape.n) - n, Own::parts * Own::part_columns);
+    TSM_NO_UNROLL
+    for (int first = 0; first < columns; first += wave_size) {
+      const int lanes_offset = d.columns.offset_of(n + first + lane_index());
+      TSM_UNROLL
+      for (int pass = 0; pass < wave_size / pass_lines; ++pass) {
+        const int line = pass * pass_lines + static_cast<int>(thread() * widest / rows);
+        const int offset = shuffle(lanes_offset, line);
+        if (first + line < columns && m + row_ < product.shape.m)
+          prefetch_line(row + Bytes{i64{offset} * size});
+      }
+    }
   }
 
   TSM_FUNCTION void stage(const Accumulators& acc, int chunk) const {

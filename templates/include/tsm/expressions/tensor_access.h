@@ -94,26 +94,32 @@ class TensorAccess {
   template <class T>
   using Part = Pack<T, lesser<int>(Width, 16 / sizeof(T))>;  // that one instruction moves
 
-  template <class T, bool HasShared>
-  TSM_FUNCTION Global<T> first_of(const TensorLeaf& leaf) const {
-    const int shared =
-        HasShared ? (Along == Axis::m ? leaf.columns : leaf.rows).offset_of(pieces_.shared) : 0;
-    return leaf.origin.as<T>() + Elements{leaf.batches.offset_of(pieces_.batch) + shared};
-  }
-  TSM_FUNCTION Elements offset_of(const TensorLeaf& leaf, int piece) const {
-    return {(Along == Axis::m ? leaf.rows : leaf.columns).offset_of(pieces_.own[piece])};
+  // Where the pieces start, for a leaf that varies along these axes.
+  template <class T, bool AlongM, bool AlongN>
+  TSM_FUNCTION auto places_in(const TensorLeaf& leaf) const {
+    constexpr bool varies = Along == Axis::m ? AlongM : AlongN;
+    Pack<Global<T>, varies ? Count : 1> places;
+    if (AlongM && AlongN && leaf.is_like_d) {
+      TSM_UNROLL
+      for (int piece = 0; piece < (varies ? Count : 1); ++piece)
+        places[piece] = leaf.origin.as<T>() + Elements{pieces_.base} + Elements{pieces_.offsets[piece]};
+      return places;
+    }
+    int shared = leaf.batches.offset_of(pieces_.batch);
+    if (Along == Axis::m ? AlongN : AlongM)
+      shared += (Along == Axis::m ? leaf.columns : leaf.rows).offset_of(pieces_.shared);
+    TSM_UNROLL
+    for (int piece = 0; piece < (varies ? Count : 1); ++piece) {
+      const int own =
+          varies ? (Along == Axis::m ? leaf.rows : leaf.columns).offset_of(pieces_.own[piece]) : 0;
+      places[piece] = leaf.origin.as<T>() + Elements{shared} + Elements{own};
+    }
+    return places;
   }
 
   template <class T, bool AlongM, bool AlongN, class Decode>
   TSM_FUNCTION auto gather(const TensorLeaf& leaf, Decode decode) const {
-    constexpr bool varies = Along == Axis::m ? AlongM : AlongN;
-    constexpr int distinct = varies ? Count : 1;
-    const Global<T> first = first_of < T, Along == Axis::m ? AlongN : AlongM > (leaf);
-    Global<T> places[distinct];
-    TSM_UNROLL
-    for (int piece = 0; piece < distinct; ++piece)
-      places[piece] = varies ? first + offset_of(leaf, piece) : first;
-
+    const auto places = places_in<T, AlongM, AlongN>(leaf);
     Pack<decltype(decode(T{})), count> values;
     if (Width == 1 || !AlongM || leaf.step == 0) {
       load_parts<1, 1>(places, 0, decode, values);
@@ -128,7 +134,7 @@ class TensorAccess {
 
   // All loads are under way before the first is decoded. What is not loaded is repeated.
   template <int Length, int Parts, class T, int Distinct, class Decode, class Decoded>
-  TSM_FUNCTION void load_parts(const Global<T> (&places)[Distinct], int apart, Decode decode,
+  TSM_FUNCTION void load_parts(const Pack<Global<T>, Distinct>& places, int apart, Decode decode,
                                Decoded& values) const {
     Pack<T, Length> loaded[Distinct * Parts] = {};
     TSM_UNROLL
@@ -149,11 +155,11 @@ class TensorAccess {
   template <class T, class Encode>
   TSM_FUNCTION void scatter(const TensorLeaf& leaf, Encode encoded) const {
     constexpr int parts = sizeof(Pack<T, Width>) / sizeof(Part<T>);
-    const Global<T> first = first_of<T, true>(leaf);
+    const auto places = places_in<T, true, true>(leaf);
     TSM_UNROLL
     for (int piece = 0; piece < Count; ++piece) {
       if (!pieces_.has(piece)) continue;
-      const Global<T> to = first + offset_of(leaf, piece);
+      const Global<T> to = places[piece];
       const Pack<T, Width> own = encoded(piece);
       if (Width == 1 || leaf.is_together) {
         TSM_UNROLL

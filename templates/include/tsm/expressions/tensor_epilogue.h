@@ -42,6 +42,18 @@ class TensorEpilogue {
 
   static TSM_FUNCTION void close() {}
 
+  template <class Visit>
+  TSM_FUNCTION void visit_inputs_like_d(Visit visit) const {
+    TSM_NO_UNROLL
+    for (u32 index = 0, left = product_.prefetched; left != 0; ++index, left >>= 1) {
+      const TensorLeaf& leaf = product_.leaves[index];
+      if (left % 2 == 0) continue;
+      int size = 0;
+      with_size<Scalar>(leaf.type, [&](auto stored) { size = sizeof(stored); });
+      visit(leaf.origin, size);
+    }
+  }
+
   template <int Width, class Sum, int Count, Axis Along>
   TSM_FUNCTION void finish_pieces(const Pack<Sum, Count * Width>& sums,
                                   const ScatteredPieces<Count, Along>& pieces) const {

@@ -82,6 +82,19 @@ std::vector<Task> gemm_tasks(const TuneInputs& inputs, const Target& target) {
     print_note("not timed: " + counted(count, "Indexed problem") + ", for which " + target.name +
                " has no kernels");
 
+  // A log may hold one, if its tensors overlap or broadcast.
+  const auto is_too_large = [](const auto& entry) {
+    const Problem& problem = entry.second.problem;
+    const auto is_reached = [](const Matrix& matrix) {
+      return IndexedTensor::of(matrix, false).suits_kernels();
+    };
+    return problem.indexed &&
+           !std::ranges::all_of(std::array{problem.matrix_a(), problem.matrix_b(), problem.matrix_d()},
+                                is_reached);
+  };
+  if (const std::size_t count = std::erase_if(tasks, is_too_large))
+    print_note("not timed: " + counted(count, "Indexed problem") + " with a matrix of 2^31 elements or more");
+
   std::vector<Task> ordered;
   ordered.reserve(tasks.size());
   for (auto& [description, task] : tasks) {
