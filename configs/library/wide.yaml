@@ -48,7 +48,7 @@ Problems:
   - DataType: c32
     Transpose: *all
     Sizes: *any
-    Parameters: {Family: dmma, MacroTile: 128x64, DepthU: 16, ClusterDim: 1x1, PingPong: false}
+    Parameters: {Family: dmma, MacroTile: [128x64, 64x64], DepthU: 16, ClusterDim: 1x1, PingPong: false}
 
   - DataType: f32
     Transpose: *all

@@ -124,6 +124,10 @@ Problems:
     Indexed: true
     Parameters: {MacroTile: 128x32, DepthU: 32, PingPong: true, GlobalSplitU: [1, 2]}
 
+  # A copy interleaves the halves, which no plain kernel of f64 can fuse.
+  - {Einsum: "ik,kj->ji", DataType: f64, Extents: i=70 j=9 k=20, Epilogue: "bias: per_m; s: per_n; D = first(s * acc + bias) - second(acc) + s",
+     Alpha: [0, 1], Indexed: false, Copies: A, Parameters: {Family: simt, MacroTile: 64x64}}
+
   # 8 bits, which are gathered along K.
   - {Einsum: ["dabe,ce->dcba", "aebd,ce->dcba"], DataType: e4m3, Indexed: true, Copies: none, Extents: a=16 b=3 c=24 d=5 e=80,
      Parameters: {MacroTile: 128x32, DepthU: 64, PingPong: true}}

@@ -12,17 +12,18 @@ using contraction::of_d;
 
 bool has_index(const std::string& indices, char index) { return indices.find(index) != std::string::npos; }
 
-// With the kinds that the route gave its inputs.
+// As the route has it, which is not what its name stands for.
 std::string epilogue_of(const contraction::ProductStep& step, const ContractionProblem& whole) {
   if (whole.epilogue.empty()) return {};
   EpilogueDefinition definition = EpilogueDefinition::parse(whole.epilogue);
+  definition.name.clear();
   const std::vector<ContractionTerm> terms = whole.terms();
   for (auto& [name, kind, type] : definition.inputs) {
     const auto term = std::ranges::find(terms, name, &ContractionTerm::name);
     if (term != terms.end())
       std::tie(kind, type) = std::pair(step.terms[term - terms.begin()].first, term->type);
   }
-  return definition.line();
+  return step.interleaves ? with_halves_interleaved(definition.line()) : definition.line();
 }
 
 Problem problem_of(const contraction::ProductStep& step, const ContractionProblem& whole) {
@@ -70,6 +71,16 @@ void require_indices(const ContractionProblem& problem) {
   }
 }
 
+std::string indices_of_term(const ContractionProblem& problem, const std::string& name,
+                            OperandKind declared) {
+  if (problem.epilogue_indices.contains(name)) return problem.epilogue_indices.at(name);
+  const auto own = declared == OperandKind::per_m ? contraction::Kind::m : contraction::Kind::n;
+  std::string indices = problem.indices_of(of_d);
+  if (declared != OperandKind::matrix)
+    std::erase_if(indices, [&](char index) { return problem.kind_of(index) != own; });
+  return indices;
+}
+
 void require_epilogue(const ContractionProblem& problem) {
   if (problem.reads_c() || problem.activation != tsm::Activation::none)
     throw BadValue("Epilogue takes the place of Beta and ActivationType");
@@ -99,8 +110,9 @@ Epilogue ContractionProblem::expression() const {
   EpilogueDefinition definition = EpilogueDefinition::parse(epilogue);
   const DataType d_type = type_of(of_d);
   for (auto& [name, kind, type] : definition.inputs) {
-    if (kind == OperandKind::scalar || kind == OperandKind::matrix) continue;
-    std::tie(kind, type) = std::pair(OperandKind::matrix, type.value_or(auxiliary_types(d_type).front()));
+    if (kind == OperandKind::scalar) continue;
+    if (!type) type = kind == OperandKind::matrix ? d_type : auxiliary_types(d_type).front();
+    kind = auxiliary_types(d_type).contains(*type) ? OperandKind::per_n : OperandKind::matrix;
   }
   return Epilogue({definition.line(), d_type});
 }
@@ -114,13 +126,7 @@ std::vector<ContractionTerm> ContractionProblem::terms() const {
     if (kind == OperandKind::scalar) continue;
     const OperandKind declared =
         is_output ? kind : std::ranges::find(inputs, name, &EpilogueDefinition::Input::name)->kind;
-    std::string indices = einsum[2];
-    std::erase_if(indices, [&](char index) {
-      return declared != OperandKind::matrix &&
-             kind_of(index) != (declared == OperandKind::per_m ? contraction::Kind::m : contraction::Kind::n);
-    });
-    all.push_back({name, epilogue_indices.contains(name) ? epilogue_indices.at(name) : indices, type,
-                   is_output, is_half});
+    all.push_back({name, indices_of_term(*this, name, declared), type, is_output, is_half});
   }
   return all;
 }

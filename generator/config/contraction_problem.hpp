@@ -67,7 +67,7 @@ struct ContractionProblem {
     return extents.at(index) / (is_half && is_gated(index) ? 2 : 1);
   }
 
-  // As a call has it before a route is known: its inputs are scalars or matrices.
+  // As a call has it before a route is known: with the kinds that ask the least of its inputs.
   Epilogue expression() const;
 
   // A gate halves the result's last index.

@@ -235,19 +235,17 @@ std::vector<ProblemKey> routing_keys() {
 }
 
 std::vector<ProblemKey> step_keys() {
-  return {
-      {"Pattern",
-       "Only a triangle of D is computed, or an operand is a staircase of blocks of 128. The level-3 "
-       "routines are made of such products",
-       field(names_of<Pattern>(), &Problem::pattern),
-       {},
-       nullptr},
-      {"Indexed",
-       "Its kernels gather A and B from tensors, and scatter D. Contractions are made of such products, on "
-       "Hopper. Other targets leave them out",
-       field(booleans(), &Problem::indexed),
-       {},
-       nullptr}};
+  return {{"Pattern",
+           "Only a triangle of D is computed, or an operand is a staircase of blocks of 128. The level-3 "
+           "routines are made of such products",
+           field(names_of<Pattern>(), &Problem::pattern),
+           {},
+           nullptr},
+          {"Indexed",
+           "Its kernels gather A and B from tensors, and scatter D. Contractions are made of such products",
+           field(booleans(), &Problem::indexed),
+           {},
+           nullptr}};
 }
 
 std::vector<ProblemKey> sparse_keys() {

@@ -148,6 +148,8 @@ std::vector<Option> rank_options(const Problem& problem, Parameters candidate, c
   // So that one config serves every target.
   if (candidate.family && is_only_for_hopper(*candidate.family) && !target.has_wgmma)
     candidate.family.reset();
+  if (candidate.family == Family::mma && usual_family(problem.type(), target) == Family::simt)
+    candidate.family.reset();
   if (candidate.tile && is_thin_tile(*candidate.tile)) {
     candidate.family = candidate.family.value_or(Family::thin);
     if (candidate.family != Family::thin) candidate.tile = {8, 8};

@@ -89,8 +89,11 @@ LibraryPlan plan_supplement(const Table& catalogue, const ProblemType& type, con
       type.epilogue ? std::optional(EpilogueKernel::compiled) : std::nullopt;
   for (const Family companion : companion_families) {
     if (type.indexed || !family_of({companion}, target).takes(single, target)) continue;
-    for (const Kernel* model : general_models(catalogue, single, companion).kernels)
-      add_like(plan, *model, single, own);
+    for (const Kernel* model : general_models(catalogue, single, companion).kernels) {
+      // A second pass costs less than the usual family may.
+      const bool compiles = family_of({companion}, target).compiles_epilogue(single, parameters_of(*model));
+      add_like(plan, *model, single, compiles ? own : std::nullopt);
+    }
   }
 
   const Family family = usual_family(single, target);

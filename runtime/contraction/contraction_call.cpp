@@ -131,9 +131,10 @@ GemmCall ContractionCall::product(const ProductStep& step) const {
     std::tie(own.workspace, own.workspace_size) =
         std::pair(pointer_to(workspace + step.held), workspace_bytes - step.held);
   const std::vector<tsm_epilogue_operand> operands = epilogue.operands_of(step);
-  if (!epilogue.text.empty())
+  const std::string text = step.interleaves ? with_halves_interleaved(epilogue.text) : epilogue.text;
+  if (!text.empty())
     std::tie(own.epilogue, own.epilogue_operands, own.epilogue_operand_count) =
-        std::tuple(epilogue.text.c_str(), operands.data(), std::ssize(operands));
+        std::tuple(text.c_str(), operands.data(), std::ssize(operands));
   GemmCall call(&own);
   if (step.indexing) set_indexing(call, epilogue.ordered_for(call.type.epilogue, *step.indexing));
   return call;

@@ -21,14 +21,12 @@ EpilogueDefinition definition_in(const char* text, const Table& table) {
   }
 }
 
-// Before any route has narrowed the kinds of its inputs. So even a call with no product is told of a mistake.
+// Before any route has settled the kinds of its inputs. So even a call with no product is told of a mistake.
 Epilogue lowered(const ContractionEpilogue& epilogue, DataType output) {
   contraction::ProductStep step{};
-  for (const ContractionEpilogue::NamedTensor& each : epilogue.tensors) {
-    const DataType type = each.tensor.type;
-    const bool is_scalar =
-        each.tensor.axes.empty() && !each.is_output && auxiliary_types(output).contains(type);
-    step.terms.push_back({is_scalar ? OperandKind::scalar : OperandKind::matrix, {1, type}});
+  for (const auto& [name, tensor, is_output, is_half] : epilogue.tensors) {
+    const bool is_per_n = !is_output && auxiliary_types(output).contains(tensor.type);
+    step.terms.push_back({is_per_n ? OperandKind::per_n : OperandKind::matrix, {.type = tensor.type}});
   }
   const std::vector<tsm_epilogue_operand> operands = epilogue.operands_of(step);
   tsm_gemm_args any = TSM_GEMM_ARGS_INIT;

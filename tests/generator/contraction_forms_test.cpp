@@ -73,6 +73,13 @@ TEST_F(ContractionForms, BadInputGetsItsPlaceAndCause) {
            {own("Einsum: 'ij,j->ij', StridesD: 1 1"), "overlap"},
            {own("Einsum: 'ij,j->i', StridesA: 1"), "StridesA has 1 number, but A has 2 indices"},
            {own("Einsum: 'ij,j->i', MirrorB: i"), "i is mirrored or padded in B"},
+           {own("Einsum: 'ij,j->i', Epilogue: acc + 1, Beta: 1"), "Epilogue takes the place of Beta"},
+           {own("Einsum: 'ij,j->i', Epilogue: acc + x"), "column 7: 'x' is no input"},
+           {own("Einsum: 'ij,j->i', Epilogue: acc + 1, EpilogueIndices: x=i"), "names x, which is no tensor"},
+           {own("Einsum: 'ij,j->i', Epilogue: 'x: matrix; acc + x', EpilogueIndices: x=j"),
+            "the result lacks"},
+           {own("Einsum: 'ij,i->j', Epilogue: even(acc) * odd(acc)"), "last index must be even"},
+           {own("Einsum: 'ij,ij->i', Epilogue: even(acc) * odd(acc)"), "in only one of A and B"},
            {tensile(two_sums, "Exact: [1, 2, 3]"), ":4: expected 4 sizes; found 3"},
            {tensile(std::string(two_sums) + ", ZeroPadA: [[0, 2, -1, 0]]", "Exact: [1, 2, 3, 4]"),
             "padStartA is missing"},
@@ -90,6 +97,10 @@ TEST_F(ContractionForms, AListHasTheFastestIndexFirst) {
       file("list.csv", "\xEF\xBB\xBFMine\r\nType;C;A;B;Sizes\r\n\r\nBF16;ab;ac;cb;a=2 b=3 c=4\r\n"));
   EXPECT_EQ(describe(settings_of(list.rows.at(0).problem)),
             "Einsum=ca,bc->ba Extents=a=2 b=3 c=4 DataType=bf16");
+  const ContractionList fused = read_contraction_list(
+      file("fused.csv", "type,c,a,b,sizes,Epilogue\nf32,a,a,,a=2,relu(acc)\nf32,a,a,,a=2,"));
+  EXPECT_EQ(fused.rows.at(0).problem.epilogue, "D = relu(acc)");
+  EXPECT_EQ(fused.rows.at(1).problem.epilogue, "");
   EXPECT_TRUE(ended(tilesmith({"tune", file("bad.csv", "type,c,a,b,sizes\nf32,a,a1,a,a=2"), "--dry-run", "-o",
                                path("out")}),
                     2, {"bad.csv:2: a: 'a1' is not a letter"}));
@@ -109,6 +120,27 @@ TEST_F(ContractionForms, OnlyWhatNoProductCanReachIsCopied) {
   EXPECT_EQ(steps_of("abc,cd->abd"), "*");
   EXPECT_EQ(steps_of("acb,dc->adb"), "*");
   EXPECT_EQ(steps_of("abc,dbc->adc"), "AB*D");
+}
+
+TEST_F(ContractionForms, AnExpressionCostsNoCopyAndAConvolutionOnlyThatOfItsPadding) {
+  const auto fused =
+      from_settings<ContractionProblem>({{"Einsum", "dabe,ec->dcba"},
+                                         {"DataType", "bf16"},
+                                         {"Extents", "a=96 b=104 c=24 d=104 e=96"},
+                                         {"Epilogue", "x: matrix; first(acc) * second(acc) + x"}});
+  EXPECT_EQ(fused.steps().size(), 1);
+  EXPECT_TRUE(fused.products().front().indexed);
+
+  const auto convolution = from_settings<ContractionProblem>({{"Einsum", "nhwyxc,kyxc->nhwk"},
+                                                              {"DataType", "bf16"},
+                                                              {"Extents", "n=32 c=64 k=64 h=56 w=56 y=3 x=3"},
+                                                              {"StridesA", "200704 3584 64 3584 64 1"},
+                                                              {"ZeroPadA", "hy/3584/3584 wx/64/64"}});
+  EXPECT_EQ(convolution.tensor(contraction::of_a).reach().count, 32 * 56 * 56 * 64);
+  const std::vector<contraction::Step> steps = convolution.steps();
+  i64 copied = 1;
+  for (const auto& axis : std::get<contraction::CopyStep>(steps.front()).copy.axes) copied *= axis.extent;
+  EXPECT_EQ(copied, 32 * 58 * 58 * 64);
 }
 
 }  // namespace

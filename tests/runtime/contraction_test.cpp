@@ -66,6 +66,22 @@ TEST_P(Contractions, AnEpilogueTakesTensorsAndNumbersAndMayReadD) {
   EXPECT_TRUE(holds(d_, 9));
 }
 
+TEST_P(Contractions, AGateRunsAlongTheIndexOfWhichDHasHalf) {
+  const auto gated = [&](i64 extent_in_d) {
+    return contract([&](Call& call) {
+      std::tie(call.d.extents[1], call.d.strides[0]) = std::pair(extent_in_d, extent_in_d);
+      call.args.epilogue = "first(acc) + 2 * second(acc)";
+      call.args.workspace_size = 1 << 20;
+      call.args.workspace = allocate(1 << 20, TSM_I8).data;
+    });
+  };
+  EXPECT_EQ(gated(2), TSM_INVALID_ARGUMENT);
+  EXPECT_TRUE(contains(tsm_last_error(), "must have half the extent"));
+  d_ = filled(5, TSM_F32, 0);
+  ASSERT_EQ(gated(1), TSM_SUCCESS) << tsm_last_error();
+  EXPECT_TRUE(holds(d_, 36));
+}
+
 TEST_P(Contractions, ARefusedCallNamesItsCauseAndWritesNothing) {
   const std::vector<std::pair<const char*, std::function<void(Call&)>>> misuses{
       {"has the extent 3 in a, but 2 in b", [](Call& call) { call.b.extents[1] = 2; }},

@@ -121,6 +121,12 @@ class Einsum:
             assert_array_equal(self.get(out), sums, err_msg=subscripts)
         self.assertGreater(gated, 15)
 
+    def test_an_input_without_the_gated_axis_may_stand_on_both_sides_of_the_gate(self):
+        a, b, s = (self.put(self.integers(shape)) for shape in ((5, 7), (7, 6), (5, 1)))
+        got = self.lib.einsum("ik,kj->ij", a, b, epilogue="even(acc * s) * odd(acc) + s", inputs={"s": s})
+        sums, s = self.get(a) @ self.get(b), self.get(s)
+        assert_array_equal(self.get(got), sums[:, ::2] * s * sums[:, 1::2] + s)
+
     def test_a_gate_is_refused_along_a_batch(self):
         a = self.put(self.integers((3, 4)))
         with self.assertRaisesRegex(tilesmith.Error, "only one of a and b"):

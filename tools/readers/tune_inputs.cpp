@@ -22,13 +22,6 @@ std::vector<Problem> TuneInputs::products(const Target& target) const {
   for (const ContractionBlock& block : config.contraction_blocks) {
     for (const ContractionProblem& problem : block.problems) add_products(on_target(problem, target), all);
   }
-  // Routes give an epilogue's inputs different kinds, and a library has one definition for a name.
-  std::map<std::string, std::string> named;
-  for (Problem& product : all) {
-    const std::string name = EpilogueDefinition::parse(product.epilogue).name;
-    if (named.try_emplace(name, product.epilogue).first->second != product.epilogue)
-      product.epilogue = without_name(product.epilogue);
-  }
   return all;
 }
 

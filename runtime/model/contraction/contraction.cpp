@@ -107,6 +107,7 @@ Contraction::Contraction(const std::array<Tensor, roles>& tensors, bool scales, 
   }
   std::erase_if(indices, [](const Index& index) { return index.is_summed; });
   for (Index& index : indices) {
+    if (gating != tsm::Gating::none) index.kept_kind = index.kind();
     index.strides[of_a] = index.strides[of_b] = 0;
     index.window_steps = {};
   }

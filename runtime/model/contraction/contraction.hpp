@@ -30,13 +30,15 @@ struct Index {
   std::array<Positions, 2> window_steps{};  // in A and B
   int label = 0;
   std::array<i64, most_terms> term_strides{};
-  bool is_side = false;  // of a gate: it has the extent 2, and D lacks it
+  bool is_side = false;                // of a gate: it has the extent 2, and D lacks it
+  std::optional<Kind> kept_kind = {};  // where a gate has nothing to multiply
 
   bool moves(Role role) const {
     return strides[role] != 0 || (role <= of_b && window_steps[role] != Positions{});
   }
   bool is_in_d() const { return !is_summed && !is_side; }
   Kind kind() const {
+    if (kept_kind) return *kept_kind;
     return is_summed ? Kind::k : !moves(of_b) ? Kind::m : moves(of_a) ? Kind::batch : Kind::n;
   }
 

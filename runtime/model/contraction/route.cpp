@@ -41,7 +41,12 @@ class Routes {
           Route route{copies_, is_swapped, is_swapped ? of_b_and_d : of_a_and_d,
                       is_swapped ? of_a_and_d : of_b_and_d, chains_of(Kind::k).front()};
           share_out_rest(route, {&of_a_and_d, &of_b_and_d});
-          if (add_side(route) && place(route)) visit(route);
+          for (const bool interleaves : {false, true}) {
+            if (interleaves && whole_.gate.gating != tsm::Gating::halves) continue;
+            Route own = route;
+            own.interleaves = interleaves;
+            if (add_side(own) && place(own)) visit(own);
+          }
         }
       }
     }
@@ -98,14 +103,14 @@ class Routes {
     }
   }
 
-  // A gate's side is the rows' first index or their last, as its expression says.
+  // A gate's side is the rows' first index or their last.
   bool add_side(Route& route) const {
     const std::optional<int> at = whole_.side();
     if (!at) return true;
     const std::vector<Index>& indices = whole_.indices;
     const Index& side = indices[*at];
     const Chain rest = route.m;
-    const bool is_last = whole_.gate.gating == tsm::Gating::halves;
+    const bool is_last = route.has_halves(whole_);
     if (!is_last) route.m = {};
     route.m.add(*at, side.extent);
     if (!is_last) {
@@ -204,7 +209,7 @@ Placed copied_operand(const Contraction& whole, Role role, const Chain& rows, co
   // Only then do they fuse a gate of halves.
   const i64 k = route.k.extent();
   const bool is_long = rows.extent() >= 1024;
-  const bool has_halves = whole.gate.gating == tsm::Gating::halves && role == route.left_role();
+  const bool has_halves = route.has_halves(whole) && role == route.left_role();
   if (!has_halves &&
       (k < std::min<i64>(rows.extent(), 8) || (is_float16(whole.types[role]) && k < 64 && is_long)))
     return Placed{copied_matrix(whole, role, rows, route.k, route.batch), false};

@@ -44,6 +44,7 @@ struct Route {
   Placed right;
   Matrix d;
   std::optional<Indexing> indexing;
+  bool interleaves = false;  // a gate's halves, so that its plain products gate alternate rows
   double microseconds = 0;
 
   Role left_role() const { return is_swapped ? of_b : of_a; }
@@ -53,6 +54,9 @@ struct Route {
     return role == of_d ? d : (role == left_role() ? left : right).matrix;
   }
 
+  bool has_halves(const Contraction& whole) const {
+    return whole.gate.gating == tsm::Gating::halves && !interleaves;
+  }
   Chain rows_of_d(const Contraction& whole) const;  // without a gate's side
 
   // Where the products find it. A copy has only the indices with a stride.

@@ -20,6 +20,7 @@ constexpr double gathering_microseconds = 0.25;  // for a k-block of B; a third 
 
 constexpr double scattered_per_microsecond = 1.8e6;  // 16-bit results, whose instructions limit them
 constexpr double finished_per_microsecond = 1.4e5;   // sums, by a second pass
+constexpr double read_per_microsecond = 3.5e5;       // elements of an input, where no copy engine brings them
 
 bool is_wide(DataType type) { return bytes_of(type) > 2; }
 
@@ -80,7 +81,7 @@ double plain_microseconds(const Route& route) {
 
 double second_pass_microseconds(const Route& route, const Contraction& whole) {
   const Placed& left = route.left;
-  const bool is_fused = route.indexing || whole.gate.gating != tsm::Gating::halves ||
+  const bool is_fused = route.indexing || !route.has_halves(whole) ||
                         (left.is_k_major && left.matrix.suits_halves() && !is_wide(left.matrix.type));
   const Shape sums{route.m.extent(), route.n.extent(), 1, route.batch.extent()};
   return is_fused ? 0 : launch_microseconds + sums.multiply_adds() / finished_per_microsecond;
@@ -174,8 +175,14 @@ double microseconds_of(const Route& route, const Contraction& whole) {
     total += passes * microseconds_of_copy(route.copy_bytes(whole, role));
   }
   for (int term = 0; term < std::ssize(whole.terms); ++term) {
-    if (const double bytes = PlacedTerm(whole, route, term).copy_bytes; bytes != 0)
-      total += microseconds_of_copy(bytes);
+    const PlacedTerm placed(whole, route, term);
+    if (placed.copy_bytes != 0) total += microseconds_of_copy(placed.copy_bytes);
+    // A long sum hides the waits.
+    const bool waits = !route.indexing && is_wide(route.left.matrix.type) && route.k.extent() < 256 &&
+                       placed.kind == OperandKind::matrix && !whole.terms[term].is_output;
+    if (waits)
+      total += static_cast<double>(route.looped.extent()) * bytes_in(route.d) / bytes_of(route.d.type) /
+               read_per_microsecond;
   }
   return total;
 }

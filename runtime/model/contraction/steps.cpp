@@ -39,6 +39,7 @@ class RouteSteps {
     copy_terms(false, steps);
     for (i64 turn = 0; turn < route_.looped.extent(); ++turn) {
       ProductStep step{route_.left, route_.right, route_.d, 0, route_.is_swapped, part_.accumulates, held_};
+      step.interleaves = route_.interleaves;
       step.left.matrix.address = address_in(route_.left_role(), turn);
       step.right.matrix.address = address_in(route_.right_role(), turn);
       step.d.address = address_in(of_d, turn);

@@ -27,6 +27,7 @@ struct ProductStep {
   u64 held;          // bytes at the workspace's start, by copies
   std::shared_ptr<const Indexing> indexing = {};
   std::vector<std::pair<OperandKind, Matrix>> terms = {};  // with only their places and types
+  bool interleaves = false;                                // as in Route
 
   Shape shape() const {
     const auto [m, k] = left.is_k_major ? std::pair(left.matrix.outer, left.matrix.inner)

@@ -1,5 +1,7 @@
 #include "runtime/model/contraction/tensor.hpp"
 
+#include <numeric>
+
 #include "tsm/permutation.h"
 
 namespace tilesmith::contraction {
@@ -48,9 +50,14 @@ Range Tensor::reach() const {
   for (const auto& [pair, begin, end] : windows) {
     const i64 lowest = low(pair[0]) + low(pair[1]);
     const i64 highest = high(pair[0]) + high(pair[1]);
-    if (std::max(lowest, begin) > std::min(highest, end - 1)) return {0, 0};
-    first += std::max(lowest, begin) - lowest;
-    last -= highest - std::min(highest, end - 1);
+    // Elements lie only at multiples of this.
+    const i64 unit = std::max<i64>(std::gcd(axes[pair[0]].stride, axes[pair[1]].stride), 1);
+    if (begin > highest || end <= lowest) return {0, 0};
+    const i64 before = round_up(std::max<i64>(begin - lowest, 0), unit);
+    const i64 after = round_up(std::max<i64>(highest - (end - 1), 0), unit);
+    if (before + after > highest - lowest) return {0, 0};
+    first += before;
+    last -= after;
   }
   return {first, last - first + 1};
 }

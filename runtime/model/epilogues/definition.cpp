@@ -1,6 +1,7 @@
 #include "runtime/model/epilogues/definition.hpp"
 
 #include <algorithm>
+#include <regex>
 
 namespace tilesmith {
 namespace {
@@ -128,10 +129,10 @@ std::string EpilogueDefinition::line() const {
   return text;
 }
 
-std::string without_name(const std::string& line) {
-  EpilogueDefinition definition = EpilogueDefinition::parse(line);
-  definition.name.clear();
-  return definition.line();
+std::string with_halves_interleaved(const std::string& line) {
+  static const std::regex first(R"(\bfirst(?=\s*\())");
+  static const std::regex second(R"(\bsecond(?=\s*\())");
+  return std::regex_replace(std::regex_replace(line, first, "even"), second, "odd");
 }
 
 }  // namespace tilesmith

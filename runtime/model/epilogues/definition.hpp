@@ -54,7 +54,7 @@ struct EpilogueDefinition {
   void require_new(std::string_view operand) const;
 };
 
-// Of a line that is valid, or empty.
-std::string without_name(const std::string& line);
+// The same line, gating alternate rows in place of halves.
+std::string with_halves_interleaved(const std::string& line);
 
 }  // namespace tilesmith

@@ -42,7 +42,7 @@ struct EpilogueGraph {
     OperandKind kind;
     DataType type;
     bool is_output = false;
-    bool is_half = false;  // it has half of M, as a gated D does
+    bool is_half = false;  // it stands outside a gate, so its rows, if it has any, are half of M
   };
 
   // An operand, or under a gate one side of its rows: 0 for the even ones or the first half, and 1.

@@ -146,9 +146,11 @@ class Lowering {
 
   int read(int index, const Scope& scope, int column) {
     EpilogueGraph::Operand& operand = graph_.operands[index];
-    if (operand.kind == OperandKind::scalar || operand.kind == OperandKind::per_n)
-      return add({Node::Kind::leaf, leaf(index, std::nullopt)});
     const bool is_half = graph_.is_gated() && !scope.side;
+    if (operand.kind == OperandKind::scalar || operand.kind == OperandKind::per_n) {
+      operand.is_half |= is_half;
+      return add({Node::Kind::leaf, leaf(index, std::nullopt)});
+    }
     if (std::ranges::count(graph_.leaves, index, &EpilogueGraph::Leaf::operand) > 0 &&
         is_half != operand.is_half)
       throw BadEpilogue(column,

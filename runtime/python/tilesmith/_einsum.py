@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Mapping
 from typing import TypeAlias
 
-from ._epilogue import MATRIX, SCALAR, Epilogue, Output, Request
+from ._epilogue import SCALAR, Epilogue, Output, Request
 from ._frameworks import Array, Framework, framework_of
 from ._native import ContractionArgs, Error, Library
 from ._subscripts import Indices, parse
@@ -29,19 +28,15 @@ def _broadcast(view: View, label: str, indices: Indices, shape: Shape) -> _Descr
     return _described(view, indices[first:])
 
 
-def _shapes(
-    request: Request, whole: Shape, views: Mapping[str, View], dtypes: Mapping[str, str]
-) -> dict[str, Shape]:
+def _shapes(request: Request, whole: Shape, dtypes: Mapping[str, str]) -> dict[str, Shape]:
     """Of each input and output. A gate halves the last axis of some."""
-    kinds = {
-        name: MATRIX if name in views and math.prod(views[name].shape) != 1 else SCALAR
-        for name in request.inputs
-    }
-    arrays = {name: view.dtype for name, view in views.items() if kinds[name] == MATRIX}
-    halved = request.halved(kinds, arrays | dict(dtypes))
+    halved = request.halved(dict.fromkeys(request.inputs, SCALAR), dtypes)
     if halved and (not whole or whole[-1] % 2):
         raise Error(f"the epilogue is gated, but the product's shape {whole} has no even last axis")
-    return {name: (*whole[:-1], whole[-1] // 2) if name in halved else whole for name in [*kinds, *dtypes]}
+    return {
+        name: (*whole[:-1], whole[-1] // 2) if name in halved else whole
+        for name in [*request.inputs, *dtypes]
+    }
 
 
 def _dtype(framework: Framework, output: Output, usual: str) -> str:
@@ -105,7 +100,7 @@ def einsum(
         )
         usual = _dtype(framework, outputs["D"], usual)
         dtypes = {name: _dtype(framework, output, usual) for name, output in outputs.items()}
-        shapes = _shapes(request, subscripts.shape, views, dtypes) if request else {"D": subscripts.shape}
+        shapes = _shapes(request, subscripts.shape, dtypes) if request else {"D": subscripts.shape}
         tensors = {
             name: _broadcast(view, terms[name].label, subscripts.result, shapes[name])
             for name, view in views.items()

@@ -105,6 +105,15 @@ TEST_P(EveryTarget, CodePassesOnAGpuThatCanRunIt) {
 
 using OtherTargets = ScratchTest;
 
+// Python reads these to generate kernels on demand.
+TEST_F(OtherTargets, TheLibrarysConfigsServeThemAll) {
+  const Config library = load_configs({source_folder() / "configs/library"});
+  for (const Target& target : all_targets()) {
+    Config own = library;
+    EXPECT_FALSE(expand_cases(own, target).empty()) << target.name;
+  }
+}
+
 // What the emulator shows of one source holds for every target that has it.
 TEST_F(OtherTargets, SomeHaveTheVerySourcesOfAnother) {
   const auto sources = [](const char* name, const Target& sized_like) {

@@ -143,17 +143,12 @@ std::string ContractionCase::description() const {
 }
 
 void ContractionCase::add_kernels(LibraryPlan& plan) const {
-  // The name is for the epilogue as it was declared, and not as a route sees it.
-  const auto add = [&](Case each) {
-    each.problem.epilogue = without_name(each.problem.epilogue);
-    plan.add_solution(each);
-  };
   if (!value.epilogue.empty()) plan.add_epilogue(value.epilogue);
-  add(product);
+  plan.add_solution(product);
   // Parts and looped launches may be laid out otherwise than the first.
   for (const Problem& other : value.products()) {
     if (other.type() == product.problem.type()) continue;
-    for (const Case& each : default_cases(other, plan.target())) add(each);
+    for (const Case& each : default_cases(other, plan.target())) plan.add_solution(each);
   }
 }
 

@@ -100,16 +100,16 @@ Problem through_activation(Problem problem, tsm::Activation activation) {
   std::ranges::remove_copy(auxiliary_types(problem.type().output), std::back_inserter(floats), DataType::i32);
   problem.shape.m = problem.shape.n = special_side;
   problem.beta = 1;
+  if (!is_complex(problem.input)) problem.activation = activation;
+  if (problem.activation != tsm::Activation::none) std::tie(problem.p0, problem.p1) = std::pair(-0.5, 3);
+  if (problem.indexed) return problem;
   problem.bias = turn % 2 == 0 ? VectorUse::along_m : VectorUse::along_n;
   problem.bias_type = problem.e_type = floats[turn % floats.size()];
   problem.use_e = true;
   if (row_of(activation).reads_e) problem.e_type = floats.front();  // the widest, whose cube overflows
   if (is_complex(problem.input)) return problem;
   problem.amax = true;
-  problem.activation = activation;
-  if (activation != tsm::Activation::none) {
-    std::tie(problem.p0, problem.p1) = std::pair(-0.5, 3);
-  } else {
+  if (activation == tsm::Activation::none) {
     const OperandFormats formats = problem.type().formats;
     problem.bias_gradient = !formats.is_compressed(Side::a)   ? GradientOf::a
                             : !formats.is_compressed(Side::b) ? GradientOf::b
@@ -138,6 +138,7 @@ std::vector<Problem> special_problems(const Case& each) {
     if (activation == tsm::Activation::none || !is_complex(own.input))
       problems.push_back(through_activation(plain, activation));
   }
+  if (own.indexed) std::erase_if(problems, [](const Problem& each) { return !each.objection().empty(); });
   return problems;
 }
 
@@ -171,9 +172,10 @@ std::vector<Case> edge_cases(const std::vector<Case>& cases, const Target& targe
     fallback.splits = each.parameters.splits;
     for (const Problem& problem : edge_problems(each)) {
       const bool is_aligned = problem.matrix_a().suits_tma() && problem.matrix_b().suits_tma();
+      if (problem.indexed && !problem.objection().empty()) continue;
       if (is_aligned || each.parameters.family != Family::transposing) add(problem, each.parameters);
       // Without a workspace, the runtime sends unaligned operands to simt.
-      if (!is_aligned && each.tiling().needs_alignment()) add(problem, fallback);
+      if (!is_aligned && each.tiling().needs_alignment() && !problem.indexed) add(problem, fallback);
     }
     if (each.parameters.epilogue_kernel == EpilogueKernel::compiled) continue;
     if (!activated.emplace(kernel, each.parameters.splits, each.parameters.stream_k).second) continue;
