@@ -21,6 +21,7 @@ constexpr double gathering_microseconds = 0.25;  // for a k-block of B; a third 
 constexpr double scattered_per_microsecond = 1.8e6;  // 16-bit results, whose instructions limit them
 constexpr double finished_per_microsecond = 1.4e5;   // sums, by a second pass
 constexpr double read_per_microsecond = 3.5e5;       // elements of an input, where no copy engine brings them
+constexpr double windowed_per_microsecond = 6.5e4;   // vectors of a copy, each tested against the windows
 
 bool is_wide(DataType type) { return bytes_of(type) > 2; }
 
@@ -166,13 +167,22 @@ double indexed_microseconds(const Route& route) {
 
 double microseconds_of_copy(double bytes) { return launch_microseconds + 2 * bytes / bytes_per_microsecond; }
 
+double microseconds_of_windows(const Contraction& whole, Role role, double copy_bytes) {
+  if (role > of_b || whole.windows[role].count == 0) return 0;
+  const bool has_vectors = std::ranges::any_of(whole.indices, [&](const Index& index) {
+    return index.strides[role] == 1 && index.window_steps[role] == Positions{};
+  });
+  return copy_bytes / (has_vectors ? 16 : bytes_of(whole.types[role])) / windowed_per_microsecond;
+}
+
 double microseconds_of(const Route& route, const Contraction& whole) {
   double total = static_cast<double>(route.looped.extent()) *
                  (launch_microseconds + second_pass_microseconds(route, whole) +
                   (route.indexing ? indexed_microseconds(route) : plain_microseconds(route)));
   for (const Role role : {of_a, of_b, of_d}) {
     const int passes = !route.is_copied(role) ? 0 : role == of_d && whole.reads_c ? 2 : 1;
-    total += passes * microseconds_of_copy(route.copy_bytes(whole, role));
+    const double bytes = route.copy_bytes(whole, role);
+    total += passes * microseconds_of_copy(bytes) + microseconds_of_windows(whole, role, bytes);
   }
   for (int term = 0; term < std::ssize(whole.terms); ++term) {
     const PlacedTerm placed(whole, route, term);

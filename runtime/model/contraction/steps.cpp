@@ -155,16 +155,17 @@ struct Room {
   bool may_grow;
 };
 
-// Where an operand's padded copy, which the products read as it is, takes less than `to_beat`.
+// Where a route from an operand's padded copy takes less than `to_beat`.
 bool add_padded_steps(const Contraction& part, const Room& room, double to_beat, std::vector<Step>& steps) {
   for (const Role role : {of_a, of_b}) {
     const std::optional<PaddedCopy> padded = padded_copy(part, role, room.workspace, room.bytes);
     if (!padded || (part.wanted_copies.value_or(0) & copy_of(role)) != 0) continue;
     const std::optional<Route> route =
         best_route(padded->rest, static_cast<double>(room.bytes - padded->bytes));
-    if (!route || route->is_copied(role)) continue;
+    if (!route) continue;
+    const auto bytes = static_cast<double>(padded->bytes);
     const double microseconds =
-        route->microseconds + microseconds_of_copy(static_cast<double>(padded->bytes));
+        route->microseconds + microseconds_of_copy(bytes) + microseconds_of_windows(part, role, bytes);
     if (microseconds >= to_beat && !part.wanted_copies) continue;
     steps.emplace_back(CopyStep{padded->copy, role});
     RouteSteps(padded->rest, *route, room.workspace, padded->bytes).add_to(steps);

@@ -37,7 +37,7 @@ struct Order {
     std::ranges::stable_sort(
         axes, {}, [&](int axis) { return static_cast<u64>(std::abs(copy.axes[axis].*stride) - 1); });
     const Copy::Axis& fastest = copy.axes[axes[0]];
-    if (fastest.*stride != 1 || has_windows) return;
+    if (fastest.*stride != 1 || (has_windows && fastest.window_steps != Positions{})) return;
     vector = std::gcd<i64>(Permutation::widest_vector / copy.element_bytes, fastest.extent);
     vector = std::gcd<i64>(vector, static_cast<i64>(origin / copy.element_bytes));
     for (const int axis : std::span(axes).subspan(1)) vector = std::gcd(vector, copy.axes[axis].*stride);

@@ -164,7 +164,7 @@ class Library(Routines):
     ) -> Array:
         """As numpy.einsum, for two operands. The result is row-major, unless `out` is given.
 
-        `epilogue` is as in `gemm`, without gates, and its `inputs` broadcast against the result.
+        `epilogue` is as in `gemm`, and its `inputs` broadcast against the result.
         """
         return _einsum.einsum(self._native, subscripts, a, b, epilogue, inputs, out, out_dtype, tf32)
 

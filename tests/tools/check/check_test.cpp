@@ -204,6 +204,12 @@ TEST_F(Check, ASampleIsSeededAndCrossesEveryPairThatTheGridDoes) {
   EXPECT_NE(sample_cases(cases, true, 2, 300, 2).chosen, sample.chosen);
 }
 
+TEST_F(Check, TheEdgesOfAnIndexedKernelAreOnesThatItTakes) {
+  EXPECT_TRUE(
+      ended(check(grid("M: 8, N: 8, K: 8, Indexed: true", "MacroTile: 128x16, DepthU: 32"), {"--edges"}), 0,
+            {" 0 failed"}));
+}
+
 TEST_F(Check, EdgesFollowTheKernelsOwnTile) {
   ASSERT_TRUE(ended(
       check(grid("M: 8, N: 8, K: 8, Sparse: [none, B], Beta: [0, 1]", "MacroTile: 48x64, GlobalSplitU: 2"),

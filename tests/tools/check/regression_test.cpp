@@ -128,24 +128,19 @@ TEST_P(Sweeps, RandomRoutedProductsPass) {
 }
 
 TEST_F(Regression, NoKernelSpillsOrHasItsProductsSerialised) {
-  std::vector<std::string> command{"generate",
-                                   "--target",
-                                   "sm_90a",
-                                   "--strict",
-                                   "-o",
-                                   path("library"),
-                                   source_folder() / "configs/examples"};
+  std::vector<std::string> command{"generate", "--target", "sm_90a", "--strict", "-o", path("library")};
   for (const fs::path& config : fs::directory_iterator(regression_folder())) {
     if (config.filename() != "pairs.yaml") command.push_back(config);
   }
   EXPECT_TRUE(ended(tilesmith(command), 0));
 }
 
-TEST_F(Regression, NoKernelOfThePairsSpillsOrHasItsProductsSerialised) {
+TEST_F(Regression, NoKernelOfThePairsOrTheExamplesSpillsOrHasItsProductsSerialised) {
   SKIP_AS_SLOW();
-  EXPECT_TRUE(ended(tilesmith({"generate", regression_folder() / "pairs.yaml", "--target", "sm_90a",
-                               "--strict", "-o", path("library")}),
-                    0));
+  EXPECT_TRUE(
+      ended(tilesmith({"generate", regression_folder() / "pairs.yaml", source_folder() / "configs/examples",
+                       "--target", "sm_90a", "--strict", "-o", path("library")}),
+            0));
 }
 
 TEST_F(Regression, TheWidestTileThatTheRulesAcceptCompiles) {
