@@ -12,20 +12,6 @@ using contraction::of_d;
 
 bool has_index(const std::string& indices, char index) { return indices.find(index) != std::string::npos; }
 
-// As the route has it, which is not what its name stands for.
-std::string epilogue_of(const contraction::ProductStep& step, const ContractionProblem& whole) {
-  if (whole.epilogue.empty()) return {};
-  EpilogueDefinition definition = EpilogueDefinition::parse(whole.epilogue);
-  definition.name.clear();
-  const std::vector<ContractionTerm> terms = whole.terms();
-  for (auto& [name, kind, type] : definition.inputs) {
-    const auto term = std::ranges::find(terms, name, &ContractionTerm::name);
-    if (term != terms.end())
-      std::tie(kind, type) = std::pair(step.terms[term - terms.begin()].first, term->type);
-  }
-  return step.interleaves ? with_halves_interleaved(definition.line()) : definition.line();
-}
-
 Problem problem_of(const contraction::ProductStep& step, const ContractionProblem& whole) {
   Problem product{.input = whole.input,
                   .output = whole.output,
@@ -42,7 +28,7 @@ Problem problem_of(const contraction::ProductStep& step, const ContractionProble
                   .activation = whole.activation,
                   .max_multiprocessors = whole.max_multiprocessors,
                   .indexed = step.indexing != nullptr};
-  product.epilogue = epilogue_of(step, whole);
+  product.epilogue = whole.epilogue_of(step);
   return product;
 }
 
@@ -71,65 +57,7 @@ void require_indices(const ContractionProblem& problem) {
   }
 }
 
-std::string indices_of_term(const ContractionProblem& problem, const std::string& name,
-                            OperandKind declared) {
-  if (problem.epilogue_indices.contains(name)) return problem.epilogue_indices.at(name);
-  const auto own = declared == OperandKind::per_m ? contraction::Kind::m : contraction::Kind::n;
-  std::string indices = problem.indices_of(of_d);
-  if (declared != OperandKind::matrix)
-    std::erase_if(indices, [&](char index) { return problem.kind_of(index) != own; });
-  return indices;
-}
-
-void require_epilogue(const ContractionProblem& problem) {
-  if (problem.reads_c() || problem.activation != tsm::Activation::none)
-    throw BadValue("Epilogue takes the place of Beta and ActivationType");
-  const std::vector<ContractionTerm> terms = problem.terms();
-  const std::string& result = problem.indices_of(of_d);
-  for (const auto& [name, indices] : problem.epilogue_indices) {
-    if (std::ranges::count(terms, name, &ContractionTerm::name) == 0)
-      throw BadValue(
-          fmt::format("EpilogueIndices names {}, which is no tensor of the Epilogue beside D", name));
-    for (const char index : indices) {
-      if (!has_index(result, index))
-        throw BadValue(
-            fmt::format("EpilogueIndices gives {} the index {}, which the result lacks", name, index));
-    }
-  }
-  if (problem.gating() == Gating::none) return;
-  if (result.empty() || problem.extents.at(result.back()) % 2 != 0 ||
-      problem.kind_of(result.back()) == contraction::Kind::batch)
-    throw BadValue(
-        "the Epilogue is gated, so the result's last index must be even, and in only one of A and B");
-}
-
 }  // namespace
-
-Epilogue ContractionProblem::expression() const {
-  if (epilogue.empty()) return {};
-  EpilogueDefinition definition = EpilogueDefinition::parse(epilogue);
-  const DataType d_type = type_of(of_d);
-  for (auto& [name, kind, type] : definition.inputs) {
-    if (kind == OperandKind::scalar) continue;
-    if (!type) type = kind == OperandKind::matrix ? d_type : auxiliary_types(d_type).front();
-    kind = auxiliary_types(d_type).contains(*type) ? OperandKind::per_n : OperandKind::matrix;
-  }
-  return Epilogue({definition.line(), d_type});
-}
-
-std::vector<ContractionTerm> ContractionProblem::terms() const {
-  if (epilogue.empty()) return {};
-  const Epilogue own = expression();
-  const std::vector<EpilogueDefinition::Input> inputs = EpilogueDefinition::parse(epilogue).inputs;
-  std::vector<ContractionTerm> all;
-  for (const auto& [name, kind, type, is_output, is_half] : std::span(own.graph().operands).subspan(1)) {
-    if (kind == OperandKind::scalar) continue;
-    const OperandKind declared =
-        is_output ? kind : std::ranges::find(inputs, name, &EpilogueDefinition::Input::name)->kind;
-    all.push_back({name, indices_of_term(*this, name, declared), type, is_output, is_half});
-  }
-  return all;
-}
 
 std::vector<i64> ContractionProblem::strides_of(Role role) const {
   if (role == of_c && c_equals_d) role = of_d;
@@ -257,7 +185,7 @@ void ContractionProblem::settle() {
   require_indices(*this);
   if (reads_e(activation)) throw UnsupportedValue("a contraction with an activation that reads E");
   try {
-    if (!epilogue.empty()) require_epilogue(*this);
+    if (!epilogue.empty()) require_valid_epilogue();
     tensor(of_c).validate("C");
     for (const Problem& product : products()) product.validate();
   } catch (const Error& error) {

@@ -74,6 +74,10 @@ struct ContractionProblem {
   Gating gating() const { return expression().gating(); }
   bool is_gated(char index) const { return einsum[2].ends_with(index) && gating() != Gating::none; }
   std::vector<ContractionTerm> terms() const;  // without the scalars
+
+  // As a route has it, which is not what its name stands for.
+  std::string epilogue_of(const contraction::ProductStep& step) const;
+  void require_valid_epilogue() const;  // throws BadValue or BadEpilogue
   bool reads_c() const { return beta != 0 || beta_imag != 0; }
 
   // The sizes of a GEMM with the same work.

@@ -18,12 +18,18 @@ namespace tilesmith {
 namespace {
 
 // Like a call, a setting may name one of the library's epilogues.
-std::string spelt_out(const std::string& epilogue, const Table& table) {
-  const bool is_name = is_identifier(epilogue) && epilogue != "acc" && !same_word(epilogue, "none");
-  return is_name ? epilogue_definition(table, epilogue.c_str()) : epilogue;
+std::vector<std::string> spelt_out(std::vector<std::string> words, const Table& table) {
+  for (std::string& word : words) {
+    const std::string key = word.substr(0, word.find('='));
+    if (key == word || !same_word(key, "Epilogue")) continue;
+    const std::string value = word.substr(key.size() + 1);
+    if (is_identifier(value) && value != "acc" && !same_word(value, "none"))
+      word = "Epilogue=" + epilogue_definition(table, value.c_str());
+  }
+  return words;
 }
 
-Problem problem_of(const std::vector<std::string>& words, const Table& table) {
+Problem problem_of(const std::vector<std::string>& words) {
   Problem problem;
   std::set<std::string> given;
   for (const std::string& word : words) {
@@ -42,7 +48,7 @@ Problem problem_of(const std::vector<std::string>& words, const Table& table) {
     }
     const std::string value = word.substr(name.size() + 1);
     try {
-      key->field.parse(key->name == "Epilogue" ? spelt_out(value, table) : value)(problem);
+      key->field.parse(value)(problem);
     } catch (const BadValue& error) {
       throw std::invalid_argument(key->name + ": " + error.what());
     } catch (const UnsupportedValue& error) {
@@ -160,12 +166,13 @@ int explain(const ExplainOptions& options) {
   const Stack stack(folders);
   const Table& table = stack.table();
   const Selector selector = selector_for(table);
-  std::optional<ContractionProblem> of_tensors = contraction_in_words(options.settings);
+  const std::vector<std::string> words = spelt_out(options.settings, table);
+  std::optional<ContractionProblem> of_tensors = contraction_in_words(words);
   if (of_tensors) of_tensors = on_target(*of_tensors, stack.target());
   if (of_tensors && !selector.has_indexed_kernel(of_tensors->products().front().request()))
     of_tensors = of_tensors->on_plain_routes();
   if (of_tensors) explain_steps(*of_tensors);
-  const Problem problem = of_tensors ? of_tensors->products().front() : problem_of(options.settings, table);
+  const Problem problem = of_tensors ? of_tensors->products().front() : problem_of(words);
   GemmRequest whole = problem.request();
   whole.workspace_bytes = std::min(options.workspace_bytes.value_or(largest_workspace), largest_workspace);
   if (problem.is_quantised() && problem.has_product()) whole.read_by(selector.reader_of(whole));

@@ -102,6 +102,8 @@ int schema() {
       {"items", group},
       {"description", "Lists of mappings, each of parameters that are tried together"}};
   Json of_tensors = mapping_of<ContractionProblem>();
+  of_tensors["properties"]["Epilogue"].update(
+      one_or_many({{"anyOf", {{{"type", "string"}}, epilogue_mapping()}}}));
   of_tensors["patternProperties"]["^[A-Za-z]$"] =
       one_or_many({{"type", {"integer", "number", "string"}}, {"description", "The extent of this index"}});
   const Json block = {
