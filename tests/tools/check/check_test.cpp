@@ -205,9 +205,8 @@ TEST_F(Check, ASampleIsSeededAndCrossesEveryPairThatTheGridDoes) {
 }
 
 TEST_F(Check, TheEdgesOfAnIndexedKernelAreOnesThatItTakes) {
-  EXPECT_TRUE(
-      ended(check(grid("M: 8, N: 8, K: 8, Indexed: true", "MacroTile: 128x16, DepthU: 32"), {"--edges"}), 0,
-            {" 0 failed"}));
+  EXPECT_TRUE(ended(check(grid("M: 8, N: 8, K: 8, Indexed: true", "MacroTile: 128x16"), {"--edges"}), 0,
+                    {" 0 failed"}));
 }
 
 TEST_F(Check, EdgesFollowTheKernelsOwnTile) {
