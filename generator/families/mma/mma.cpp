@@ -91,7 +91,7 @@ class MmaFamily final : public KernelFamily {
         {"output", name_of(type.output)},
         {"short_way", chosen.is_general() ? short_way_of(geometry, type.output) : "NoShortWay"}};
     for (const char* side : {"left", "right"}) {
-      if (type.indexed) values[side].update(Part{"IndexedByThreads", "tsm/operands/indexed_copied.h"});
+      if (type.indexed) values[side].update(Part{"IndexedByThreads", "tsm/operands/indexed/by_threads.h"});
     }
     return {kernel, "gemm/mma.cu.j2", values.dump()};
   }

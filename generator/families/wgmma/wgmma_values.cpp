@@ -12,7 +12,7 @@ namespace {
 using Json = nlohmann::json;
 
 Part operand_part(const Tiling& tiling, const OperandTile& operand, Side side, Gating gating) {
-  if (tiling.type.indexed) return {"IndexedOperand", "tsm/operands/indexed.h"};
+  if (tiling.type.indexed) return {"IndexedOperand", "tsm/operands/indexed/by_producers.h"};
   if (operand.row_step != 0) {
     return operand.is_quantised() ? Part{"RoutedByBulkCopy", "tsm/operands/routed_bulk.h"}
                                   : Part{"RoutedByTma", "tsm/operands/routed_tma.h"};

@@ -115,6 +115,7 @@ class IndexedRoute {
 
   IndexedTensor tensor_of_term(int term) const {
     std::vector<i64> strides;
+    strides.reserve(whole_.indices.size());
     for (const Index& index : whole_.indices) strides.push_back(index.term_strides[term]);
     return tensor(whole_.terms[term].origin, whole_.terms[term].type, strides, route_.m, route_.n);
   }

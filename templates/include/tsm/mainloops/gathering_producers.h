@@ -4,7 +4,7 @@
 
 #include "tsm/arch/copy_arrival.h"
 #include "tsm/mainloops/pipeline.h"
-#include "tsm/operands/indexed.h"
+#include "tsm/operands/indexed/by_producers.h"
 
 namespace tsm {
 

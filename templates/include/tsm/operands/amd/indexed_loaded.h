@@ -2,7 +2,7 @@
 #pragma once
 
 #include "tsm/operands/amd/staged.h"
-#include "tsm/operands/indexed_source.h"
+#include "tsm/operands/indexed/source.h"
 
 namespace tsm {
 

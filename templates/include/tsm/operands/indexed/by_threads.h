@@ -3,7 +3,7 @@
 
 #include "tsm/operands/copies.h"
 #include "tsm/operands/dense_view.h"
-#include "tsm/operands/indexed_source.h"
+#include "tsm/operands/indexed/source.h"
 
 namespace tsm {
 
