@@ -67,7 +67,7 @@ Problems:
       - &alternate {Name: swiglu_alternate, Outputs: {D: silu(even(acc)) * odd(acc)}}
     Sizes: *any
     Parameters:
-      Groups: [[{MacroTile: 128x192, DepthU: 64, ClusterDim: 2x1, PingPong: true}, *paired, *small, *thin]]
+      Groups: [[{MacroTile: 192x128, DepthU: 64, ClusterDim: 1x2, PingPong: true}, *paired, *small, *thin]]
 
   # 8-bit floats with a scale for each row and column.
   - DataType: e4m3
@@ -118,14 +118,14 @@ Problems:
       - {Transpose: [NN, NT, TN], DestDataType: f32}
     Parameters:
       EpilogueKernel: interpreted
-      Groups: [[{MacroTile: 128x128, DepthU: 64, ClusterDim: 1x1, PingPong: true}]]
+      Groups: [[{MacroTile: 128x128, DepthU: 64, ClusterDim: 1x1, PingPong: false}]]
   - DataType: [f16, bf16]
     Transpose: TN
     Beta: 1
     Sizes: *any
     Parameters:
       EpilogueKernel: interpreted
-      Groups: [[{MacroTile: 128x128, DepthU: 64, ClusterDim: 1x1, PingPong: false}, *half, *small, *thin]]
+      Groups: [[*middling, *half, *small, *thin]]
   - DataType: [f16, bf16]
     Sparse: A
     Transpose: TN

@@ -16,7 +16,7 @@ Problems:
       MacroTile: 128x128
       DepthU: 64
       ClusterDim: 1x1
-      EpilogueKernel: [compiled, general]
+      EpilogueKernel: [compiled, interpreted, general]
       Groups: &splits [[{GlobalSplitU: 1}, {GlobalSplitU: 2}, {StreamK: true}]]
   - DataType: bf16
     Transpose: TN
@@ -43,8 +43,20 @@ Problems:
       MacroTile: 128x128
       DepthU: 64
       ClusterDim: 1x1
-      EpilogueKernel: [compiled, general]
+      EpilogueKernel: [compiled, interpreted, general]
       Groups: *splits
+  # Interpreters on a turned tile, and on one that is staged in several pieces.
+  - DataType: f16
+    Transpose: TN
+    Epilogue: *halves
+    Sizes: *halves_sizes
+    Parameters:
+      DepthU: 64
+      GlobalSplitU: 1
+      EpilogueKernel: interpreted
+      Groups:
+        - - {MacroTile: 48x128, ClusterDim: 1x2}
+          - {MacroTile: 128x128, ClusterDim: 1x1, PingPong: true, Stages: 6}
   - DataType: f16
     Transpose: TN
     Epilogue: *halves

@@ -12,31 +12,9 @@ from pathlib import Path
 import tilesmith
 import torch
 from torch.nn import functional
+from turns import microseconds
 
 DTYPES = {"f16": torch.float16, "bf16": torch.bfloat16, "f32": torch.float32, "f64": torch.float64}
-
-
-def microseconds(calls: list[Callable[[], object]], rounds: int = 5) -> list[float]:
-    """Each call's median. They take turns, in graphs of two calls with a tiny kernel after each."""
-    spacer = torch.zeros(4096, device="cuda")
-    graphs = [torch.cuda.CUDAGraph() for _ in calls]
-    for call, graph in zip(calls, graphs, strict=True):
-        call()
-        with torch.cuda.graph(graph):
-            for _ in range(2):
-                call()
-                spacer.add_(1)
-    times: list[list[float]] = [[] for _ in calls]
-    for _ in range(rounds):
-        for graph, own in zip(graphs, times, strict=True):
-            begin, end = (torch.cuda.Event(enable_timing=True) for _ in range(2))
-            graph.replay()  # so that the next one does not wait for the host
-            begin.record()
-            graph.replay()
-            end.record()
-            end.synchronize()
-            own.append(begin.elapsed_time(end) * 1e3 / 2)
-    return [statistics.median(own) for own in times]
 
 
 def bias_gelu(acc: torch.Tensor, bias: torch.Tensor) -> torch.Tensor:

@@ -26,7 +26,7 @@ Epilogue ContractionProblem::expression() const {
   for (auto& [name, kind, type] : definition.inputs) {
     if (kind == OperandKind::scalar) continue;
     if (!type) type = kind == OperandKind::matrix ? d_type : auxiliary_types(d_type).front();
-    kind = auxiliary_types(d_type).contains(*type) ? OperandKind::per_n : OperandKind::matrix;
+    kind = contraction::unrouted_kind(*type, d_type);
   }
   return Epilogue({definition.line(), d_type});
 }

@@ -74,11 +74,11 @@ std::optional<EpilogueKernel> legal_epilogue_kernel(const Problem& problem, cons
       is_custom || type.quantises_d ? EpilogueKernel::compiled : EpilogueKernel::general);
   const bool has_banded_halves = type.epilogue.gating() == Gating::halves &&
                                  type.formats.is_compressed(Side::a) && wanted.family != Family::simt;
-  const bool is_possible =
-      kernel == EpilogueKernel::compiled
-          ? family.compiles_epilogue(type, wanted) &&
-                (problem.shape.m % (2 * tsm::band_rows) == 0 || !has_banded_halves)
-          : kernel == EpilogueKernel::interpreted && type.epilogue.gating() == Gating::none;
+  const bool is_possible = kernel == EpilogueKernel::compiled
+                               ? family.compiles_epilogue(type, wanted) &&
+                                     (problem.shape.m % (2 * tsm::band_rows) == 0 || !has_banded_halves)
+                               : kernel == EpilogueKernel::interpreted &&
+                                     interprets(wanted.family.value(), type, type.epilogue.gating());
   if (is_possible && type.epilogue && (!type.grouped || wanted.family == Family::simt)) return kernel;
   return is_custom || type.quantises_d ? std::optional(EpilogueKernel::general) : std::nullopt;
 }

@@ -53,8 +53,10 @@ KernelPlan helper_plan(Helper helper, const ProblemType& type) {
       helper == Helper::reduce && !is_integer(type.sum()) && bits_of(type.output) >= 16);
   Tiling finishing;
   finishing.type.indexed = scatters;
-  finishing.epilogue_kernel = interprets ? EpilogueKernel::interpreted : EpilogueKernel::general;
-  if (finishes) add_epilogue_values(plan.values, finishing);
+  const bool is_second_pass = helper == Helper::interpret_whole;
+  finishing.epilogue_kernel =
+      interprets || is_second_pass ? EpilogueKernel::interpreted : EpilogueKernel::general;
+  if (finishes || is_second_pass) add_epilogue_values(plan.values, finishing);
   return plan;
 }
 
@@ -64,7 +66,9 @@ std::vector<KernelPlan> helper_plans(const ProblemType& type, const Tiling& tili
   std::vector<KernelPlan> plans;
   for (const Helper helper : {Helper::reduce, Helper::clear, Helper::sum_rows})
     plans.push_back(helper_plan(helper, type));
-  if (!is_complex(type.output)) plans.push_back(helper_plan(Helper::interpret, type));
+  for (const Helper helper : {Helper::interpret, Helper::interpret_whole}) {
+    if (!is_complex(type.output)) plans.push_back(helper_plan(helper, type));
+  }
   if (type.indexed) plans.push_back(helper_plan(Helper::scatter, type));
   if (type.indexed && !tiling.is_general()) plans.push_back(helper_plan(Helper::interpret_indexed, type));
   if (is_narrow_float(type.a)) plans.push_back(helper_plan(Helper::convert, type));

@@ -25,8 +25,8 @@ EpilogueDefinition definition_in(const char* text, const Table& table) {
 Epilogue lowered(const ContractionEpilogue& epilogue, DataType output) {
   contraction::ProductStep step{};
   for (const auto& [name, tensor, is_output, is_half] : epilogue.tensors) {
-    const bool is_per_n = !is_output && auxiliary_types(output).contains(tensor.type);
-    step.terms.push_back({is_per_n ? OperandKind::per_n : OperandKind::matrix, {.type = tensor.type}});
+    step.terms.push_back({is_output ? OperandKind::matrix : contraction::unrouted_kind(tensor.type, output),
+                          {.type = tensor.type}});
   }
   const std::vector<tsm_epilogue_operand> operands = epilogue.operands_of(step);
   tsm_gemm_args any = TSM_GEMM_ARGS_INIT;
@@ -76,6 +76,7 @@ ContractionEpilogue::ContractionEpilogue(const tsm_contraction_args& args, const
   }
   const Epilogue epilogue = lowered(*this, static_cast<DataType>(args.d_layout->type));
   gating = epilogue.gating();
+  interleaved_text = gating == Gating::halves ? with_halves_interleaved(text) : text;
   for (NamedTensor& each : tensors)
     each.is_half =
         std::ranges::find(epilogue.graph().operands, each.name, &EpilogueGraph::Operand::name)->is_half;

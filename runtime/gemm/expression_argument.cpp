@@ -31,15 +31,25 @@ tsm::Leaf leaf_argument(const GemmCall& call, int leaf) {
           value};
 }
 
+// Whether it has a usual type, and strides that keep its runs aligned.
+bool is_wide(const tsm::Leaf& leaf, bool is_d, DataType output) {
+  const auto& [data, batch_stride, pointers] = leaf.matrix.batches;
+  if (!data || pointers || !(is_d || auxiliary_types(output).contains(leaf.type))) return false;
+  return leaf.m_step == 0 ||
+         (leaf.m_step == 1 && data.is_aligned(u64{tsm::run_length} * bytes_of(leaf.type)) &&
+          (batch_stride.value | leaf.matrix.column_stride.value) % tsm::run_length == 0);
+}
+
 }  // namespace
 
 void add_expression(tsm::InterpretedProduct& product, const GemmCall& call, bool interprets) {
   const Epilogue& epilogue = call.type.epilogue;
   const EpilogueGraph& graph = epilogue.graph();
-  product.input_matrices = 0;
+  product.input_matrices = product.wide_leaves = 0;
   for (int leaf = 0; leaf < std::ssize(graph.leaves); ++leaf) {
     product.leaves[leaf] = leaf_argument(call, leaf);
     if (graph.is_matrix(leaf) && !graph.operand_of(leaf).is_output) product.input_matrices |= 1U << leaf;
+    if (is_wide(product.leaves[leaf], leaf == 0, call.type.output)) product.wide_leaves |= 1U << leaf;
   }
   product.rows = call.d.inner;
   if (interprets) product.program = epilogue.program();
@@ -48,12 +58,10 @@ void add_expression(tsm::InterpretedProduct& product, const GemmCall& call, bool
 void add_maps(tsm::FusedProduct& product, const Library& library, const GemmCall& call, const Tiling& tiling,
               bool cache_hints) {
   const EpilogueGraph& graph = call.type.epilogue.graph();
-  const int leaves =
-      tiling.epilogue_kernel == EpilogueKernel::compiled ? static_cast<int>(graph.leaves.size()) : 1;
   std::array<TensorDescription, 1 + tsm::most_mapped_leaves> tensors;
   int count = 0;
   bool clips_exactly = true;
-  for (int leaf = 0; leaf < leaves; ++leaf) {
+  for (int leaf = 0; leaf < std::ssize(graph.leaves); ++leaf) {
     if (!graph.is_matrix(leaf)) continue;
     const Matrix matrix = rows_of(call, leaf, call.epilogue_operand(graph.leaves[leaf].operand).matrix);
     const bool is_output = graph.operand_of(leaf).is_output;

@@ -61,6 +61,15 @@ void reduce(const Library& library, const Enqueue& enqueue, const GemmCall& call
   enqueue.over(kernel, runs * ways, product, runs, ways, is_eager, half_rows);
 }
 
+// Finishes D from the sums of all of K.
+void run_second_pass(const Library& library, const Enqueue& enqueue, const GemmCall& call,
+                     tsm::InterpretedProduct& product) {
+  add_expression(product, call, true);
+  const i64 patches = ceil_div<i64>(call.d.inner, tsm::run_length) *
+                      ceil_div<i64>(call.shape.n, tsm::second_pass_lines) * call.d_batches();
+  enqueue.over(library.helper(Helper::interpret_whole, call.type), patches, product, patches);
+}
+
 }  // namespace
 
 PlannedGemm::PlannedGemm(Library& library, const GemmCall& given, std::optional<Solution> forced)
@@ -204,7 +213,11 @@ void PlannedGemm::multiply(const GemmCall& part, const Choice& choice, Stream st
   }
   const int units = product.schedule.units - choice.division.workers;
   enqueue.clusters(solution.kernel, ceil_div(units, tiling.units_per_cluster()), products);
-  if (choice.division.needs_reduction()) reduce(library_, enqueue, call, product, choice.division, &tiling);
+  if (choice.division.has_second_pass && choice.division.splits == 1 && !call.type.routed) {
+    run_second_pass(library_, enqueue, call, product);
+  } else if (choice.division.needs_reduction()) {
+    reduce(library_, enqueue, call, product, choice.division, &tiling);
+  }
 }
 
 void PlannedGemm::enqueue(Stream stream) const {

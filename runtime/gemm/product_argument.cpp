@@ -13,8 +13,8 @@ tsm::Operand operand_argument(Device& device, const GemmCall& call, const Tiling
   if (tiling.box(side).inner == 0) return {.dense = matrix.as_operand(k_major)};
   if (call.indexing && call.indexing->operand(side).piece_bytes != 0)
     return {.tiled = {{}, 0, matrix.conjugated}};
-  if (side == Side::a && tiling.interleaves_halves())
-    return {.tiled = {device.encode(matrix.as_halves(tiling.a_box)), matrix.lines_per_batch()}};
+  if (side == Side::a && tiling.interleaves_halves(call.type.epilogue))
+    return {.tiled = {device.encode(matrix.as_halves(tiling.a_box)), matrix.lines_per_batch(), false, true}};
   return {.tiled = {device.encode(matrix.as_tensor(tiling.box(side))), matrix.is_shared_by_batches() ? 0 : 1,
                     matrix.conjugated}};
 }

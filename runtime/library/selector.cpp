@@ -119,8 +119,14 @@ Selector::Selector(const Table& table, Card card)
     for (const ProblemType& type : types_served(tiling)) {
       Offers& offers = solutions_[type];
       if (tiling.is_general()) offers.general.push_back(solution);
-      (tiling.type.epilogue ? offers.compiled[tiling.type.epilogue] : offers.for_expressions)
-          .push_back(solution);
+      if (tiling.type.epilogue) {
+        offers.compiled[tiling.type.epilogue].push_back(solution);
+        continue;
+      }
+      for (const Gating gating : {Gating::none, Gating::alternate, Gating::halves}) {
+        if (tiling.is_general() || interprets(tiling.family, tiling.type, gating))
+          offers.for_expressions[gating].push_back(solution);
+      }
     }
   }
   const auto sort = [&](std::vector<Solution>& solutions) {
@@ -129,13 +135,11 @@ Selector::Selector(const Table& table, Card card)
   };
   for (auto& [type, offers] : solutions_) {
     for (auto& [epilogue, solutions] : offers.compiled) {
-      std::ranges::copy_if(
-          offers.for_expressions, std::back_inserter(solutions),
-          [&, &own = epilogue](const Solution& solution) { return tiling_of(solution).serves(own); });
+      std::ranges::copy(offers.for_expressions[epilogue.gating()], std::back_inserter(solutions));
       sort(solutions);
     }
     sort(offers.general);
-    sort(offers.for_expressions);
+    for (auto& [gating, solutions] : offers.for_expressions) sort(solutions);
   }
   tuned_.reserve(table.tuned.size());
   for (auto entry = table.tuned.rbegin(); entry != table.tuned.rend(); ++entry) {
@@ -149,7 +153,8 @@ std::span<const Solution> Selector::solutions_for(const ProblemType& type) const
   if (found == solutions_.end()) return {};
   const Offers& offers = found->second;
   if (const auto own = offers.compiled.find(type.epilogue); own != offers.compiled.end()) return own->second;
-  return type.epilogue && type.epilogue.gating() == Gating::none ? offers.for_expressions : offers.general;
+  const auto any = offers.for_expressions.find(type.epilogue.gating());
+  return type.epilogue && any != offers.for_expressions.end() ? any->second : offers.general;
 }
 
 // What was tuned with another epilogue counts if its kernel is as fast with this one, or if none is faster.
@@ -209,7 +214,7 @@ const char* Selector::obstacle(const Solution& solution, const GemmRequest& call
       second_pass_bytes(call) + (tiling.needs_copies(call) ? copy_bytes : 0) > call.workspace_bytes)
     return "it lacks the epilogue, and the sums for a second pass do not fit the workspace";
   if (tiling.pairs_bands() && call.shape.m % (2 * tsm::band_rows) != 0) return "m is no multiple of 128";
-  if (tiling.interleaves_halves() && !tiling.pairs_bands() && tiling.needs_alignment() &&
+  if (tiling.interleaves_halves(call.type.epilogue) && !tiling.pairs_bands() && tiling.needs_alignment() &&
       !call.a.suits_halves())
     return "stride_a is no multiple of lda";
   if (tiling.cluster_size() > call.most_blocks) return "its cluster is larger than max_multiprocessors";

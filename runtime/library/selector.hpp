@@ -60,8 +60,8 @@ class Selector {
   // Each list has the solutions of simt last.
   struct Offers {
     std::vector<Solution> general;
-    std::vector<Solution> for_expressions;               // those too, and the interpreted ones
-    std::map<Epilogue, std::vector<Solution>> compiled;  // all those too
+    std::map<Gating, std::vector<Solution>> for_expressions;  // those too, and the interpreted ones
+    std::map<Epilogue, std::vector<Solution>> compiled;       // all those too
   };
 
   const Solution* tuned_unless_capped(const GemmRequest& call, std::string_view only_kernel = {}) const;

@@ -154,6 +154,7 @@ Json encode(const Kernel& kernel) {
                  {"pace", tiling->pace},
                  {"local_splits", tiling->local_splits},
                  {"resident_blocks", tiling->resident_blocks},
+                 {"has_finishers", tiling->has_finishers},
                  {"epilogue_kernel", name_of(tiling->epilogue_kernel)}});
   }
   return json;
@@ -184,6 +185,7 @@ Kernel decode_kernel(const Json& json) {
                            positive(json.at("pace")),
                            bounded(json.at("local_splits"), 1, 64),
                            bounded(json.at("resident_blocks"), 1, 32),
+                           json.at("has_finishers"),
                            named<EpilogueKernel>(json.at("epilogue_kernel"))};
     require(static_cast<bool>(kernel.tiling->type.epilogue) ==
                 (kernel.tiling->epilogue_kernel == EpilogueKernel::compiled),

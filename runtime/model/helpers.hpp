@@ -12,6 +12,7 @@ enum class Helper {
   interpret,  // the same, with any expression
   scatter,    // as reduce, to a tensor
   interpret_indexed,
+  interpret_whole,  // a second pass, with no sums to add
   clear,
   realign,
   convert,
@@ -39,11 +40,12 @@ enum class Helper {
   permute
 };
 
-constexpr Names<Helper, 29> names(Helper /*tag*/) {
+constexpr Names<Helper, 30> names(Helper /*tag*/) {
   return {{{Helper::reduce, "reduce"},
            {Helper::interpret, "interpret"},
            {Helper::scatter, "scatter"},
            {Helper::interpret_indexed, "interpret_indexed"},
+           {Helper::interpret_whole, "interpret_whole"},
            {Helper::clear, "clear"},
            {Helper::realign, "realign"},
            {Helper::convert, "convert"},

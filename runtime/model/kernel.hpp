@@ -16,6 +16,15 @@ inline bool competes(Family family, const Shape& shape) {
   return family != Family::thin || share(shape.m) + share(shape.n) + share(shape.k) >= 1 / most_thin_uses;
 }
 
+// Whether the family's interpreter takes such a gate. TMA brings the halves of a dense A in turns.
+inline bool interprets(Family family, const ProblemType& type, Gating gating) {
+  if (gating == Gating::none) return true;
+  if (type.indexed) return false;
+  return gating == Gating::alternate ||
+         ((family == Family::wgmma || family == Family::quantised) && !type.formats.is_compressed(Side::a) &&
+          type.stored_k_major(Side::a));
+}
+
 // A routed wgmma kernel has an instruction for each multiple of this, up to its own number of columns.
 constexpr int routed_column_step(int columns) { return columns <= 16 ? 8 : columns <= 160 ? 16 : 32; }
 
@@ -42,9 +51,10 @@ struct Tiling {
   Box d_box;               // a piece of D that is stored in bulk, if one ever is
   int cluster_splits = 1;  // blocks of a cluster that share one tile's K
   bool ping_pong = false;
-  double pace = 1;          // how long its k-blocks really take, over what the cost model derives
-  int local_splits = 1;     // warpgroups that decode weights, or lanes of a thin kernel, that share a K
-  int resident_blocks = 1;  // that fit one multiprocessor together
+  double pace = 1;             // how long its k-blocks really take, over what the cost model derives
+  int local_splits = 1;        // warpgroups that decode weights, or lanes of a thin kernel, that share a K
+  int resident_blocks = 1;     // that fit one multiprocessor together
+  bool has_finishers = false;  // warpgroups that run the epilogue under the next tile's products
   EpilogueKernel epilogue_kernel = EpilogueKernel::general;
 
   bool has_matrix_instructions() const { return tilesmith::has_matrix_instructions(family); }
@@ -108,16 +118,20 @@ struct Tiling {
            (call.epilogue_kind == EpilogueKind::bias && adds_bias_in_place());
   }
 
-  // It takes the rows of A's two halves in turns. An indexed product has them so already.
-  bool interleaves_halves() const { return type.epilogue.gating() == Gating::halves && !type.indexed; }
+  // For a call with this epilogue, it takes the rows of A's two halves in turns. An indexed product has them
+  // so already.
+  bool interleaves_halves(const Epilogue& epilogue) const {
+    return epilogue.gating() == Gating::halves && !is_general() && !type.indexed;
+  }
 
   // Or, of a compressed A, their bands. Each half must then be whole bands.
   bool pairs_bands() const {
-    return interleaves_halves() && is_by_wgmma() && type.formats.is_compressed(Side::a);
+    return interleaves_halves(type.epilogue) && is_by_wgmma() && type.formats.is_compressed(Side::a);
   }
 
   bool serves(const Epilogue& epilogue) const {
-    if (epilogue_kernel == EpilogueKernel::interpreted) return epilogue && epilogue.gating() == Gating::none;
+    if (epilogue_kernel == EpilogueKernel::interpreted)
+      return epilogue && interprets(family, type, epilogue.gating());
     return is_general() || epilogue == type.epilogue;
   }
 

@@ -154,7 +154,7 @@ TEST_P(Epilogues, AGateHalvesDAndNotTheOtherOutput) {
   }
 }
 
-TEST_P(Epilogues, AnInterpretingKernelTakesAllButGates) {
+TEST_P(Epilogues, AnInterpretingKernelTakesAnyExpression) {
   open_with("Epilogue: relu(acc)", "GlobalSplitU: 1, EpilogueKernel: interpreted");
   start_scaled("where(acc > bias, gate - s, max(acc, column) * 2)");
   add_vector("column", TSM_PER_N, args_.n);
@@ -167,9 +167,14 @@ TEST_P(Epilogues, AnInterpretingKernelTakesAllButGates) {
   EXPECT_TRUE(ended(explained("-acc"), 0, {"it interprets the epilogue"}));
 
   start("even(acc) - odd(acc)", {72, 40, depth, 1}, 36);
-  give_workspace(args_);
-  EXPECT_FALSE(contains(kernel_for(args_), "_EP_"));
+  limit_workspace(0);
+  EXPECT_TRUE(contains(kernel_for(args_), "_EP_any"));
   EXPECT_TRUE(computes([](i64 i, i64 j, i64 b) { return acc(2 * i, j, b) - acc(2 * i + 1, j, b); }));
+
+  start("first(acc) - second(acc)", {72, 40, depth, 1}, 36);
+  limit_workspace(0);
+  EXPECT_TRUE(contains(kernel_for(args_), "_EP_any"));
+  EXPECT_TRUE(computes([](i64 i, i64 j, i64 b) { return acc(i, j, b) - acc(36 + i, j, b); }));
 }
 
 TEST_P(Epilogues, ASecondPassGoesInPartsThatFitTheWorkspace) {

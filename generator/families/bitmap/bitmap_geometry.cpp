@@ -38,9 +38,8 @@ BitmapGeometry::BitmapGeometry(const ProblemType& type_, const Parameters& chose
       is_general(chosen.is_general()) {
   if (is_general || sends_sums()) return;
   const int registers = right.rows > 128 ? 232 : 65536 / threads() / 8 * 8;
-  store.emplace(
-      type, chosen,
-      ExpressionStore::Sums{own_bands(), right.rows, false, 0, registers - own_bands() * right.rows / 2}, 0);
+  store.emplace(type, chosen,
+                ConsumerSums{own_bands(), right.rows, false, 0, registers - own_bands() * right.rows / 2}, 0);
 }
 
 int BitmapGeometry::tma_chunk() const {

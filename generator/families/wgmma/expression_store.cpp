@@ -18,9 +18,17 @@ nlohmann::json store_values(const Part& part, const nlohmann::json& arguments,
   return values;
 }
 
+nlohmann::json interpreter_values(const InterpreterStore& store) {
+  const std::string staged = fmt::format("StagedSums<Accumulators, {}>", store.chunk());
+  if (!store.has_finishers())
+    return store_values({"StagedStore", "tsm/expressions/staged_store.h"}, {staged, store.lines()});
+  return store_values({"HandoverStore", "tsm/expressions/handover_store.h"},
+                      {staged, store.lines(), InterpreterStore::finisher_registers});
+}
+
 }  // namespace
 
-ExpressionStore::ExpressionStore(const ProblemType& type, const Parameters& chosen, const Sums& sums,
+ExpressionStore::ExpressionStore(const ProblemType& type, const Parameters& chosen, const ConsumerSums& sums,
                                  int room)
     : epilogue_(compiled_epilogue(type, chosen)),
       pairs_bands_(epilogue_.gating() == Gating::halves && type.formats.is_compressed(Side::a)),
@@ -28,7 +36,7 @@ ExpressionStore::ExpressionStore(const ProblemType& type, const Parameters& chos
       sums_(sums),
       output_sizes_{bytes_of(output_)} {
   if (!epilogue_) {
-    if (scalar_type(output_) == DataType::f32 && suits_tma(rolled_chunk())) chunk_ = rolled_chunk();
+    interpreter_.emplace(output_, sums, room);
     return;
   }
   const EpilogueGraph& graph = epilogue_.graph();
@@ -65,6 +73,7 @@ int ExpressionStore::partners_for_tokens() const {
 }
 
 int ExpressionStore::staging_bytes() const {
+  if (interpreter_) return interpreter_->staging_bytes();
   if (!quantises()) return staging_bytes(chunk_, slots_);
   const int pieces = tsm::quantised::block_k / partners_ / piece().inner;
   return round_up(pieces * round_up(piece().inner * piece().outer * bytes_of(output_), 1024) + vector_bytes_,
@@ -90,16 +99,10 @@ void ExpressionStore::choose_pieces(int room) {
   }
 }
 
-// The interpreter holds some three values of each element, and takes as many elements as it can, since they
-// share the cost of a step. A compiled loop is kept small.
+// The loop is kept small.
 int ExpressionStore::rolled_chunk() const {
   const int words = bytes_of(scalar_type(output_)) / 4;
-  const int spare = sums_.spare_registers / words;
-  return std::gcd(sums_.columns, epilogue_      ? (spare >= 64 ? 16 : 8)
-                                 : spare >= 104 ? 64
-                                 : spare >= 80  ? 32
-                                 : spare >= 64  ? 16
-                                                : 8);
+  return std::gcd(sums_.columns, sums_.spare_registers / words >= 64 ? 16 : 8);
 }
 
 // A box's lines have at least 16 bytes.
@@ -132,6 +135,7 @@ Box ExpressionStore::piece() const {
 }
 
 nlohmann::json ExpressionStore::values(int deferred_pieces) const {
+  if (interpreter_) return interpreter_values(*interpreter_);
   const auto pieces_of = [&](int chunk) {
     return pairs_bands_ ? fmt::format("PairedPieces<Accumulators, {}>", chunk)
                         : fmt::format("Pieces<Accumulators, {}, {}>", chunk, sides() == 2);
@@ -142,7 +146,7 @@ nlohmann::json ExpressionStore::values(int deferred_pieces) const {
   }
   if (!is_fused()) {
     return store_values({"RolledStore", "tsm/expressions/rolled_store.h"},
-                        {pieces_of(rolled_chunk()), chunk_ != 0 ? "true" : "false"});
+                        nlohmann::json::array({pieces_of(rolled_chunk())}));
   }
   return store_values({"FusedStore", "tsm/expressions/fused_store.h"},
                       {pieces_of(chunk_), pieces_of(rolled_chunk()), slots_, deferred_pieces});

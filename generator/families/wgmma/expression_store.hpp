@@ -3,25 +3,17 @@
 
 #include <nlohmann/json_fwd.hpp>
 
-#include "generator/config/parameters.hpp"
+#include "generator/families/wgmma/interpreter_store.hpp"
 
 namespace tilesmith {
 
 class ExpressionStore {
  public:
-  // One warpgroup's sums.
-  struct Sums {
-    int bands;
-    int columns;
-    bool is_swapped;
-    int teams;            // that share the tile; 0 if the kernel cannot quantise D
-    int spare_registers;  // beside them, once the products are done
-  };
-
   // It takes what it has use for of `room` bytes. If it cannot do with those, it has a fair size.
-  ExpressionStore(const ProblemType& type, const Parameters& chosen, const Sums& sums, int room);
+  ExpressionStore(const ProblemType& type, const Parameters& chosen, const ConsumerSums& sums, int room);
 
   bool quantises() const { return partners_ != 0; }
+  bool has_finishers() const { return interpreter_ && interpreter_->has_finishers(); }
   int staging_bytes() const;
   int pieces() const { return is_fused() && !quantises() ? piece_count(chunk_) : 0; }  // that may be deferred
   int piece_registers() const;
@@ -31,7 +23,7 @@ class ExpressionStore {
   nlohmann::json values(int deferred_pieces) const;
 
  private:
-  bool is_fused() const { return epilogue_ && chunk_ != 0; }
+  bool is_fused() const { return chunk_ != 0; }
   // A gate halves either each piece or, if its sides are whole bands, their number.
   int sides() const { return epilogue_.gating() == Gating::none || pairs_bands_ ? 1 : 2; }
   int piece_count(int chunk) const { return sums_.bands * sums_.columns / chunk / (pairs_bands_ ? 2 : 1); }
@@ -42,10 +34,11 @@ class ExpressionStore {
   int staging_bytes(int chunk, int slots) const;
   void choose_pieces(int room);
 
-  Epilogue epilogue_;  // none if it is interpreted
+  Epilogue epilogue_;
+  std::optional<InterpreterStore> interpreter_;  // in its place
   bool pairs_bands_;
   DataType output_;
-  Sums sums_;
+  ConsumerSums sums_;
   std::vector<int> output_sizes_;  // of an element of each matrix that TMA moves
   std::vector<int> input_sizes_;
   int vector_bytes_ = 0;

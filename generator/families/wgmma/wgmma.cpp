@@ -89,9 +89,9 @@ const Rule* WgmmaFamily::broken_rule(const ProblemType& type, const Parameters& 
   if (geometry.right.compressed) return &sparse_is_left;
   if (geometry.cluster_splits > 1 && chosen.cluster->area() > 1) return &cluster_use;
   if (geometry.ping_pong && (geometry.left.rows > 128 || geometry.cluster_splits > 1)) return &ping_pong;
-  if (geometry.accumulator_registers() + working_registers(type) > geometry.consumer_registers()) {
+  if (geometry.finishers() == 0 &&
+      geometry.accumulator_registers() + working_registers(type) > geometry.consumer_registers())
     return &registers_rule;
-  }
   // ptxas holds a single instruction to the registers of the launch, whatever setmaxnreg grants.
   if (geometry.right.rows / 2 + instruction_registers > geometry.launch_registers()) return &registers_rule;
   if (geometry.shared_bytes(chosen.stages.value()) > target.shared_bytes) return &shared_memory_rule;
@@ -127,7 +127,8 @@ Tiling WgmmaFamily::tiling(const ProblemType& type, const Parameters& chosen) co
           .cluster_splits = geometry.cluster_splits,
           .ping_pong = geometry.ping_pong,
           .local_splits = geometry.local_splits,
-          .resident_blocks = geometry.resident_blocks(chosen.stages.value())};
+          .resident_blocks = geometry.resident_blocks(chosen.stages.value()),
+          .has_finishers = geometry.finishers() != 0};
 }
 
 KernelPlan WgmmaFamily::plan(const ProblemType& type, const Parameters& chosen,
@@ -135,8 +136,10 @@ KernelPlan WgmmaFamily::plan(const ProblemType& type, const Parameters& chosen,
   const WgmmaGeometry geometry(type, chosen);
   const Kernel kernel{kernel_name(type, chosen), geometry.threads(),
                       geometry.shared_bytes(chosen.stages.value()), tiling(type, chosen)};
-  return {kernel, "gemm/wgmma.cu.j2",
-          wgmma_values(kernel, geometry, compiled_epilogue(type, chosen).gating())};
+  const bool may_meet_halves = chosen.epilogue_kernel == EpilogueKernel::interpreted &&
+                               interprets(chosen.family.value(), type, Gating::halves);
+  const Gating gating = may_meet_halves ? Gating::halves : compiled_epilogue(type, chosen).gating();
+  return {kernel, "gemm/wgmma.cu.j2", wgmma_values(kernel, geometry, gating)};
 }
 
 const KernelFamily& wgmma_family() {

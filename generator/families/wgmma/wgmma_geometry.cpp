@@ -76,13 +76,16 @@ WgmmaGeometry::WgmmaGeometry(const ProblemType& type, const Parameters& chosen)
       consumers(teams * local_splits),
       is_general(chosen.is_general()) {
   if (!is_general && cluster_splits == 1 && !is_indexed) {
+    // If the stages are yet to be counted, only an interpreter's staging comes before them.
+    const bool comes_first = chosen.epilogue_kernel == EpilogueKernel::interpreted;
     const int taken = chosen.stages
                           ? staging_offset(*chosen.stages) + team_sums_bytes() + barrier_bytes(*chosen.stages)
-                          : wgmma_target().shared_bytes;
+                      : comes_first ? 0
+                                    : wgmma_target().shared_bytes;
     store.emplace(
         type, chosen,
-        ExpressionStore::Sums{bands(), right.rows, swapped, ping_pong ? 1 : teams,
-                              consumer_registers() - bands() * right.rows / 2 - fragment_registers()},
+        ConsumerSums{bands(), right.rows, swapped, ping_pong ? 1 : teams,
+                     consumer_registers() - bands() * right.rows / 2 - fragment_registers(), may_hand_over()},
         (wgmma_target().shared_bytes - taken) / teams);
   }
   if (!chosen.stages) return;
@@ -104,6 +107,12 @@ int WgmmaGeometry::recent_sets() const {
                  left.depth >= 4 * step_k()
              ? 2
              : 1;
+}
+
+// Beside two finishers, a consumer keeps the 96 registers of the launch.
+bool WgmmaGeometry::may_hand_over() const {
+  return teams == 2 && local_splits == 1 && !ping_pong && !is_routed && !has_patches() && !left.is_by_lanes &&
+         !left.is_quantised() && accumulator_registers() <= 64;
 }
 
 int WgmmaGeometry::launch_registers() const {

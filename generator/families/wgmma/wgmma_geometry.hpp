@@ -55,7 +55,9 @@ struct WgmmaGeometry {
 
   int consumer_rows() const { return ping_pong ? left.rows : left.rows / teams; }
   int bands() const { return consumer_rows() / 64; }
-  int threads() const { return 128 * (1 + consumers); }
+  bool may_hand_over() const;
+  int finishers() const { return store && store->has_finishers() ? teams : 0; }
+  int threads() const { return 128 * (1 + consumers + finishers()); }
   int step_k() const { return (left.compressed ? 64 : 32) / bytes_of(left.multiplied()); }
   bool may_pair_bands() const {
     return (swapped ? right.rows : consumer_rows()) == 2 * tsm::band_rows &&

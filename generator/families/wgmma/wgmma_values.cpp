@@ -132,6 +132,7 @@ Json register_values(const WgmmaGeometry& geometry) {
   const auto split = [](int producer, int consumer) {
     return Json{{"producer", producer}, {"consumer", consumer}};
   };
+  if (geometry.finishers() != 0) return split(24, 0);
   const bool has_enough = geometry.is_general && !geometry.left.is_split() &&
                           geometry.accumulator_registers() + geometry.deferred_registers() +
                                   2 * WgmmaGeometry::working_registers <=

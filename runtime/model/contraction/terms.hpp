@@ -18,4 +18,9 @@ struct PlacedTerm {
   double copy_bytes = 0;     // 0 if it stays in place
 };
 
+// What an input of this type counts as, until a route settles its kind.
+inline OperandKind unrouted_kind(DataType input, DataType output) {
+  return auxiliary_types(output).contains(input) ? OperandKind::per_n : OperandKind::matrix;
+}
+
 }  // namespace tilesmith::contraction

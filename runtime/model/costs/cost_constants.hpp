@@ -55,7 +55,8 @@ struct CostConstants {
   // Its expression
   double expression_lanes = 225;  // instructions a cycle, of several warpgroups
   double lone_expression_lanes = 125;
-  double step_cycles = 759;  // of the interpreter, for each piece
+  double step_cycles = 759;         // of the interpreter, for each piece
+  double staged_step_cycles = 500;  // the same, for each pass over staged sums
   double direct_read_instructions = 11.9;
   double input_piece_cycles = 148;  // for a piece of a matrix that it reads
 
@@ -179,6 +180,7 @@ constexpr std::array cost_constant_names{
     TSM_NAMED(expression_lanes),
     TSM_NAMED(lone_expression_lanes),
     TSM_NAMED(step_cycles),
+    TSM_NAMED(staged_step_cycles),
     TSM_NAMED(direct_read_instructions),
     TSM_NAMED(input_piece_cycles),
     TSM_NAMED(l2_bytes_per_microsecond),

@@ -132,9 +132,10 @@ class KernelCost::Launch {
     const double at_edge =
         is_stream_k ? real(full_waves) * microseconds(whole, edge_k_block) + microseconds(last, edge_k_block)
                     : waves * microseconds(whole, edge_k_block);
-    // Nothing hides the first k-blocks, nor ping-pong's last stores.
-    const double exposed = exposed_k_blocks * k_block +
-                           (tiling_.ping_pong ? last.stores / (is_stream_k ? stream_k_stores : 1) : 0);
+    // Nothing hides the first k-blocks, nor the last stores.
+    const double exposed =
+        exposed_k_blocks * k_block +
+        (tiling_.ping_pong || tiling_.has_finishers ? last.stores / (is_stream_k ? stream_k_stores : 1) : 0);
     const double compute =
         in_waves + constants_.edge_weight * (at_edge - in_waves) + exposed * microseconds_per_cycle;
 
@@ -220,12 +221,14 @@ double KernelCost::output_bytes(const CallProfile& call) const {
 }
 
 double KernelCost::unit_cycles(double multiplying, double storing) const {
+  if (tiling_.has_finishers)
+    return softly_longest(multiplying + constants_.tile_start_cycles, storing + constants_.tile_start_cycles);
   const double in_turn = multiplying + storing + constants_.tile_start_cycles;
   return tiling_.ping_pong ? softly_longest(multiplying, in_turn / 2) : in_turn;
 }
 
 double KernelCost::passes_microseconds(const CallProfile& call) const {
-  constexpr double interpreted_sums_per_microsecond = 120e3;
+  const double interpreted_sums_per_microsecond = tiling_.type.routed ? 120e3 : 600e3;
   constexpr double quantising_share = 0.6;  // of a pass's time, for a kernel that does it itself
   const double sums =
       real(tiling_.type.routed ? 1 : call.shape.batch) * real(call.shape.m) * real(call.shape.n);

@@ -76,15 +76,29 @@ double TileCost::partial_stores(const CallProfile& call) const {
          (tiling_.swapped ? constants_.swapped_direct_slowdown : 1);
 }
 
+// Each pass of a warpgroup takes up to 32 staged sums a thread.
+double TileCost::staged_stores(const CallProfile& call) const {
+  const EpilogueWork& work = call.epilogue;
+  const double area = tiling_.tile.area();
+  const double passes = std::ceil(area / (family_.storing_warpgroups * large_piece));
+  const double steps = 1 + work.steps * (call.suits_wide_stores ? 1 : 2);
+  return passes * (steps * constants_.staged_step_cycles + work.read_bytes * constants_.input_piece_cycles) +
+         area * (work.instructions / constants_.lone_expression_lanes +
+                 (call.suits_wide_stores
+                      ? 1 / constants_.bulk_outputs_per_cycle
+                      : 1 / (family_.storing_warpgroups * constants_.single_outputs_per_cycle)));
+}
+
 double TileCost::expression_stores(const CallProfile& call) const {
   const EpilogueWork& work = call.epilogue;
   const double area = tiling_.tile.area();
   const int piece = tiling_.d_box.inner * tiling_.d_box.outer;
   const bool is_interpreted = tiling_.epilogue_kernel == EpilogueKernel::interpreted;
+  if (is_interpreted && (runs_wgmma_from_stages(tiling_.family) || tiling_.family == Family::bitmap))
+    return staged_stores(call);
   const bool is_in_bulk = piece != 0 && call.suits_wide_stores;
   const double instructions =
-      work.instructions +
-      work.reads * (is_interpreted || !is_in_bulk ? constants_.direct_read_instructions : 1);
+      work.instructions + work.reads * (is_in_bulk ? 1 : constants_.direct_read_instructions);
   const double computing =
       area * instructions /
       (family_.storing_warpgroups > 1 ? constants_.expression_lanes : constants_.lone_expression_lanes);
@@ -95,7 +109,7 @@ double TileCost::expression_stores(const CallProfile& call) const {
     const double storing = area / (family_.storing_warpgroups * constants_.single_outputs_per_cycle);
     return (computing + stepping + storing) * share_inside_d(call.shape) + 2 * constants_.bulk_piece_cycles;
   }
-  return computing + stepping + area * work.written_bytes / 2 / constants_.bulk_outputs_per_cycle +
+  return computing + area * work.written_bytes / 2 / constants_.bulk_outputs_per_cycle +
          pieces * (constants_.bulk_piece_cycles + (work.read_bytes > 0 ? constants_.input_piece_cycles : 0));
 }
 

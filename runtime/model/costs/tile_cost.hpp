@@ -47,6 +47,7 @@ class TileCost {
 
   Operand operand(Side side) const;
   Inflow inflow_of(const Operand& operand, i64 rows, i64 cluster_tiles, int cluster_rows, double skew) const;
+  double staged_stores(const CallProfile& call) const;
   double expression_stores(const CallProfile& call) const;
   double share_inside_d(const Shape& shape) const;
 

@@ -9,6 +9,11 @@ using Node = EpilogueGraph::Node;
 using tsm::Step;
 using tsm::u8;
 
+bool commutes(tsm::Operation operation) {
+  using enum tsm::Operation;
+  return operation == add || operation == multiply || operation == equal || operation == not_equal;
+}
+
 class Assembler {
  public:
   explicit Assembler(const EpilogueGraph& graph) : graph_(graph), uses_left_(graph.nodes.size()) {
@@ -101,7 +106,7 @@ class Assembler {
     give_up_x(1);
 
     Step step = arguments.size() > 1 ? fetching(arguments[1]) : Step{};
-    step.action = is_reversed ? Step::Action::reversed : Step::Action::compute;
+    step.action = is_reversed && !commutes(node.operation) ? Step::Action::reversed : Step::Action::compute;
     step.operation = node.operation;
     if (arguments.size() == 3) step.other = place_of(arguments[2]).value();
     append(step);

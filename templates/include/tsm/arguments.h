@@ -27,6 +27,7 @@ struct TiledOperand {
   TensorMap map;   // dimensions: contiguous, strided, batch
   int batch_step;  // 0 when one matrix serves every batch
   bool conjugated;
+  bool is_in_halves;  // as operands/halves_tma.h has them
 };
 
 struct Indices {

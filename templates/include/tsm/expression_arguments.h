@@ -41,6 +41,7 @@ struct FusedProduct : Product {
   Leaf leaves[most_leaves];  // D is the first
   i64 rows;                  // of D
   u32 input_matrices;        // a bit for each such leaf
+  u32 wide_leaves;           // and for each that WideAccess can move
 };
 
 // One instruction of a machine with the registers x and y. It fetches y, sets x, and may then keep x.
@@ -74,6 +75,8 @@ struct Program {
   f64 constants[most_constants];
   Step steps[most_steps];
 };
+
+constexpr int second_pass_lines = 4;  // columns of D, of which a thread takes a run each
 
 struct InterpretedProduct : FusedProduct {
   Program program;

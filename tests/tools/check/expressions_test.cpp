@@ -20,12 +20,12 @@ class RandomDefinitions {
   int below(std::size_t limit) { return static_cast<int>(random_() % limit); }
   std::string one_of(const std::vector<std::string>& choices) { return choices[below(choices.size())]; }
 
-  std::string next(bool may_be_gated, bool is_wide) {
+  std::string next(bool is_wide) {
     inputs_.clear();
     is_wide_ = is_wide;
-    gates_ = !may_be_gated || below(2) == 0 ? std::array<std::string, 2>{}
-             : below(2) == 0                ? std::array<std::string, 2>{"even", "odd"}
-                                            : std::array<std::string, 2>{"first", "second"};
+    gates_ = below(2) == 0   ? std::array<std::string, 2>{}
+             : below(2) == 0 ? std::array<std::string, 2>{"even", "odd"}
+                             : std::array<std::string, 2>{"first", "second"};
     std::string outputs = "D = " + output(!gates_[0].empty());
     for (int extra = below(5) - 1; extra > 0; --extra) {
       const std::string type = matrix_type();
@@ -107,8 +107,7 @@ class RandomExpressions : public DeviceTest {
       ASSERT_LT(tries, 10000) << describe(types) << " " << describe(kernel);
       auto problem = from_settings<Problem>(types);
       problem.trans_a = true;
-      problem.epilogue = random_.next(how != EpilogueKernel::interpreted,
-                                      scalar_type(problem.type().output) == DataType::f64);
+      problem.epilogue = random_.next(scalar_type(problem.type().output) == DataType::f64);
       problem.shape = {16 * (1 + random_.below(12)) - 2 * (count % 3 == 0), 1 + random_.below(90),
                        8 + 8 * random_.below(20), 1 + random_.below(2)};
       problem.ld_multiple = random_.below(4) == 0 ? 1 : 16;

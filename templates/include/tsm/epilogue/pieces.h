@@ -12,7 +12,7 @@ struct Pieces {
   using Accumulators = AccumulatorsType;
   static constexpr bool is_swapped = Accumulators::is_swapped;
   static constexpr bool is_gated = IsGated;
-  static constexpr bool is_run = false;
+  static constexpr bool is_in_runs = false;
   static constexpr int sides = IsGated ? 2 : 1;
   static constexpr int chunk = Chunk;
   static constexpr int chunks = Accumulators::columns / Chunk;

@@ -29,11 +29,7 @@ struct ByPieces {
       const Staging staging;
       TSM_NO_UNROLL
       for (int own = 0; own < Staging::pieces; ++own) {
-        // Registers can only be indexed by constants.
-        TSM_UNROLL
-        for (int known = 0; known < Staging::pieces; ++known) {
-          if (known == own) staging.write(acc, known);
-        }
+        staging.write_any(acc, own);
         Staging::sync();
         lane.scatter(staging, own, product, work, static_cast<int>(m), static_cast<int>(n));
         Staging::sync();

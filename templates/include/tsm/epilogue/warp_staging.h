@@ -52,6 +52,14 @@ class WarpStaging {
     }
   }
 
+  // The same in a rolled loop. Registers can only be indexed by constants.
+  TSM_FUNCTION void write_any(const Accumulators& acc, int piece) const {
+    TSM_UNROLL
+    for (int known = 0; known < pieces; ++known) {
+      if (known == piece) write(acc, known);
+    }
+  }
+
   // Of all the splits, in the order of K.
   TSM_FUNCTION Run<Sum> total(int line, int offset) const {
     Run<Sum> sums = load(place(0, line, offset).template as<Run<Sum>>());

@@ -95,11 +95,7 @@ struct WarpStore {
     Finish epilogue(product);
     TSM_NO_UNROLL
     for (int piece = 0; piece < Staging::pieces; ++piece) {
-      // Registers can only be indexed by constants.
-      TSM_UNROLL
-      for (int known = 0; known < Staging::pieces; ++known) {
-        if (known == piece) staging.write(acc, known);
-      }
+      staging.write_any(acc, piece);
       Staging::sync();
       TSM_NO_UNROLL
       for (int run = Block::split() * wave_size + lane_index(); run < Staging::lines * Staging::line_runs;

@@ -40,14 +40,7 @@ class DirectAccess {
     if (!leaf.is_in_memory()) return filled_with<Values>(leaf.value);
     if (leaf.m_step == 0) return read_vector<false, true>(leaf);
     if (leaf.matrix.column_stride.value == 0) return read_vector<true, false>(leaf);
-    Bits bits;
-    with_size<Real>(leaf.type, [&](auto stored) {
-      bits.template gather<decltype(stored), true, true>(leaf, corner_.anew());
-    });
-    Values values;
-    with_matrix_type<Output>(leaf.type,
-                             [&](auto stored) { values = bits.template decoded<decltype(stored)>(); });
-    return values;
+    return read_each(leaf);
   }
 
   template <int Index, class T, int Map>
@@ -68,6 +61,20 @@ class DirectAccess {
   }
 
  protected:
+  TSM_FUNCTION const Corner& corner() const { return corner_; }
+
+  // As a matrix. That serves a vector too, if the places may be gated.
+  TSM_FUNCTION Values read_each(const Leaf& leaf) const {
+    Bits bits;
+    with_size<Real>(leaf.type, [&](auto stored) {
+      bits.template gather<decltype(stored), true, true>(leaf, corner_.anew());
+    });
+    Values values;
+    with_matrix_type<Output>(leaf.type,
+                             [&](auto stored) { values = bits.template decoded<decltype(stored)>(); });
+    return values;
+  }
+
   TSM_FUNCTION Values scaled(Values values) const {
     const Corner corner = corner_.anew();
     scaled_.apply(values, [&](int i) { return corner.has(Places::offset_m(i), Places::offset_n(i)); });

@@ -17,6 +17,10 @@ struct Corner {
 
   TSM_FUNCTION bool has(int offset_m, int offset_n) const { return offset_m < m_left && offset_n < n_left; }
 
+  TSM_FUNCTION Corner moved(int offset_m, int offset_n) const {
+    return {batch, m + offset_m, n + offset_n, m_left - offset_m, n_left - offset_n};
+  }
+
   // The same, but its tests are not hoisted out of the interpreter's loop, for which most are never needed.
   TSM_FUNCTION Corner anew() const { return {batch, m, n, opaque(m_left), opaque(n_left)}; }
 };
@@ -38,13 +42,17 @@ struct LeafBits {
   template <class Stored, bool AlongM, bool AlongN>
   TSM_FUNCTION void gather(const Leaf& leaf, const Corner& corner) {
     const Global<Stored> first = first_of<Stored>(leaf, corner);
-    if constexpr (Places::is_run && AlongM) {
+    if constexpr (is_one_run && AlongM) {
       if (is_whole_run(leaf, corner, first)) {
         const Run<Stored> run = load(first.template as<Run<Stored>>());
         TSM_UNROLL
         for (int i = 0; i < run_length; ++i) bits[i] = run[i];
         return;
       }
+    } else if constexpr (Places::is_in_runs && AlongM && AlongN) {
+      return for_each_in_runs(leaf, corner, first, [&](int i, Global<Stored> place, bool is_inside) {
+        bits[i] = is_inside ? load(place) : 0;
+      });
     } else if constexpr (AlongM && AlongN) {
       if (corner.has(Places::offset_m(Places::count - 1), Places::offset_n(Places::count - 1))) {
         TSM_UNROLL
@@ -65,13 +73,17 @@ struct LeafBits {
   template <class Stored>
   TSM_FUNCTION void scatter(const Leaf& leaf, const Corner& corner) const {
     const Global<Stored> first = first_of<Stored>(leaf, corner);
-    if constexpr (Places::is_run) {
+    if constexpr (is_one_run) {
       if (is_whole_run(leaf, corner, first)) {
         Run<Stored> run;
         TSM_UNROLL
         for (int i = 0; i < run_length; ++i) run[i] = static_cast<Stored>(bits[i]);
         return store(first.template as<Run<Stored>>(), run);
       }
+    } else if constexpr (Places::is_in_runs) {
+      return for_each_in_runs(leaf, corner, first, [&](int i, Global<Stored> place, bool is_inside) {
+        if (is_inside) store(place, static_cast<Stored>(bits[i]));
+      });
     }
     TSM_UNROLL
     for (int i = 0; i < Places::count; ++i) {
@@ -98,6 +110,8 @@ struct LeafBits {
   Pack<BitsOf<Real>, Places::count> bits;
 
  private:
+  static constexpr bool is_one_run = Places::is_in_runs && Places::count == run_length;
+
   // Only under a gate can a leaf have every other row.
   static TSM_FUNCTION int step_of(const Leaf& leaf) { return Places::is_gated ? leaf.m_step : 1; }
 
@@ -107,6 +121,18 @@ struct LeafBits {
   }
   static TSM_FUNCTION Elements offset(const Leaf& leaf, int m, int n) {
     return leaf.matrix.column_stride * n + Elements{m * step_of(leaf)};
+  }
+
+  // Each address follows from the last, so that few are in registers at once.
+  template <class Stored, class Visit>
+  static TSM_FUNCTION void for_each_in_runs(const Leaf& leaf, const Corner& corner, Global<Stored> first,
+                                            Visit visit) {
+    const Elements to_next_line = leaf.matrix.column_stride + Elements{(1 - run_length) * leaf.m_step};
+    TSM_UNROLL
+    for (int i = 0; i < Places::count; ++i) {
+      visit(i, first, corner.has(Places::offset_m(i), Places::offset_n(i)));
+      first = opaque(first + (Places::offset_m(i + 1) == 0 ? to_next_line : Elements{leaf.m_step}));
+    }
   }
 
   template <class Stored>

@@ -6,10 +6,10 @@
 
 namespace tsm {
 
-// Calls `visit(piece, corner, sums, scaled)` for each piece of the tile whose corner in D is (m, n).
-template <class Finish, class Pieces, class Visit>
-TSM_FUNCTION void for_each_piece(const typename Pieces::Accumulators& acc, const Product& product,
-                                 const Work& work, int m, int n, Visit visit) {
+// The tile whose corner in D is (m, n), with every input and output straight in global memory.
+template <class Finish, class Pieces>
+TSM_FUNCTION void finish_directly(const typename Pieces::Accumulators& acc, const Product& product,
+                                  const Work& work, int m, int n) {
   const auto alpha = scaled_alpha<typename Finish::Output>(product.epilogue);
   typename Finish::Scaled scaled(product.epilogue);
   TSM_NO_UNROLL
@@ -29,21 +29,11 @@ TSM_FUNCTION void for_each_piece(const typename Pieces::Accumulators& acc, const
       }
       return Pieces::scaled(picked, alpha)[Pieces::sides > 1 ? side : 0];
     };
-    visit(piece, corner_at(product, work, start.m + Pieces::first_m(), start.n + Pieces::first_n()), sums,
-          scaled);
+    const Corner corner = corner_at(product, work, start.m + Pieces::first_m(), start.n + Pieces::first_n());
+    DirectAccess<Finish, Pieces, decltype(sums)> io(product, corner, sums, scaled);
+    Finish::Expression::evaluate(io);
   }
   scaled.close();
-}
-
-// The same, with every input and output straight in global memory.
-template <class Finish, class Pieces>
-TSM_FUNCTION void finish_directly(const typename Pieces::Accumulators& acc, const Product& product,
-                                  const Work& work, int m, int n) {
-  for_each_piece<Finish, Pieces>(
-      acc, product, work, m, n, [&](int /*piece*/, const Corner& corner, auto sums, auto& scaled) {
-        DirectAccess<Finish, Pieces, decltype(sums)> io(product, corner, sums, scaled);
-        Finish::Expression::evaluate(io);
-      });
 }
 
 }  // namespace tsm

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tsm/expressions/direct_access.h"
+#include "tsm/expressions/run_places.h"
 
 namespace tsm {
 
@@ -30,23 +31,13 @@ class ExpressionEpilogue {
       corner.m_left = lesser(corner.m_left, run_length / 2);
     }
     const auto side = [&](int which) { return which == 0 ? sides[0] : sides[1]; };
-    DirectAccess<ExpressionEpilogue, Places, decltype(side)> io(product_, corner, side, scaled_);
+    DirectAccess<ExpressionEpilogue, RunPlaces<1>, decltype(side)> io(product_, corner, side, scaled_);
     Expression::evaluate(io);
   }
 
   TSM_FUNCTION void close() const { scaled_.close(); }
 
  private:
-  struct Places {
-    static constexpr bool is_run = true;
-    static constexpr bool is_gated = true;  // or may be
-    static constexpr int count = run_length;
-    static TSM_FUNCTION constexpr int offset_m(int i) { return i; }
-    static TSM_FUNCTION constexpr int offset_n(int /*i*/) { return 0; }
-    static TSM_FUNCTION constexpr int first_in_row(int i) { return i; }
-    static TSM_FUNCTION constexpr int first_in_column(int /*i*/) { return 0; }
-  };
-
   const Product& product_;
   Scalar alpha_;
   Scaled scaled_;

@@ -1,5 +1,6 @@
 // A GEMM kernel for Hopper. One warpgroup produces: it has the copy engine fill a ring of stages. The others
-// consume: they multiply the stages, and store their tiles.
+// consume: they multiply the stages, and store their tiles. Some stores leave that to further warpgroups, the
+// finishers.
 //
 // `Gemm` names the parts:
 //
@@ -19,6 +20,22 @@
 
 namespace tsm {
 
+template <class Store>
+inline constexpr int finisher_registers = 0;  // if it has none
+
+template <class Gemm>
+TSM_FUNCTION typename Gemm::Store store_of(int team) {
+  return {shared_memory() + Bytes{Gemm::staging_offset} + Bytes{Gemm::staging_stride} * team, team};
+}
+
+// Where a warpgroup's part of the tile starts.
+template <class Gemm>
+TSM_FUNCTION int part_start(Axis axis, const Work& work, int row_part) {
+  using Accumulators = typename Gemm::MainLoop::Accumulators;
+  const bool is_along_rows = (axis == Axis::n) == Accumulators::is_swapped;
+  return Gemm::Tile::start(axis, work) + (is_along_rows ? row_part * Accumulators::rows : 0);
+}
+
 template <class Gemm>
 TSM_FUNCTION void consume(typename Gemm::Ring ring, typename Gemm::Consumer consumer,
                           const typename Gemm::Scheduler::Arguments& products) {
@@ -26,8 +43,7 @@ TSM_FUNCTION void consume(typename Gemm::Ring ring, typename Gemm::Consumer cons
   using Store = typename Gemm::Store;
   using Accumulators = typename Gemm::MainLoop::Accumulators;
 
-  Store store(shared_memory() + Bytes{Gemm::staging_offset} + Bytes{Gemm::staging_stride} * consumer.team(),
-              consumer.team());
+  Store store = store_of<Gemm>(consumer.team());
   wait_for_previous_kernel();
   typename Gemm::Scheduler scheduler(products);
   bool is_first = true;
@@ -35,9 +51,8 @@ TSM_FUNCTION void consume(typename Gemm::Ring ring, typename Gemm::Consumer cons
     if (!is_first) meet_between_units<Tile>();
     if (!consumer.claims(ring, work)) continue;
     const Product& product = scheduler.product();
-    const int first_row = consumer.row_part() * Accumulators::rows;
-    const int m = Tile::start(Axis::m, work) + (Accumulators::is_swapped ? 0 : first_row);
-    const int n = Tile::start(Axis::n, work) + (Accumulators::is_swapped ? first_row : 0);
+    const int m = part_start<Gemm>(Axis::m, work, consumer.row_part());
+    const int n = part_start<Gemm>(Axis::n, work, consumer.row_part());
     // While the first k-block is on its way.
     const auto ahead = store.look_ahead(product, work, m, n, consumer.stores());
 
@@ -56,12 +71,29 @@ TSM_FUNCTION void consume(typename Gemm::Ring ring, typename Gemm::Consumer cons
   if (consumer.stores()) store.finish(scheduler.product());
 }
 
+// For one team of cooperative consumers.
+template <class Gemm>
+TSM_FUNCTION void finish_tiles([[maybe_unused]] int team,
+                               [[maybe_unused]] const typename Gemm::Scheduler::Arguments& products) {
+  if constexpr (finisher_registers<typename Gemm::Store> != 0) {
+    grow_registers<finisher_registers<typename Gemm::Store>>();
+    auto store = store_of<Gemm>(team);
+    wait_for_previous_kernel();
+    typename Gemm::Scheduler scheduler(products);
+    store.finish_tiles(scheduler.product(), [&](auto visit) {
+      for (Work work; scheduler.next(work); sync_warp())
+        visit(work, part_start<Gemm>(Axis::m, work, team), part_start<Gemm>(Axis::n, work, team));
+    });
+  }
+}
+
 template <class Gemm>
 TSM_FUNCTION void warp_specialised_gemm(const typename Gemm::Scheduler::Arguments& products) {
   using Ring = typename Gemm::Ring;
   using Producers = typename Gemm::Producers;
   using Consumer = typename Gemm::Consumer;
 
+  constexpr int first_finisher = 4 + Consumer::warps_per_stage;
   const int warp = warp_uniform(thread_index() / 32);
   const Product& first = products.items[0];
   const auto barriers = (shared_memory() + Bytes{Gemm::barriers_offset}).template as<Mbarrier>();
@@ -89,6 +121,8 @@ TSM_FUNCTION void warp_specialised_gemm(const typename Gemm::Scheduler::Argument
   if (warp < 4) {
     if constexpr (Gemm::producer_registers != 0) shrink_registers<Gemm::producer_registers>();
     Producers::template run<typename Gemm::Store>(ring, producer_barriers, scheduler, has_work, work, warp);
+  } else if (finisher_registers<typename Gemm::Store> != 0 && warp >= first_finisher) {
+    finish_tiles<Gemm>((warp - first_finisher) / 4, products);
   } else {
     if constexpr (Gemm::consumer_registers != 0) grow_registers<Gemm::consumer_registers>();
     if (thread_index() == warpgroup_size) Gemm::Store::prefetch_descriptor(first);

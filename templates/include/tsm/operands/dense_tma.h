@@ -16,7 +16,9 @@ struct OperandStage {
 
 // Where a box's first line lies in its tensor.
 struct InOrder {
-  static TSM_FUNCTION Pack<int, 2> outer_coordinates(int line, int batch) { return {{line, batch}}; }
+  static TSM_FUNCTION Pack<int, 2> outer_coordinates(const TiledOperand& /*operand*/, int line, int batch) {
+    return {{line, batch}};
+  }
 };
 
 template <class Tile, Axis RowAxis, class T, bool KMajor, class Order = InOrder, int LongestLine = 128>
@@ -77,8 +79,8 @@ class DenseByTma {
     const int k = Tile::depth * k_block;
     TSM_UNROLL
     for (int slab = 0; slab < value_bytes / slab_bytes; ++slab) {
-      const auto outer =
-          Order::outer_coordinates((KMajor ? row : k) + box_lines * share, work.batch * operand.batch_step);
+      const auto outer = Order::outer_coordinates(operand, (KMajor ? row : k) + box_lines * share,
+                                                  work.batch * operand.batch_step);
       visit(Bytes{slab_bytes} * slab + Bytes{slab_bytes / sharers} * share,
             parts * ((KMajor ? k : row) + line_bytes / static_cast<int>(sizeof(T)) * slab), outer[0],
             outer[1]);

@@ -6,10 +6,11 @@
 
 namespace tsm {
 
-// The tensor's dimensions are K, the half, and the row in it, which counts on through the batches.
+// The tensor's dimensions are then K, the half, and the row in it, which counts on through the batches. An
+// interpreter also takes calls with no such gate.
 struct HalvesInTurn {
-  static TSM_FUNCTION Pack<int, 2> outer_coordinates(int line, int rows_before) {
-    return {{0, rows_before + line / 2}};
+  static TSM_FUNCTION Pack<int, 2> outer_coordinates(const TiledOperand& operand, int line, int before) {
+    return {{operand.is_in_halves ? 0 : line, operand.is_in_halves ? before + line / 2 : before}};
   }
 };
 
