@@ -28,7 +28,7 @@ InterpreterStore::InterpreterStore(DataType output, const ConsumerSums& sums, in
   const auto passes = [&](int lines) {
     return ceil_div(chunk_ * tsm::band_rows / tsm::run_length / lines, tsm::warpgroup_size);
   };
-  for (int lines = 2; lines <= most_lines(registers / words); ++lines) {
+  for (int lines = 2; lines <= std::min(most_lines(registers / words), 8 / words); ++lines) {
     if ((sums.is_swapped ? tsm::band_rows : chunk_) % lines == 0 && passes(lines) < passes(lines_))
       lines_ = lines;
   }

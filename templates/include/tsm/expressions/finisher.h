@@ -34,7 +34,7 @@ class Finisher {
       const int m = own % line_runs * run_length;
       const int n = own % patches / line_runs * Lines;
       Corner corner = start.moved(m >> shift(), n);
-      if (own >= patches || corner.m_left <= 0) corner.n_left = 0;
+      if (own >= patches || !corner.has(0, 0)) corner.m_left = corner.n_left = 0;
       if (warp_votes(corner.n_left > 0) == 0) continue;
       const auto sums = [&](int side) { return sums_at(staged, opaque(m), opaque(n), side); };
       WideAccess<Finish, Lines, decltype(sums)> io(

@@ -91,8 +91,8 @@ class WideAccess : public DirectAccess<Finish, RunPlaces<Lines>, Sums> {
   template <class T>
   using Words = Pack<Word<T>, run_length * sizeof(T) / sizeof(Word<T>)>;
 
-  template <class T, class Word>
-  static TSM_FUNCTION Real element_of(const Word* words, int i) {
+  template <class T, class Bits>
+  static TSM_FUNCTION Real element_of(const Bits* words, int i) {
     if constexpr (is_same<T, bf16>) {
       return same_bits<f32>(i % 2 == 0 ? words[i / 2] << 16 : words[i / 2] & 0xFFFF0000);
     } else {
@@ -141,10 +141,10 @@ class WideAccess : public DirectAccess<Finish, RunPlaces<Lines>, Sums> {
     Words<T> runs[Lines];
     TSM_UNROLL
     for (int line = 0; line < Lines; ++line) runs[line] = narrowed<T>(&values[line * run_length]);
-    for_each_line<Lines>(place.template first<T>(), place.stride,
-                         [&](int line, Global<T> at, bool is_inside) {
-                           if (is_inside) store(at.template as<Words<T>>(), runs[line]);
-                         });
+    const Global<T> first = place.template first<T>();
+    for_each_line<Lines>(first, place.stride, [&](int line, Global<T> at, bool is_inside) {
+      if (is_inside) store(at.template as<Words<T>>(), runs[line]);
+    });
   }
 
   bool is_whole_;
