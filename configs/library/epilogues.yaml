@@ -133,7 +133,7 @@ Problems:
     Sizes: *any
     Parameters:
       EpilogueKernel: interpreted
-      Groups: [[{MacroTile: 128x128, DepthU: 64, ClusterDim: 1x1, PingPong: false}]]
+      Groups: [[{MacroTile: 128x128, DepthU: 64, ClusterDim: 2x1, PingPong: false}]]
   - DataType: [f16, bf16]
     Sparse: unstructured
     Transpose: TN

@@ -32,7 +32,8 @@ void upgrade_from_version_1(nlohmann::json& table) {
   }
   for (nlohmann::json& kernel : table.at("kernels")) {
     auto& name = kernel.at("name").get_ref<std::string&>();
-    if (kernel.contains("family")) kernel["epilogue_kernel"] = name_of(EpilogueKernel::general);
+    if (kernel.contains("family"))
+      kernel.update({{"epilogue_kernel", name_of(EpilogueKernel::general)}, {"has_finishers", false}});
     boost::replace_first(name, "csr_deal_", "csr_bin_rows_");
     boost::replace_first(name, "csr_survey_", "csr_bound_rows_");
   }

@@ -38,7 +38,7 @@ class Generate : public ScratchTest {
 
 TEST_F(Generate, WritesATableWithCodeSourcesAndAFallback) {
   ASSERT_TRUE(ended(generate(config("MacroTile: [64x64, 256x256], DepthU: 64, GlobalSplitU: [1, 2]")), 0,
-                    {"2 rejected by the rule registers", "9 kernels"}));
+                    {"2 rejected by the rule registers", "10 kernels"}));
   const Table table = read_table(path("library"));
   EXPECT_EQ(table.solutions.size(), 3);
   for (const Kernel& kernel : table.kernels) {

@@ -21,8 +21,8 @@ class HandoverStore : public StagedStore<Finish, Staged, Lines> {
       : StagedStore<Finish, Staged, Lines>(staging, team),
         full_((staging + Bytes{Staged::bytes}).template as<Mbarrier>()) {
     if (thread_index() == (1 + team) * warpgroup_size) {
-      mbarrier_init(full_, warpgroup_size / 32);
-      mbarrier_init(empty(), warpgroup_size / 32);
+      mbarrier_init(full_, warpgroup_size);
+      mbarrier_init(empty(), warpgroup_size);
       publish_mbarriers();
     }
     sync_threads<2 * warpgroup_size>(this->barrier_);
@@ -59,9 +59,9 @@ class HandoverStore : public StagedStore<Finish, Staged, Lines> {
  private:
   TSM_FUNCTION Shared<Mbarrier> empty() const { return full_[1]; }
 
+  // Each thread arrives for itself, since racecheck does not follow one lane that does so for its warp.
   TSM_FUNCTION void pass_on(Shared<Mbarrier> barrier) {
-    sync_warp();
-    if (lane_index() == 0) mbarrier_arrive(barrier);
+    mbarrier_arrive(barrier);
     parity_ ^= 1;
   }
 

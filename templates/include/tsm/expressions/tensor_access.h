@@ -77,6 +77,7 @@ class TensorAccess {
 
  private:
   struct Places {
+    static constexpr bool is_in_runs = false;
     static constexpr int count = TensorAccess::count;
   };
   using Bits = LeafBits<Real, Places>;
