@@ -1,6 +1,4 @@
 // The selector, on shapes whose kernels bench --all-kernels has timed on an H100 or an H200.
-#include <fmt/core.h>
-
 #include <cmath>
 #include <ranges>
 
@@ -51,10 +49,9 @@ class Replaying : public testing::Test {
   // Not the untuned shapes of docs/results: a test on them would make them part of the model's fit.
   static std::vector<Record> survey(const std::string& card) {
     std::vector<Record> all;
-    for (const char* kind : {"dense", "sparse24"}) {
-      for (const ShapeList::Row& row :
-           read_shape_list(source_folder() / fmt::format("configs/tuned/{}-survey-{}.csv", card, kind))
-               .rows) {
+    for (const fs::path& file : fs::directory_iterator(source_folder() / "configs/tuned")) {
+      if (!file.filename().string().starts_with(card + "-survey-")) continue;
+      for (const ShapeList::Row& row : read_shape_list(file).rows) {
         Record& record = all.emplace_back(Record{row.problem.value().label(), row.problem->request()});
         for (const std::string& entry : split(row.cells.back(), " ")) {
           const std::vector<std::string> parts = split(entry, "=");

@@ -16,16 +16,14 @@ class HandoverStore : public StagedStore<Finish, Staged, Lines> {
  public:
   using Accumulators = typename Staged::Accumulators;
 
-  // By the consumer and its finisher together.
   TSM_FUNCTION HandoverStore(Shared<Untyped> staging, int team)
       : StagedStore<Finish, Staged, Lines>(staging, team),
-        full_((staging + Bytes{Staged::bytes}).template as<Mbarrier>()) {
-    if (thread_index() == (1 + team) * warpgroup_size) {
-      mbarrier_init(full_, warpgroup_size);
-      mbarrier_init(empty(), warpgroup_size);
-      publish_mbarriers();
-    }
-    sync_threads<2 * warpgroup_size>(this->barrier_);
+        full_((staging + Bytes{Staged::bytes}).template as<Mbarrier>()) {}
+
+  // By one thread, with the block's other barriers.
+  TSM_FUNCTION void init() const {
+    mbarrier_init(full_, warpgroup_size);
+    mbarrier_init(empty(), warpgroup_size);
   }
 
   static TSM_FUNCTION int look_ahead(const Product& /*product*/, const Work& /*work*/, int /*m*/, int /*n*/,

@@ -3,26 +3,17 @@
 #pragma once
 
 #include "tsm/epilogue/direct_store.h"
-#include "tsm/expressions/prefetch_inputs.h"
+#include "tsm/expressions/prefetching_store.h"
 #include "tsm/expressions/rolled_pieces.h"
 
 namespace tsm {
 
 template <class Finish, class Pieces>
-class RolledStore {
+class RolledStore : public PrefetchingStore<Finish, typename Pieces::Accumulators> {
   using Accumulators = typename Pieces::Accumulators;
 
  public:
   TSM_FUNCTION RolledStore(Shared<Untyped> /*staging*/, int /*team*/) {}
-
-  static TSM_FUNCTION void prefetch_descriptor(const Product& /*product*/) {}
-  static TSM_FUNCTION int look_ahead(const Product& product, const Work& work, int m, int n, bool stores) {
-    if (stores) prefetch_inputs<Finish, Accumulators>(product, work, m, n);
-    return 0;
-  }
-  static TSM_FUNCTION void meanwhile(const Product& /*product*/, const Work& /*work*/, int /*k_block*/) {}
-  static TSM_FUNCTION void join_barriers() {}
-  static TSM_FUNCTION void finish(const Product& /*product*/) {}
 
   static TSM_FUNCTION void store_tile(const Accumulators& acc, int /*ahead*/, const Product& product,
                                       const Work& work, int m, int n) {

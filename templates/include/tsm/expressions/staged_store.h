@@ -4,26 +4,17 @@
 
 #include "tsm/epilogue/direct_store.h"
 #include "tsm/expressions/finisher.h"
-#include "tsm/expressions/prefetch_inputs.h"
+#include "tsm/expressions/prefetching_store.h"
 #include "tsm/expressions/staged_sums.h"
 
 namespace tsm {
 
 template <class Finish, class Staged, int Lines>
-class StagedStore {
+class StagedStore : public PrefetchingStore<Finish, typename Staged::Accumulators> {
  public:
   using Accumulators = typename Staged::Accumulators;
 
   TSM_FUNCTION StagedStore(Shared<Untyped> staging, int team) : staged_(staging), barrier_(1 + team) {}
-
-  static TSM_FUNCTION void prefetch_descriptor(const Product& /*product*/) {}
-  static TSM_FUNCTION int look_ahead(const Product& product, const Work& work, int m, int n, bool stores) {
-    if (stores) prefetch_inputs<Finish, Accumulators>(product, work, m, n);
-    return 0;
-  }
-  static TSM_FUNCTION void meanwhile(const Product& /*product*/, const Work& /*work*/, int /*k_block*/) {}
-  static TSM_FUNCTION void join_barriers() {}
-  static TSM_FUNCTION void finish(const Product& /*product*/) {}
 
   TSM_FUNCTION void store_tile(const Accumulators& acc, int /*ahead*/, const Product& product,
                                const Work& work, int m, int n) const {

@@ -106,6 +106,9 @@ TSM_FUNCTION void warp_specialised_gemm(const typename Gemm::Scheduler::Argument
     ring.init(Producers::arrivals, Consumer::warps_per_stage);
     Producers::init(producer_barriers);
     Consumer::init(consumer_barriers);
+    if constexpr (finisher_registers<typename Gemm::Store> != 0) {
+      for (int team = 0; team < Consumer::warps_per_stage / 4; ++team) store_of<Gemm>(team).init();
+    }
     publish_mbarriers();
   }
   // The producers find their first tile while the barriers are set up.

@@ -29,4 +29,17 @@ TSM_FUNCTION void prefetch_inputs(const Product& product, const Work& work, int 
   }
 }
 
+// The base of the stores that move nothing by TMA. They add store_tile().
+template <class Finish, class Accumulators>
+struct PrefetchingStore {
+  static TSM_FUNCTION void prefetch_descriptor(const Product& /*product*/) {}
+  static TSM_FUNCTION int look_ahead(const Product& product, const Work& work, int m, int n, bool stores) {
+    if (stores) prefetch_inputs<Finish, Accumulators>(product, work, m, n);
+    return 0;
+  }
+  static TSM_FUNCTION void meanwhile(const Product& /*product*/, const Work& /*work*/, int /*k_block*/) {}
+  static TSM_FUNCTION void join_barriers() {}
+  static TSM_FUNCTION void finish(const Product& /*product*/) {}
+};
+
 }  // namespace tsm
