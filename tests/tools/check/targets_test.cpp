@@ -71,7 +71,8 @@ INSTANTIATE_TEST_SUITE_P(For, EveryTarget,
                          [](const auto& run) { return run.param; });
 
 TEST_P(EveryTarget, CodeHasItsMatrixInstructionsAndItsBoundsAndNoSpills) {
-  if (std::set<std::string>{"sm_89", "gfx90a", "gfx950", "gfx1100", "gfx1201"}.contains(target_.name)) {
+  if (std::set<std::string>{"sm_89", "gfx90a", "gfx950", "gfx1100", "gfx1201", "gfx1250"}.contains(
+          target_.name)) {
     SKIP_AS_SLOW();
   }
   if (target_.is_amd()) {
@@ -139,7 +140,8 @@ TEST_F(OtherTargets, ThoseAndTheOlderCdnaCompileADenseAndASparseKernelWithoutSpi
       "{MacroTile: "
       "64x32, DepthU: 64, GlobalSplitU: 1}}]";
   EXPECT_TRUE(ended(check(yaml, {"--target", "gfx908"}), 0, {"2 passed on mma"}));  // its bf16 is its own
-  for (const char* const name : {"sm_86", "sm_100", "sm_120", "gfx908", "gfx90a", "gfx1151", "gfx1200"}) {
+  for (const char* const name :
+       {"sm_86", "sm_100", "sm_120", "gfx908", "gfx90a", "gfx1151", "gfx1200", "gfx1250"}) {
     const Target target = find_target(name);
     if (target.is_amd()) {
       SKIP_WITHOUT_AMD_COMPILER();
