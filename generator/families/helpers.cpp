@@ -10,38 +10,54 @@
 namespace tilesmith {
 namespace {
 
+// How a helper is built and launched.
+struct Form {
+  std::string template_name;
+  int shared_bytes = 0;
+  int threads = 256;
+  std::optional<EpilogueKernel> epilogue_kernel;  // if it finishes D
+  bool is_indexed = false;
+};
+
+int compression_bytes(DataType type) {
+  using namespace tsm::sparse24;
+  const Layout layout{bytes_of(type)};
+  const int compressed =
+      static_cast<int>((layout.band_values(stored({k_multiple})) + layout.band_metadata({k_multiple})).value);
+  return compressed + (layout.value_bytes <= 2 ? band_rows * k_multiple * layout.value_bytes : 0);
+}
+
+Form form_of(Helper helper, const ProblemType& type) {
+  using tsm::bitmap::packet_side, tsm::bitmap::strands;
+  const int threads = Form{}.threads;
+  const std::string own = name_of(helper);
+  const auto reduction = [&](EpilogueKernel kernel, bool is_indexed) {
+    return Form{"reduce", threads * tsm::run_length * bytes_of(type.sum()), threads, kernel, is_indexed};
+  };
+  switch (helper) {
+    case Helper::reduce: return reduction(EpilogueKernel::general, false);
+    case Helper::interpret: return reduction(EpilogueKernel::interpreted, false);
+    case Helper::scatter: return reduction(EpilogueKernel::general, true);
+    case Helper::interpret_indexed: return reduction(EpilogueKernel::interpreted, true);
+    case Helper::interpret_whole: return {own, 0, threads, EpilogueKernel::interpreted};
+    case Helper::clear: return {own, 0, 32};
+    case Helper::convert: return {"realign"};
+    case Helper::sum_rows: return {own, threads * bytes_of(DataType::f64)};
+    case Helper::compress24: return {own, compression_bytes(type.a)};
+    case Helper::decompress24:
+    case Helper::unpack: return {"expand"};
+    case Helper::pack: return {own, packet_side * (packet_side + 8) * 2 + 2 * strands * 4, strands};
+    case Helper::inspect_packed: return {own, 0, strands};
+    case Helper::sort_choices: return {own, 4 * (2 * tsm::most_experts + 2 * threads)};
+    case Helper::permute: return {own, tsm::Permutation::shared_bytes, tsm::Permutation::threads};
+    default: return {own};
+  }
+}
+
 KernelPlan helper_plan(Helper helper, const ProblemType& type) {
-  KernelPlan plan;
-  plan.kernel.name = helper_name(helper, type);
-  plan.kernel.threads = helper == Helper::clear ? 32 : 256;
-  const bool interprets = helper == Helper::interpret || helper == Helper::interpret_indexed;
-  const bool scatters = helper == Helper::scatter || helper == Helper::interpret_indexed;
-  const bool finishes = helper == Helper::reduce || interprets || scatters;
-  if (finishes) plan.kernel.shared_bytes = plan.kernel.threads * tsm::run_length * bytes_of(type.sum());
-  if (helper == Helper::sum_rows) plan.kernel.shared_bytes = plan.kernel.threads * bytes_of(DataType::f64);
-  if (helper == Helper::compress24) {
-    using namespace tsm::sparse24;
-    const Layout layout{bytes_of(type.a)};
-    plan.kernel.shared_bytes = static_cast<int>(
-        (layout.band_values(stored({k_multiple})) + layout.band_metadata({k_multiple})).value);
-    if (layout.value_bytes <= 2) plan.kernel.shared_bytes += band_rows * k_multiple * layout.value_bytes;
-  }
-  if (helper == Helper::pack || helper == Helper::inspect_packed) plan.kernel.threads = tsm::bitmap::strands;
-  if (helper == Helper::pack) {
-    using namespace tsm::bitmap;
-    plan.kernel.shared_bytes = packet_side * (packet_side + 8) * 2 + 2 * strands * 4;
-  }
-  if (helper == Helper::sort_choices)
-    plan.kernel.shared_bytes = 4 * (2 * tsm::most_experts + 2 * plan.kernel.threads);
-  if (helper == Helper::permute)
-    std::tie(plan.kernel.threads, plan.kernel.shared_bytes) =
-        std::pair(tsm::Permutation::threads, tsm::Permutation::shared_bytes);
-  const bool expands = helper == Helper::decompress24 || helper == Helper::unpack;
-  plan.template_file = "helpers/" +
-                       (expands    ? "expand"
-                        : finishes ? "reduce"
-                                   : name_of(helper == Helper::convert ? Helper::realign : helper)) +
-                       ".cu.j2";
+  const Form form = form_of(helper, type);
+  KernelPlan plan{{helper_name(helper, type), form.threads, form.shared_bytes},
+                  "helpers/" + form.template_name + ".cu.j2"};
   plan.values = fmt::format(
       R"({{"name": "{}", "threads": {}, "input": "{}", "sum": "{}", "output": "{}", "bits": "{}", "encoding": "{}", "converts": {}, "operand": "{}", "takes_triangles": {}}})",
       plan.kernel.name, plan.kernel.threads, name_of(type.a), name_of(type.sum()), name_of(type.output),
@@ -51,12 +67,12 @@ KernelPlan helper_plan(Helper helper, const ProblemType& type) {
                          : "floating",
       helper == Helper::convert, helper == Helper::unpack ? "BitmapOperand" : "Sparse24Operand",
       helper == Helper::reduce && !is_integer(type.sum()) && bits_of(type.output) >= 16);
-  Tiling finishing;
-  finishing.type.indexed = scatters;
-  const bool is_second_pass = helper == Helper::interpret_whole;
-  finishing.epilogue_kernel =
-      interprets || is_second_pass ? EpilogueKernel::interpreted : EpilogueKernel::general;
-  if (finishes || is_second_pass) add_epilogue_values(plan.values, finishing);
+  if (form.epilogue_kernel) {
+    Tiling finishing;
+    finishing.type.indexed = form.is_indexed;
+    finishing.epilogue_kernel = *form.epilogue_kernel;
+    add_epilogue_values(plan.values, finishing);
+  }
   return plan;
 }
 

@@ -131,7 +131,7 @@ GemmCall ContractionCall::product(const ProductStep& step) const {
     std::tie(own.workspace, own.workspace_size) =
         std::pair(pointer_to(workspace + step.held), workspace_bytes - step.held);
   const std::vector<tsm_epilogue_operand> operands = epilogue.operands_of(step);
-  const std::string& text = step.interleaves ? epilogue.interleaved_text : epilogue.text;
+  const std::string text = step.interleaves ? with_halves_interleaved(epilogue.text) : epilogue.text;
   if (!text.empty())
     std::tie(own.epilogue, own.epilogue_operands, own.epilogue_operand_count) =
         std::tuple(text.c_str(), operands.data(), std::ssize(operands));

@@ -76,7 +76,6 @@ ContractionEpilogue::ContractionEpilogue(const tsm_contraction_args& args, const
   }
   const Epilogue epilogue = lowered(*this, static_cast<DataType>(args.d_layout->type));
   gating = epilogue.gating();
-  interleaved_text = gating == Gating::halves ? with_halves_interleaved(text) : text;
   for (NamedTensor& each : tensors)
     each.is_half =
         std::ranges::find(epilogue.graph().operands, each.name, &EpilogueGraph::Operand::name)->is_half;

@@ -33,7 +33,6 @@ struct ContractionEpilogue {
 
   Gating gating = Gating::none;
   std::string text;  // without the kinds of its inputs, which each route decides; empty if there is none
-  std::string interleaved_text;      // for a product that has the halves' rows in turns
   std::vector<NamedTensor> tensors;  // the contraction's terms
   std::vector<std::pair<std::string, double>> numbers;
 };

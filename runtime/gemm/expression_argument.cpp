@@ -49,7 +49,8 @@ void add_expression(tsm::InterpretedProduct& product, const GemmCall& call, bool
   for (int leaf = 0; leaf < std::ssize(graph.leaves); ++leaf) {
     product.leaves[leaf] = leaf_argument(call, leaf);
     if (graph.is_matrix(leaf) && !graph.operand_of(leaf).is_output) product.input_matrices |= 1U << leaf;
-    if (is_wide(product.leaves[leaf], leaf == 0, call.type.output)) product.wide_leaves |= 1U << leaf;
+    if (interprets && is_wide(product.leaves[leaf], leaf == 0, call.type.output))
+      product.wide_leaves |= 1U << leaf;
   }
   product.rows = call.d.inner;
   if (interprets) product.program = epilogue.program();

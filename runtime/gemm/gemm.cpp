@@ -213,7 +213,7 @@ void PlannedGemm::multiply(const GemmCall& part, const Choice& choice, Stream st
   }
   const int units = product.schedule.units - choice.division.workers;
   enqueue.clusters(solution.kernel, ceil_div(units, tiling.units_per_cluster()), products);
-  if (choice.division.has_second_pass && choice.division.splits == 1 && !call.type.routed) {
+  if (choice.division.has_second_pass && choice.division.splits == 1) {
     run_second_pass(library_, enqueue, call, product);
   } else if (choice.division.needs_reduction()) {
     reduce(library_, enqueue, call, product, choice.division, &tiling);

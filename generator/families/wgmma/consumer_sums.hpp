@@ -11,7 +11,7 @@ struct ConsumerSums {
   bool is_swapped;
   int teams;                   // that share the tile; 0 if the kernel cannot quantise D
   int spare_registers;         // beside them, once the products are done
-  bool may_hand_over = false;  // the block has the registers for finishers
+  int finisher_registers = 0;  // 0 if the block has none for finishers
 };
 
 }  // namespace tilesmith

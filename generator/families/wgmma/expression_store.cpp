@@ -23,7 +23,7 @@ nlohmann::json interpreter_values(const InterpreterStore& store) {
   if (!store.has_finishers())
     return store_values({"StagedStore", "tsm/expressions/staged_store.h"}, {staged, store.lines()});
   return store_values({"HandoverStore", "tsm/expressions/handover_store.h"},
-                      {staged, store.lines(), InterpreterStore::finisher_registers});
+                      {staged, store.lines(), store.finisher_registers()});
 }
 
 }  // namespace

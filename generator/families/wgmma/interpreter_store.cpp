@@ -19,10 +19,10 @@ InterpreterStore::InterpreterStore(DataType output, const ConsumerSums& sums, in
   }
   const int words = bytes_of(scalar_type(output)) / 4;
   const bool is_whole = sums.bands == 1 && chunk_ == sums.columns;
-  has_finishers_ =
-      sums.may_hand_over && is_whole && words == 1 && staging_bytes(chunk_) + barrier_bytes <= room;
+  if (is_whole && words == 1 && staging_bytes(chunk_) + barrier_bytes <= room)
+    finisher_registers_ = sums.finisher_registers;
   const int registers =
-      has_finishers_ ? finisher_registers : sums.spare_registers + (is_whole ? sums.columns / 2 : 0);
+      has_finishers() ? finisher_registers_ : sums.spare_registers + (is_whole ? sums.columns / 2 : 0);
 
   // The elements of a pass share the cost of its steps, so there are as few passes as can be.
   const auto passes = [&](int lines) {

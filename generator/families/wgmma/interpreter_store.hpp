@@ -7,13 +7,12 @@ namespace tilesmith {
 
 class InterpreterStore {
  public:
-  static constexpr int finisher_registers = 128;
-
   // It takes what it has use for of `room` bytes. If it cannot do with those, it has a fair size.
   InterpreterStore(DataType output, const ConsumerSums& sums, int room);
 
-  int staging_bytes() const { return staging_bytes(chunk_) + (has_finishers_ ? barrier_bytes : 0); }
-  bool has_finishers() const { return has_finishers_; }
+  int staging_bytes() const { return staging_bytes(chunk_) + (has_finishers() ? barrier_bytes : 0); }
+  bool has_finishers() const { return finisher_registers_ != 0; }
+  int finisher_registers() const { return finisher_registers_; }
   int lines() const { return lines_; }  // of which a thread takes a run each, at a time
   int chunk() const { return chunk_; }  // the columns that are staged at a time
 
@@ -24,7 +23,7 @@ class InterpreterStore {
 
   int chunk_;
   int lines_ = 1;
-  bool has_finishers_;
+  int finisher_registers_ = 0;
 };
 
 }  // namespace tilesmith

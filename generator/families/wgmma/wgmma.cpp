@@ -99,7 +99,7 @@ const Rule* WgmmaFamily::broken_rule(const ProblemType& type, const Parameters& 
 }
 
 bool WgmmaFamily::interleaves_halves(const ProblemType& type, const Parameters& wanted) const {
-  if (!type.formats.is_compressed(Side::a)) return type.stored_k_major(Side::a);
+  if (!type.formats.is_compressed(Side::a)) return interprets(Family::wgmma, type, Gating::halves);
   Parameters general = wanted;
   general.epilogue_kernel.reset();
   general = legalise(type, general, wgmma_target());

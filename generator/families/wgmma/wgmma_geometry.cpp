@@ -82,11 +82,11 @@ WgmmaGeometry::WgmmaGeometry(const ProblemType& type, const Parameters& chosen)
                           ? staging_offset(*chosen.stages) + team_sums_bytes() + barrier_bytes(*chosen.stages)
                       : comes_first ? 0
                                     : wgmma_target().shared_bytes;
-    store.emplace(
-        type, chosen,
-        ConsumerSums{bands(), right.rows, swapped, ping_pong ? 1 : teams,
-                     consumer_registers() - bands() * right.rows / 2 - fragment_registers(), may_hand_over()},
-        (wgmma_target().shared_bytes - taken) / teams);
+    store.emplace(type, chosen,
+                  ConsumerSums{bands(), right.rows, swapped, ping_pong ? 1 : teams,
+                               consumer_registers() - bands() * right.rows / 2 - fragment_registers(),
+                               room_for_finisher()},
+                  (wgmma_target().shared_bytes - taken) / teams);
   }
   if (!chosen.stages) return;
   is_tight = false;  // for the size with roomy staging
@@ -109,10 +109,13 @@ int WgmmaGeometry::recent_sets() const {
              : 1;
 }
 
-// Beside two finishers, a consumer keeps the 96 registers of the launch.
-bool WgmmaGeometry::may_hand_over() const {
-  return teams == 2 && local_splits == 1 && !ping_pong && !is_routed && !has_patches() && !left.is_by_lanes &&
-         !left.is_quantised() && accumulator_registers() <= 64;
+// Five warpgroups start with 96 registers each. A consumer that decodes needs more, at its finisher's cost.
+int WgmmaGeometry::room_for_finisher() const {
+  const bool decodes = left.is_quantised() && left.is_by_lanes;
+  const bool has_room = teams == 2 && local_splits == 1 && !ping_pong && !is_routed && !has_patches() &&
+                        (decodes || !(left.is_quantised() || left.is_by_lanes)) &&
+                        accumulator_registers() - fragment_registers() <= 64;
+  return !has_room ? 0 : team_registers - (decodes ? atoi(getenv("CR") ?: "112") : 96);
 }
 
 int WgmmaGeometry::launch_registers() const {

@@ -132,7 +132,10 @@ Json register_values(const WgmmaGeometry& geometry) {
   const auto split = [](int producer, int consumer) {
     return Json{{"producer", producer}, {"consumer", consumer}};
   };
-  if (geometry.finishers() != 0) return split(24, 0);
+  if (geometry.finishers() != 0) {
+    const int rest = WgmmaGeometry::team_registers - geometry.room_for_finisher();
+    return split(24, rest > geometry.launch_registers() ? rest : 0);
+  }
   const bool has_enough = geometry.is_general && !geometry.left.is_split() &&
                           geometry.accumulator_registers() + geometry.deferred_registers() +
                                   2 * WgmmaGeometry::working_registers <=

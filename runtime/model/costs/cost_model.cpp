@@ -228,7 +228,7 @@ double KernelCost::unit_cycles(double multiplying, double storing) const {
 }
 
 double KernelCost::passes_microseconds(const CallProfile& call) const {
-  const double interpreted_sums_per_microsecond = tiling_.type.routed ? 120e3 : 600e3;
+  constexpr double interpreted_sums_per_microsecond = 600e3;
   constexpr double quantising_share = 0.6;  // of a pass's time, for a kernel that does it itself
   const double sums =
       real(tiling_.type.routed ? 1 : call.shape.batch) * real(call.shape.m) * real(call.shape.n);
