@@ -1,5 +1,4 @@
-# Kernels with the common epilogues compiled in, and interpreters for all others. A call with another epilogue can
-# also take any general kernel.
+# Kernels with the common epilogues compiled in.
 Problems:
   # The layers of neural networks, whose weights are A.
   - DataType: [f16, bf16]
@@ -106,44 +105,3 @@ Problems:
     Parameters:
       EpilogueKernel: compiled
       Groups: [[{MacroTile: 128x192, DepthU: 64, ClusterDim: 2x1, Stages: 5}, *shared, *narrow]]
-
-  # Interpreters.
-  - DataType: [f16, bf16]
-    M: 2048
-    N: 2048
-    K: 1024
-    Beta: 1
-    Sizes:
-      - {Transpose: [NN, NT, TN, TT]}
-      - {Transpose: [NN, NT, TN], DestDataType: f32}
-    Parameters:
-      EpilogueKernel: interpreted
-      Groups: [[{MacroTile: 128x128, DepthU: 64, ClusterDim: 1x1, PingPong: false}]]
-  - DataType: [f16, bf16]
-    Transpose: TN
-    Beta: 1
-    Sizes: *any
-    Parameters:
-      EpilogueKernel: interpreted
-      Groups: [[*middling, *half, *small, *thin]]
-  - DataType: [f16, bf16]
-    Sparse: A
-    Transpose: TN
-    Beta: 1
-    Sizes: *any
-    Parameters:
-      EpilogueKernel: interpreted
-      Groups: [[{MacroTile: 128x128, DepthU: 64, ClusterDim: 2x1, PingPong: false}]]
-  - DataType: [f16, bf16]
-    Sparse: unstructured
-    Transpose: TN
-    Beta: 1
-    Sizes: *any
-    Parameters: {EpilogueKernel: interpreted, MacroTile: 128x96, LocalSplitU: 1, ClusterSplitU: 1}
-  - Transpose: TN
-    M: 2048
-    N: 2048
-    K: 1024
-    Beta: 1
-    Sizes: [{DataType: e4m3, DestDataType: [bf16, f16, e4m3]}, {DataType: i8, DestDataType: [f16, bf16]}, {DataType: tf32}]
-    Parameters: {EpilogueKernel: interpreted, MacroTile: 128x128, ClusterDim: 1x1}

@@ -121,6 +121,15 @@ Problems:
     Sizes: [{M: 264, N: 40, K: 520, Batch: 2, MaxMultiprocessors: 2}, {M: 138, N: 9, K: 261}]
     Parameters: {MacroTile: 128x32, DepthU: 128, Stages: 2, ClusterSplitU: 1, LocalSplitU: 2, Groups: *splits}
 
+  # Consumers that decode, beside finishers.
+  - DataType: f16
+    Transpose: TN
+    CodesA: int4
+    ZeroPointsA: true
+    Epilogue: [*gated, *several]
+    Sizes: *even_sizes
+    Parameters: {MacroTile: 128x128, LocalSplitU: 1, EpilogueKernel: interpreted, Groups: *splits}
+
   # Vectors of scales are part of acc.
   - DataType: e4m3
     DestDataType: bf16

@@ -37,7 +37,7 @@ Problems:
     BiasPerBatch: true
     Sizes:
       - {DataType: bf16, Gathered: true}
-      - {DataType: f16, Sparse: A}
+      - {DataType: f16, Sparse: A, MaxMultiprocessors: [0, 1]}
       - {DataType: bf16, CodesA: int4, ZeroPointsA: true, Gathered: true}
     Epilogue:
       Inputs: {bias: per_m, share: per_n}
@@ -46,7 +46,9 @@ Problems:
   - DataType: bf16
     Transpose: TN
     Routing: uneven
-    Sizes: [{M: 136, N: 70, K: 136, Batch: 4}]
+    Sizes:
+      - {M: 136, N: 70, K: 136, Batch: 4}
+      - {M: 136, N: 70, K: 136, Batch: [4, 50], MaxMultiprocessors: 1}  # the wide second pass, across experts' ends
     BiasPerBatch: true
     Epilogue:
       Inputs: {bias: per_m, residual: matrix}

@@ -36,6 +36,10 @@ std::unique_ptr<const GemmCall> call_as_read(const Library& library, const GemmC
   return decoding;
 }
 
+i64 runs_of(const GemmCall& call) {
+  return ceil_div<i64>(call.shape.m, tsm::run_length) * call.shape.n * call.d_batches();
+}
+
 // Adds up the product's partial sums and finishes D. With no splits at all, there is no product.
 void reduce(const Library& library, const Enqueue& enqueue, const GemmCall& call,
             tsm::InterpretedProduct& product, const Division& division, const Tiling* tiling) {
@@ -51,7 +55,7 @@ void reduce(const Library& library, const Enqueue& enqueue, const GemmCall& call
   const int stream_k_tiles = division.stream_k_tiles;
   const int slots = stream_k_tiles == 0 ? division.splits : ceil_div(division.workers, stream_k_tiles);
   const i64 runs = stream_k_tiles == 0
-                       ? ceil_div<i64>(call.shape.m, tsm::run_length) * call.shape.n * call.d_batches()
+                       ? runs_of(call)
                        : stream_k_tiles * product.partials.slot_stride.value / tsm::run_length;
   // Enough threads to hide the latency of loads. The count is fixed, so that no bit depends on the GPU.
   constexpr i64 busy_threads = 1 << 16;
@@ -59,6 +63,13 @@ void reduce(const Library& library, const Enqueue& enqueue, const GemmCall& call
   int ways = 1;
   while (ways < most_ways && ways * 4 < slots && ways * runs < busy_threads) ways *= 2;
   enqueue.over(kernel, runs * ways, product, runs, ways, is_eager, half_rows);
+}
+
+// The reduction's threads have a quarter as much to do, and so end sooner while all of them run at once.
+bool suits_wide_pass(const Library& library, const Enqueue& enqueue, const GemmCall& call) {
+  const int kernel = library.helper(finisher_of(call), call.type);
+  const i64 blocks = ceil_div<i64>(runs_of(call), library.table().kernels[kernel].threads);
+  return enqueue.cluster_count(kernel, blocks) < blocks;
 }
 
 // Finishes D from the sums of all of K.
@@ -144,6 +155,7 @@ void PlannedGemm::load_product() const {
   library_.loaded(choice_.solution.kernel);
   // A smaller part at the edge may split K where the first does not.
   if (choice_.division.needs_reduction() || part_ != call_.shape) load(finisher_of(call_));
+  if (choice_.division.has_second_pass) load(Helper::interpret_whole);
   if (!needs_copies()) return;
   for (const Side side : both_sides) {
     if (OperandCopy(call_, side).is_needed()) load(realignment_helper(call_, side));
@@ -213,7 +225,8 @@ void PlannedGemm::multiply(const GemmCall& part, const Choice& choice, Stream st
   }
   const int units = product.schedule.units - choice.division.workers;
   enqueue.clusters(solution.kernel, ceil_div(units, tiling.units_per_cluster()), products);
-  if (choice.division.has_second_pass && choice.division.splits == 1) {
+  if (choice.division.has_second_pass && choice.division.splits == 1 &&
+      suits_wide_pass(library_, enqueue, call)) {
     run_second_pass(library_, enqueue, call, product);
   } else if (choice.division.needs_reduction()) {
     reduce(library_, enqueue, call, product, choice.division, &tiling);

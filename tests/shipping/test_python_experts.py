@@ -151,6 +151,9 @@ class TestPythonExperts(Experts, unittest.TestCase):
         for message, call in {
             "w has 6 experts, but ends 2": lambda: self.lib.grouped_gemm(x, gate_up, np.array([3, 7])),
             "ends is float64": lambda: self.lib.grouped_gemm(x, gate_up, np.ones(6)),
+            "each of 7 experts, but w has 6; a matrix needs": lambda: self.lib.grouped_gemm(
+                x, gate_up, np.ones(6, int), epilogue="acc * gate", inputs={"gate": self.normal(7, 48)}
+            ),
             "cannot be multiplied": lambda: self.lib.grouped_gemm(x, down, np.ones(6, int)),
             "number of experts is 1025": lambda: self.lib.grouped_gemm(
                 x, self.normal(1025, 1, 72), np.ones(1025, int)

@@ -115,7 +115,7 @@ int WgmmaGeometry::room_for_finisher() const {
   const bool has_room = teams == 2 && local_splits == 1 && !ping_pong && !is_routed && !has_patches() &&
                         (decodes || !(left.is_quantised() || left.is_by_lanes)) &&
                         accumulator_registers() - fragment_registers() <= 64;
-  return !has_room ? 0 : team_registers - (decodes ? atoi(getenv("CR") ?: "112") : 96);
+  return !has_room ? 0 : team_registers - (decodes ? 104 : 96);
 }
 
 int WgmmaGeometry::launch_registers() const {

@@ -38,7 +38,9 @@ Part main_loop_part(const WgmmaGeometry& geometry) {
 
 Json main_loop_values(const WgmmaGeometry& geometry) {
   Json values = main_loop_part(geometry);
-  values["further"] = geometry.recent_sets() == 2 ? ", 2" : "";
+  // Beside finishers, ptxas serialises a loop that has more registers in flight.
+  const bool commits_single_steps = geometry.finishers() != 0 && geometry.accumulator_registers() > 72;
+  values["further"] = geometry.recent_sets() == 2 ? ", 2" : commits_single_steps ? ", 1" : "";
   return values;
 }
 

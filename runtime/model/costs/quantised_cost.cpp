@@ -130,6 +130,8 @@ struct Launch {
       const double own = std::ceil(k_blocks / division.splits);
       const double in_turns = std::ceil(own / tiling.local_splits) * tiling.local_splits;
       cycles += rounds * (own + in_turns) / 2 * k_block + std::ceil(rounds / paired) * end;
+      if (tiling.has_finishers && !division.is_split())
+        cycles -= (rounds - 1) * std::min(expression_cycles, own * k_block);
       full_rounds = std::floor(waves) / rounds;
       full_traffic = std::floor(waves) / waves;
     }

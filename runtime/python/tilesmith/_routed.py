@@ -88,6 +88,11 @@ def by_expert(framework: Framework, array: Array, name: str, shape: tuple[int, i
     """As [experts, rows, width], with strides of 0 where it is the same."""
     view = framework.packed_view(array, name)
     if len(view.shape) == 2:
+        if view.shape[0] not in (1, shape[0]):
+            hint = "; a matrix needs the shape [1, rows, outputs]" if view.shape[0] == shape[1] else ""
+            raise Error(
+                f"{name} has a vector for each of {view.shape[0]} experts, but w has {shape[0]}{hint}"
+            )
         view = view.with_axis(1)
     return view.broadcast(shape, name)
 

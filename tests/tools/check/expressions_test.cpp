@@ -116,6 +116,7 @@ class RandomExpressions : public DeviceTest {
            {&problem.bias_per_batch, &problem.c_equals_d, &problem.scale_cd, &problem.amax})
         *flag = random_.below(3) == 0;
       problem.special_values = random_.below(4) == 0;
+      if (count % 2 == 0) problem.max_multiprocessors = 1;  // a second pass then takes its wide kernel
       auto parameters = from_settings<Parameters>(kernel);
       parameters.epilogue_kernel = how;
       parameters.splits = random_.below(4) == 0 ? 2 : 1;

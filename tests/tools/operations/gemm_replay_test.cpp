@@ -32,7 +32,8 @@ class Replaying : public testing::Test {
       tuned_.insert(table_key(winner.problem));
     }
     Config general = load_configs({source_folder() / "configs/library/general.yaml",
-                                   source_folder() / "configs/library/epilogues.yaml"});
+                                   source_folder() / "configs/library/epilogues.yaml",
+                                   source_folder() / "configs/library/interpreters.yaml"});
     general_ = expand_cases(general, target_);
     for (const Case& each : general_) {
       if (each.rejected == nullptr) plan.add_solution(each);

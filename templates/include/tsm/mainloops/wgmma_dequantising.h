@@ -1,5 +1,6 @@
 // Multiplies a left operand whose codes threads decode into registers. One chunk of all the bands is decoded
-// while the one before is multiplied.
+// while the one before is multiplied. A chunk has two steps, of which `Together` are committed at once: one
+// leaves fewer registers in flight.
 #pragma once
 
 #include "tsm/mainloops/warpgroup_accumulators.h"
@@ -7,7 +8,7 @@
 
 namespace tsm {
 
-template <class Instruction, class Tile, class Left, class Right, int Bands>
+template <class Instruction, class Tile, class Left, class Right, int Bands, int Together = 2>
 struct DequantisingWgmmaLoop {
   using Accumulators = WarpgroupAccumulators<f32, Bands, Instruction::columns, Left::axis>;
   using Decoder = CodeDecoder<Left>;
@@ -39,17 +40,11 @@ struct DequantisingWgmmaLoop {
         TSM_UNROLL
         for (int band = 0; band < Bands; ++band) decoders[band].decode(chunk, steps[0][band], steps[1][band]);
         TSM_UNROLL
-        for (int i = 0; i < 2 * Bands; ++i) pin(steps[i / Bands][i % Bands]);
-        wgmma_fence();
-        TSM_UNROLL
-        for (int i = 0; i < 2 * Bands; ++i) {
-          Instruction::multiply(
-              acc.bands[i % Bands], steps[i / Bands][i % Bands],
-              right + Right::offset(0, chunk * Decoder::chunk_k + i / Bands * Instruction::k));
+        for (int step = 0; step < 2; step += Together) {
+          multiply(acc, steps + step, right, chunk * Decoder::chunk_k + step * Instruction::k);
+          wgmma_wait<1>();
+          if (runs_on && chunk == 0 && step == 0 && done != 0) own.release_previous();
         }
-        wgmma_commit();
-        wgmma_wait<1>();
-        if (runs_on && chunk == 0 && done != 0) own.release_previous();
       }
       own.join_lanes();
       meanwhile(work.first_k_block + done);  // a branch any earlier would keep the chunks from overlapping
@@ -65,6 +60,20 @@ struct DequantisingWgmmaLoop {
     TSM_UNROLL
     for (int i = 0; Decoder::sum_factor != 1 && i < Accumulators::own_sums; ++i)
       acc[i] *= Decoder::sum_factor;
+  }
+
+ private:
+  static TSM_FUNCTION void multiply(Accumulators& acc, Pack<u32, 4> (*steps)[Bands], WgmmaDescriptor right,
+                                    int k) {
+    TSM_UNROLL
+    for (int i = 0; i < Together * Bands; ++i) pin(steps[i / Bands][i % Bands]);
+    wgmma_fence();
+    TSM_UNROLL
+    for (int i = 0; i < Together * Bands; ++i) {
+      Instruction::multiply(acc.bands[i % Bands], steps[i / Bands][i % Bands],
+                            right + Right::offset(0, k + i / Bands * Instruction::k));
+    }
+    wgmma_commit();
   }
 };
 
