@@ -18,8 +18,20 @@ Problems:
           - {MacroTile: 64x64, DepthU: 128, PingPong: true}
           - {MacroTile: 64x16, DepthU: 128, PingPong: true}
   - <<: *any
+    DataType: [f16, bf16]
+    Transpose: NN
+    Parameters: {EpilogueKernel: interpreted, MacroTile: 128x64, DepthU: 64, ClusterDim: 1x1, PingPong: false}
+  - <<: *any
     Sizes: [{DataType: e4m3, DestDataType: [bf16, f16, e4m3]}, {DataType: i8, DestDataType: [f16, bf16]}, {DataType: tf32}]
     Parameters: {EpilogueKernel: interpreted, MacroTile: 128x128, ClusterDim: 1x1}
+  - <<: *any
+    DataType: e4m3
+    Parameters:
+      EpilogueKernel: interpreted
+      Groups:
+        - - {MacroTile: 128x256, DepthU: 128, ClusterDim: 2x1}
+          - {MacroTile: 128x64, DepthU: 256, ClusterDim: 1x1}
+          - {MacroTile: 64x16, DepthU: 256, ClusterDim: 1x1, PingPong: true}
 
   # Sparse weights.
   - <<: *any

@@ -50,7 +50,7 @@ struct CompressedOperand {
   QuantisedMatrix quantised;
   bool is_shared_by_batches = false;
   i64 first_batch = 0;
-  i64 first_row = 0;  // of one that is decoded into the workspace in parts
+  i64 first_row = 0;  // of a part; it starts a band, and packed weights have none
 };
 
 }  // namespace tilesmith

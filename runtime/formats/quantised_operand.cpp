@@ -25,6 +25,7 @@ tsm::Operand quantised_argument(const CompressedOperand& operand) {
   tsm::QuantisedOperand lines = operand.quantised.format().at(operand.address);
   if (operand.is_shared_by_batches) lines.batch_lines = 0;
   lines.first_line = lines.line(operand.first_batch, operand.first_row, 0);
+  lines.rows_left -= operand.first_row;
   return {.quantised = lines};
 }
 

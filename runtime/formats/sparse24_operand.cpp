@@ -32,8 +32,13 @@ std::string sparse24_objection(const KnownBuffers::Header& bytes, const Compress
 
 tsm::Operand sparse24_argument(const CompressedOperand& operand) {
   tsm::Sparse24Operand sparse = format_for(operand.contents).at(operand.address);
-  sparse.values = sparse.values + sparse.batch_stride * operand.first_batch;
-  sparse.metadata = sparse.metadata + sparse.batch_stride * operand.first_batch;
+  const tsm::sparse24::Layout layout{bytes_of(static_cast<DataType>(operand.contents.type))};
+  const i64 band = operand.first_row / tsm::band_rows;
+  const tsm::Bytes to_batch = sparse.batch_stride * operand.first_batch;
+  sparse.values =
+      sparse.values + to_batch + layout.band_values(tsm::sparse24::stored(sparse.padded_k) * band);
+  sparse.metadata = sparse.metadata + to_batch + layout.band_metadata(sparse.padded_k * band);
+  sparse.bands -= band;
   return {.sparse = sparse};
 }
 

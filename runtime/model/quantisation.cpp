@@ -54,6 +54,7 @@ tsm::QuantisedOperand QuantisedFormat::at(u64 buffer) const {
           static_cast<tsm::u32>(padded_rows_),
           static_cast<tsm::u32>(batch_ == 1 ? 0 : padded_rows_ * k_blocks_),
           0,
+          static_cast<tsm::u32>(padded_rows_),
           coding_};
 }
 

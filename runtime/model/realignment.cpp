@@ -68,7 +68,8 @@ Shape part_that_fits(const GemmRequest& request, Scratch scratch) {
   const bool has_copies = scratch != Scratch::sums && is_low_precision(request.type.a);
   const bool has_second_pass = scratch != Scratch::copies;
   // Parts start on multiples of this, which keeps aligned operands aligned.
-  const i64 least_rows = scratch == Scratch::sums ? 16 : 64;
+  const bool has_bands = request.type.formats.is_compressed(Side::b);
+  const i64 least_rows = scratch == Scratch::sums && !has_bands ? 16 : tsm::band_rows;
   constexpr double most_parts = 1024;
   const auto fits = [&](const GemmRequest& part) {
     const u64 copies = has_copies ? realignment_bytes(part) : 0;
@@ -86,9 +87,10 @@ Shape part_that_fits(const GemmRequest& request, Scratch scratch) {
                                   (has_second_pass && part.d_batches() > 1);
     const auto may_cut = [&](Side side, double bytes) {
       return (bytes > 0 || has_second_pass) && part.type.pattern == Pattern::whole &&
-             size.rows_of(side) > least_rows && !part.type.formats.is_compressed(side);
+             size.rows_of(side) > least_rows;
     };
-    const bool may_cut_m = may_cut(Side::a, a_bytes) && part.type.epilogue.gating() == Gating::none;
+    const bool may_cut_m = may_cut(Side::a, a_bytes) && part.type.epilogue.gating() == Gating::none &&
+                           !part.type.formats.is_compressed(Side::a);
     const bool may_cut_n = may_cut(Side::b, b_bytes);
     if (grows_with_batch) {
       size.batch = ceil_div<i64>(size.batch, 2);

@@ -137,6 +137,7 @@ struct QuantisedOperand {
   u32 padded_rows;  // whole bands
   u32 batch_lines;  // 0 when one matrix serves every batch
   u32 first_line;
+  u32 rows_left;  // of the padded ones, from that line on
   quantised::Layout layout;
 
   // A buffer has under 2^31 lines.

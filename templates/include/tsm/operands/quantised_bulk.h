@@ -73,7 +73,7 @@ class QuantisedByBulkCopy {
   template <class Visit>
   static TSM_FUNCTION void for_each_stretch(const QuantisedOperand& operand, const Work& work, int k_block,
                                             int first, int count, Visit visit) {
-    const int end = static_cast<int>(operand.padded_rows);
+    const int end = static_cast<int>(operand.rows_left);
     int row = Tile::start(axis, work) + first;
     if constexpr (PairsBands) {
       static_assert(sharers == 1);

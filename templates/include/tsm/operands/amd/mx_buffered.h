@@ -21,7 +21,7 @@ class MxPieces {
 
   TSM_FUNCTION MxPieces(const Operand& operand, const Work& work)
       : stride_(Bytes{row_bytes} * operand.quantised.padded_rows),
-        rows_(operand.quantised.padded_rows - Stage::Tile::start(Stage::axis, work)) {
+        rows_(operand.quantised.rows_left - Stage::Tile::start(Stage::axis, work)) {
     const QuantisedOperand& from = operand.quantised;
     const u32 line = from.line(work.batch, Stage::Tile::start(Stage::axis, work), 0);
     first_ = wave_uniform(AreScales ? from.unit_of(line, layout()) : from.codes_of(line, layout()));
