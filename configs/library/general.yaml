@@ -10,22 +10,35 @@ Problems:
           - {MacroTile: 64x64, DepthU: 128, ClusterDim: 1x1, PingPong: true}
           - {MacroTile: 128x256, DepthU: 64, ClusterDim: 2x1}
           - {MacroTile: 64x16, DepthU: 128, ClusterDim: 1x1, PingPong: true}
-          - {MacroTile: 192x160, DepthU: 64, ClusterDim: 2x1}
           - {MacroTile: 16x64, DepthU: 128, ClusterDim: 1x1, PingPong: true}
-          - {MacroTile: 128x224, DepthU: 64, ClusterDim: 2x1}
-          - {MacroTile: 128x96, DepthU: 64, ClusterDim: 1x2}
           - {MacroTile: 192x192, DepthU: 64, ClusterDim: 1x2}
           - {MacroTile: 192x256, DepthU: 64, ClusterDim: 2x1}
-          - {MacroTile: 96x128, DepthU: 64, ClusterDim: 2x1}
           - {MacroTile: 32x64, DepthU: 128, ClusterDim: 1x1, PingPong: true}
           - {MacroTile: 64x32, DepthU: 128, ClusterDim: 1x1, PingPong: true}
           - {MacroTile: 192x128, DepthU: 64, ClusterDim: 1x1, PingPong: true}
-          - {MacroTile: 160x128, DepthU: 64, ClusterDim: 1x2}
-          - {MacroTile: 128x160, DepthU: 64, ClusterDim: 2x1}
           - {MacroTile: 128x128, DepthU: 64, ClusterDim: 1x1, PingPong: true}
           - {MacroTile: 128x64, DepthU: 64, ClusterDim: 1x1, PingPong: false}
-          - {MacroTile: 128x96, DepthU: 64, ClusterDim: 1x1, PingPong: false}
           - {MacroTile: 128x192, DepthU: 64, ClusterDim: 1x1, PingPong: false}
+
+  # These add nothing in the other layouts.
+  - DataType: [f16, bf16]
+    Transpose: [NN, TN]
+    Sizes: *any
+    Parameters:
+      DepthU: 64
+      Groups: [[{MacroTile: 128x224, ClusterDim: 2x1}, {MacroTile: 128x96, ClusterDim: 1x1, PingPong: false}]]
+  - DataType: [f16, bf16]
+    Transpose: [NN, NT, TN]
+    Sizes: *any
+    Parameters: {DepthU: 64, Groups: [[{MacroTile: 128x96, ClusterDim: 1x2}, {MacroTile: 128x160, ClusterDim: 2x1}]]}
+  - DataType: [f16, bf16]
+    Transpose: [NN, TN, TT]
+    Sizes: *any
+    Parameters: {MacroTile: 192x160, DepthU: 64, ClusterDim: 2x1}
+  - DataType: [f16, bf16]
+    Transpose: [TN, TT]
+    Sizes: *any
+    Parameters: {DepthU: 64, Groups: [[{MacroTile: 96x128, ClusterDim: 2x1}, {MacroTile: 160x128, ClusterDim: 1x2}]]}
 
   # Batches of matrices of about 32 x 32.
   - DataType: [f16, bf16]

@@ -54,8 +54,9 @@ Problems:
     DataType: [f16, bf16]
     Sizes:
       - {CodesA: int4, ZeroPointsA: [false, true]}
-      - {CodesA: [mxfp4, nvfp4, int8]}
-      - {CodesA: e4m3, BlockA: [1xall, 128x128]}
+      - {CodesA: int8}
+      - {DataType: bf16, CodesA: [mxfp4, nvfp4]}
+      - {DataType: bf16, CodesA: e4m3, BlockA: [1xall, 128x128]}
     Parameters: {EpilogueKernel: interpreted, MacroTile: 128x128, LocalSplitU: 1}
   - <<: *any
     DataType: [f16, bf16]

@@ -12,22 +12,35 @@ Problems:
     Parameters:
       Groups:
         - - {MacroTile: 128x8, LocalSplitU: 4}
-          - {MacroTile: 128x8, LocalSplitU: 4, ClusterSplitU: 2}
-          - {MacroTile: 256x8, LocalSplitU: 2}
           - {MacroTile: 64x16, LocalSplitU: 4}
           - {MacroTile: 64x16, LocalSplitU: 4, ClusterSplitU: 2}
-          - {MacroTile: 128x16, LocalSplitU: 4, ClusterSplitU: 2}
           - {MacroTile: 256x16, LocalSplitU: 2}
           - {MacroTile: 64x32, LocalSplitU: 4}
           - {MacroTile: 64x32, LocalSplitU: 4, ClusterSplitU: 2}
           - {MacroTile: 64x64, LocalSplitU: 2}
           - {MacroTile: 64x64, LocalSplitU: 2, ClusterSplitU: 2}
           - {MacroTile: 128x64, LocalSplitU: 1}
+          - {MacroTile: 128x128, LocalSplitU: 1}
+          - {MacroTile: 192x128, LocalSplitU: 1}
+
+  # These add a few percent. Codes of floating point seldom come with f16, which does without.
+  - Transpose: TN
+    M: 4096
+    N: 256
+    K: 4096
+    Sizes:
+      - {DataType: [f16, bf16], CodesA: int4, ZeroPointsA: [false, true]}
+      - {DataType: [f16, bf16], CodesA: int8}
+      - {DataType: bf16, CodesA: [mxfp4, nvfp4]}
+      - {DataType: bf16, CodesA: e4m3, BlockA: [1xall, 128x128]}
+    Parameters:
+      Groups:
+        - - {MacroTile: 128x8, LocalSplitU: 4, ClusterSplitU: 2}
+          - {MacroTile: 256x8, LocalSplitU: 2}
+          - {MacroTile: 128x16, LocalSplitU: 4, ClusterSplitU: 2}
           - {MacroTile: 192x64, LocalSplitU: 1, ClusterSplitU: 2}
           - {MacroTile: 256x64, LocalSplitU: 1}
-          - {MacroTile: 128x128, LocalSplitU: 1}
           - {MacroTile: 128x128, LocalSplitU: 1, ClusterSplitU: 2}
-          - {MacroTile: 192x128, LocalSplitU: 1}
 
   # Not every decoder leaves enough registers for the tiles below.
   - Transpose: TN
@@ -38,10 +51,16 @@ Problems:
       - {DataType: [f16, bf16], CodesA: [int4, int8]}
       - {DataType: [f16, bf16], CodesA: e4m3, BlockA: [1xall, 128x128]}
       - {DataType: bf16, CodesA: [mxfp4, nvfp4]}
-    Parameters:
-      Groups:
-        - - {MacroTile: 128x32, LocalSplitU: 4}
-          - {MacroTile: 256x32, LocalSplitU: 2}
+    Parameters: {MacroTile: 256x32, LocalSplitU: 2}
+
+  - Transpose: TN
+    M: 4096
+    N: 256
+    K: 4096
+    Sizes:
+      - {DataType: [f16, bf16], CodesA: int4}
+      - {DataType: bf16, CodesA: [mxfp4, nvfp4]}
+    Parameters: {MacroTile: 128x32, LocalSplitU: 4}
 
   - Transpose: TN
     M: 4096
