@@ -111,9 +111,14 @@ class KernelCost::Launch {
 
     const bool is_paired = tiling_.resident_blocks > 1 && clusters * cluster_share_ > 1.001;
     const double contention = 1 + kernel_.tile_.contention_slowdown() * busy_share;
-    const double k_block = contention * (is_paired ? kernel_.tile_.k_block(inflow_.usual, 2) : k_block_);
-    const double edge_k_block =
-        contention * (is_paired ? kernel_.tile_.k_block(inflow_.at_edge, 2) : edge_k_block_);
+    const bool is_lone_wave = tiling_.cluster.area() > 1 && units + division.workers <= slots_;
+    const auto k_block_of = [&](double inflow, double usual) {
+      return contention * (is_paired || is_lone_wave
+                               ? kernel_.tile_.k_block(inflow, is_paired ? 2 : 1, is_lone_wave)
+                               : usual);
+    };
+    const double k_block = k_block_of(inflow_.usual, k_block_);
+    const double edge_k_block = k_block_of(inflow_.at_edge, edge_k_block_);
     const Unit whole{std::ceil(real(plan_.k_blocks()) / real(i64{division.splits} * tiling_.cluster_splits)),
                      division.is_split() ? partial_stores_ : final_stores_};
     const Unit last = is_stream_k ? stream_k_unit(division) : whole;

@@ -5,6 +5,7 @@ namespace {
 
 constexpr double cache_line_bytes = 128;
 constexpr double unreleased_stages = 0.5;  // by the consumers, in the mean, beyond the one that they multiply
+constexpr double lone_wave_multicast_slowdown = 3.5;  // of its extra latency, as surveyed on an H100
 constexpr int large_piece = 64 * 64;
 constexpr int small_piece = 64 * 16;
 
@@ -17,12 +18,16 @@ TileCost::TileCost(const Tiling& tiling, const CostConstants& constants)
       a_(operand(Side::a)),
       b_(operand(Side::b)),
       arithmetic_(family_.arithmetic_cycles * (tiling.type.grouped ? constants.grouped_slowdown : 1)),
-      latency_(!family_.counts_tma_loads
-                   ? 0
-                   : (constants.load_cycles + family_.preparing_cycles +
-                      (tiling.cluster.area() > 1 ? constants.multicast_load_cycles : 0) + arithmetic_) /
-                         std::max(1.0, tiling.stages - unreleased_stages)),
+      latency_(latency(constants.multicast_load_cycles)),
+      lone_wave_latency_(latency(lone_wave_multicast_slowdown * constants.multicast_load_cycles)),
       least_k_block_(k_block(a_.inside + b_.inside, tiling.resident_blocks) / tiling.resident_blocks) {}
+
+double TileCost::latency(double multicast_cycles) const {
+  if (!family_.counts_tma_loads) return 0;
+  return (constants_.load_cycles + family_.preparing_cycles +
+          (tiling_.cluster.area() > 1 ? multicast_cycles : 0) + arithmetic_) /
+         std::max(1.0, tiling_.stages - unreleased_stages);
+}
 
 TileCost::Operand TileCost::operand(Side side) const {
   const int rows = tiling_.tile.along(side);

@@ -20,10 +20,10 @@ class TileCost {
 
   Inflow inflow(const CallProfile& call, const WorkPlan& plan) const;
 
-  // While so many blocks share the multiprocessor.
-  double k_block(double inflow, int blocks = 1) const {
-    return tiling_.pace *
-           nearly_longest(blocks * arithmetic_, blocks * inflow, std::max(latency_, family_.lone_cycles));
+  // While so many blocks share the multiprocessor, and perhaps in a launch of one wave.
+  double k_block(double inflow, int blocks = 1, bool is_lone_wave = false) const {
+    const double latency = std::max(is_lone_wave ? lone_wave_latency_ : latency_, family_.lone_cycles);
+    return tiling_.pace * nearly_longest(blocks * arithmetic_, blocks * inflow, latency);
   }
   double least_k_block() const { return least_k_block_; }          // on any call
   double tensor_k_block() const { return family_.tensor_cycles; }  // how long the tensor cores draw power
@@ -46,6 +46,7 @@ class TileCost {
   };
 
   Operand operand(Side side) const;
+  double latency(double multicast_cycles) const;
   Inflow inflow_of(const Operand& operand, i64 rows, i64 cluster_tiles, int cluster_rows, double skew) const;
   double staged_stores(const CallProfile& call) const;
   double expression_stores(const CallProfile& call) const;
@@ -58,6 +59,7 @@ class TileCost {
   Operand b_;
   double arithmetic_;
   double latency_;
+  double lone_wave_latency_;
   double least_k_block_;
 };
 

@@ -19,8 +19,10 @@ using Regression = ScratchTest;
 fs::path regression_folder() { return source_folder() / "configs/regression"; }
 
 TEST_P(Sweeps, TheRegressionConfigsPassAndCrossEverySupportedPair) {
+  setenv("TILESMITH_HOST_OPTIMISATION", "g", 1);  // these kernels take longer to compile than to run
   EXPECT_TRUE(ended(check_file(regression_folder(), {"--device", GetParam(), "--all", "--coverage"}), 0,
                     {" 0 failed, 0 skipped"}));
+  unsetenv("TILESMITH_HOST_OPTIMISATION");
 }
 
 TEST_P(Sweeps, TensilesContractionsPassUnchanged) {
@@ -127,20 +129,26 @@ TEST_P(Sweeps, RandomRoutedProductsPass) {
       ended(check(write_config(cases, "routed"), {"--device", GetParam(), "--all"}), 0, {" 0 failed"}));
 }
 
-TEST_F(Regression, NoKernelSpillsOrHasItsProductsSerialised) {
-  std::vector<std::string> command{"generate", "--target", "sm_90a", "--strict", "-o", path("library")};
+// Those with the most kernels, and little want of registers, take minutes to compile.
+Command strict_generation(const fs::path& library, bool of_slow_configs) {
+  const std::set<std::string> slow{"companions", "contractions",      "csr", "level3", "pairs",
+                                   "patterns",   "split_batch_sparse"};
+  Command command{"generate", "--target", "sm_90a", "--strict", "-o", library};
   for (const fs::path& config : fs::directory_iterator(regression_folder())) {
-    if (config.filename() != "pairs.yaml") command.push_back(config);
+    if (slow.contains(config.stem()) == of_slow_configs) command.push_back(config);
   }
-  EXPECT_TRUE(ended(tilesmith(command), 0));
+  return command;
 }
 
-TEST_F(Regression, NoKernelOfThePairsOrTheExamplesSpillsOrHasItsProductsSerialised) {
+TEST_F(Regression, NoKernelSpillsOrHasItsProductsSerialised) {
+  EXPECT_TRUE(ended(tilesmith(strict_generation(path("library"), false)), 0));
+}
+
+TEST_F(Regression, NoKernelOfTheOtherConfigsOrTheExamplesSpillsOrHasItsProductsSerialised) {
   SKIP_AS_SLOW();
-  EXPECT_TRUE(
-      ended(tilesmith({"generate", regression_folder() / "pairs.yaml", source_folder() / "configs/examples",
-                       "--target", "sm_90a", "--strict", "-o", path("library")}),
-            0));
+  Command command = strict_generation(path("library"), true);
+  command.push_back(source_folder() / "configs/examples");
+  EXPECT_TRUE(ended(tilesmith(command), 0));
 }
 
 TEST_F(Regression, TheWidestTileThatTheRulesAcceptCompiles) {

@@ -25,9 +25,12 @@ class StagedMatrices {
   // piece.
   TSM_FUNCTION void move_to(int batch, int m, int n) {
     if (pieces == 0) return;
-    if (parity_ < 0 && is_leader()) {
-      for (int slot = 0; slot < Slots; ++slot) mbarrier_init(barriers_[slot], 1);
-      publish_mbarriers();
+    if (parity_ < 0) {
+      if (is_leader()) {
+        for (int slot = 0; slot < Slots; ++slot) mbarrier_init(barriers_[slot], 1);
+        publish_mbarriers();
+      }
+      sync_warp();  // racecheck takes the writes as the whole warp's, since their instruction is uniform
     }
     parity_ = greater(parity_, 0);
     batch_ = batch;
