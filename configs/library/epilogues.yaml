@@ -31,11 +31,13 @@ Problems:
     Sizes:
       - {Transpose: TN, UseBias: M, ActivationType: [gelu_erf, silu]}
       - {Transpose: TN, UseBias: M, Beta: 1}
-      - {Transpose: NN, UseBias: M, ActivationType: [relu, gelu]}
       - {Transpose: [NN, NT], Beta: 1}
     Parameters:
       EpilogueKernel: compiled
       Groups: [[*paired, *large, *middling, *small, *thin]]
+  - DataType: [f16, bf16]
+    Sizes: [{Transpose: NN, UseBias: M, ActivationType: [relu, gelu], M: 2048, N: 2048, K: 1024}]
+    Parameters: {EpilogueKernel: compiled, Groups: [[*paired, *large, *small]]}
 
   # Gradients that add up in f32.
   - DataType: [f16, bf16]

@@ -89,15 +89,18 @@ Problems:
       Groups:
         - - {MacroTile: 192x128, DepthU: 64, ClusterDim: 2x1}
           - {MacroTile: 64x32, DepthU: 128, ClusterDim: 1x1, PingPong: true}
-          - {MacroTile: 128x96, DepthU: 64, ClusterDim: 2x1}
-          - {MacroTile: 192x160, DepthU: 64, ClusterDim: 2x1}
           - {MacroTile: 192x192, DepthU: 64, ClusterDim: 2x1}
           - {MacroTile: 64x16, DepthU: 128, ClusterDim: 1x1, PingPong: true}
           - {MacroTile: 128x64, DepthU: 64, ClusterDim: 2x1, PingPong: true}
           - {MacroTile: 128x160, DepthU: 64, ClusterDim: 2x1}
           - {MacroTile: 256x160, DepthU: 64, ClusterDim: 2x1}
+  - DataType: [f16, bf16]
+    Sparse: A
+    Transpose: TN
+    Sizes: *any
+    Parameters: {MacroTile: [128x96, 192x160], DepthU: 64, ClusterDim: 2x1}
 
-  # The mirror images of the first seven of those.
+  # The mirror images of seven of those.
   - DataType: [f16, bf16]
     Sparse: B
     Transpose: [TN, NN]

@@ -54,14 +54,12 @@ Problems:
     DataType: [f16, bf16]
     Sizes:
       - {CodesA: int4, ZeroPointsA: [false, true]}
-      - {CodesA: int8}
-      - {DataType: bf16, CodesA: [mxfp4, nvfp4]}
+      - {DataType: bf16, CodesA: [int8, mxfp4, nvfp4]}
       - {DataType: bf16, CodesA: e4m3, BlockA: [1xall, 128x128]}
     Parameters: {EpilogueKernel: interpreted, MacroTile: 128x128, LocalSplitU: 1}
   - <<: *any
-    DataType: [f16, bf16]
     CodesA: int4
-    ZeroPointsA: [false, true]
+    Sizes: [{DataType: bf16}, {DataType: f16, ZeroPointsA: [false, true]}]
     Parameters:
       EpilogueKernel: interpreted
       Groups:
@@ -82,7 +80,7 @@ Problems:
 
   # Layers of experts.
   - <<: [*any, {Routing: random, Batch: 8}]
-    DataType: [f16, bf16]
+    DataType: bf16
     Parameters:
       EpilogueKernel: interpreted
       DepthU: 64

@@ -23,16 +23,15 @@ Problems:
           - {MacroTile: 128x128, LocalSplitU: 1}
           - {MacroTile: 192x128, LocalSplitU: 1}
 
-  # These add a few percent. Codes of floating point seldom come with f16, which does without.
+  # These add a few percent. The rarer pairs of a type and codes do without.
   - Transpose: TN
     M: 4096
     N: 256
     K: 4096
     Sizes:
-      - {DataType: [f16, bf16], CodesA: int4, ZeroPointsA: [false, true]}
-      - {DataType: [f16, bf16], CodesA: int8}
-      - {DataType: bf16, CodesA: [mxfp4, nvfp4]}
-      - {DataType: bf16, CodesA: e4m3, BlockA: [1xall, 128x128]}
+      - {DataType: f16, CodesA: int4, ZeroPointsA: [false, true]}
+      - {DataType: bf16, CodesA: [int4, int8, mxfp4, nvfp4]}
+      - {DataType: bf16, CodesA: e4m3, BlockA: 128x128}
     Parameters:
       Groups:
         - - {MacroTile: 128x8, LocalSplitU: 4, ClusterSplitU: 2}

@@ -25,13 +25,16 @@ Problems:
     Parameters:
       Family: dmma
       Groups:
-        - - *large
-          - *half
-          - *middling
-          - {MacroTile: 128x32, DepthU: 32, ClusterDim: 1x1, PingPong: true}
+        - - *middling
           - {MacroTile: 32x32, DepthU: 32, ClusterDim: 1x1, PingPong: true}
           - {MacroTile: 64x16, DepthU: 32, ClusterDim: 1x1, PingPong: true}
           - *tiny
+  - DataType: f32
+    Transpose: [NN, TN]
+    Sizes: *any
+    Parameters:
+      Family: dmma
+      Groups: [[*large, *half, {MacroTile: 128x32, DepthU: 32, ClusterDim: 1x1, PingPong: true}]]
 
   - DataType: [c32, c64]
     Transpose: *all
