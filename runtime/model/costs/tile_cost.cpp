@@ -5,9 +5,11 @@ namespace {
 
 constexpr double cache_line_bytes = 128;
 constexpr double unreleased_stages = 0.5;  // by the consumers, in the mean, beyond the one that they multiply
-constexpr double lone_wave_multicast_slowdown = 3.5;  // of its extra latency, as surveyed on an H100
 constexpr int large_piece = 64 * 64;
 constexpr int small_piece = 64 * 16;
+
+// Of multicast's extra latency. On an H100, only small tiles were seen to suffer.
+double lone_wave_slowdown(const Tiling& tiling) { return tiling.tile.area() < 128 * 128 ? 3.5 : 1; }
 
 }  // namespace
 
@@ -19,7 +21,7 @@ TileCost::TileCost(const Tiling& tiling, const CostConstants& constants)
       b_(operand(Side::b)),
       arithmetic_(family_.arithmetic_cycles * (tiling.type.grouped ? constants.grouped_slowdown : 1)),
       latency_(latency(constants.multicast_load_cycles)),
-      lone_wave_latency_(latency(lone_wave_multicast_slowdown * constants.multicast_load_cycles)),
+      lone_wave_latency_(latency(lone_wave_slowdown(tiling) * constants.multicast_load_cycles)),
       least_k_block_(k_block(a_.inside + b_.inside, tiling.resident_blocks) / tiling.resident_blocks) {}
 
 double TileCost::latency(double multicast_cycles) const {
