@@ -34,7 +34,8 @@ Problems:
   - DataType: [f16, bf16]
     Transpose: [NN, TN, TT]
     Sizes: *any
-    Parameters: {MacroTile: 192x160, DepthU: 64, ClusterDim: 2x1}
+    Parameters:  # the second is from above, for targets that cannot have the first
+      {DepthU: 64, Groups: [[{MacroTile: 192x160, ClusterDim: 2x1}, {MacroTile: 128x128, ClusterDim: 1x1}]]}
   - DataType: [f16, bf16]
     Transpose: [TN, TT]
     Sizes: *any

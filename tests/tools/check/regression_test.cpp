@@ -19,10 +19,8 @@ using Regression = ScratchTest;
 fs::path regression_folder() { return source_folder() / "configs/regression"; }
 
 TEST_P(Sweeps, TheRegressionConfigsPassAndCrossEverySupportedPair) {
-  setenv("TILESMITH_HOST_OPTIMISATION", "g", 1);  // these kernels take longer to compile than to run
   EXPECT_TRUE(ended(check_file(regression_folder(), {"--device", GetParam(), "--all", "--coverage"}), 0,
                     {" 0 failed, 0 skipped"}));
-  unsetenv("TILESMITH_HOST_OPTIMISATION");
 }
 
 TEST_P(Sweeps, TensilesContractionsPassUnchanged) {
