@@ -50,10 +50,16 @@ Problems:
       - {M: 136, N: 70, K: 136, Batch: 4}
       - {M: 136, N: 70, K: 136, Batch: [4, 50], MaxMultiprocessors: 1}  # the wide second pass, across experts' ends
     BiasPerBatch: true
-    Epilogue:
+    Epilogue: &residual
       Inputs: {bias: per_m, residual: matrix}
       Outputs: {D: "relu(acc + bias) + residual"}
     Parameters: {MacroTile: 64x48, DepthU: 64, EpilogueKernel: [compiled, interpreted, general]}
+
+  # Finishers, which find each expert's tiles themselves, beside producers that gather.
+  - {DataType: bf16, Transpose: TN, Routing: uneven, M: 136, N: 150, K: 136, Batch: [3, 40], Gathered: [false, true],
+     MaxMultiprocessors: 2, BiasPerBatch: true, Epilogue: *residual,
+     Parameters: {MacroTile: 128x32, DepthU: 64, ClusterDim: 1x1, PingPong: false, EpilogueKernel: interpreted,
+                  GlobalSplitU: [1, 2]}}
 
   # Decoded weights, whose warpgroups take turns, and a K that is reordered as the rows are gathered.
   - {DataType: bf16, CodesA: int4, ReorderedA: [false, true], Gathered: [false, true], Transpose: TN, Routing: uneven,

@@ -110,12 +110,18 @@ int WgmmaGeometry::recent_sets() const {
 }
 
 // Five warpgroups start with 96 registers each. A consumer that decodes needs more, at its finisher's cost.
+int WgmmaGeometry::registers_beside_finisher() const { return left.is_by_lanes ? 104 : 96; }
+
+int WgmmaGeometry::producer_registers_beside_finishers() const {
+  return is_routed ? producer_registers() : 24;
+}
+
 int WgmmaGeometry::room_for_finisher() const {
-  const bool decodes = left.is_quantised() && left.is_by_lanes;
-  const bool has_room = teams == 2 && local_splits == 1 && !ping_pong && !is_routed && !has_patches() &&
-                        (decodes || !(left.is_quantised() || left.is_by_lanes)) &&
+  const bool has_room = teams == 2 && local_splits == 1 && !ping_pong && !has_patches() &&
+                        (left.is_quantised() ? left.is_by_lanes && !is_routed : !left.is_by_lanes) &&
                         accumulator_registers() - fragment_registers() <= 64;
-  return !has_room ? 0 : team_registers - (decodes ? 104 : 96);
+  const int team_registers = (5 * 96 - producer_registers_beside_finishers()) / 2 / 8 * 8;
+  return !has_room ? 0 : team_registers - registers_beside_finisher();
 }
 
 int WgmmaGeometry::launch_registers() const {

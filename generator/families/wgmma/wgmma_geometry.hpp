@@ -50,12 +50,13 @@ int landing_bytes(int bands, int columns, int cluster_splits);
 
 struct WgmmaGeometry {
   static constexpr int working_registers = 40;  // addresses, loop state and the epilogue, beside the sums
-  static constexpr int team_registers = 224;    // of a consumer and its finisher
 
   WgmmaGeometry(const ProblemType& type, const Parameters& chosen);
 
   int consumer_rows() const { return ping_pong ? left.rows : left.rows / teams; }
   int bands() const { return consumer_rows() / 64; }
+  int registers_beside_finisher() const;  // of a consumer
+  int producer_registers_beside_finishers() const;
   int room_for_finisher() const;  // in registers
   int finishers() const { return store && store->has_finishers() ? teams : 0; }
   int threads() const { return 128 * (1 + consumers + finishers()); }

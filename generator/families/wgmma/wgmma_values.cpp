@@ -135,8 +135,8 @@ Json register_values(const WgmmaGeometry& geometry) {
     return Json{{"producer", producer}, {"consumer", consumer}};
   };
   if (geometry.finishers() != 0) {
-    const int rest = WgmmaGeometry::team_registers - geometry.room_for_finisher();
-    return split(24, rest > geometry.launch_registers() ? rest : 0);
+    const int own = geometry.registers_beside_finisher();
+    return split(geometry.producer_registers_beside_finishers(), own > geometry.launch_registers() ? own : 0);
   }
   const bool has_enough = geometry.is_general && !geometry.left.is_split() &&
                           geometry.accumulator_registers() + geometry.deferred_registers() +
