@@ -20,7 +20,13 @@ Problems:
   - <<: *any
     DataType: [f16, bf16]
     Transpose: NN
-    Parameters: {EpilogueKernel: interpreted, MacroTile: 128x64, DepthU: 64, ClusterDim: 1x1, PingPong: false}
+    Parameters:
+      EpilogueKernel: interpreted
+      ClusterDim: 1x1
+      Groups:
+        - - {MacroTile: 128x96, DepthU: 64, PingPong: false}
+          - {MacroTile: 128x64, DepthU: 64, PingPong: false}
+          - {MacroTile: 64x16, DepthU: 128, PingPong: true}
   - <<: *any
     Sizes: [{DataType: e4m3, DestDataType: [bf16, f16, e4m3]}, {DataType: i8, DestDataType: [f16, bf16]}, {DataType: tf32}]
     Parameters: {EpilogueKernel: interpreted, MacroTile: 128x128, ClusterDim: 1x1}
@@ -58,6 +64,10 @@ Problems:
       - {DataType: bf16, CodesA: e4m3, BlockA: [1xall, 128x128]}
     Parameters: {EpilogueKernel: interpreted, MacroTile: 128x128, LocalSplitU: 1}
   - <<: *any
+    DataType: bf16
+    CodesA: [int8, mxfp4, nvfp4]
+    Parameters: {EpilogueKernel: interpreted, MacroTile: 64x16, LocalSplitU: 4, ClusterSplitU: 2}
+  - <<: *any
     CodesA: int4
     Sizes: [{DataType: bf16}, {DataType: f16, ZeroPointsA: [false, true]}]
     Parameters:
@@ -83,7 +93,7 @@ Problems:
     DataType: bf16
     Parameters:
       EpilogueKernel: interpreted
+      MacroTile: 128x128
       DepthU: 64
-      Groups:
-        - - {MacroTile: 128x192, ClusterDim: 2x1, PingPong: false}
-          - {MacroTile: 128x128, ClusterDim: 1x1, PingPong: true}
+      ClusterDim: 1x1
+      PingPong: [false, true]

@@ -11,7 +11,7 @@
   X(add, 2, false) X(subtract, 2, false) X(multiply, 2, false) X(divide, 2, true) X(min, 2, false) X(max, 2, false) \
   X(less, 2, false) X(less_equal, 2, false) X(equal, 2, false) X(not_equal, 2, false) X(where, 3, false) \
   X(negate, 1, false) X(abs, 1, false) X(relu, 1, false) X(exp, 1, true) X(log, 1, true) X(sqrt, 1, true) \
-  X(tanh, 1, true) X(erf, 1, true) X(sigmoid, 1, false) X(gelu, 1, false) X(gelu_erf, 1, true) X(gelu_slope, 1, true)
+  X(tanh, 1, false) X(erf, 1, true) X(sigmoid, 1, false) X(gelu, 1, false) X(gelu_erf, 1, true) X(gelu_slope, 1, true)
 // clang-format on
 
 namespace tsm {
