@@ -38,6 +38,7 @@ Problems:
     Sizes: &halves_sizes
       - {M: 272, N: 136, K: 200, Batch: 2, BiasPerBatch: true, MaxMultiprocessors: 2, CEqualD: [false, true]}
       - {M: 150, N: 41, K: 136, Alpha: 0.125, LdMultiple: [1, 16]}
+      - {M: 150, N: 90, K: 136, MaxMultiprocessors: 1}  # in the wide pass, the second half starts inside a run
       - {M: 150, N: 9, K: 64, Alpha: 0}
     Parameters:
       MacroTile: 128x128

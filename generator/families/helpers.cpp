@@ -39,7 +39,7 @@ Form form_of(Helper helper, const ProblemType& type) {
     case Helper::interpret: return reduction(EpilogueKernel::interpreted, false);
     case Helper::scatter: return reduction(EpilogueKernel::general, true);
     case Helper::interpret_indexed: return reduction(EpilogueKernel::interpreted, true);
-    case Helper::interpret_whole: return {own, 0, threads, EpilogueKernel::interpreted};
+    case Helper::interpret_wide: return {own, 0, threads, EpilogueKernel::interpreted};
     case Helper::clear: return {own, 0, 32};
     case Helper::convert: return {"realign"};
     case Helper::sum_rows: return {own, threads * bytes_of(DataType::f64)};
@@ -82,7 +82,7 @@ std::vector<KernelPlan> helper_plans(const ProblemType& type, const Tiling& tili
   std::vector<KernelPlan> plans;
   for (const Helper helper : {Helper::reduce, Helper::clear, Helper::sum_rows})
     plans.push_back(helper_plan(helper, type));
-  for (const Helper helper : {Helper::interpret, Helper::interpret_whole}) {
+  for (const Helper helper : {Helper::interpret, Helper::interpret_wide}) {
     if (!is_complex(type.output)) plans.push_back(helper_plan(helper, type));
   }
   if (type.indexed) plans.push_back(helper_plan(Helper::scatter, type));

@@ -2,6 +2,7 @@
 
 #include "runtime/formats/tokens.hpp"
 #include "runtime/gemm/expression_argument.hpp"
+#include "runtime/gemm/finishing.hpp"
 #include "runtime/gemm/indexed_call.hpp"
 #include "runtime/gemm/product_argument.hpp"
 #include "runtime/gemm/realign.hpp"
@@ -10,12 +11,6 @@ namespace tilesmith {
 namespace {
 
 constexpr Shape origin{0, 0, 0, 0};
-
-Helper finisher_of(const GemmCall& call) {
-  if (call.epilogue_kind == EpilogueKind::custom)
-    return call.type.indexed ? Helper::interpret_indexed : Helper::interpret;
-  return call.type.indexed ? Helper::scatter : Helper::reduce;
-}
 
 // Null if the call's kernel reads its operands as they are.
 std::unique_ptr<const GemmCall> call_as_read(const Library& library, const GemmCall& call,
@@ -34,51 +29,6 @@ std::unique_ptr<const GemmCall> call_as_read(const Library& library, const GemmC
   auto decoding = std::make_unique<GemmCall>(call);
   decoding->read_by(family);
   return decoding;
-}
-
-i64 runs_of(const GemmCall& call) {
-  return ceil_div<i64>(call.shape.m, tsm::run_length) * call.shape.n * call.d_batches();
-}
-
-// Adds up the product's partial sums and finishes D. With no splits at all, there is no product.
-void reduce(const Library& library, const Enqueue& enqueue, const GemmCall& call,
-            tsm::InterpretedProduct& product, const Division& division, const Tiling* tiling) {
-  const int kernel = library.helper(finisher_of(call), call.type);
-  if (finisher_of(call) == Helper::interpret) add_expression(product, call, true);
-  // A bitmap kernel fills its multiprocessor, so the next one can only set itself up under the reduction.
-  const bool is_eager = tiling != nullptr && tiling->family == Family::bitmap;
-  // So many rows of a gate's two halves take turns in the sums, unless single ones do.
-  const i64 half_rows = call.type.epilogue.gating() != Gating::halves || tiling == nullptr ? 0
-                        : tiling->is_general()                                             ? call.d.inner
-                        : tiling->pairs_bands()                                            ? tsm::band_rows
-                                                                                           : 0;
-  const int stream_k_tiles = division.stream_k_tiles;
-  const int slots = stream_k_tiles == 0 ? division.splits : ceil_div(division.workers, stream_k_tiles);
-  const i64 runs = stream_k_tiles == 0
-                       ? runs_of(call)
-                       : stream_k_tiles * product.partials.slot_stride.value / tsm::run_length;
-  // Enough threads to hide the latency of loads. The count is fixed, so that no bit depends on the GPU.
-  constexpr i64 busy_threads = 1 << 16;
-  const int most_ways = std::min(16, library.table().kernels[kernel].threads);
-  int ways = 1;
-  while (ways < most_ways && ways * 4 < slots && ways * runs < busy_threads) ways *= 2;
-  enqueue.over(kernel, runs * ways, product, runs, ways, is_eager, half_rows);
-}
-
-// The reduction's threads have a quarter as much to do, and so end sooner while all of them run at once.
-bool suits_wide_pass(const Library& library, const Enqueue& enqueue, const GemmCall& call) {
-  const int kernel = library.helper(finisher_of(call), call.type);
-  const i64 blocks = ceil_div<i64>(runs_of(call), library.table().kernels[kernel].threads);
-  return enqueue.cluster_count(kernel, blocks) < blocks;
-}
-
-// Finishes D from the sums of all of K.
-void run_second_pass(const Library& library, const Enqueue& enqueue, const GemmCall& call,
-                     tsm::InterpretedProduct& product) {
-  add_expression(product, call, true);
-  const i64 patches = ceil_div<i64>(call.d.inner, tsm::run_length) *
-                      ceil_div<i64>(call.shape.n, tsm::second_pass_lines) * call.d_batches();
-  enqueue.over(library.helper(Helper::interpret_whole, call.type), patches, product, patches);
 }
 
 }  // namespace
@@ -154,8 +104,10 @@ void PlannedGemm::load_product() const {
   if (!call_.has_product()) return load(finisher_of(call_));
   library_.loaded(choice_.solution.kernel);
   // A smaller part at the edge may split K where the first does not.
-  if (choice_.division.needs_reduction() || part_ != call_.shape) load(finisher_of(call_));
-  if (choice_.division.has_second_pass) load(Helper::interpret_whole);
+  if (choice_.division.needs_reduction() || part_ != call_.shape) {
+    load(finisher_of(call_));
+    if (finisher_of(call_) == Helper::interpret) load(Helper::interpret_wide);
+  }
   if (!needs_copies()) return;
   for (const Side side : both_sides) {
     if (OperandCopy(call_, side).is_needed()) load(realignment_helper(call_, side));
@@ -225,12 +177,8 @@ void PlannedGemm::multiply(const GemmCall& part, const Choice& choice, Stream st
   }
   const int units = product.schedule.units - choice.division.workers;
   enqueue.clusters(solution.kernel, ceil_div(units, tiling.units_per_cluster()), products);
-  if (choice.division.has_second_pass && choice.division.splits == 1 &&
-      suits_wide_pass(library_, enqueue, call)) {
-    run_second_pass(library_, enqueue, call, product);
-  } else if (choice.division.needs_reduction()) {
-    reduce(library_, enqueue, call, product, choice.division, &tiling);
-  }
+  if (choice.division.needs_reduction())
+    finish_sums(library_, enqueue, call, product, choice.division, &tiling);
 }
 
 void PlannedGemm::enqueue(Stream stream) const {
@@ -243,7 +191,7 @@ void PlannedGemm::enqueue(Stream stream) const {
     product.schedule.pattern = call_.type.pattern;
     product.schedule.has_real_diagonal = call_.has_real_diagonal;
     product.routing = call_.routing_argument(false);
-    return reduce(library_, enqueue, call_, product, {.splits = 0}, nullptr);
+    return finish_sums(library_, enqueue, call_, product, {.splits = 0}, nullptr);
   }
   if (part_ == call_.shape) return multiply(call_, choice_, stream);
   for (Shape start = origin; start.batch < call_.shape.batch; start.batch += part_.batch) {

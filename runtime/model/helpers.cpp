@@ -38,7 +38,7 @@ std::string helper_name(Helper helper, const ProblemType& type) {
     case Helper::reduce:
     case Helper::interpret:
     case Helper::interpret_indexed:
-    case Helper::interpret_whole:
+    case Helper::interpret_wide:
     case Helper::scatter: return name_of(helper) + "_" + name_of(type.sum()) + "_" + name_of(type.output);
     case Helper::compress24:
     case Helper::prune24:

@@ -12,7 +12,7 @@ enum class Helper {
   interpret,  // the same, with any expression
   scatter,    // as reduce, to a tensor
   interpret_indexed,
-  interpret_whole,  // a second pass, with no sums to add
+  interpret_wide,  // as interpret, for a large D with few splits
   clear,
   realign,
   convert,
@@ -45,7 +45,7 @@ constexpr Names<Helper, 30> names(Helper /*tag*/) {
            {Helper::interpret, "interpret"},
            {Helper::scatter, "scatter"},
            {Helper::interpret_indexed, "interpret_indexed"},
-           {Helper::interpret_whole, "interpret_whole"},
+           {Helper::interpret_wide, "interpret_wide"},
            {Helper::clear, "clear"},
            {Helper::realign, "realign"},
            {Helper::convert, "convert"},

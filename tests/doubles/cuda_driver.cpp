@@ -67,7 +67,7 @@ std::vector<std::size_t> argument_bytes_of(const Kernel& kernel) {
   }
   if (kernel.name.starts_with("csr_")) return {sizeof(tsm::csr::Spmm)};
   if (kernel.name.starts_with("reduce")) return {sizeof(tsm::Product), 8, 4, 1, 8};
-  if (kernel.name.starts_with("interpret_whole")) return {sizeof(tsm::InterpretedProduct), 8};
+  if (kernel.name.starts_with("interpret_wide")) return {sizeof(tsm::InterpretedProduct), 8};
   if (kernel.name.starts_with("interpret")) return {sizeof(tsm::InterpretedProduct), 8, 4, 1, 8};
   return {sizeof(tsm::Realignment), sizeof(tsm::Realignment)};
 }
