@@ -22,8 +22,9 @@ bool has_gpu();
 #define SKIP_WITHOUT_GPU() \
   if (!has_gpu()) GTEST_SKIP() << "needs a GPU"
 
+inline bool runs_slow_tests() { return std::getenv("TILESMITH_SLOW_TESTS") != nullptr; }
 #define SKIP_AS_SLOW() \
-  if (std::getenv("TILESMITH_SLOW_TESTS") == nullptr) GTEST_SKIP() << "set TILESMITH_SLOW_TESTS=1 to run it"
+  if (!runs_slow_tests()) GTEST_SKIP() << "set TILESMITH_SLOW_TESTS=1 to run it"
 
 bool has_amd_compiler();
 

@@ -92,7 +92,10 @@ TEST_P(EveryTarget, CodeHasItsMatrixInstructionsAndItsBoundsAndNoSpills) {
 }
 
 TEST_P(EveryTarget, SourcesPassOnTheEmulator) {
-  EXPECT_TRUE(ended(check_file(configs(), {"--target", GetParam(), "--all"}), 0,
+  // These differ from sm_80, gfx942 and gfx1201 chiefly in their matrix instructions.
+  const bool has_kin = std::set<std::string>{"sm_89", "gfx90a", "gfx1100"}.contains(target_.name);
+  const fs::path own = has_kin && !runs_slow_tests() ? configs() / "portable.yaml" : configs();
+  EXPECT_TRUE(ended(check_file(own, {"--target", GetParam(), "--all"}), 0,
                     {"passed on mma", " 0 failed, 0 skipped, 0 rejected"}));
 }
 

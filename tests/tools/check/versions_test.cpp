@@ -76,6 +76,10 @@ INSTANTIATE_TEST_SUITE_P(The, Nvrtc, testing::Values("oldest", "newest"),
                          [](const auto& run) { return run.param; });
 
 TEST_P(Nvrtc, CompilesEveryFamilyAndHelper) {
+  // The other tests compile with a version that differs from it only by patches.
+  if (GetParam() == std::string("oldest")) {
+    SKIP_AS_SLOW();
+  }
   const fs::path folder = built_program("") / "../nvrtc" / GetParam() / "nvidia/cu13/lib";
   if (!fs::exists(folder)) GTEST_SKIP() << "needs the wheels that `tools/setup test` fetches";
   std::string preload = "LD_PRELOAD=";
