@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(tilesmith VERSION 0.1.0 LANGUAGES C CXX DESCRIPTION "Generated GPU kernels for matrix products")
+project(tilesmith VERSION 0.2.0 LANGUAGES C CXX DESCRIPTION "Generated GPU kernels for matrix products")
 
 option(TILESMITH_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(TILESMITH_INSTALL "Make rules for cmake --install and CPack" ${PROJECT_IS_TOP_LEVEL})

@@ -25,6 +25,15 @@ GEMMS = [
 ]
 SPMV = {"Operation": "SpMV", "DataType": "f64", "Rows": 1048576}
 UNTUNED = {"DataType": "f16", "Sparse": "A", **SHAPE, "Parameters": {"MacroTile": "64x16"}}
+SMALL = {"DestDataType": "f32", "Transpose": "TN", "M": 64, "N": 16, "K": 128}
+INT4 = {"DataType": "f16", "CodesA": "int4", **SMALL, "Parameters": {"MacroTile": "64x16", "LocalSplitU": 1}}
+FUSED = {
+    "DataType": "f16",
+    "Epilogue": {"Name": "shifted", "Inputs": {"bias": "per_m"}, "Outputs": {"D": "relu(acc + bias) - 1"}},
+    **SMALL,
+    "Parameters": {"MacroTile": "64x64", "DepthU": 64, "ClusterDim": "1x1"},
+}
+CODINGS = ["int4", "int8", "e4m3", "e5m2", "mxfp4", "mxfp6_e2m3", "mxfp6_e3m2", "mxfp8", "nvfp4"]
 
 
 def flags(*command):
@@ -83,6 +92,7 @@ def record_library(folder):
         (folder / f"{name}.jsonl").write_text("".join(kept))
         config = {"Results": f"../{name}.jsonl", "Problems": problems}
         (folder / f"configs/{name}.yaml").write_text(json.dumps(config))
+    (folder / "configs/untuned.yaml").write_text(json.dumps({"Problems": [INT4, FUSED]}))
     run(PROGRAM, "generate", "configs", "--target=sm_90a", "-o", "library", cwd=folder)
     run(PROGRAM, "bundle", "library", "-o", "library.tsm", cwd=folder)
     (folder / "choices.json").write_text(json.dumps(choices(folder / "library")))
@@ -93,6 +103,11 @@ def record_weights(folder):
     dense = library.prune24(np.random.default_rng(0).integers(-3, 4, (150, 200)).astype("float16"))
     buffers = {"sparse24": library.compress24(dense).buffer, "packed": library.pack(dense).buffer}
     np.savez(folder / "weights.npz", dense=dense, **buffers)
+    (folder / "quantised").mkdir()
+    for coding in CODINGS:
+        buffer = library.quantize(dense, coding, zeros=coding == "int4").buffer
+        values = library.dequantize(library.load_quantized(buffer))
+        np.savez(folder / f"quantised/{coding}", buffer=buffer, values=values)
 
 
 def run_example(folder, library, device, **environment):

@@ -12,7 +12,7 @@ from released import RELEASES, choices, interface, run_example
 with contextlib.suppress(ImportError):
     import numpy as np
     import tilesmith
-    from numpy.testing import assert_array_equal
+    from numpy.testing import assert_allclose, assert_array_equal
     from scipy import sparse
 
 
@@ -93,6 +93,26 @@ class TestReleases(ReleasesTest):
                 assert_array_equal(library.gemm(x, weights.T), x @ dense.T)
             wide = dense.astype("float64")
             assert_array_equal(library.spmv(sparse.csr_array(wide), wide[0]), wide @ wide[0])
+
+    def test_quantised_weights_keep_their_values_and_multiply(self):
+        paths = list(self.folder.glob("*/quantised/*.npz"))
+        self.assertTrue(paths)
+        for path in paths:
+            library = tilesmith.open(path.parents[1] / "migrated", "emulator")
+            with np.load(path) as stored:
+                weights, values = library.load_quantized(stored["buffer"]), stored["values"]
+            assert_array_equal(library.dequantize(weights), values, strict=True)
+            first_columns = library.gemm(np.eye(16, 200, dtype="float16"), weights.T, out_dtype="float32")
+            assert_allclose(first_columns, values.T[:16], rtol=2**-10, err_msg=path.name)
+
+    def test_a_named_epilogue_can_be_called(self):
+        releases = [each for each in self.releases if table_of(each / "library").get("epilogues")]
+        self.assertTrue(releases)
+        x, bias = np.eye(8, dtype="float16"), np.arange(-4, 4, dtype="float32")
+        for release in releases:
+            library = tilesmith.open(release / "migrated.tsm", "emulator")
+            y = library.gemm(x, x.T, epilogue="shifted", inputs={"bias": bias}, out_dtype="float32")
+            assert_array_equal(y, np.maximum(x + bias, 0) - 1)
 
     def test_a_log_of_calls_is_read_whole(self):
         for release in self.releases:
