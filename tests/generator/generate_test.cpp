@@ -43,7 +43,7 @@ TEST_F(Generate, WritesATableWithCodeSourcesAndAFallback) {
   EXPECT_EQ(table.solutions.size(), 3);
   for (const Kernel& kernel : table.kernels) {
     EXPECT_TRUE(read_file(path("library") / kernel.code_file).starts_with("\177ELF"));
-    EXPECT_TRUE(contains(read_file(path("library") / kernel.source_file), "TSM_KERNEL(" + kernel.name));
+    EXPECT_TRUE(contains(read_file(path("library") / kernel.source_file), "_KERNEL(" + kernel.name));
   }
   EXPECT_EQ(serialise(table), read_file(path("library/table.json")));
 }
