@@ -28,7 +28,12 @@ Problems:
           - {MacroTile: 128x64, DepthU: 64, PingPong: false}
           - {MacroTile: 64x16, DepthU: 128, PingPong: true}
   - <<: *any
-    Sizes: [{DataType: e4m3, DestDataType: [bf16, f16, e4m3]}, {DataType: i8, DestDataType: [f16, bf16]}, {DataType: tf32}]
+    Sizes:
+      - {DataType: e4m3, DestDataType: [bf16, f16, e4m3]}
+      - {DataType: e4m3, FastAccumulation: true}
+      - {DataType: e4m3, Sparse: A}
+      - {DataType: i8, DestDataType: [f16, bf16]}
+      - {DataType: tf32}
     Parameters: {EpilogueKernel: interpreted, MacroTile: 128x128, ClusterDim: 1x1}
   - <<: *any
     DataType: e4m3
@@ -60,8 +65,8 @@ Problems:
     DataType: [f16, bf16]
     Sizes:
       - {CodesA: int4, ZeroPointsA: [false, true]}
-      - {DataType: bf16, CodesA: [int8, mxfp4, nvfp4]}
-      - {DataType: bf16, CodesA: e4m3, BlockA: [1xall, 128x128]}
+      - {CodesA: [int8, mxfp4, nvfp4]}
+      - {CodesA: e4m3, BlockA: [1xall, 128x128]}
     Parameters: {EpilogueKernel: interpreted, MacroTile: 128x128, LocalSplitU: 1}
   - <<: *any
     DataType: bf16
@@ -90,10 +95,5 @@ Problems:
 
   # Layers of experts.
   - <<: [*any, {Routing: random, Batch: 8}]
-    DataType: bf16
-    Parameters:
-      EpilogueKernel: interpreted
-      MacroTile: 128x128
-      DepthU: 64
-      ClusterDim: 1x1
-      PingPong: [false, true]
+    DataType: [f16, bf16]
+    Parameters: {EpilogueKernel: interpreted, MacroTile: 128x128, DepthU: 64, ClusterDim: 1x1, PingPong: false}

@@ -19,6 +19,7 @@ from turns import microseconds
 SWIGLU_SHAPE = (28672, 2048, 4096)
 EXPERTS = 8
 E4M3 = torch.float8_e4m3fn
+E5M2 = torch.float8_e5m2
 SHAPES = [
     (3072, 4096, 768),
     (2048, 8192, 512),
@@ -69,12 +70,19 @@ def block_scaled(lib: tilesmith.Library, x: Tensor, w: Tensor) -> Product:
     return partial(lib.gemm, tokens, lib.quantize(w, "e4m3", block=(128, 128)).T)
 
 
+def sparse_e4m3(lib: tilesmith.Library, x: Tensor, w: Tensor) -> Product:
+    weights = lib.compress24(lib.prune24(w).to(E4M3))
+    return partial(lib.gemm, x.to(E4M3), weights.T, out_dtype=torch.bfloat16)
+
+
 FORMATS: dict[str, Callable[[tilesmith.Library, Tensor, Tensor], Product]] = {
     "bf16": lambda lib, x, w: partial(lib.gemm, x, w.T),
     "nn": lambda lib, x, w: partial(lib.gemm, x, w.T.contiguous()),
     "f32": lambda lib, x, w: partial(lib.gemm, x.float(), w.float().T),
     "e4m3": lambda lib, x, w: partial(lib.gemm, x.to(E4M3), w.to(E4M3).T, out_dtype=torch.bfloat16),
+    "e5m2": lambda lib, x, w: partial(lib.gemm, x.to(E5M2), w.to(E5M2).T, out_dtype=torch.bfloat16),
     "sparse24": lambda lib, x, w: partial(lib.gemm, x, lib.compress24(lib.prune24(w)).T),
+    "sparse_e4m3": sparse_e4m3,
     "int4": lambda lib, x, w: partial(lib.gemm, x, lib.quantize(w, "int4", block=(1, 128)).T),
     "mxfp4": lambda lib, x, w: partial(lib.gemm, x, lib.quantize(w, "mxfp4").T),
     "block_scaled": block_scaled,
