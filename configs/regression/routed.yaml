@@ -48,7 +48,7 @@ Problems:
     Routing: uneven
     Sizes:
       - {M: 136, N: 70, K: 136, Batch: 4}
-      - {M: 136, N: 70, K: 136, Batch: [4, 50], MaxMultiprocessors: 1}  # the wide second pass, across experts' ends
+      - {M: 136, N: 70, K: 136, Batch: [4, 50], MaxMultiprocessors: 1}  # the wide pass, across experts' ends
     BiasPerBatch: true
     Epilogue: &residual
       Inputs: {bias: per_m, residual: matrix}
