@@ -73,6 +73,7 @@ TEST_F(AmdLoop, EveryWayPassesOnTheEmulator) {
 }
 
 TEST_F(AmdLoop, EveryWayCompilesToItsInstructions) {
+  SKIP_AS_SLOW();
   SKIP_WITHOUT_AMD_COMPILER();
   for (const auto& [target, instructions] :
        {std::pair{"gfx950", std::vector{"v_mfma_f32_32x32x16_f16", "v_smfmac_f32_32x32x16_f16", "offen lds",

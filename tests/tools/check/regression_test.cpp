@@ -129,8 +129,9 @@ TEST_P(Sweeps, RandomRoutedProductsPass) {
 
 // Those with the most kernels, and little want of registers, take minutes to compile.
 Command strict_generation(const fs::path& library, bool of_slow_configs) {
-  const std::set<std::string> slow{"companions", "contractions",      "csr", "level3", "pairs",
-                                   "patterns",   "split_batch_sparse"};
+  const std::set<std::string> slow{
+      "companions", "compression", "eight_bit", "epilogue", "contractions",
+      "csr",        "level3",      "pairs",     "patterns", "split_batch_sparse"};
   Command command{"generate", "--target", "sm_90a", "--strict", "-o", library};
   for (const fs::path& config : fs::directory_iterator(regression_folder())) {
     if (slow.contains(config.stem()) == of_slow_configs) command.push_back(config);
